@@ -1,0 +1,3 @@
+INSTALLED_APPS = ["django.contrib.contenttypes", "django.contrib.auth", "django_celery_beat"]
+USE_TZ = True
+TIME_ZONE = "UTC"
