@@ -1,0 +1,1 @@
+"""Runs Daybook's processes: the embedded PostgreSQL and Valkey, the web server, the worker and beat."""

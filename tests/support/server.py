@@ -1,0 +1,23 @@
+"""A browser, and a real `daybook serve`."""
+
+import shutil
+
+import pytest
+
+
+@pytest.fixture
+def browser_page(live_server, monkeypatch):
+    """A Chromium page whose relative addresses go to `live_server`. An error in a page's script fails the test."""
+    from playwright.sync_api import sync_playwright
+
+    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if chromium is None:
+        pytest.skip("Browser tests need Chromium on PATH.")
+    # Playwright runs an event loop in this thread, which Django would take for async code.
+    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+        page = browser.new_page(base_url=live_server.url)
+        errors = []
+        page.on("pageerror", lambda error: errors.append(error))
+        yield page
+    assert not errors
