@@ -1,0 +1,76 @@
+"""What goes into an extractor, and what comes out."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, tzinfo
+
+MEMORY_KINDS = ("milestone", "decision", "commitment", "lesson", "preference", "fact")
+SIGNAL_KINDS = ("deadline", "followup", "reminder", "risk", "opportunity")
+
+BUILT_IN = "builtin"
+LANGUAGE_MODEL = "llm"
+
+# A candidate below this confidence should wait for a person.
+CONFIDENT = 0.7
+
+
+@dataclass(frozen=True, kw_only=True)
+class Utterance:
+    """One message. Only those with the role "user" are learned from; the others are context."""
+
+    role: str
+    text: str
+    at: datetime
+    speaker: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class KnownMemory:
+    """An existing memory, which the language model may say is restated or superseded."""
+
+    id: str
+    kind: str
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Brief:
+    """What to learn, and for whom. The purpose and the related memories are read by the language model only."""
+
+    zone: tzinfo
+    kinds: tuple[str, ...] = MEMORY_KINDS
+    signal_kinds: tuple[str, ...] = SIGNAL_KINDS
+    purpose: str = ""
+    related: tuple[KnownMemory, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class MemoryCandidate:
+    """`quote` is an exact piece of the text of the message at index `message`."""
+
+    kind: str
+    text: str
+    quote: str
+    message: int
+    confidence: float
+    severity: str = ""  # "high" or "normal" for a lesson
+    restates: str | None = None  # the id of a KnownMemory
+    supersedes: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SignalCandidate:
+    """`due` is a date in the user's time zone, and None unless the quote names a day."""
+
+    kind: str
+    text: str
+    quote: str
+    message: int
+    confidence: float
+    due: date | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Extraction:
+    method: str
+    memories: tuple[MemoryCandidate, ...] = ()
+    signals: tuple[SignalCandidate, ...] = ()
