@@ -1,8 +1,10 @@
 """Where Daybook keeps its data and how it reaches its stores. Importing this starts and contacts nothing."""
 
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import platformdirs
+from django.core.exceptions import ImproperlyConfigured
 
 from config.runtime.home import Home, default_home
 from config.runtime.stores import DATABASE_NAME, DATABASE_USER
@@ -13,6 +15,20 @@ def _directory(name: str, default: Path) -> Path:
     return Path(env.str(name, default="") or default).expanduser().resolve()
 
 
+def _choice(name: str, default: str, *others: str) -> str:
+    value = env.str(name, default="").lower() or default
+    if value not in (default, *others):
+        raise ImproperlyConfigured(f"{name} must be one of {', '.join((default, *others))}.")
+    return str(value)
+
+
+def _count(name: str, default: int) -> int:
+    value = env.str(name, default="") or str(default)
+    if not value.isdecimal() or int(value) < 1:
+        raise ImproperlyConfigured(f"{name} must be a whole number, 1 or more.")
+    return int(value)
+
+
 DAYBOOK_HOME = _directory("DAYBOOK_HOME", default_home())
 DAYBOOK_CACHE_DIR = _directory("DAYBOOK_CACHE_DIR", platformdirs.user_cache_path("daybook"))
 _home = Home(DAYBOOK_HOME)
@@ -20,11 +36,16 @@ _home = Home(DAYBOOK_HOME)
 SECRET_KEY = env.str("DAYBOOK_SECRET_KEY", default="") or _home.secret_key()
 MEDIA_ROOT = _home.media
 
-DAYBOOK_WEB_THREADS = env.int("DAYBOOK_WEB_THREADS", default=8)
-DAYBOOK_WORKER_THREADS = env.int("DAYBOOK_WORKER_THREADS", default=4)
+DAYBOOK_WEB_PROCESSES = _count("DAYBOOK_WEB_PROCESSES", 1)
+DAYBOOK_WEB_THREADS = _count("DAYBOOK_WEB_THREADS", 8)
+DAYBOOK_WORKER_THREADS = _count("DAYBOOK_WORKER_THREADS", 4)
 
 _database_url = env.str("DATABASE_URL", default="")
 _broker_url = env.str("CELERY_BROKER_URL", default="")
+if _database_url and not _database_url.startswith(("postgres://", "postgresql://")):
+    raise ImproperlyConfigured("DATABASE_URL must name a PostgreSQL database, like postgres://user:password@host/name.")
+if _broker_url and not _broker_url.startswith(("redis://", "rediss://", "redis+socket://")):
+    raise ImproperlyConfigured("CELERY_BROKER_URL must name a Valkey or Redis server, like redis://host:6379/0.")
 DAYBOOK_EMBEDDED_STORES = [name for name, url in (("postgres", _database_url), ("valkey", _broker_url)) if not url]
 
 _database = (
@@ -70,23 +91,46 @@ CACHES = {
 }
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("DAYBOOK_ALLOWED_HOSTS", default=[])]
-CSRF_TRUSTED_ORIGINS = env.list("DAYBOOK_CSRF_TRUSTED_ORIGINS", default=[])
+
+# The address that people use, when a proxy stands in front.
+DAYBOOK_PUBLIC_URL = env.str("DAYBOOK_PUBLIC_URL", default="").rstrip("/")
+if DAYBOOK_PUBLIC_URL:
+    _public = urlsplit(DAYBOOK_PUBLIC_URL)
+    if _public.scheme not in ("http", "https") or not _public.hostname or _public.path:
+        raise ImproperlyConfigured("DAYBOOK_PUBLIC_URL must be an address with no path, like https://example.com.")
+    ALLOWED_HOSTS.append(_public.hostname)
+    CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc.lower()}"]
+    if _public.scheme == "https":
+        SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+        SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+        SECURE_SSL_HOST = _public.netloc
+        SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+        SECURE_HSTS_SECONDS = 365 * 24 * 3600
+        # Joining browsers' preload list is for a domain's owner to decide, and hard to undo.
+        SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
 # WhiteNoise serves the files from where they are installed, so there is no collectstatic step.
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_AUTOREFRESH = False
 
-DAYBOOK_LOG_LEVEL = env.str("DAYBOOK_LOG_LEVEL", default="WARNING").upper()
+DAYBOOK_LOG_FORMAT = _choice("DAYBOOK_LOG_FORMAT", "text", "json")
+DAYBOOK_LOG_LEVEL = _choice("DAYBOOK_LOG_LEVEL", "warning", "error", "info", "debug").upper()
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"text": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "text"}},
+    "formatters": {
+        "text": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"},
+        "json": {"()": "config.runtime.logs.JsonFormatter"},
+    },
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": DAYBOOK_LOG_FORMAT}},
     "root": {"handlers": ["console"], "level": DAYBOOK_LOG_LEVEL},
     "loggers": {
         "django": {"handlers": [], "level": DAYBOOK_LOG_LEVEL},
         # A 4xx is the caller's business.
         "django.request": {"level": "ERROR"},
+        "daybook.requests": {"level": "INFO" if DAYBOOK_LOG_FORMAT == "json" else DAYBOOK_LOG_LEVEL},
+        # At its debug level this client logs whole prompts.
+        "openai": {"level": "WARNING"},
     },
 }

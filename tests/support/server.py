@@ -4,6 +4,15 @@ import shutil
 
 import pytest
 
+from benchmarks.harness import serve
+
+
+@pytest.fixture(scope="module")
+def server():
+    """A real `daybook serve` on a home of its own, shared by a module's tests. It takes many seconds to start."""
+    with serve() as running:
+        yield running
+
 
 @pytest.fixture
 def browser_page(live_server, monkeypatch):

@@ -1,6 +1,5 @@
 """A private PostgreSQL and Valkey, started when a test first needs them, and real Celery workers."""
 
-import subprocess
 from contextlib import ExitStack
 from urllib.parse import quote
 
@@ -11,7 +10,7 @@ from django.db import connection
 
 from config.runtime.embedded import EmbeddedStores
 from config.runtime.home import Home
-from config.runtime.interpreter import child_environment, python_module
+from config.runtime.supervisor import Child
 
 
 @pytest.fixture(scope="session")
@@ -56,21 +55,17 @@ def start_worker(transactional_db, valkey):
     with ExitStack() as running:
 
         def launch(role, env):
-            process = subprocess.Popen(
-                [*python_module("config.runtime.roles"), role],
-                stdin=subprocess.PIPE,
-                env={**child_environment(), "DATABASE_URL": database_url(), **env},
-                process_group=0,
+            child = Child(
+                role, env={"DJANGO_SETTINGS_MODULE": "config.settings", "DATABASE_URL": database_url(), **env}
             )
-            running.enter_context(process)
-            running.callback(process.kill)
-            return process
+            child.start()
+            running.callback(child.kill)
+            return child.process
 
         def start(*, beat=False, env=None):
-            env = {"DJANGO_SETTINGS_MODULE": "config.settings", **(env or {})}
             if beat:
-                launch("beat", env)
-            return launch("worker", env)
+                launch("beat", env or {})
+            return launch("worker", env or {})
 
         yield start
 

@@ -1,0 +1,1 @@
+"""Measurements of a real server. Run one as `python -m benchmarks.NAME`."""

@@ -1,0 +1,106 @@
+import os
+import signal
+import time
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand
+
+from config.runtime import database, locks, supervisor
+from config.runtime.errors import StartupError
+from config.runtime.home import Home
+from config.runtime.listener import Listener, resolve
+from memory.jobs.schedules import install_schedules
+from memory.people.bootstrap import create_first_admin
+
+ROLES = ("web", "worker", "beat")
+
+WELCOME = """
+Welcome to Daybook. The password and the key are shown only this once.
+
+  Address:   {url}/admin/
+  Username:  {admin.username}
+  Password:  {admin.password}
+  Agent key: {admin.key}
+
+Try it:
+
+  curl {url}/api/v1/me -H "Authorization: Bearer {admin.key}"
+"""
+
+
+class Command(BaseCommand):
+    help = "Start everything: the database, the web server and background jobs."
+    # It starts the database itself, after the checks that can refuse at once.
+    needs_database = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
+        parser.add_argument("--port", type=int, default=8000, help="the port to listen on (default: %(default)s)")
+        parser.add_argument("--only", choices=ROLES, action="append", help="run only this role; may be repeated")
+
+    def handle(self, *args: Any, host: str, port: int, only: list[str] | None, **options: Any) -> None:
+        roles = [role for role in ROLES if role in (only or ROLES)]
+        for stop_signal in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(stop_signal, _interrupt_once)
+        with suppress(KeyboardInterrupt), ExitStack() as stack:
+            home = Home(settings.DAYBOOK_HOME)
+            home.create()
+            if not only:
+                if not (lock := locks.try_acquire(home.lock("serve"))):
+                    raise StartupError(f"Daybook is already running on {home.path}; stop it, or set DAYBOOK_HOME.")
+                stack.enter_context(lock)
+            listener = resolve(host, port)
+            if "web" in roles:
+                listener.check_free()
+            stores = stack.enter_context(database.running_stores())
+            self._set_up(roles, listener)
+            children = [_child(role, listener) for role in roles]
+            stack.enter_context(supervisor.running(children))
+            if "web" in roles:
+                _wait_for_web(children[0], listener)
+            where = f"at {listener.url}" if "web" in roles else f"({' and '.join(roles)})"
+            self._say(f"Daybook is running {where}, with its data in {home.path}. Ctrl-C stops it.")
+            while True:
+                time.sleep(0.25)
+                stores.revive()
+                for child in children:
+                    child.revive()
+
+    def _set_up(self, roles: Sequence[str], listener: Listener) -> None:
+        database.migrate()
+        install_schedules()
+        if "web" in roles:
+            listener.check_free()  # Again: a first start may have been downloading for minutes.
+            if admin := create_first_admin():
+                self._say(WELCOME.format(url=listener.url, admin=admin) + "\n")
+        database.disconnect()
+
+    def _say(self, text: str) -> None:
+        self.stdout.write(text)
+        self.stdout.flush()
+
+
+def _interrupt_once(*_: object) -> None:
+    """A second signal, as `make` and a terminal send together, must not cut the orderly stop short."""
+    for stop_signal in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(stop_signal, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
+def _child(role: str, listener: Listener) -> supervisor.Child:
+    if role != "web":
+        return supervisor.Child(role)
+    # On loopback, a fixed list stops DNS rebinding. On a network, only the operator knows the machine's names.
+    hosts = os.environ.get("DAYBOOK_ALLOWED_HOSTS") or (listener.host if listener.is_loopback else "*")
+    return supervisor.Child(role, listener.address, str(listener.port), env={"DAYBOOK_ALLOWED_HOSTS": hosts})
+
+
+def _wait_for_web(web: supervisor.Child, listener: Listener) -> None:
+    while not listener.is_accepting():
+        if web.process.poll() is not None:
+            raise StartupError("The web server did not start; its error is above.")
+        time.sleep(0.1)
