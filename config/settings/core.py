@@ -1,3 +1,147 @@
-INSTALLED_APPS = ["django.contrib.contenttypes", "django.contrib.auth", "django_celery_beat"]
+from datetime import timedelta
+from pathlib import Path
+
+import django_stubs_ext
+from django.templatetags.static import static
+from django.utils.functional import lazy
+
+from config.settings.environment import env
+
+django_stubs_ext.monkeypatch()
+
+DAYBOOK_MAX_TEXT_BYTES = env.int("DAYBOOK_MAX_TEXT_BYTES", default=1024 * 1024)
+DAYBOOK_MAX_REQUEST_BYTES = env.int("DAYBOOK_MAX_REQUEST_BYTES", default=10 * 1024 * 1024)
+DAYBOOK_MAX_QUERY_CHARACTERS = env.int("DAYBOOK_MAX_QUERY_CHARACTERS", default=8000)
+DAYBOOK_RATE_LIMIT = env.str("DAYBOOK_RATE_LIMIT", default="6000/min")
+DAYBOOK_LOCKOUT_FAILURES = env.int("DAYBOOK_LOCKOUT_FAILURES", default=5)
+DAYBOOK_LOCKOUT_MINUTES = env.int("DAYBOOK_LOCKOUT_MINUTES", default=15)
+DATA_UPLOAD_MAX_MEMORY_SIZE = DAYBOOK_MAX_REQUEST_BYTES
+
+INSTALLED_APPS = [
+    "config",
+    "memory.apps.MemoryConfig",
+    "reflection.apps.ReflectionConfig",
+    "contexts.apps.ContextsConfig",
+    "unfold.apps.BasicAppConfig",
+    "django.contrib.admin.apps.SimpleAdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.postgres",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "axes",
+    "django_celery_beat",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+]
+MIDDLEWARE = [
+    "config.runtime.logs.request_log",
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "memory.pages.middleware.PageLocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+ROOT_URLCONF = "config.urls"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+_CONFIG = Path(__file__).resolve().parent.parent
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # A wheel carries the templates inside `config`, where they are found as that app's.
+        "DIRS": [] if (_CONFIG / "templates").exists() else [_CONFIG.parent / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
 USE_TZ = True
 TIME_ZONE = "UTC"
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文"), ("ja", "日本語")]
+
+AUTH_USER_MODEL = "memory.User"
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = "admin:login"
+LOGIN_REDIRECT_URL = "admin:index"
+SIMPLE_JWT = {
+    "ACCESS_TOKEN_LIFETIME": timedelta(hours=1),
+    "REFRESH_TOKEN_LIFETIME": timedelta(days=14),
+    "CHECK_REVOKE_TOKEN": True,
+}
+
+# By name and address together: by name alone anyone could lock a colleague out, and by address one typo an office.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = DAYBOOK_LOCKOUT_FAILURES
+AXES_COOLOFF_TIME = timedelta(minutes=DAYBOOK_LOCKOUT_MINUTES)
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_LOCKOUT_CALLABLE = "memory.pages.lockout.lockout_response"
+AXES_DISABLE_ACCESS_LOG = True
+AXES_VERBOSE = False
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "memory.rest.autoschema.OperationSchema",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Daybook",
+    "DESCRIPTION": "A self-hosted memory server for AI agents.",
+    "VERSION": "1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"validatorUrl": None},
+    "POSTPROCESSING_HOOKS": [],
+    "PREPROCESSING_HOOKS": ["memory.rest.autoschema.only_version_one"],
+    "APPEND_COMPONENTS": {
+        "securitySchemes": {"bearer": {"type": "http", "scheme": "bearer", "description": "An agent key or a JWT."}}
+    },
+}
+
+_static = lazy(static, str)
+UNFOLD = {
+    "SITE_TITLE": "Daybook",
+    "SITE_HEADER": "Daybook",
+    "SITE_SYMBOL": "bookmark",
+    "SITE_URL": None,
+    "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": _static("daybook/icon.svg")}],
+    "STYLES": [_static("daybook/daybook.css")],
+    "SIDEBAR": {"navigation": "memory.pages.navigation.sidebar"},
+    "ACCOUNT": {"navigation": "memory.people.admin.account_links"},
+    "COLORS": {
+        "primary": {
+            "50": "#eef2ff",
+            "100": "#e0e7ff",
+            "200": "#c7d2fe",
+            "300": "#a5b4fc",
+            "400": "#a0a8fa",
+            "500": "#818cf8",
+            "600": "#4f46e5",
+            "700": "#4338ca",
+            "800": "#3730a3",
+            "900": "#312e81",
+            "950": "#1e1b4b",
+        }
+    },
+}

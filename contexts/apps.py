@@ -1,0 +1,5 @@
+from memory import subjects
+
+
+class ContextsConfig(subjects.SubjectsConfig):
+    name = "contexts"

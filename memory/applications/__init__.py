@@ -1,0 +1,1 @@
+"""A tenant's own products and their managed users."""

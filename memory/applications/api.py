@@ -1,0 +1,80 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from memory.applications import services, users
+from memory.erasure import services as erasure
+from memory.rest.fields import Input, PageQuery, Reply
+from memory.rest.operations import Operation
+from memory.rest.routes import route
+from memory.spaces.api import PolicyFields
+
+
+class ApplicationSettings(PolicyFields):
+    timezone = serializers.CharField(required=False)
+    allow_anonymous = serializers.BooleanField(required=False, help_text='With no Daybook-User, act as "default".')
+    idle_expiry_days = serializers.IntegerField(required=False, allow_null=True)
+
+
+class ApplicationInput(Input, ApplicationSettings):
+    name = serializers.CharField(required=False)
+    spaces = serializers.ListField(required=False, max_length=500, child=serializers.CharField())
+    inspectors = serializers.ListField(required=False, max_length=500, child=serializers.CharField())
+
+
+class NewApplicationInput(ApplicationInput):
+    name = serializers.CharField()
+
+
+class ApplicationReply(ApplicationSettings):
+    id = serializers.UUIDField()
+    name = serializers.CharField()
+    spaces: Any = serializers.PrimaryKeyRelatedField(many=True, read_only=True, pk_field=serializers.UUIDField())
+    inspectors: Any = serializers.StringRelatedField(many=True)
+
+
+class ManagedUserReply(Reply):
+    id = serializers.UUIDField()
+    external_id = serializers.CharField()
+    timezone = serializers.CharField()
+    personal_space = serializers.UUIDField(source="personal_space_id")
+    created_at = serializers.DateTimeField()
+    last_seen_at = serializers.DateTimeField(allow_null=True)
+
+
+urlpatterns = [
+    route(
+        "applications",
+        get=Operation(services.list_applications, "List applications", query=PageQuery, reply=ApplicationReply),
+        post=Operation(
+            services.create_application,
+            "Add an application",
+            body=NewApplicationInput,
+            reply=ApplicationReply,
+            status=201,
+        ),
+    ),
+    route(
+        "applications/<uuid:application_id>",
+        get=Operation(services.get_application, "Read an application", reply=ApplicationReply),
+        patch=Operation(
+            services.update_application, "Change an application", body=ApplicationInput, reply=ApplicationReply
+        ),
+        delete=Operation(erasure.erase_application, "Erase an application with its keys and users"),
+    ),
+    route(
+        "applications/<uuid:application_id>/users",
+        get=Operation(
+            users.list_users,
+            "List managed users",
+            query=PageQuery,
+            reply=ManagedUserReply,
+            caller="user_or_application",
+        ),
+    ),
+    route(
+        "applications/<uuid:application_id>/users/<path:external_id>",
+        get=Operation(users.get_user, "Look up a managed user", reply=ManagedUserReply, caller="user_or_application"),
+        delete=Operation(erasure.erase_managed_user, "Erase a managed user", caller="user_or_application"),
+    ),
+]

@@ -1,0 +1,79 @@
+from collections.abc import Sequence
+from typing import Unpack
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from memory import access
+from memory.access import Actor, Reference
+from memory.applications.models import Application
+from memory.audit import services as audit
+from memory.errors import Invalid
+from memory.limits import check_name, check_time_zone
+from memory.people.services import find_colleague
+from memory.spaces.models import Space
+from memory.spaces.policy import PolicyChanges, apply_policy, check_days
+
+
+class ApplicationChanges(PolicyChanges, total=False):
+    name: str
+    spaces: Sequence[Reference]
+    inspectors: Sequence[str]
+    timezone: str
+    allow_anonymous: bool
+    idle_expiry_days: int | None
+
+
+def list_applications(actor: Actor) -> QuerySet[Application]:
+    access.require_person(actor)
+    return access.visible_applications(actor).prefetch_related("spaces", "inspectors").order_by("name", "id")
+
+
+def get_application(actor: Actor, *, application_id: Reference) -> Application:
+    return access.get(list_applications(actor), application_id)
+
+
+@transaction.atomic
+def create_application(actor: Actor, **changes: Unpack[ApplicationChanges]) -> Application:
+    access.require_tenant_admin(actor)
+    application = Application(tenant_id=actor.user.tenant_id, timezone=actor.user.timezone)
+    _apply(actor, application, changes)
+    audit.record(actor, "application.create", application)
+    return application
+
+
+@transaction.atomic
+def update_application(
+    actor: Actor, *, application_id: Reference, **changes: Unpack[ApplicationChanges]
+) -> Application:
+    application = access.managed_application(actor, application_id)
+    application.refresh_from_db(from_queryset=Application.objects.select_for_update(no_key=True))
+    _apply(actor, application, changes)
+    audit.record(actor, "application.update", application)
+    return application
+
+
+def _apply(actor: Actor, application: Application, changes: ApplicationChanges) -> None:
+    apply_policy(application, changes)
+    application.name = check_name("name", changes.get("name", application.name))
+    application.allow_anonymous = changes.get("allow_anonymous", application.allow_anonymous)
+    if "idle_expiry_days" in changes:
+        application.idle_expiry_days = check_days("idle_expiry_days", changes["idle_expiry_days"])
+    if (zone := changes.get("timezone", application.timezone)) != application.timezone:
+        application.users.filter(timezone=application.timezone).update(timezone=check_time_zone("timezone", zone))
+        application.timezone = zone
+    application.save()
+    if "spaces" in changes:
+        application.spaces.set([_listable_space(actor, application, space) for space in changes["spaces"]])
+    if "inspectors" in changes:
+        application.inspectors.set([find_colleague(actor, username) for username in changes["inspectors"]])
+
+
+def _listable_space(actor: Actor, application: Application, reference: Reference) -> Space:
+    space = access.find_space(access.listable_spaces(actor, application), reference)
+    if space.is_personal:
+        raise Invalid("spaces", _("A personal space can't be shared."))
+    if not application.spaces.filter(id=space.id).exists():
+        audit.record(actor, "space.open_to_application", space, application=application.id)
+    return space

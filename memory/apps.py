@@ -1,0 +1,5 @@
+from memory import subjects
+
+
+class MemoryConfig(subjects.SubjectsConfig):
+    name = "memory"

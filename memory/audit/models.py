@@ -1,0 +1,22 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from memory.rows import Row
+
+
+class AuditEvent(Row):
+    """Holds ids, counts and fixed words only, never content, so that it can outlive what it describes."""
+
+    tenant = models.ForeignKey("memory.Tenant", models.CASCADE, related_name="+", db_index=False)
+    user = models.ForeignKey("memory.User", models.SET_NULL, null=True, related_name="+")
+    key_id = models.UUIDField(null=True)
+    action = models.CharField(_("action"), max_length=64)
+    target_type = models.CharField(max_length=64)
+    target_id = models.UUIDField()
+    space_id = models.UUIDField(null=True, db_index=True)
+    details = models.JSONField(default=dict)
+
+    class Meta:
+        verbose_name = _("audit event")
+        verbose_name_plural = _("audit log")
+        indexes = [models.Index(fields=["tenant", "-created_at"], name="audit_newest")]

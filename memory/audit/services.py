@@ -1,0 +1,35 @@
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from memory import access
+from memory.access import Actor, Delegate, Reference
+from memory.audit.models import AuditEvent
+from memory.rows import Row
+from memory.spaces.models import Space
+
+
+def record(actor: Actor | Delegate, action: str, target: Row, **details: str | int | UUID | None) -> None:
+    """Call it in the transaction of the act. `action` reads "note.create"; `details` hold no content."""
+    event(actor, action, target, **details).save(force_insert=True)
+
+
+def event(actor: Actor | Delegate, action: str, target: Row, **details: str | int | UUID | None) -> AuditEvent:
+    """Unsaved, for `bulk_create`."""
+    return AuditEvent(
+        tenant_id=actor.user.tenant_id if isinstance(actor, Actor) else actor.application.tenant_id,
+        user=(actor.inspector or actor.user) if isinstance(actor, Actor) else None,
+        key_id=actor.key.id if actor.key else None,
+        action=action,
+        target_type=target._meta.label_lower,
+        target_id=target.id,
+        space_id=target.id if isinstance(target, Space) else getattr(target, "space_id", None),
+        details={name: str(value) if isinstance(value, UUID) else value for name, value in details.items()},
+    )
+
+
+def list_events(actor: Actor, *, space: Reference | None = None, action: str = "") -> QuerySet[AuditEvent]:
+    events = access.visible_audit_events(actor).select_related("user").order_by("-created_at", "id")
+    if space:
+        events = events.filter(space_id=access.find_space(access.visible_spaces(actor), space).id)
+    return events.filter(action=action) if action else events

@@ -1,0 +1,42 @@
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from django_stubs_ext import StrOrPromise
+
+
+@dataclass(frozen=True)
+class Run:
+    """One turn of a job on one unit of work, such as a space or an import."""
+
+    unit: str
+    forced: bool  # Someone asked for it now, so it shouldn't wait for quiet or idleness.
+    counts: Counter[str] = field(default_factory=Counter)  # What it did, for staff to see.
+
+
+def whole_installation(forced: bool) -> list[str]:
+    return [""]
+
+
+@dataclass(frozen=True)
+class Job:
+    """`due(forced)` reads from the database which units are owed work.
+
+    `work` does a few seconds of it and returns whether more is left, so that a large unit takes turns with the rest. It
+    must be harmless to kill or repeat. With a `schedule` (five cron fields) the job runs then; without, it runs when
+    woken, and a sweep catches any wake-up that was lost.
+    """
+
+    name: str
+    title: StrOrPromise
+    work: Callable[[Run], bool]
+    due: Callable[[bool], Iterable[object]] = whole_installation
+    schedule: str = ""
+
+
+jobs: dict[str, Job] = {}
+
+
+def register(job: Job) -> Job:
+    jobs[job.name] = job
+    return job

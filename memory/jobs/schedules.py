@@ -1,0 +1,56 @@
+import json
+from collections.abc import Iterator
+
+from celery.schedules import ParseException, crontab
+from django.conf import settings
+from django.db import transaction
+from django.utils.translation import gettext as _
+from django_celery_beat.models import CrontabSchedule, IntervalSchedule, PeriodicTask
+
+from memory.errors import Invalid
+from memory.jobs.definitions import Job, jobs
+from memory.jobs.lease import lease
+
+SWEEP_SECONDS = 10
+CRON_FIELDS = ("minute", "hour", "day_of_month", "month_of_year", "day_of_week")
+
+
+def install_schedules() -> None:
+    """Adds the schedules that are missing. One that staff changed stays changed."""
+    with lease("install-schedules", wait=True), transaction.atomic():
+        installed = set(PeriodicTask.objects.values_list("name", flat=True))
+        if "memory-sweep" not in installed:
+            interval = IntervalSchedule.objects.create(every=SWEEP_SECONDS, period=IntervalSchedule.SECONDS)
+            PeriodicTask.objects.create(
+                name="memory-sweep", task="daybook.sweep", interval=interval, expire_seconds=SWEEP_SECONDS
+            )
+        for job in scheduled_jobs():
+            if schedule_name(job) not in installed:
+                PeriodicTask.objects.create(
+                    name=schedule_name(job),
+                    task="daybook.start",
+                    args=json.dumps([job.name]),
+                    crontab=cron_schedule(job.schedule, settings.TIME_ZONE),
+                )
+
+
+def scheduled_jobs() -> Iterator[Job]:
+    return (job for job in jobs.values() if job.schedule)
+
+
+def schedule_name(job: Job) -> str:
+    return f"memory-{job.name}"
+
+
+def cron_schedule(expression: str, zone: str) -> CrontabSchedule:
+    try:
+        fields = dict(zip(CRON_FIELDS, expression.split(), strict=True))
+        crontab(**fields).remaining_estimate(crontab().now())  # type: ignore[arg-type]
+    except (ValueError, ParseException, RuntimeError):
+        raise Invalid("schedule", _('Write five cron fields, such as "0 4 * * *" for 04:00 every day.')) from None
+    existing = CrontabSchedule.objects.filter(**fields, timezone=zone).first()
+    return existing or CrontabSchedule.objects.create(**fields, timezone=zone)
+
+
+def cron_expression(schedule: CrontabSchedule) -> str:
+    return " ".join(getattr(schedule, field) for field in CRON_FIELDS)

@@ -1,0 +1,104 @@
+import hashlib
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from memory import access
+from memory.access import Actor, Reference
+from memory.audit import services as audit
+from memory.errors import Invalid, Unauthenticated
+from memory.keys.models import AgentKey
+from memory.limits import check_name
+
+KEY_PREFIX = "dbk_"
+# A write on every request would make reads wait for the disk.
+LAST_USED_PRECISION = timedelta(minutes=1)
+
+
+@dataclass(frozen=True)
+class NewKey:
+    key: AgentKey
+    secret: str
+
+
+def list_keys(actor: Actor) -> QuerySet[AgentKey]:
+    return access.visible_keys(actor).filter(revoked_at=None).order_by("-created_at", "id")
+
+
+def get_key(actor: Actor, *, key_id: Reference) -> AgentKey:
+    return access.get(list_keys(actor), key_id)
+
+
+@transaction.atomic
+def create_key(
+    actor: Actor,
+    *,
+    name: str,
+    scope: str,
+    spaces: Sequence[Reference] | None = None,
+    application: Reference | None = None,
+    expires_at: datetime | None = None,
+) -> NewKey:
+    access.require_person(actor)
+    if scope not in AgentKey.Scope.values:
+        raise Invalid("scope", _("Choose among: %(choices)s.") % {"choices": ", ".join(AgentKey.Scope.values)})
+    if (scope == AgentKey.Scope.DELEGATE) != (application is not None):
+        raise Invalid("application", _("A delegate key names an application, and no other key does."))
+    if application and spaces is not None:
+        raise Invalid("spaces", _("A delegate key reads the spaces that its application lists."))
+    if expires_at and expires_at <= timezone.now():
+        raise Invalid("expires_at", _("Must be in the future."))
+    secret = KEY_PREFIX + secrets.token_hex(24)
+    key = AgentKey.objects.create(
+        user=None if application is not None else actor.user,
+        application=access.managed_application(actor, application) if application is not None else None,
+        name=check_name("name", name),
+        scope=scope,
+        space_ids=_space_ids(actor, spaces),
+        prefix=secret[:10],
+        digest=_digest(secret),
+        expires_at=expires_at,
+    )
+    audit.record(actor, "key.create", key, scope=scope)
+    return NewKey(key, secret)
+
+
+@transaction.atomic
+def revoke_key(actor: Actor, *, key_id: Reference) -> None:
+    key = get_key(actor, key_id=key_id)
+    key.revoked_at = timezone.now()
+    key.save(update_fields=["revoked_at"])
+    audit.record(actor, "key.revoke", key)
+
+
+def use_key(secret: str) -> AgentKey:
+    try:
+        key = AgentKey.objects.select_related("user", "application").get(digest=_digest(secret))
+    except AgentKey.DoesNotExist:
+        key = None
+    if key is None or not key.is_live or (key.user and not key.user.is_active):
+        raise Unauthenticated("The key is wrong, revoked or expired.")
+    now = timezone.now()
+    if key.last_used_at is None or now - key.last_used_at > LAST_USED_PRECISION:
+        AgentKey.objects.filter(id=key.id).update(last_used_at=now)
+    return key
+
+
+def _space_ids(actor: Actor, spaces: Sequence[Reference] | None) -> list[UUID] | None:
+    if spaces is None:
+        return None
+    if not spaces:
+        raise Invalid("spaces", _("List at least one space, or leave this out to reach all of yours."))
+    return sorted({access.readable_space(actor, space).id for space in spaces})
+
+
+def _digest(secret: str) -> str:
+    # 192 random bits can't be guessed, so a slow password hash would add only delay.
+    return hashlib.sha256(secret.encode()).hexdigest()

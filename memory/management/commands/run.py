@@ -1,0 +1,17 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandParser
+
+from memory.jobs.definitions import jobs
+from memory.jobs.runner import run_to_end
+
+
+class Command(BaseCommand):
+    help = "Run a job now, for everyone, to its end."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("job", choices=sorted(jobs))
+
+    def handle(self, *, job: str, **options: Any) -> None:
+        counts = ", ".join(f"{name}: {count}" for name, count in run_to_end(job).items())
+        self.stdout.write(f"Ran {job} ({counts or 'nothing to do'}).")

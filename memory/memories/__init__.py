@@ -1,0 +1,1 @@
+"""Learned statements, in categories."""

@@ -1,0 +1,521 @@
+import django.contrib.postgres.fields
+import django.contrib.postgres.indexes
+import django.db.models.deletion
+import django.utils.timezone
+import uuid
+from django.conf import settings
+from django.db import migrations, models
+from pgvector.django import VectorExtension
+
+
+class Migration(migrations.Migration):
+
+    initial = True
+
+    dependencies = [
+    ]
+
+    operations = [
+        VectorExtension(),
+        migrations.CreateModel(
+            name='User',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('password', models.CharField(max_length=128, verbose_name='password')),
+                ('last_login', models.DateTimeField(blank=True, null=True, verbose_name='last login')),
+                ('username', models.CharField(max_length=150, null=True, unique=True, verbose_name='username')),
+                ('external_id', models.CharField(default='', max_length=200, verbose_name='id in the application')),
+                ('email', models.EmailField(blank=True, max_length=254, verbose_name='email address')),
+                ('timezone', models.CharField(default='UTC', max_length=64, verbose_name='time zone')),
+                ('is_active', models.BooleanField(default=True, verbose_name='active')),
+                ('is_tenant_admin', models.BooleanField(default=False, verbose_name='tenant admin')),
+                ('is_superuser', models.BooleanField(default=False, verbose_name='superuser')),
+                ('last_seen_at', models.DateTimeField(null=True, verbose_name='last seen')),
+            ],
+            options={
+                'verbose_name': 'person',
+                'verbose_name_plural': 'people',
+            },
+        ),
+        migrations.CreateModel(
+            name='Category',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('name', models.CharField(max_length=200, verbose_name='name')),
+                ('muted', models.BooleanField(default=False, verbose_name='muted')),
+            ],
+            options={
+                'verbose_name': 'category',
+                'verbose_name_plural': 'categories',
+            },
+        ),
+        migrations.CreateModel(
+            name='Message',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('sequence', models.PositiveIntegerField()),
+                ('role', models.CharField(choices=[('user', 'User'), ('assistant', 'Assistant'), ('system', 'System'), ('tool', 'Tool')], max_length=10, verbose_name='role')),
+                ('speaker', models.CharField(default='', max_length=200, verbose_name='speaker')),
+                ('own', models.BooleanField(default=True)),
+                ('content', models.TextField(verbose_name='content')),
+                ('tool_calls', models.JSONField(default=list)),
+                ('at', models.DateTimeField(verbose_name='time')),
+                ('source_id', models.CharField(default='', max_length=200)),
+                ('metadata', models.JSONField(default=dict)),
+                ('fingerprint', models.CharField(default='', max_length=64)),
+            ],
+            options={
+                'verbose_name': 'message',
+                'verbose_name_plural': 'messages',
+            },
+        ),
+        migrations.CreateModel(
+            name='Project',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('path', models.CharField(max_length=500, verbose_name='folder')),
+                ('name', models.CharField(max_length=200, verbose_name='name')),
+            ],
+            options={
+                'verbose_name': 'project',
+                'verbose_name_plural': 'projects',
+            },
+        ),
+        migrations.CreateModel(
+            name='Tenant',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('slug', models.SlugField(allow_unicode=True, max_length=64, unique=True, verbose_name='short name')),
+                ('name', models.CharField(max_length=200, verbose_name='name')),
+            ],
+            options={
+                'verbose_name': 'tenant',
+                'verbose_name_plural': 'tenants',
+            },
+        ),
+        migrations.CreateModel(
+            name='Application',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('retention_days', models.PositiveIntegerField(default=30, null=True, verbose_name='days to keep rounds')),
+                ('glossary', models.JSONField(default=dict, verbose_name='glossary')),
+                ('purpose', models.TextField(default='', verbose_name='purpose')),
+                ('learn_kinds', django.contrib.postgres.fields.ArrayField(base_field=models.CharField(max_length=16), null=True, size=None)),
+                ('hold_for_review', models.BooleanField(default=False, verbose_name='hold all memories for review')),
+                ('name', models.CharField(max_length=200, verbose_name='name')),
+                ('timezone', models.CharField(default='UTC', max_length=64, verbose_name='time zone')),
+                ('allow_anonymous', models.BooleanField(default=False, verbose_name='allow anonymous use')),
+                ('idle_expiry_days', models.PositiveIntegerField(null=True, verbose_name='days until an idle user is erased')),
+                ('inspectors', models.ManyToManyField(related_name='inspects', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'verbose_name': 'application',
+                'verbose_name_plural': 'applications',
+            },
+        ),
+        migrations.AddField(
+            model_name='user',
+            name='application',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='users', to='memory.application'),
+        ),
+        migrations.CreateModel(
+            name='JobRun',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('job', models.CharField(max_length=32, verbose_name='job')),
+                ('unit', models.CharField(max_length=100)),
+                ('status', models.CharField(choices=[('running', 'Running'), ('done', 'Done'), ('failed', 'Failed')], default='running', max_length=8, verbose_name='status')),
+                ('attempt', models.PositiveIntegerField(default=1, verbose_name='attempt')),
+                ('retry', models.BooleanField(default=True)),
+                ('counts', models.JSONField(default=dict)),
+                ('error', models.CharField(default='', max_length=500, verbose_name='error')),
+                ('finished_at', models.DateTimeField(null=True, verbose_name='finished')),
+            ],
+            options={
+                'verbose_name': 'job run',
+                'verbose_name_plural': 'job runs',
+                'indexes': [models.Index(fields=['job', 'unit', '-created_at'], name='jobrun_latest'), models.Index(fields=['-created_at'], name='jobrun_newest'), models.Index(condition=models.Q(('retry', True)), fields=['job'], name='jobrun_to_retry')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Memory',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('text', models.TextField(verbose_name='text')),
+                ('kind', models.CharField(choices=[('milestone', 'Milestone'), ('decision', 'Decision'), ('commitment', 'Commitment'), ('lesson', 'Lesson'), ('preference', 'Preference'), ('fact', 'Fact')], default='fact', max_length=16, verbose_name='kind')),
+                ('status', models.CharField(choices=[('pending', 'Waiting for review'), ('accepted', 'Accepted'), ('rejected', 'Rejected'), ('superseded', 'Superseded'), ('trashed', 'In the trash')], default='accepted', max_length=16, verbose_name='status')),
+                ('stage', models.CharField(choices=[('active', 'Active'), ('recent', 'Recent'), ('archived', 'Archived'), ('dream', 'Being consolidated'), ('compressed', 'Compressed'), ('pruned', 'Pruned')], default='active', max_length=16, verbose_name='stage')),
+                ('confidence', models.FloatField(default=1, verbose_name='confidence')),
+                ('kept', models.BooleanField(default=False, verbose_name='kept')),
+                ('version', models.PositiveIntegerField(default=1)),
+                ('at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='said')),
+                ('speaker', models.CharField(default='', max_length=200, verbose_name='speaker')),
+                ('own', models.BooleanField(default=True)),
+                ('data_source', models.CharField(default='', max_length=200, verbose_name='data source')),
+                ('metadata', models.JSONField(default=dict)),
+                ('ended_at', models.DateTimeField(null=True)),
+                ('times_said', models.PositiveIntegerField(default=1)),
+                ('times_recalled', models.PositiveIntegerField(default=0)),
+                ('recalled_at', models.DateTimeField(null=True)),
+                ('touched_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('author', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('category', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='memories', to='memory.category', verbose_name='category')),
+                ('superseded_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='supersedes', to='memory.memory')),
+                ('project', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='memory.project')),
+            ],
+            options={
+                'verbose_name': 'memory',
+                'verbose_name_plural': 'memories',
+            },
+        ),
+        migrations.CreateModel(
+            name='MemorySource',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('quote', models.TextField()),
+                ('at', models.DateTimeField()),
+                ('speaker', models.CharField(default='', max_length=200)),
+                ('memory', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='sources', to='memory.memory')),
+                ('message', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='memory_sources', to='memory.message')),
+            ],
+            options={
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
+            name='Round',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('index', models.PositiveIntegerField()),
+                ('at', models.DateTimeField(verbose_name='time')),
+                ('outcome', models.CharField(choices=[('success', 'Success'), ('refusal', 'Refusal'), ('error', 'Error')], default='success', max_length=8, verbose_name='outcome')),
+                ('metadata', models.JSONField(default=dict)),
+                ('receipt_ids', django.contrib.postgres.fields.ArrayField(base_field=models.UUIDField(), default=list, size=None)),
+                ('entities', django.contrib.postgres.fields.ArrayField(base_field=models.CharField(max_length=200), default=list, size=None)),
+                ('summary', models.TextField(default='')),
+                ('reflected_at', models.DateTimeField(null=True)),
+                ('author', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('project', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='memory.project')),
+            ],
+            options={
+                'verbose_name': 'round',
+                'verbose_name_plural': 'rounds',
+            },
+        ),
+        migrations.AddField(
+            model_name='message',
+            name='round',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='messages', to='memory.round'),
+        ),
+        migrations.CreateModel(
+            name='Space',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('retention_days', models.PositiveIntegerField(default=30, null=True, verbose_name='days to keep rounds')),
+                ('glossary', models.JSONField(default=dict, verbose_name='glossary')),
+                ('purpose', models.TextField(default='', verbose_name='purpose')),
+                ('learn_kinds', django.contrib.postgres.fields.ArrayField(base_field=models.CharField(max_length=16), null=True, size=None)),
+                ('hold_for_review', models.BooleanField(default=False, verbose_name='hold all memories for review')),
+                ('kind', models.CharField(choices=[('personal', 'Personal'), ('shared', 'Shared')], max_length=8, verbose_name='kind')),
+                ('slug', models.SlugField(allow_unicode=True, max_length=64, verbose_name='short name')),
+                ('name', models.CharField(max_length=200, verbose_name='name')),
+                ('application', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.application')),
+                ('tenant', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='spaces', to='memory.tenant')),
+            ],
+            options={
+                'verbose_name': 'space',
+                'verbose_name_plural': 'spaces',
+            },
+        ),
+        migrations.AddField(
+            model_name='round',
+            name='space',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.space', verbose_name='space'),
+        ),
+        migrations.AddField(
+            model_name='project',
+            name='space',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.space', verbose_name='space'),
+        ),
+        migrations.CreateModel(
+            name='Note',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('path', models.CharField(max_length=500, verbose_name='path')),
+                ('title', models.CharField(max_length=200, verbose_name='title')),
+                ('body', models.TextField(verbose_name='body')),
+                ('front_matter', models.TextField(default='')),
+                ('tags', django.contrib.postgres.fields.ArrayField(base_field=models.CharField(max_length=200), default=list, size=None)),
+                ('metadata', models.JSONField(default=dict)),
+                ('version', models.PositiveIntegerField(default=1, verbose_name='version')),
+                ('tokens', models.PositiveIntegerField(default=0, verbose_name='tokens')),
+                ('updated_at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='updated')),
+                ('trashed_at', models.DateTimeField(null=True)),
+                ('author', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('space', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.space', verbose_name='space')),
+            ],
+            options={
+                'verbose_name': 'note',
+                'verbose_name_plural': 'notes',
+            },
+        ),
+        migrations.AddField(
+            model_name='message',
+            name='space',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.space', verbose_name='space'),
+        ),
+        migrations.AddField(
+            model_name='memory',
+            name='space',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.space', verbose_name='space'),
+        ),
+        migrations.CreateModel(
+            name='Membership',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('role', models.CharField(choices=[('owner', 'Owner'), ('writer', 'Writer'), ('reader', 'Reader')], max_length=8, verbose_name='role')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='memberships', to=settings.AUTH_USER_MODEL)),
+                ('space', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='memberships', to='memory.space')),
+            ],
+            options={
+                'verbose_name': 'member',
+                'verbose_name_plural': 'members',
+            },
+        ),
+        migrations.AddField(
+            model_name='category',
+            name='space',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.space', verbose_name='space'),
+        ),
+        migrations.AddField(
+            model_name='application',
+            name='spaces',
+            field=models.ManyToManyField(related_name='listed_by', to='memory.space'),
+        ),
+        migrations.AddField(
+            model_name='user',
+            name='personal_space',
+            field=models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='owner', to='memory.space'),
+        ),
+        migrations.CreateModel(
+            name='StoredReply',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('key_digest', models.CharField(max_length=64)),
+                ('request_digest', models.CharField(max_length=64)),
+                ('reply', models.TextField(null=True)),
+                ('user', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Stream',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('data_source', models.CharField(default='unknown', max_length=200, verbose_name='data source')),
+                ('imported', models.BooleanField(default=False, verbose_name='imported')),
+                ('space', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.space', verbose_name='space')),
+            ],
+            options={
+                'verbose_name': 'stream',
+                'verbose_name_plural': 'streams',
+            },
+        ),
+        migrations.CreateModel(
+            name='AuditEvent',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('key_id', models.UUIDField(null=True)),
+                ('action', models.CharField(max_length=64, verbose_name='action')),
+                ('target_type', models.CharField(max_length=64)),
+                ('target_id', models.UUIDField()),
+                ('space_id', models.UUIDField(db_index=True, null=True)),
+                ('details', models.JSONField(default=dict)),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('tenant', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.tenant')),
+            ],
+            options={
+                'verbose_name': 'audit event',
+                'verbose_name_plural': 'audit log',
+            },
+        ),
+        migrations.AddField(
+            model_name='application',
+            name='tenant',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='applications', to='memory.tenant'),
+        ),
+        migrations.AddField(
+            model_name='user',
+            name='tenant',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='users', to='memory.tenant'),
+        ),
+        migrations.CreateModel(
+            name='Thread',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('conversation', models.CharField(default='', max_length=200, verbose_name='conversation')),
+                ('title', models.CharField(default='', max_length=200, verbose_name='title')),
+                ('last_index', models.PositiveIntegerField(default=0)),
+                ('last_sequence', models.PositiveIntegerField(default=0)),
+                ('written_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('ended_at', models.DateTimeField(null=True)),
+                ('space', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.space', verbose_name='space')),
+                ('stream', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='threads', to='memory.stream')),
+            ],
+            options={
+                'verbose_name': 'conversation',
+                'verbose_name_plural': 'conversations',
+            },
+        ),
+        migrations.AddField(
+            model_name='round',
+            name='thread',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='rounds', to='memory.thread'),
+        ),
+        migrations.AddField(
+            model_name='message',
+            name='thread',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='messages', to='memory.thread'),
+        ),
+        migrations.CreateModel(
+            name='Tombstone',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('kind', models.CharField(max_length=32)),
+                ('digest', models.CharField(max_length=64)),
+                ('space', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.space', verbose_name='space')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='AgentKey',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('name', models.CharField(max_length=200, verbose_name='name')),
+                ('scope', models.CharField(choices=[('read', 'Read'), ('write', 'Read and write'), ('delegate', "Act for an application's users")], max_length=8, verbose_name='scope')),
+                ('space_ids', django.contrib.postgres.fields.ArrayField(base_field=models.UUIDField(), null=True, size=None)),
+                ('prefix', models.CharField(max_length=12, verbose_name='starts with')),
+                ('digest', models.CharField(max_length=64, unique=True)),
+                ('expires_at', models.DateTimeField(null=True, verbose_name='expires')),
+                ('last_used_at', models.DateTimeField(null=True, verbose_name='last used')),
+                ('revoked_at', models.DateTimeField(null=True, verbose_name='revoked')),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='keys', to=settings.AUTH_USER_MODEL)),
+                ('application', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='keys', to='memory.application')),
+            ],
+            options={
+                'verbose_name': 'agent key',
+                'verbose_name_plural': 'agent keys',
+                'constraints': [models.CheckConstraint(condition=models.Q(models.Q(('application__isnull', False), ('scope', 'delegate'), ('user', None)), models.Q(('application', None), ('scope__in', ['read', 'write']), ('user__isnull', False)), _connector='OR'), name='key_has_one_holder')],
+            },
+        ),
+        migrations.CreateModel(
+            name='Revision',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('version', models.PositiveIntegerField()),
+                ('title', models.CharField(max_length=200)),
+                ('body', models.TextField()),
+                ('front_matter', models.TextField(default='')),
+                ('tags', django.contrib.postgres.fields.ArrayField(base_field=models.CharField(max_length=200), default=list, size=None)),
+                ('author', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('note', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='revisions', to='memory.note')),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('note', 'version'), name='revision_once')],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name='project',
+            constraint=models.UniqueConstraint(fields=('space', 'path'), name='project_path_once'),
+        ),
+        migrations.AddIndex(
+            model_name='note',
+            index=django.contrib.postgres.indexes.GinIndex(fields=['tags'], name='note_tags'),
+        ),
+        migrations.AddConstraint(
+            model_name='note',
+            constraint=models.UniqueConstraint(condition=models.Q(('trashed_at', None)), fields=('space', 'path'), name='note_path_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='membership',
+            constraint=models.UniqueConstraint(fields=('user', 'space'), name='membership_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='category',
+            constraint=models.UniqueConstraint(fields=('space', 'name'), name='category_name_once'),
+        ),
+        migrations.AddIndex(
+            model_name='storedreply',
+            index=models.Index(fields=['created_at'], name='reply_age'),
+        ),
+        migrations.AddConstraint(
+            model_name='storedreply',
+            constraint=models.UniqueConstraint(fields=('user', 'key_digest'), name='reply_once_per_key'),
+        ),
+        migrations.AddConstraint(
+            model_name='stream',
+            constraint=models.UniqueConstraint(fields=('space', 'data_source', 'imported'), name='stream_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='space',
+            constraint=models.UniqueConstraint(condition=models.Q(('kind', 'shared')), fields=('tenant', 'slug'), name='space_slug_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='space',
+            constraint=models.CheckConstraint(condition=models.Q(models.Q(('kind', 'personal'), ('slug', 'personal')), models.Q(('kind', 'shared'), models.Q(('slug', 'personal'), _negated=True)), _connector='OR'), name='space_personal_slug_is_reserved'),
+        ),
+        migrations.AddIndex(
+            model_name='auditevent',
+            index=models.Index(fields=['tenant', '-created_at'], name='audit_newest'),
+        ),
+        migrations.AddConstraint(
+            model_name='user',
+            constraint=models.UniqueConstraint(fields=('application', 'external_id'), name='user_once_per_application'),
+        ),
+        migrations.AddConstraint(
+            model_name='user',
+            constraint=models.CheckConstraint(condition=models.Q(models.Q(('application', None), ('username__isnull', False)), models.Q(('application__isnull', False), ('is_superuser', False), ('is_tenant_admin', False), ('username', None)), _connector='OR'), name='user_logs_in_or_is_managed'),
+        ),
+        migrations.AddConstraint(
+            model_name='thread',
+            constraint=models.UniqueConstraint(fields=('stream', 'conversation'), name='thread_once'),
+        ),
+        migrations.AddIndex(
+            model_name='round',
+            index=models.Index(condition=models.Q(('reflected_at', None)), fields=['space'], name='round_unreflected'),
+        ),
+        migrations.AddConstraint(
+            model_name='round',
+            constraint=models.UniqueConstraint(fields=('thread', 'index'), name='round_index_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='message',
+            constraint=models.UniqueConstraint(fields=('thread', 'sequence'), name='message_sequence_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='message',
+            constraint=models.UniqueConstraint(condition=models.Q(('fingerprint', ''), _negated=True), fields=('thread', 'fingerprint'), name='message_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='tombstone',
+            constraint=models.UniqueConstraint(fields=('space', 'kind', 'digest'), name='tombstone_once'),
+        ),
+    ]

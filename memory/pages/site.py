@@ -1,0 +1,113 @@
+"""The admin site. A page is a plain function of the request and the actor, which calls services."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.admin import AdminSite
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path
+from django.utils import timezone
+from django_stubs_ext import StrOrPromise
+from unfold.sites import UnfoldAdminSite
+
+from memory.access import Actor
+from memory.errors import DaybookError
+from memory.people.models import User
+
+Page = Callable[..., HttpResponseBase]
+Panel = Callable[[HttpRequest, Actor], str]
+Crumb = tuple[StrOrPromise, StrOrPromise]
+
+_pages: list[tuple[str, str, Page]] = []
+_panels: list[tuple[int, Panel]] = []
+
+
+def actor_of(request: HttpRequest) -> Actor:
+    assert isinstance(request.user, User)
+    return Actor(request.user)
+
+
+class DaybookSite(UnfoldAdminSite):
+    def admin_view(self, view: Page, cacheable: bool = False) -> Page:
+        @wraps(view)
+        def in_users_zone(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+            with timezone.override(actor_of(request).zone):
+                try:
+                    response = view(request, *args, **kwargs)
+                except DaybookError as error:
+                    response = show(request, "pages/error.html", title=error.message, status=error.status)
+                return response.render() if isinstance(response, TemplateResponse) else response
+
+        guarded: Page = super().admin_view(in_users_zone, cacheable)
+        return guarded
+
+    def get_urls(self) -> list[Any]:
+        own: list[URLPattern] = [path(pattern, as_view(view), name=name) for pattern, name, view in _pages]
+        # Left out: generic views that look objects up by id, past the services.
+        inherited = AdminSite.get_urls(self)
+        return own + [url for url in inherited if getattr(url, "name", "") not in ("autocomplete", "view_on_site")]
+
+    def index(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        actor = actor_of(request)
+        panels = [panel(request, actor) for _order, panel in sorted(_panels, key=lambda entry: entry[0])]
+        return show(request, "pages/home.html", title="", panels=[panel for panel in panels if panel])
+
+    def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> HttpResponse:
+        return redirect("admin:index")
+
+
+site = DaybookSite(name="admin")
+
+
+def page(pattern: str, name: str) -> Callable[[Page], Page]:
+    """Serves `view(request, actor, **url_parts)` at /admin/PATTERN, under the URL name "admin:NAME"."""
+
+    def register(view: Page) -> Page:
+        _pages.append((pattern, name, view))
+        return view
+
+    return register
+
+
+def as_view(view: Page) -> Page:
+    """A page as a Django view, behind the login."""
+
+    @wraps(view)
+    def with_actor(request: HttpRequest, **url_parts: Any) -> HttpResponseBase:
+        return view(request, actor_of(request), **url_parts)
+
+    return site.admin_view(with_actor)
+
+
+def home_panel(order: int) -> Callable[[Panel], Panel]:
+    """Adds a card to the home page. The function returns rendered HTML, or "" to stay away."""
+
+    def register(panel: Panel) -> Panel:
+        _panels.append((order, panel))
+        return panel
+
+    return register
+
+
+def show(
+    request: HttpRequest,
+    template: str,
+    *,
+    title: StrOrPromise,
+    parent: Crumb | None = None,
+    status: int = 200,
+    **context: Any,
+) -> TemplateResponse:
+    """`parent` is the title and address of the page above this one."""
+    request.current_app = site.name
+    context = {**site.each_context(request), "title": title, "parent": parent, **context}
+    return TemplateResponse(request, template, context, status=status)
+
+
+def done(request: HttpRequest, message: StrOrPromise, address: StrOrPromise) -> HttpResponse:
+    messages.success(request, str(message))
+    return HttpResponseRedirect(str(address))

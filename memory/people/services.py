@@ -1,0 +1,162 @@
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from memory import access
+from memory.access import Actor, Reference
+from memory.applications.models import Application
+from memory.audit import services as audit
+from memory.errors import Conflict, Invalid, NotFound
+from memory.limits import check_name, check_storable, check_time_zone
+from memory.people.models import Tenant, User
+from memory.spaces.models import PERSONAL_SLUG, Membership, Role, Space
+from memory.spaces.slugs import check_slug
+
+
+def get_me(actor: Actor) -> User:
+    return actor.user
+
+
+@transaction.atomic
+def update_me(actor: Actor, *, timezone: str | None = None, email: str | None = None) -> User:
+    access.require_person(actor)
+    _set_details(actor.user, timezone=timezone, email=email)
+    actor.user.save(update_fields=["timezone", "email"])
+    audit.record(actor, "user.update", actor.user)
+    return actor.user
+
+
+@transaction.atomic
+def change_password(actor: Actor, *, current_password: str, new_password: str) -> None:
+    access.require_person(actor)
+    if not actor.user.check_password(current_password):
+        raise Invalid("current_password", _("That is not your current password."))
+    set_password(actor.user, new_password, field="new_password")
+    actor.user.save(update_fields=["password"])
+    audit.record(actor, "user.change_password", actor.user)
+
+
+def list_users(actor: Actor) -> QuerySet[User]:
+    access.require_tenant_admin(actor)
+    return access.colleagues(actor).order_by("username")
+
+
+def get_user(actor: Actor, *, user_id: Reference) -> User:
+    return access.get(list_users(actor), user_id)
+
+
+def find_colleague(actor: Actor, username: str) -> User:
+    if user := access.colleagues(actor).filter(username=check_storable("username", username)).first():
+        return user
+    raise NotFound(_("person"))
+
+
+@transaction.atomic
+def create_user(
+    actor: Actor, *, username: str, password: str, email: str = "", timezone: str = "UTC", is_tenant_admin: bool = False
+) -> User:
+    access.require_tenant_admin(actor)
+    user = User(tenant=actor.user.tenant, is_tenant_admin=is_tenant_admin)
+    _set_details(user, timezone=timezone, email=email)
+    set_password(user, password)
+    save_person(user, username)
+    audit.record(actor, "user.create", user, tenant_admin=is_tenant_admin)
+    return user
+
+
+@transaction.atomic
+def update_user(
+    actor: Actor,
+    *,
+    user_id: Reference,
+    password: str = "",
+    email: str | None = None,
+    timezone: str | None = None,
+    is_tenant_admin: bool | None = None,
+    is_active: bool | None = None,
+) -> User:
+    # Two admins must not each step down in the belief that the other stays.
+    Tenant.objects.select_for_update(no_key=True).get(id=actor.user.tenant_id)
+    user = get_user(actor, user_id=user_id)
+    access.require_power_over(actor, user)
+    _set_details(user, timezone=timezone, email=email)
+    if password:
+        set_password(user, password)
+        audit.record(actor, "user.set_password", user)
+    if is_tenant_admin is not None:
+        user.is_tenant_admin = is_tenant_admin
+    if is_active is not None:
+        user.is_active = is_active
+    user.save()
+    if not access.colleagues(actor).filter(is_tenant_admin=True, is_active=True).exists():
+        raise Conflict(_("A tenant keeps at least one active admin. Appoint another first."))
+    audit.record(actor, "user.update", user, tenant_admin=user.is_tenant_admin, active=user.is_active)
+    return user
+
+
+def list_tenants(actor: Actor) -> QuerySet[Tenant]:
+    access.require_superuser(actor)
+    return Tenant.objects.order_by("slug")
+
+
+@transaction.atomic
+def create_tenant(actor: Actor, *, slug: str, name: str, admin_username: str, admin_password: str) -> Tenant:
+    access.require_superuser(actor)
+    tenant, created = Tenant.objects.get_or_create(slug=check_slug(slug), defaults={"name": check_name("name", name)})
+    if not created:
+        raise Conflict(_("A tenant with this short name exists."))
+    admin = User(tenant=tenant, is_tenant_admin=True)
+    set_password(admin, admin_password, field="admin_password")
+    save_person(admin, admin_username)
+    audit.record(actor, "tenant.create", tenant)
+    return tenant
+
+
+@transaction.atomic
+def rename_tenant(actor: Actor, *, tenant_id: Reference, name: str) -> Tenant:
+    tenant = access.get(list_tenants(actor), tenant_id)
+    tenant.name = check_name("name", name)
+    tenant.save(update_fields=["name"])
+    audit.record(actor, "tenant.update", tenant)
+    return tenant
+
+
+def save_person(user: User, username: str) -> None:
+    # The login form trims and normalises what is typed, so the stored name must be in that form.
+    user.username = check_name("username", User.normalize_username(username).strip(), length=150)
+    try:
+        save_with_personal_space(user)
+    except IntegrityError:
+        raise Conflict(_("The username %(name)s is taken.") % {"name": user.username}) from None
+
+
+@transaction.atomic
+def save_with_personal_space(user: User, application: Application | None = None) -> None:
+    user.personal_space = Space.objects.create(
+        tenant_id=user.tenant_id, kind=Space.Kind.PERSONAL, slug=PERSONAL_SLUG, name="Personal", application=application
+    )
+    user.save(force_insert=True)
+    Membership.objects.create(space=user.personal_space, user=user, role=Role.OWNER)
+
+
+def set_password(user: User, password: str, *, field: str = "password") -> None:
+    try:
+        validate_password(check_storable(field, password))
+    except ValidationError as error:
+        raise Invalid(field, " ".join(error.messages)) from None
+    user.set_password(password)
+
+
+def _set_details(user: User, *, timezone: str | None, email: str | None) -> None:
+    if timezone is not None:
+        user.timezone = check_time_zone("timezone", timezone)
+    if email:
+        try:
+            validate_email(check_name("email", email, length=254))
+        except ValidationError as error:
+            raise Invalid("email", error.messages[0]) from None
+    if email is not None:
+        user.email = email

@@ -1,0 +1,54 @@
+"""Reading a request's body."""
+
+import json
+import re
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest
+
+from memory.errors import Invalid, TooLarge
+from memory.limits import check_storable
+
+DEEPEST = 100
+_MAY_BE_UNSTORABLE = re.compile(r"\\u0000|\\u[dD][89a-fA-F]")
+
+
+def read_json(request: HttpRequest) -> Any:
+    limit = settings.DAYBOOK_MAX_REQUEST_BYTES
+    length = request.headers.get("Content-Length", "")
+    if length.isdecimal() and int(length) > limit:
+        raise TooLarge(f"The request is larger than the limit of {limit:,} bytes.")
+    if not length and "Transfer-Encoding" in request.headers:
+        raise Invalid("Content-Length", "This header is required.")
+    if not request.body or (request.content_type == "multipart/form-data" and not request.POST and not request.FILES):
+        return {}
+    try:
+        text = request.body.decode("utf-8-sig")
+        data = json.loads(text, parse_constant=_refuse_constant)
+    except (ValueError, RecursionError) as error:
+        raise Invalid("body", f"Not valid JSON in UTF-8 ({error}).") from None
+    if _MAY_BE_UNSTORABLE.search(text) or text.count("[") + text.count("{") > DEEPEST:
+        _check_values(data, [])
+    return data
+
+
+def read_form(request: HttpRequest) -> dict[str, Any]:
+    if request.content_type != "multipart/form-data":
+        raise Invalid("file", "Send it as multipart/form-data.")
+    return {**request.POST.dict(), **request.FILES.dict()}
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"{name} is not a JSON number")
+
+
+def _check_values(value: Any, path: list[str]) -> None:
+    if len(path) > DEEPEST:
+        raise Invalid(path[0], f"Nested more than {DEEPEST} deep.")
+    if isinstance(value, str):
+        check_storable(".".join(path) or "body", value)
+    elif isinstance(value, dict | list):
+        for name, child in value.items() if isinstance(value, dict) else enumerate(value):
+            _check_values(name, path)
+            _check_values(child, [*path, str(name)])

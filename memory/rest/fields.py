@@ -1,0 +1,65 @@
+"""Serializer parts that keep to the API's conventions."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from memory.errors import Invalid
+from memory.limits import Metadata, check_metadata
+
+
+class Input(serializers.Serializer[Any]):
+    """A request. A misspelt field is refused, since ignoring it could widen a filter or lose data."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, Mapping) and (unknown := [name for name in data if name not in self.fields]):
+            raise serializers.ValidationError({name: ["Unknown field."] for name in unknown[:20]})
+        return super().to_internal_value(data)
+
+
+class Reply(serializers.Serializer[Any]):
+    """A reply, read from a model or a dataclass."""
+
+
+class Text(serializers.CharField):
+    """Users' text, exactly as sent."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(trim_whitespace=False, **options)
+
+
+class Moment(serializers.DateTimeField):
+    """ISO 8601. With no zone it is in the user's."""
+
+    def to_internal_value(self, value: Any) -> datetime:
+        moment = super().to_internal_value(value)
+        # Date arithmetic overflows near the ends of the calendar.
+        if not 1000 <= moment.year <= 9000:
+            raise serializers.ValidationError("The year must be from 1000 to 9000.")
+        return moment
+
+
+@extend_schema_field({"type": "object", "additionalProperties": {}})
+class MetadataField(serializers.Field[Metadata, Any, Metadata, Any]):
+    def to_internal_value(self, data: Any) -> Metadata:
+        try:
+            return check_metadata("metadata", data)
+        except Invalid as error:
+            raise serializers.ValidationError(error.message.removeprefix("metadata: ")) from None
+
+    def to_representation(self, value: Metadata) -> Metadata:
+        return value
+
+
+class PageQuery(Input):
+    """The query string of a list. Subclass it to add filters."""
+
+    limit = serializers.IntegerField(default=50, min_value=1, max_value=500)
+    offset = serializers.IntegerField(default=0, min_value=0, max_value=1_000_000_000)
+
+
+class SpacePageQuery(PageQuery):
+    space = serializers.CharField(required=False, help_text="An id or a slug. Left out: all that the caller may read.")

@@ -1,0 +1,107 @@
+"""Turns operations into DRF views."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpRequest, HttpResponseBase
+from django.urls import URLPattern, path
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+from rest_framework.views import APIView
+
+from memory import authentication
+from memory.access import Actor, Delegate
+from memory.errors import Invalid
+from memory.idempotency.services import apply_once
+from memory.limits import check_storable
+from memory.rest import bodies
+from memory.rest.errors import MethodNotAllowed, as_domain_error, error_response
+from memory.rest.operations import Operation
+from memory.rest.schema import describe
+
+
+def route(pattern: str, **operations: Operation) -> URLPattern:
+    """`route("notes/<uuid:note_id>", get=Operation(...), patch=Operation(...))`"""
+    handlers = {method: describe(pattern, method, found)(_handler(found)) for method, found in operations.items()}
+    view: type[Endpoint] = type("Endpoint", (Endpoint,), {"operations": operations, **handlers})
+    return path(pattern, view.as_view())
+
+
+class Endpoint(APIView):
+    operations: ClassVar[dict[str, Operation]]
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        """Each operation says who may call it, and every reply is JSON whatever the client accepts."""
+        request.accepted_renderer = self.get_renderers()[0]
+        request.accepted_media_type = request.accepted_renderer.media_type
+
+    def http_method_not_allowed(self, request: Any, *args: Any, **kwargs: Any) -> Any:
+        raise MethodNotAllowed(f"This route takes {', '.join(self.operations).upper()}.")
+
+    options = http_method_not_allowed
+
+    def handle_exception(self, exc: Exception) -> Any:
+        return error_response(as_domain_error(exc))
+
+
+def _handler(operation: Operation) -> Callable[..., HttpResponseBase]:
+    def handle(self: Endpoint, request: Request, **url_parts: Any) -> HttpResponseBase:
+        result = _answer(operation, request._request, url_parts)
+        if isinstance(result, HttpResponseBase):
+            return result
+        if operation.is_list and result["next"]:
+            result["next"] = replace_query_param(request.build_absolute_uri(), "offset", result["next"])
+        return Response(result, status=operation.status if operation.reply else 204)
+
+    return handle
+
+
+def _answer(operation: Operation, request: HttpRequest, url_parts: dict[str, Any]) -> Any:
+    caller = _caller(operation, request)
+    for name, part in url_parts.items():
+        check_storable(name, str(part))
+    body = bodies.read_form(request) if operation.multipart else bodies.read_json(request)
+    arguments = operation.arguments(caller, query=request.GET.dict(), body=body) | url_parts
+    key = request.headers.get("Idempotency-Key")
+    if key is None or request.method != "POST" or not operation.stores_reply or not isinstance(caller, Actor):
+        return operation.call(caller, arguments)
+    return apply_once(
+        caller,
+        key=key,
+        request=json.dumps([request.get_full_path(), body], sort_keys=True, default=_file_digest),
+        act=lambda: operation.call(caller, arguments),
+        secrets=operation.secrets,
+    )
+
+
+def _caller(operation: Operation, request: HttpRequest) -> Actor | Delegate | HttpRequest:
+    authorization = request.headers.get("Authorization", "")
+    if operation.caller == "anyone":
+        return request
+    if operation.caller == "user_or_application":
+        caller = authentication.identify(authorization)
+        authentication.count_request(caller)
+        return caller
+    return authentication.authenticate(
+        authorization, external_id=_header(request, "Daybook-User"), zone=_header(request, "Daybook-Timezone")
+    )
+
+
+def _header(request: HttpRequest, name: str) -> str:
+    try:
+        # WSGI hands over a header's bytes as Latin-1.
+        return request.headers.get(name, "").encode("latin-1").decode()
+    except UnicodeError:
+        raise Invalid(name, "Must be UTF-8.") from None
+
+
+def _file_digest(upload: "UploadedFile[Any]") -> str:
+    digest = hashlib.sha256()
+    for chunk in upload.chunks():
+        digest.update(chunk)
+    upload.seek(0)
+    return digest.hexdigest()

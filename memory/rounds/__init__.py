@@ -1,0 +1,1 @@
+"""Conversation memory: streams, rounds and messages."""

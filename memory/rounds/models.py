@@ -1,0 +1,93 @@
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from memory.rows import SpaceRow
+
+UNKNOWN_SOURCE = "unknown"
+
+
+class Stream(SpaceRow):
+    """The rounds of one data source. Imported history has streams of its own, so it never joins a live one."""
+
+    data_source = models.CharField(_("data source"), max_length=200, default=UNKNOWN_SOURCE)
+    imported = models.BooleanField(_("imported"), default=False)
+
+    class Meta:
+        verbose_name = _("stream")
+        verbose_name_plural = _("streams")
+        constraints = [models.UniqueConstraint(fields=["space", "data_source", "imported"], name="stream_once")]
+
+
+class Thread(SpaceRow):
+    """One conversation of a stream. Writers lock this row to take the next round index and message sequence."""
+
+    stream = models.ForeignKey(Stream, models.CASCADE, related_name="threads")
+    conversation = models.CharField(_("conversation"), max_length=200, default="")
+    title = models.CharField(_("title"), max_length=200, default="")
+    last_index = models.PositiveIntegerField(default=0)
+    last_sequence = models.PositiveIntegerField(default=0)
+    written_at = models.DateTimeField(default=timezone.now)
+    ended_at = models.DateTimeField(null=True)
+
+    class Meta:
+        verbose_name = _("conversation")
+        verbose_name_plural = _("conversations")
+        constraints = [models.UniqueConstraint(fields=["stream", "conversation"], name="thread_once")]
+
+
+class Round(SpaceRow):
+    class Outcome(models.TextChoices):
+        SUCCESS = "success", _("Success")
+        REFUSAL = "refusal", _("Refusal")
+        ERROR = "error", _("Error")
+
+    thread = models.ForeignKey(Thread, models.CASCADE, related_name="rounds")
+    index = models.PositiveIntegerField()
+    at = models.DateTimeField(_("time"))
+    author = models.ForeignKey("memory.User", models.SET_NULL, null=True, related_name="+")
+    project = models.ForeignKey("memory.Project", models.SET_NULL, null=True, related_name="+")
+    outcome = models.CharField(_("outcome"), max_length=8, choices=Outcome, default=Outcome.SUCCESS)
+    metadata = models.JSONField(default=dict)
+    receipt_ids = ArrayField(models.UUIDField(), default=list)
+    entities = ArrayField(models.CharField(max_length=200), default=list)
+    summary = models.TextField(default="")
+    reflected_at = models.DateTimeField(null=True)
+
+    class Meta:
+        verbose_name = _("round")
+        verbose_name_plural = _("rounds")
+        constraints = [models.UniqueConstraint(fields=["thread", "index"], name="round_index_once")]
+        indexes = [models.Index(fields=["space"], condition=models.Q(reflected_at=None), name="round_unreflected")]
+
+
+class Message(SpaceRow):
+    class Role(models.TextChoices):
+        USER = "user", _("User")
+        ASSISTANT = "assistant", _("Assistant")
+        SYSTEM = "system", _("System")
+        TOOL = "tool", _("Tool")
+
+    thread = models.ForeignKey(Thread, models.CASCADE, related_name="messages")
+    round = models.ForeignKey(Round, models.CASCADE, related_name="messages")
+    sequence = models.PositiveIntegerField()  # Its place in the thread, from 1.
+    role = models.CharField(_("role"), max_length=10, choices=Role)
+    speaker = models.CharField(_("speaker"), max_length=200, default="")
+    own = models.BooleanField(default=True)  # False when an import names a speaker other than the importer.
+    content = models.TextField(_("content"))
+    tool_calls = models.JSONField(default=list)
+    at = models.DateTimeField(_("time"))
+    source_id = models.CharField(max_length=200, default="")  # The caller's own id for it.
+    metadata = models.JSONField(default=dict)
+    fingerprint = models.CharField(max_length=64, default="")  # Equal for a repeat; blank when a repeat can't be told.
+
+    class Meta:
+        verbose_name = _("message")
+        verbose_name_plural = _("messages")
+        constraints = [
+            models.UniqueConstraint(fields=["thread", "sequence"], name="message_sequence_once"),
+            models.UniqueConstraint(
+                fields=["thread", "fingerprint"], condition=~models.Q(fingerprint=""), name="message_once"
+            ),
+        ]

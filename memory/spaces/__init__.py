@@ -1,0 +1,1 @@
+"""Spaces, memberships and projects."""

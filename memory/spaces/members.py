@@ -1,0 +1,72 @@
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from memory import access
+from memory.access import Actor, Reference
+from memory.audit import services as audit
+from memory.errors import Conflict, Forbidden, Invalid, NotFound
+from memory.limits import check_storable
+from memory.people.services import find_colleague
+from memory.spaces.models import Membership, Role, Space
+from memory.spaces.services import lock_space
+
+
+def list_members(actor: Actor, *, space: Reference) -> QuerySet[Membership]:
+    found = access.find_space(access.visible_spaces(actor), space)
+    return access.visible_memberships(actor).filter(space=found).select_related("user").order_by("user__username")
+
+
+def get_member(actor: Actor, *, space: Reference, username: str) -> Membership:
+    if member := list_members(actor, space=space).filter(user__username=check_storable("username", username)).first():
+        return member
+    raise NotFound(_("member"))
+
+
+@transaction.atomic
+def add_member(actor: Actor, *, space: Reference, username: str, role: str) -> Membership:
+    found = _lock_shared(access.managed_space(actor, space))
+    user = find_colleague(actor, username)
+    member, created = Membership.objects.get_or_create(space=found, user=user, defaults={"role": _check_role(role)})
+    if not created:
+        raise Conflict(_("%(name)s is already a member.") % {"name": username})
+    audit.record(actor, "member.add_self" if user == actor.user else "member.add", member, user=user.id, role=role)
+    return member
+
+
+@transaction.atomic
+def change_role(actor: Actor, *, space: Reference, username: str, role: str) -> Membership:
+    found = _lock_shared(access.managed_space(actor, space))
+    member = get_member(actor, space=found.id, username=username)
+    member.role = _check_role(role)
+    member.save(update_fields=["role"])
+    _require_an_owner(found)
+    audit.record(actor, "member.change_role", member, user=member.user_id, role=role)
+    return member
+
+
+@transaction.atomic
+def remove_member(actor: Actor, *, space: Reference, username: str) -> None:
+    found = _lock_shared(access.space_to_remove_from(actor, space, username))
+    member = get_member(actor, space=found.id, username=username)
+    audit.record(actor, "member.remove", member, user=member.user_id)
+    member.delete()
+    _require_an_owner(found)
+
+
+def _lock_shared(space: Space) -> Space:
+    """Locked, so that two owners can't each leave in the belief that the other stays."""
+    if space.is_personal:
+        raise Forbidden(_("A personal space can't be shared."))
+    return lock_space(space)
+
+
+def _require_an_owner(space: Space) -> None:
+    if not space.memberships.filter(role=Role.OWNER).exists():
+        raise Conflict(_("A space keeps at least one owner. Appoint another first."))
+
+
+def _check_role(role: str) -> str:
+    if role not in Role.values:
+        raise Invalid("role", _("Choose among: %(choices)s.") % {"choices": ", ".join(Role.values)})
+    return role

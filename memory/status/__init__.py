@@ -1,0 +1,1 @@
+"""Health, and the work still owed."""

@@ -1,0 +1,26 @@
+from django.db import Error as DatabaseError
+from django.http import HttpRequest, JsonResponse
+from rest_framework import serializers
+
+from memory.rest.errors import as_domain_error, error_response
+from memory.rest.fields import Reply
+from memory.rest.operations import Operation
+from memory.rest.routes import route
+from memory.status import services
+
+
+class StatusReply(Reply):
+    pending = serializers.IntegerField(help_text="Background work still owed on the caller's data; 0 when settled.")
+    embedder = serializers.CharField(allow_null=True, help_text="Null: search runs on keywords alone.")
+    llm = serializers.CharField(allow_null=True, help_text="Null: the built-in methods are used.")
+
+
+def healthz(request: HttpRequest) -> JsonResponse:
+    try:
+        services.check_database()
+    except DatabaseError as error:
+        return error_response(as_domain_error(error))
+    return JsonResponse({"status": "ok"})
+
+
+urlpatterns = [route("status", get=Operation(services.get_status, "Work owed, and models in use", reply=StatusReply))]

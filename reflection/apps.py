@@ -1,0 +1,5 @@
+from memory import subjects
+
+
+class ReflectionConfig(subjects.SubjectsConfig):
+    name = "reflection"
