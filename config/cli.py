@@ -12,6 +12,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import BaseCommand, CommandError, get_commands, load_command_class
 
 from config.runtime import database
+from memory.errors import DaybookError
 
 OUR_APPS = ("config", "contexts", "memory", "reflection")
 # One of our own commands says the same with `needs_database = False` or `needs_migrations = False`.
@@ -34,7 +35,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     try:
         _dispatch(sys.argv[1:])
-    except (CommandError, ImproperlyConfigured) as error:
+    except (CommandError, DaybookError, ImproperlyConfigured) as error:
         print(error, file=sys.stderr)
         sys.exit(getattr(error, "returncode", 1))
     except KeyboardInterrupt:
