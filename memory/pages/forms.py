@@ -16,7 +16,7 @@ _STYLED: dict[type[forms.Widget], type[Any]] = {
     forms.TextInput: widgets.UnfoldAdminTextInputWidget,
     forms.EmailInput: widgets.UnfoldAdminEmailInputWidget,
     forms.NumberInput: widgets.UnfoldAdminIntegerFieldWidget,
-    forms.PasswordInput: widgets.UnfoldAdminPasswordInput,
+    forms.PasswordInput: widgets.UnfoldAdminPasswordWidget,
     forms.Textarea: widgets.UnfoldAdminTextareaWidget,
     forms.Select: widgets.UnfoldAdminSelectWidget,
     forms.CheckboxInput: widgets.UnfoldBooleanSwitchWidget,
