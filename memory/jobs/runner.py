@@ -42,11 +42,18 @@ def run_unit_to_end(name: str, unit: object) -> Counter[str]:
     total: Counter[str] = Counter()
     more = True
     while more:
-        run = Run(str(unit), forced=True)
-        with lease(f"{name}:{unit}", wait=True):
-            more = _take_turn(jobs[name], run, _latest(name, run.unit))
-        total += run.counts
+        more = run_turn(name, unit, counts=total)
     return total
+
+
+def run_turn(name: str, unit: object, *, forced: bool = True, counts: Counter[str] | None = None) -> bool:
+    """Waits for the lease, takes one turn in this process, and returns whether more is left."""
+    run = Run(str(unit), forced)
+    with lease(f"{name}:{unit}", wait=True):
+        more = _take_turn(jobs[name], run, _latest(name, run.unit))
+    if counts is not None:
+        counts += run.counts
+    return more
 
 
 @shared_task(name="daybook.start")
