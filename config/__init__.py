@@ -1,5 +1,5 @@
 """Puts Daybook together: settings, URLs, the Celery app, the command line and the embedded services."""
 
-from config.celery import app as celery_app
+import os
 
-__all__ = ["celery_app"]
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")

@@ -7,11 +7,12 @@ from difflib import get_close_matches
 from importlib.metadata import version
 
 import django
+from django.apps import apps
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import BaseCommand, CommandError, get_commands, load_command_class
 
-from config.runtime import database
+from config.runtime.errors import StartupError
 from memory.errors import DaybookError
 
 OUR_APPS = ("config", "contexts", "memory", "reflection")
@@ -35,7 +36,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     try:
         _dispatch(sys.argv[1:])
-    except (CommandError, DaybookError, ImproperlyConfigured) as error:
+    except (CommandError, DaybookError, StartupError, ImproperlyConfigured) as error:
         print(error, file=sys.stderr)
         sys.exit(getattr(error, "returncode", 1))
     except KeyboardInterrupt:
@@ -43,7 +44,9 @@ def main() -> None:
 
 
 def _dispatch(arguments: list[str]) -> None:
-    django.setup()
+    # The supervisor runs for months and needs none of the apps, which would double its size.
+    if arguments[:1] != ["serve"]:
+        django.setup()
     match arguments:
         case [] | ["help" | "--help" | "-h"]:
             print(_overview())
@@ -63,6 +66,8 @@ def _run(name: str, arguments: list[str]) -> None:
         settings.DATABASE_ROUTERS = [_NoDatabaseRouter()]
     with ExitStack() as stack:
         if getattr(command, "needs_database", name not in WITHOUT_DATABASE):
+            from config.runtime import database
+
             stack.enter_context(database.running_stores())
             if getattr(command, "needs_migrations", name not in WITHOUT_MIGRATIONS):
                 database.migrate()
@@ -70,7 +75,7 @@ def _run(name: str, arguments: list[str]) -> None:
 
 
 def _load(name: str) -> BaseCommand:
-    commands = get_commands()
+    commands = get_commands() if apps.ready else {"serve": "config"}
     if name not in commands:
         advice = "".join(f"did you mean `{near}`? " for near in get_close_matches(name, _our_commands(), n=1))
         raise CommandError(f"There is no command `{name}`; {advice or 'see `daybook --help`.'}".strip(), returncode=2)

@@ -1,8 +1,11 @@
 import json
 from collections.abc import Iterable
+from contextlib import suppress
 from io import BytesIO
+from ipaddress import ip_address
 from wsgiref.types import StartResponse, WSGIEnvironment
 
+from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
@@ -14,7 +17,11 @@ get_resolver().url_patterns  # noqa: B018
 
 
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-    """Django takes a request without Content-Length for an empty one, so a chunked body is measured for it."""
+    if settings.DAYBOOK_PUBLIC_URL:
+        # The last entry is the one that our own proxy added. Login lockouts go by this address.
+        with suppress(ValueError):
+            environ["REMOTE_ADDR"] = str(ip_address(environ.get("HTTP_X_FORWARDED_FOR", "").split(",")[-1].strip()))
+    # Django takes a request without Content-Length for an empty one, so a chunked body is measured for it.
     if "HTTP_TRANSFER_ENCODING" in environ:
         body = environ["wsgi.input"].read(LARGEST_CHUNKED_BODY + 1)
         if len(body) > LARGEST_CHUNKED_BODY:

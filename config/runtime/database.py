@@ -5,24 +5,21 @@ from contextlib import contextmanager
 from typing import Any
 
 import psycopg
-from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from config.runtime.embedded import EmbeddedStores
+from config.runtime.embedded import configured_stores
 from config.runtime.errors import StartupError
-from config.runtime.home import Home
 
 _MIGRATION_LOCK = int.from_bytes(b"daybook")
 
 
 @contextmanager
-def running_stores() -> Iterator[EmbeddedStores]:
-    home = Home(settings.DAYBOOK_HOME)
-    with EmbeddedStores(home, cache_dir=settings.DAYBOOK_CACHE_DIR, names=settings.DAYBOOK_EMBEDDED_STORES) as stores:
+def running_stores() -> Iterator[None]:
+    with configured_stores():
         try:
-            yield stores
+            yield
         finally:
             disconnect()
 
@@ -32,18 +29,29 @@ def disconnect() -> None:
     connection.close_pool()  # type: ignore[attr-defined]
 
 
-def connect_directly(**overrides: Any) -> psycopg.Connection[Any]:
+def connect_directly() -> psycopg.Connection[Any]:
     """A connection outside the pool, which would hide the cause of a failure behind a timeout."""
     try:
-        return psycopg.connect(**{**connection.get_connection_params(), "autocommit": True, **overrides})
+        return psycopg.connect(**connection.get_connection_params(), autocommit=True)
     except psycopg.OperationalError as error:
         cause = str(error).partition("\n")[0]
         raise StartupError(f"The database can't be reached ({cause}); check DATABASE_URL.") from error
 
 
+def other_connections() -> int:
+    """How many other processes of our database role are connected."""
+    disconnect()
+    others = """
+        SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND usename = current_user
+        AND backend_type = 'client backend' AND pid <> pg_backend_pid()
+    """
+    with connect_directly() as direct:
+        return direct.execute(others).rowcount
+
+
 @contextmanager
 def setup_lock() -> Iterator[None]:
-    """Lets one process at a time, on any machine, change the schema or do first-run work."""
+    """Lets one process at a time, on any machine, change the schema."""
     with connect_directly() as holder:
         holder.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
         yield

@@ -7,6 +7,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
+from django.conf import settings
+
 from config.runtime import locks, stores
 from config.runtime.errors import StartupError
 from config.runtime.home import Home
@@ -94,3 +96,9 @@ class EmbeddedStores:
                     keeper.wait()
             if len(unused) == len(STORES):
                 self.home.unlink_short_path()
+
+
+def configured_stores() -> EmbeddedStores:
+    """The stores that the operator has not supplied."""
+    home = Home(settings.DAYBOOK_HOME)
+    return EmbeddedStores(home, cache_dir=settings.DAYBOOK_CACHE_DIR, names=settings.DAYBOOK_EMBEDDED_STORES)

@@ -1,5 +1,2 @@
-from django.core.management import CommandError
-
-
-class StartupError(CommandError):
+class StartupError(Exception):
     """Daybook can't start. The message is one sentence that tells the operator why."""

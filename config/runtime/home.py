@@ -93,19 +93,18 @@ class Home:
                 self.create()
                 with locks.acquire(self.lock("secret_key")):
                     if not file.exists():
-                        _write_privately(file, secrets.token_urlsafe(48))
+                        self.set_secret_key(secrets.token_urlsafe(48))
             return file.read_text().strip()
         except OSError as error:
             raise self._unusable(error) from error
 
+    def set_secret_key(self, key: str) -> None:
+        with tempfile.NamedTemporaryFile("w", dir=self.path, delete=False) as draft:
+            draft.write(key)
+            draft.flush()
+            os.fsync(draft.fileno())
+        Path(draft.name).replace(self.path / "secret_key")
+
     def _unusable(self, error: OSError) -> StartupError:
         cause = "Not a directory" if isinstance(error, FileExistsError) else error.strerror
         return StartupError(f"Daybook can't write to {self.path} ({cause}); set DAYBOOK_HOME to a writable directory.")
-
-
-def _write_privately(file: Path, text: str) -> None:
-    with tempfile.NamedTemporaryFile("w", dir=file.parent, delete=False) as draft:
-        draft.write(text)
-        draft.flush()
-        os.fsync(draft.fileno())
-    Path(draft.name).replace(file)

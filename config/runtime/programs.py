@@ -10,9 +10,8 @@ from pathlib import Path
 
 from config.runtime import locks
 from config.runtime.errors import StartupError
+from config.runtime.stores import POSTGRES_MAJOR
 
-# A data directory opens only under the major version that made it.
-POSTGRES_MAJOR = 18
 VALKEY_MAJOR = 9
 PACKAGES = (f"postgresql {POSTGRES_MAJOR}.*", "pgvector >=0.8", f"valkey-server {VALKEY_MAJOR}.*")
 SYSTEM_CACHE_DIR = Path("/var/cache/daybook")

@@ -1,4 +1,4 @@
-"""The processes that `daybook serve` supervises: web, worker and beat."""
+"""The processes that `daybook serve` starts. Each imports only what it needs, to keep idle memory low."""
 
 import os
 import signal
@@ -9,15 +9,20 @@ import time
 import warnings
 
 import django
-from celery.exceptions import SecurityWarning
-from django.conf import settings
 
-from config.celery import app
+from config.runtime.errors import StartupError
 
-_BEAT_LOCK = int.from_bytes(b"daybeat")
+BEAT_LOCK = int.from_bytes(b"daybeat")
 
 
-def run_web(address: str, port: str) -> None:
+def run_setup(url: str, roles: list[str]) -> None:
+    django.setup()
+    from config.runtime.setup import set_up
+
+    set_up(roles=roles, url=url)
+
+
+def run_web(address: str, *, port: int, processes: int, threads: int) -> None:
     from granian import Granian
     from granian.constants import HTTPModes, Interfaces
     from granian.log import LogLevels
@@ -25,17 +30,22 @@ def run_web(address: str, port: str) -> None:
     Granian(
         "config.wsgi:application",
         address=address,
-        port=int(port),
+        port=port,
         interface=Interfaces.WSGI,
         http=HTTPModes.http1,
         websockets=False,
-        workers=settings.DAYBOOK_WEB_PROCESSES,
-        blocking_threads=settings.DAYBOOK_WEB_THREADS,
+        workers=processes,
+        blocking_threads=threads,
         log_level=LogLevels.error,
     ).serve()
 
 
 def run_worker() -> None:
+    from celery.exceptions import SecurityWarning
+    from django.conf import settings
+
+    from config.celery import app
+
     # Celery warns root about pickled messages, which it is not set to accept.
     warnings.filterwarnings("ignore", category=SecurityWarning)
     # Threads share one copy of the embedding model, and a long job occupies only one of them.
@@ -50,16 +60,18 @@ def run_worker() -> None:
 
 def run_beat() -> None:
     """Of any number of beats, the one that holds a database lock sends the schedules, and the rest stand by."""
+    django.setup()
+    from config.celery import app
     from config.runtime.database import connect_directly
 
-    django.setup()
     holder = connect_directly()
-    while holder.execute("SELECT pg_try_advisory_lock(%s)", [_BEAT_LOCK]).fetchone() != (True,):
+    while holder.execute("SELECT pg_try_advisory_lock(%s)", [BEAT_LOCK]).fetchone() != (True,):
         time.sleep(2)
 
     def stop_when_the_lock_is_lost() -> None:
         try:
-            while holder.execute("SELECT 1"):
+            while True:
+                holder.execute("SELECT 1")
                 time.sleep(2)
         finally:
             os.kill(os.getpid(), signal.SIGKILL)
@@ -75,14 +87,23 @@ def _die_with_parent() -> None:
     os.killpg(os.getpid(), signal.SIGKILL)
 
 
-if __name__ == "__main__":
-    # Django's checks ran in the supervisor; here they would load every view into a process that serves none.
+def main(arguments: list[str]) -> None:
+    # Django's checks would load every view into processes that serve none.
     os.environ["CELERY_SKIP_CHECKS"] = "1"
     threading.Thread(target=_die_with_parent, daemon=True).start()
-    match sys.argv[1:]:
-        case ["web", web_address, web_port]:
-            run_web(web_address, web_port)
+    match arguments:
+        case ["setup", url, *roles]:
+            run_setup(url, roles)
+        case ["web", address, port, processes, threads]:
+            run_web(address, port=int(port), processes=int(processes), threads=int(threads))
         case ["worker"]:
             run_worker()
         case ["beat"]:
             run_beat()
+
+
+if __name__ == "__main__":
+    try:
+        main(sys.argv[1:])
+    except StartupError as error:
+        sys.exit(str(error))

@@ -15,8 +15,9 @@ from typing import Any
 from config.runtime import locks
 from config.runtime.errors import StartupError
 from config.runtime.home import Home
-from config.runtime.programs import POSTGRES_MAJOR
 
+# A data directory opens only under the major version that made it.
+POSTGRES_MAJOR = 18
 DATABASE_NAME = DATABASE_USER = "daybook"
 
 POSTGRES_DEFAULTS = {

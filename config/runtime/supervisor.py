@@ -24,7 +24,8 @@ class Child:
     def __init__(self, role: str, *arguments: str, env: Mapping[str, str] | None = None) -> None:
         self.role = role
         self._command = [*python_module("config.runtime.roles"), role, *arguments]
-        self._env = {**child_environment(), **(env or {})}
+        # With an arena for each thread, glibc keeps much freed memory from the system.
+        self._env = {"MALLOC_ARENA_MAX": "2", **child_environment(), **(env or {})}
         self._delay = 0.0
         self._restart_at: float | None = None
 

@@ -1,5 +1,6 @@
 import os
 import signal
+import sys
 import time
 from argparse import ArgumentParser
 from collections.abc import Sequence
@@ -9,33 +10,20 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand
 
-from config.runtime import database, locks, supervisor
+from config.runtime import locks, supervisor
+from config.runtime.embedded import configured_stores
 from config.runtime.errors import StartupError
 from config.runtime.home import Home
 from config.runtime.listener import Listener, resolve
-from memory.jobs.schedules import install_schedules
-from memory.people.bootstrap import create_first_admin
 
 ROLES = ("web", "worker", "beat")
-
-WELCOME = """
-Welcome to Daybook. The password and the key are shown only this once.
-
-  Address:   {url}/admin/
-  Username:  {admin.username}
-  Password:  {admin.password}
-  Agent key: {admin.key}
-
-Try it:
-
-  curl {url}/api/v1/me -H "Authorization: Bearer {admin.key}"
-"""
 
 
 class Command(BaseCommand):
     help = "Start everything: the database, the web server and background jobs."
     # It starts the database itself, after the checks that can refuse at once.
     needs_database = False
+    requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
@@ -56,32 +44,29 @@ class Command(BaseCommand):
             listener = resolve(host, port)
             if "web" in roles:
                 listener.check_free()
-            stores = stack.enter_context(database.running_stores())
-            self._set_up(roles, listener)
+            stores = stack.enter_context(configured_stores())
+            _set_up(roles, listener)
+            if "web" in roles:
+                listener.check_free()  # Again: a first start may have been downloading for minutes.
             children = [_child(role, listener) for role in roles]
             stack.enter_context(supervisor.running(children))
             if "web" in roles:
                 _wait_for_web(children[0], listener)
             where = f"at {listener.url}" if "web" in roles else f"({' and '.join(roles)})"
-            self._say(f"Daybook is running {where}, with its data in {home.path}. Ctrl-C stops it.")
+            print(f"Daybook is running {where}, with its data in {home.path}. Ctrl-C stops it.", flush=True)
             while True:
                 time.sleep(0.25)
                 stores.revive()
                 for child in children:
                     child.revive()
 
-    def _set_up(self, roles: Sequence[str], listener: Listener) -> None:
-        database.migrate()
-        install_schedules()
-        if "web" in roles:
-            listener.check_free()  # Again: a first start may have been downloading for minutes.
-            if admin := create_first_admin():
-                self._say(WELCOME.format(url=listener.url, admin=admin) + "\n")
-        database.disconnect()
 
-    def _say(self, text: str) -> None:
-        self.stdout.write(text)
-        self.stdout.flush()
+def _set_up(roles: Sequence[str], listener: Listener) -> None:
+    """In a process that then ends, so that the supervisor never holds the application in memory."""
+    setup = supervisor.Child("setup", settings.DAYBOOK_PUBLIC_URL or listener.url, *roles)
+    with supervisor.running([setup]):
+        if setup.process.wait():
+            sys.exit(1)  # It has said why.
 
 
 def _interrupt_once(*_: object) -> None:
@@ -96,7 +81,8 @@ def _child(role: str, listener: Listener) -> supervisor.Child:
         return supervisor.Child(role)
     # On loopback, a fixed list stops DNS rebinding. On a network, only the operator knows the machine's names.
     hosts = os.environ.get("DAYBOOK_ALLOWED_HOSTS") or (listener.host if listener.is_loopback else "*")
-    return supervisor.Child(role, listener.address, str(listener.port), env={"DAYBOOK_ALLOWED_HOSTS": hosts})
+    numbers = (listener.port, settings.DAYBOOK_WEB_PROCESSES, settings.DAYBOOK_WEB_THREADS)
+    return supervisor.Child(role, listener.address, *map(str, numbers), env={"DAYBOOK_ALLOWED_HOSTS": hosts})
 
 
 def _wait_for_web(web: supervisor.Child, listener: Listener) -> None:

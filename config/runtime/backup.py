@@ -1,0 +1,155 @@
+"""A backup is a zip of the database, the uploaded files and the signing key."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+from django.conf import settings
+from django.core.management import CommandError
+from django.db import connection
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
+from django.utils import timezone
+from psycopg.conninfo import make_conninfo
+
+from config.runtime import database
+from config.runtime.home import Home
+from config.runtime.programs import ensure_programs
+
+FORMAT = 1
+MANIFEST, DUMP, SECRET_KEY, MEDIA = "daybook-backup.json", "database.dump", "secret_key", "media"
+
+# Extensions stay: on a managed server only its administrator could make them again.
+_EMPTY_THE_SCHEMA = """
+DO $$ DECLARE name text; BEGIN
+  FOR name IN SELECT format('%I', tablename) FROM pg_tables WHERE schemaname = current_schema() LOOP
+    EXECUTE 'DROP TABLE IF EXISTS ' || name || ' CASCADE';
+  END LOOP;
+  FOR name IN SELECT oid::regprocedure FROM pg_proc WHERE pronamespace = current_schema()::regnamespace
+      AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = pg_proc.oid AND deptype = 'e') LOOP
+    EXECUTE 'DROP ROUTINE IF EXISTS ' || name || ' CASCADE';
+  END LOOP;
+END $$
+"""
+
+
+@dataclass(frozen=True)
+class Backup:
+    """A backup that has been unpacked and checked."""
+
+    folder: Path
+    made_at: datetime
+
+
+def write_backup(file: Path) -> None:
+    """Safe while Daybook runs. The file appears only once it is whole, readable by its owner alone."""
+    home = Home(settings.DAYBOOK_HOME)
+    try:
+        with tempfile.TemporaryDirectory(dir=file.parent, prefix=".daybook-backup-") as folder:
+            draft, dump = Path(folder, "backup.zip"), Path(folder, DUMP)
+            draft.touch(mode=0o600)
+            with ZipFile(draft, "w", strict_timestamps=False) as archive:
+                archive.writestr(MANIFEST, json.dumps(_manifest(), indent=1))
+                archive.writestr(SECRET_KEY, settings.SECRET_KEY)
+                # Before and after, so that a file that the dump refers to is kept though it comes or goes meanwhile.
+                _add_media(archive, home)
+                _run("pg_dump", "--dbname", _conninfo(), "--format=custom", "--compress=1", "--file", dump)
+                _add_media(archive, home)
+                archive.write(dump, DUMP)
+            with draft.open("rb") as written:
+                os.fsync(written.fileno())
+            draft.replace(file)
+    except OSError as error:
+        raise CommandError(f"The backup can't be written to {file} ({error.strerror}).") from error
+
+
+@contextmanager
+def unpacked(file: Path) -> Iterator[Backup]:
+    """Checks the whole file before anything is touched."""
+    home = Home(settings.DAYBOOK_HOME)
+    home.create()
+    with tempfile.TemporaryDirectory(dir=home.path, prefix="restore-") as folder:
+        try:
+            with ZipFile(file) as archive:
+                manifest = json.loads(archive.read(MANIFEST))
+                if manifest["format"] != FORMAT or not set(manifest["migrations"]) <= _known_migrations():
+                    raise CommandError(f"{file} was made by a newer Daybook; upgrade before restoring it.")
+                archive.extractall(folder, {DUMP, SECRET_KEY, *archive.namelist()})
+            made_at = datetime.fromisoformat(manifest["made_at"])
+        except (BadZipFile, zlib.error, KeyError, TypeError, ValueError) as error:
+            raise CommandError(f"{file} is damaged, or is not a file made by `daybook backup`.") from error
+        except OSError as error:
+            raise CommandError(f"{file} can't be unpacked ({error.strerror}).") from error
+        yield Backup(Path(folder), made_at)
+
+
+def restore(backup: Backup) -> None:
+    """Replace everything with the backup. The database changes in one transaction, or not at all."""
+    home = Home(settings.DAYBOOK_HOME)
+    secret_key = (backup.folder / SECRET_KEY).read_text()
+    if os.environ.get("DAYBOOK_SECRET_KEY") and secret_key != settings.SECRET_KEY:
+        raise CommandError(f"Set DAYBOOK_SECRET_KEY to the backup's own key, which is the file {SECRET_KEY} inside it.")
+    script = backup.folder / "restore.sql"
+    _run("pg_restore", "--no-owner", "--no-privileges", "--no-comments", "--file", script, backup.folder / DUMP)
+    database.disconnect()
+    with database.setup_lock():
+        _run(
+            *("psql", "--dbname", _conninfo(), "--no-psqlrc", "--single-transaction", "--set=ON_ERROR_STOP=1"),
+            *("--command", _EMPTY_THE_SCHEMA, "--file", script, "--command", "ANALYZE"),
+        )
+    home.set_secret_key(secret_key)
+    settings.SECRET_KEY = secret_key
+    for old in home.media.iterdir():
+        shutil.move(old, tempfile.mkdtemp(dir=backup.folder))
+    for new in backup.folder.glob(f"{MEDIA}/*"):
+        shutil.move(new, home.media)
+    database.migrate()
+
+
+def _manifest() -> dict[str, object]:
+    applied = MigrationRecorder(connection).applied_migrations()
+    return {"format": FORMAT, "made_at": timezone.now().isoformat(), "migrations": sorted(map(".".join, applied))}
+
+
+def _known_migrations() -> set[str]:
+    found = MigrationLoader(None).disk_migrations
+    replaced = (name for migration in found.values() for name in migration.replaces)
+    return {".".join(name) for name in (*found, *replaced)}
+
+
+def _add_media(archive: ZipFile, home: Home) -> None:
+    added = set(archive.namelist())
+    for path in home.media.rglob("*"):
+        name = f"{MEDIA}/{path.relative_to(home.media)}"
+        if path.is_file() and name not in added:
+            with suppress(FileNotFoundError):
+                archive.write(path, name)
+
+
+def _conninfo() -> str:
+    """Without the password, which would show in the list of processes."""
+    parameters = connection.get_connection_params()
+    return make_conninfo(**{k: v for k, v in parameters.items() if isinstance(v, str | int) and k != "password"})
+
+
+def _run(program: str, *arguments: str | Path) -> None:
+    password = connection.settings_dict["PASSWORD"]
+    done = subprocess.run(
+        [ensure_programs(settings.DAYBOOK_CACHE_DIR) / program, *arguments],
+        env={**os.environ, **({"PGPASSWORD": password} if password else {})},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+    if done.returncode:
+        cause = next((line for line in done.stderr.splitlines() if "error" in line.lower()), f"{program} failed")
+        raise CommandError(f"Nothing was changed: {cause.rstrip('.')}.")
