@@ -39,8 +39,9 @@ def act_for(delegate: Delegate, *, external_id: str, zone: str = "") -> Actor:
     return Actor(user, delegate.key)
 
 
-def list_users(actor: Actor | Delegate, *, application_id: Reference) -> QuerySet[User]:
-    return access.get(access.visible_applications(actor), application_id).users.order_by("external_id")
+def list_users(actor: Actor | Delegate, *, application_id: Reference, starts_with: str = "") -> QuerySet[User]:
+    users = access.get(access.visible_applications(actor), application_id).users.order_by("external_id")
+    return users.filter(external_id__startswith=check_storable("starts_with", starts_with)) if starts_with else users
 
 
 def get_user(actor: Actor | Delegate, *, application_id: Reference, external_id: str) -> User:

@@ -106,7 +106,7 @@ class _ChangeList(ChangeList):
 
 
 def _parameters(declared: Any) -> set[str]:
-    return {f"{declared}__exact"} if isinstance(declared, str) else {declared.parameter_name}
+    return {declared, f"{declared}__exact"} if isinstance(declared, str) else {declared.parameter_name}
 
 
 class SpaceFilter(admin.SimpleListFilter):

@@ -7,6 +7,7 @@ from memory.access import Actor, Reference
 from memory.audit import services as audit
 from memory.errors import Conflict, Forbidden, Invalid, NotFound
 from memory.limits import check_storable
+from memory.people.models import User
 from memory.people.services import find_colleague
 from memory.spaces.models import Membership, Role, Space
 from memory.spaces.services import lock_space
@@ -15,6 +16,12 @@ from memory.spaces.services import lock_space
 def list_members(actor: Actor, *, space: Reference) -> QuerySet[Membership]:
     found = access.find_space(access.visible_spaces(actor), space)
     return access.visible_memberships(actor).filter(space=found).select_related("user").order_by("user__username")
+
+
+def list_candidates(actor: Actor, *, space: Reference) -> QuerySet[User]:
+    """The colleagues who could be added."""
+    present = list_members(actor, space=space).values("user_id")
+    return access.colleagues(actor).filter(is_active=True).exclude(id__in=present).order_by("username")
 
 
 def get_member(actor: Actor, *, space: Reference, username: str) -> Membership:

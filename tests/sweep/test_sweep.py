@@ -1,0 +1,70 @@
+"""Plants markers as one user, then walks every route and page as everyone else."""
+
+import io
+import zipfile
+
+import pytest
+from django.db import transaction
+
+from memory import access
+from memory.spaces.models import Membership
+from tests.fixtures.people import api, pages, person
+from tests.sweep.scene import MARKER, content_of, set_scene, snapshot
+from tests.sweep.walk import probes
+
+
+@pytest.fixture
+def scene(owner, team, settings):
+    settings.DAYBOOK_RATE_LIMIT = "1000000/min"
+    return set_scene(owner)
+
+
+def text_of(response):
+    body = response.getvalue()
+    if zipfile.is_zipfile(io.BytesIO(body)):
+        archive = zipfile.ZipFile(io.BytesIO(body))
+        body = b"".join(name.encode() + archive.read(name) for name in archive.namelist())
+    return body.decode(errors="replace").lower()
+
+
+def faults(scene, visitor):
+    clients = {True: api(visitor), False: pages(visitor)}
+    clients[False].raise_request_exception = False
+    before = snapshot(scene)
+    for probe in probes(scene):
+        # Each request is undone, so that what one was allowed to do doesn't change what the next may.
+        with transaction.atomic():
+            response = getattr(clients[probe.is_api], probe.method)(probe.path, probe.data)
+            # What the visitor sent may come back; only the rest of the marker's uses are the owner's.
+            if MARKER in text_of(response) and MARKER not in f"{probe.path}{probe.data}":
+                yield f"leak: {probe}"
+            elif response.status_code >= 500 and response.status_code != 503:
+                yield f"{response.status_code}: {probe}"
+            elif _may_have_written(probe, response, visitor) and snapshot(scene) != before:
+                yield f"changed the owner's data: {probe}"
+            transaction.set_rollback(True)
+
+
+def _may_have_written(probe, response, visitor):
+    is_admins_right = visitor.is_tenant_admin and visitor.user.tenant.slug == "acme"
+    if (
+        is_admins_right
+        and (probe.method == "delete" or "erase" in probe.path)
+        and ("space" in probe.path or "user" in probe.path)
+    ):
+        return False
+    return probe.method != "get" and response.status_code < 400 and (probe.is_api or response.status_code == 302)
+
+
+@pytest.mark.parametrize("who", ["teammate", "outsider", "tenant_admin", "superuser"])
+def test_nobody_else_sees_or_changes_the_owners_data(scene, who, request):
+    assert list(faults(scene, request.getfixturevalue(who))) == []
+
+
+def test_the_sweep_notices_a_missing_scope_filter(scene, monkeypatch):
+    monkeypatch.setattr(access, "_memberships", lambda actor: Membership.objects.all())
+    assert next(faults(scene, person("stranger", tenant="rival"))).startswith(("leak", "changed"))
+
+
+def test_every_model_of_content_is_planted(scene):
+    assert [model.__name__ for model, rows in content_of(scene).items() if not rows] == []
