@@ -1,4 +1,5 @@
 """Django settings, one module for each subject. Operators set them through environment variables."""
 
 from config.settings.core import *
+from config.settings.search import *
 from config.settings.services import *

@@ -1,0 +1,18 @@
+"""The models that search uses, and the memory that it may take."""
+
+from config.settings.environment import env
+
+
+def _model(name: str, default: str) -> str:
+    value = env.str(name, default="") or default
+    return "" if value.lower() == "none" else str(value)
+
+
+# A repository on huggingface.co or a folder; with DAYBOOK_EMBEDDER_URL, the endpoint's name for the model.
+DAYBOOK_EMBEDDER = _model("DAYBOOK_EMBEDDER", "Xenova/all-MiniLM-L6-v2")
+DAYBOOK_EMBEDDER_URL = env.str("DAYBOOK_EMBEDDER_URL", default="")
+DAYBOOK_EMBEDDER_KEY = env.str("DAYBOOK_EMBEDDER_KEY", default="")
+DAYBOOK_EMBEDDER_QUERY_PREFIX = env.str("DAYBOOK_EMBEDDER_QUERY_PREFIX", default="")
+DAYBOOK_EMBEDDER_PASSAGE_PREFIX = env.str("DAYBOOK_EMBEDDER_PASSAGE_PREFIX", default="")
+DAYBOOK_RERANKER = _model("DAYBOOK_RERANKER", "cross-encoder/ms-marco-MiniLM-L6-v2")
+DAYBOOK_SEARCH_CACHE_MB = env.int("DAYBOOK_SEARCH_CACHE_MB", default=512)
