@@ -1,3 +1,4 @@
+import logging.config
 import os
 import signal
 import sys
@@ -31,6 +32,7 @@ class Command(BaseCommand):
         parser.add_argument("--only", choices=ROLES, action="append", help="run only this role; may be repeated")
 
     def handle(self, *args: Any, host: str, port: int, only: list[str] | None, **options: Any) -> None:
+        logging.config.dictConfig(settings.LOGGING)
         roles = [role for role in ROLES if role in (only or ROLES)]
         for stop_signal in (signal.SIGTERM, signal.SIGINT):
             signal.signal(stop_signal, _interrupt_once)
