@@ -62,6 +62,7 @@ class Migration(migrations.Migration):
                 ('own', models.BooleanField(default=True)),
                 ('content', models.TextField(verbose_name='content')),
                 ('tool_calls', models.JSONField(default=list)),
+                ('tool_call_id', models.CharField(default='', max_length=200)),
                 ('at', models.DateTimeField(verbose_name='time')),
                 ('source_id', models.CharField(default='', max_length=200)),
                 ('metadata', models.JSONField(default=dict)),
@@ -203,6 +204,9 @@ class Migration(migrations.Migration):
                 ('receipt_ids', django.contrib.postgres.fields.ArrayField(base_field=models.UUIDField(), default=list, size=None)),
                 ('entities', django.contrib.postgres.fields.ArrayField(base_field=models.CharField(max_length=200), default=list, size=None)),
                 ('summary', models.TextField(default='')),
+                ('summary_method', models.CharField(choices=[('builtin', 'Extract'), ('llm', 'Language model')], default='', max_length=8)),
+                ('summary_due', models.BooleanField(default=False)),
+                ('summary_failures', models.PositiveSmallIntegerField(default=0)),
                 ('reflected_at', models.DateTimeField(null=True)),
                 ('author', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('project', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='memory.project')),
@@ -328,6 +332,7 @@ class Migration(migrations.Migration):
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
                 ('data_source', models.CharField(default='unknown', max_length=200, verbose_name='data source')),
                 ('imported', models.BooleanField(default=False, verbose_name='imported')),
+                ('session_id', models.TextField(verbose_name='key')),
                 ('space', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.space', verbose_name='space')),
             ],
             options={
@@ -475,6 +480,10 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=('space', 'data_source', 'imported'), name='stream_once'),
         ),
         migrations.AddConstraint(
+            model_name='stream',
+            constraint=models.UniqueConstraint(fields=('session_id',), name='stream_session_id_once'),
+        ),
+        migrations.AddConstraint(
             model_name='space',
             constraint=models.UniqueConstraint(condition=models.Q(('kind', 'shared')), fields=('tenant', 'slug'), name='space_slug_once'),
         ),
@@ -501,6 +510,18 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='round',
             index=models.Index(condition=models.Q(('reflected_at', None)), fields=['space'], name='round_unreflected'),
+        ),
+        migrations.AddIndex(
+            model_name='round',
+            index=models.Index(condition=models.Q(('summary_due', True)), fields=['space'], name='round_summary_due'),
+        ),
+        migrations.AddIndex(
+            model_name='round',
+            index=models.Index(condition=models.Q(('summary_method', '')), fields=['thread', 'index'], name='round_unsummarised'),
+        ),
+        migrations.AddIndex(
+            model_name='round',
+            index=models.Index(fields=['space', 'at'], name='round_by_age'),
         ),
         migrations.AddConstraint(
             model_name='round',

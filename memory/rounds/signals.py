@@ -1,0 +1,19 @@
+"""How the upper apps join in. Each is sent with `sender=Round`; `rounds` is a queryset of rounds that still exist."""
+
+from django.dispatch import Signal
+
+# (actor, round, messages): in the transaction that stores a live round.
+round_stored = Signal()
+
+# (actor, round): in the transaction that marks a round as an error, or takes that mark away again.
+round_marked_error = Signal()
+round_restored = Signal()
+
+# (space_id, rounds): outside any transaction, just before the cleanup deletes them. It goes on if a receiver fails.
+rounds_expiring = Signal()
+
+# (actor, rounds): a receiver changes nothing, and returns {model: how many rows `erase_learned` would erase}.
+count_learned = Signal()
+
+# (actor, rounds): in the transaction that deletes them with `learned=true`. A receiver returns {model: rows erased}.
+erase_learned = Signal()
