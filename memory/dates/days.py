@@ -59,8 +59,12 @@ def move(moment: datetime, amount: float, unit: str) -> datetime:
     if unit in MONTHS:
         months = amount * MONTHS[unit]
         return moment + relativedelta(months=int(months), days=round((months - int(months)) * 30))
+    if unit != "workday":
+        raise ValueError(f"Unknown unit: {unit!r}.")
     step = DAY if amount > 0 else -DAY
-    for _ in range(int(abs(amount))):
+    weeks, rest = divmod(max(int(abs(amount)) - 1, 0), 5)
+    moment += 7 * weeks * step
+    for _ in range(rest + 1):
         moment += step
         while moment.weekday() > FRIDAY:
             moment += step

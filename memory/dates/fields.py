@@ -34,8 +34,10 @@ class Fields:
     # A distance such as "2 years 1 month", and its way: 1 or -1.
     amounts: tuple[tuple[float, str], ...] = ()
     sign: int = 1
+    exact: bool = False  # "a year ago today" means the day, not the year
     stretch: bool = False  # all the days up to that distance, as in "the last 3 weeks"
     needs_anchor: bool = False  # counted from the date that follows, as in "3 days before"
+    follows_anchor: bool = False  # counted from the date before it, as in 的前一天
     not_in_past: bool = False  # "did it in 5 minutes" is a duration
     passing: bool = False  # "now"
     vague: bool = False
@@ -57,20 +59,19 @@ def read_fields(found: re.Match[str], rule: Rule, language: Language) -> Fields:
         if text is None or group == "span":
             continue
         field, table, _ = group.split("__")
+        meaning = language.meaning(table, found.string, found.span(group))
         if field == "amounts":
-            values[field] = _read_amounts(text.lower(), language)
+            values[field] = tuple(_read_amount(part, language) for part in language.cues["amount"].finditer(text))
         elif field in NAMED_FIELDS:
-            values[field] = language.meaning(table, text)
+            values[field] = meaning
         else:
-            values[field] = int(language.meaning(table, text) or read_number(text.lower(), language.numerals))
+            values[field] = int(meaning or read_number(text, language.numerals))
     return Fields(**values)
 
 
-def _read_amounts(text: str, language: Language) -> tuple[tuple[float, str], ...]:
-    amounts = []
-    for found in language.cues["amount"].finditer(text):
-        groups = {name.split("__")[0]: words for name, words in found.groupdict().items() if words}
-        count = groups.get("count", "")
-        number = float(language.meaning("loose_count", count) or read_number(count, language.numerals))
-        amounts.append((number + 0.5 * ("half" in groups), language.meaning("unit", groups["unit"]) or ""))
-    return tuple(amounts)
+def _read_amount(found: re.Match[str], language: Language) -> tuple[float, str]:
+    spans = {group.split("__")[0]: found.span(group) for group, text in found.groupdict().items() if text}
+    count = spans.get("count", (0, 0))
+    loose = language.meaning("loose_count", found.string, count)
+    number = float(loose or read_number(found.string[slice(*count)], language.numerals))
+    return number + 0.5 * ("half" in spans), language.meaning("unit", found.string, spans["unit"]) or ""

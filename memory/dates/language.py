@@ -33,8 +33,12 @@ class Language:
     folding: Mapping[int, int]
     verb_follows_date: bool
 
-    def meaning(self, table: str, word: str) -> str | None:
-        return next((value for value, words in self.words.get(table, {}).items() if words.fullmatch(word)), None)
+    def meaning(self, table: str, text: str, span: tuple[int, int]) -> str | None:
+        """The value that a table gives to the word at `span`. It is matched in place, as entries may look around."""
+        for value, words in self.words.get(table, {}).items():
+            if words.fullmatch(text, *span) or ((found := words.match(text, span[0])) and found.span() == span):
+                return value
+        return None
 
 
 @cache

@@ -82,23 +82,46 @@ def _place(
     if anchor := _anchor(text, phrase, mentions):
         mentions.pop()
         return _count_from(text, anchor, phrase, said_at)
-    if fields.amounts and phrase.language.cues["unknown_anchor"].search(_before(text, phrase.span)):
+    if fields.follows_anchor or (
+        fields.amounts and phrase.language.cues["unknown_anchor"].search(_before(text, phrase.span))
+    ):
         return None
-    if last and _joined(text, last.span, phrase, "range_gap"):
-        # "From 3 March to the 5th": the end is the first such day after the start.
-        start = datetime.combine(last.reading.days.start, said_at.timetz())
-        floating = not fields.year_stated or _is_bare(fields)
-        reading = read(fields, start, "future") if floating else read(fields, said_at, tense)
-        return reading and replace(_mention(text, phrase, reading), ends_range=True)
+    if last and _ends_range(text, last, phrase):
+        return _close_range(text, phrase, mentions, said_at, tense)
     reading = read(fields, said_at, tense)
-    if reading and reading.day and last and last.reading.day and _joined(text, last.span, phrase, "apposition_gap"):
+    if reading is None:
+        return None
+    if reading.day and last and last.reading.day and _joined(text, last.span, phrase, "apposition_gap"):
         # In "Friday, 3 March" and "3月3日(金)" the weekday only repeats the date.
         span = (last.span[0], phrase.span[1])
-        if _is_weekday(fields) and not _is_weekday(last.fields):
+        if _repeats(fields, last.fields):
             return replace(mentions.pop(), span=span)
-        if _is_weekday(last.fields) and not _is_weekday(fields):
+        if _repeats(last.fields, fields):
             return replace(_mention(text, phrase, reading), span=span, ends_range=mentions.pop().ends_range)
-    return reading and _mention(text, phrase, reading)
+    return _mention(text, phrase, reading)
+
+
+def _ends_range(text: str, last: Mention, phrase: Phrase) -> bool:
+    cues, before = phrase.language.cues, _before(text, last.span)
+    if _joined(text, last.span, phrase, "range_gap"):
+        # "Moved from Friday to Tuesday" names two days, not the time between them.
+        return not (cues["moved_lead"].search(before) or cues["moved_tail"].match(text, phrase.span[1]))
+    return _joined(text, last.span, phrase, "between_gap") and bool(cues["between_lead"].search(before))
+
+
+def _close_range(
+    text: str, phrase: Phrase, mentions: list[Mention], said_at: datetime, tense: Tense | None
+) -> Mention | None:
+    """Each end of a range lends the other what it leaves out: "3 March to the 5th", "March to May 2023"."""
+    fields, first = phrase.fields, mentions[-1]
+    if not fields.year_stated or fields == Fields(weekday=fields.weekday, day=fields.day):
+        reading = read(fields, datetime.combine(first.reading.days.start, said_at.timetz()), "future")
+    else:
+        reading = read(fields, said_at, tense)
+        if reading and not first.fields.year_stated:
+            start = read(first.fields, datetime.combine(reading.days.end, said_at.timetz()), "past")
+            mentions[-1] = _mention(text, Phrase(first.span, first.fields, phrase.language), start or first.reading)
+    return reading and replace(_mention(text, phrase, reading), ends_range=True)
 
 
 def _anchor(text: str, phrase: Phrase, mentions: list[Mention]) -> Mention | None:
@@ -112,7 +135,7 @@ def _count_from(text: str, anchor: Mention, distance: Phrase, said_at: datetime)
     start = anchor.reading.day or anchor.reading.limit or anchor.reading.days.start
     reading = read(distance.fields, datetime.combine(start, said_at.timetz()), None)
     span = (min(anchor.span[0], distance.span[0]), max(anchor.span[1], distance.span[1]))
-    fields = replace(anchor.fields, passing=False, amounts=distance.fields.amounts)
+    fields = replace(anchor.fields, passing=False)
     return reading and _mention(text, Phrase(span, fields, distance.language), reading)
 
 
@@ -131,9 +154,8 @@ def _joined(text: str, earlier: tuple[int, int], phrase: Phrase, gap: str) -> bo
     return bool(phrase.language.cues[gap].fullmatch(text, earlier[1], phrase.span[0]))
 
 
-def _is_weekday(fields: Fields) -> bool:
-    return fields.weekday is not None and fields == Fields(weekday=fields.weekday, which=fields.which)
-
-
-def _is_bare(fields: Fields) -> bool:
-    return fields == Fields(weekday=fields.weekday, day=fields.day)
+def _repeats(weekday: Fields, other: Fields) -> bool:
+    """Whether `weekday` is no more than a weekday, beside a phrase that names the day more exactly."""
+    plain = weekday == Fields(weekday=weekday.weekday, which=weekday.which, week_shift=weekday.week_shift)
+    exact = other.day is not None or (other.weekday is None and weekday.week_shift is None)
+    return plain and weekday.weekday is not None and exact

@@ -8,7 +8,7 @@ def read_number(text: str, numerals: Mapping[str, float]) -> float:
     """Reads "21st", "twenty-first", "nineteen seventy two", 二十一 and 二〇二四."""
     if digits := re.search(r"\d+(\.\d+)?", text):
         return float(digits[0])
-    values = [numerals[word] for word in re.findall(r"[a-z]+|[^\x00-\x7f]", text) if word in numerals]
+    values = [numerals[word] for word in re.findall(r"[a-z]+|[^\x00-\x7f]", text.lower()) if word in numerals]
     if not text.isascii() and len(values) > 1 and all(value < 10 for value in values):
         return float("".join(str(int(value)) for value in values))
     if text.isascii() and len(values) > 1 and 10 < values[0] <= 20 and max(values) < 100:

@@ -14,6 +14,8 @@ from memory.dates.tense import Tense
 YEARS_AHEAD = 20
 # With no sign of tense, a yearly date that has only just gone by is that one, not next year's.
 JUST_GONE = 45 * DAY
+# Even with a future sign: "the deadline is 10 June", said on the 11th.
+BARELY_GONE = 14 * DAY
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ def _read_distance(fields: Fields, now: datetime) -> Reading:
         return Reading(Days(min(day, now.date()), max(day, now.date())), limit=day if fields.part else None)
     if fields.weekday is not None:
         day = week_of(day).start + fields.weekday * DAY
+    if fields.weekday is not None or fields.exact:
         return Reading(Days(day, day), day)
     amount, unit = fields.amounts[-1]
     if unit == "year" and amount % 1 == 0:
@@ -167,14 +170,13 @@ def _choose(candidates: list[Days], fields: Fields, today: date, tense: Tense | 
     since, until = today - previous.end, upcoming.start - today
     if fields.day is not None and fields.weekday is not None and fields.month is None:
         # "Friday the 13th" may be a year off in the tense's direction; the near one is meant.
-        if tense is None or max(since, until) > JUST_GONE:
+        if tense is None or min(since, until) <= JUST_GONE < max(since, until):
             return previous if since < until else upcoming
     elif fields.which == "this" and (tense is None or since < JUST_GONE):
         return previous if previous.end.year == today.year else upcoming
-    if tense is None:
-        yearly = since + until > 2 * JUST_GONE
-        return previous if yearly and since <= JUST_GONE else upcoming
-    return previous if tense == "past" else upcoming
+    yearly = since + until > 2 * JUST_GONE
+    recent = yearly and since <= (JUST_GONE if tense is None else BARELY_GONE)
+    return previous if tense == "past" or recent else upcoming
 
 
 def _choose_weekly(

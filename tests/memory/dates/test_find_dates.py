@@ -58,6 +58,28 @@ ten days ago | 06-01
 last night and this morning | 06-10 06-11
 send it by EOD | 06-11
 Thanksgiving 2025 | 11-27
+I was born on 15 April of 87 | 1987-04-15
+The deadline is June 10 | 06-10
+We moved it from Friday to Thursday | 06-06 06-12
+the Monday after Christmas | 12-29
+the Friday before July 4 | 06-27
+a year ago today | 2024-06-11
+same day next week | 06-18
+two nights ago | 06-09
+Friday week | 06-20
+01Jan2019 | 2019-01-01
+1/1/2016 | 2016-01-01
+I'll go back the twenty-first | 06-21
+in 20h | 06-12
+去年今天 | 2024-06-11
+国庆节前一天要交 | 09-30
+6.20号上线 | 06-20
+25日休みます | 06-25
+2日前 | 06-09
+30分後 | 06-11
+1日に提出します | 07-01
+週明けに連絡します | 06-16
+R7.7.1から施行 | 07-01
 July 3-5 | 07-03 07-05
 3-5 July | 07-03 07-05
 下周三开会 | 06-18
@@ -77,6 +99,7 @@ July 3-5 | 07-03 07-05
 大后天和前天 | 06-14 06-09
 两周后 | 06-25
 半个月后 | 06-26
+三个月后 | 09-11
 一个半小时以后 | 06-11
 三个工作日内 | 06-16
 明天的三天后 | 06-15
@@ -97,6 +120,7 @@ July 3-5 | 07-03 07-05
 平成元年1月8日 | 1989-01-08
 ７月４日（金） | 07-04
 7/4(金)に伺います | 07-04
+来週の金曜日（6月20日） | 06-20
 再来週の金曜 | 06-27
 今度の土曜日 | 06-14
 あさってと一昨日 | 06-13 06-09
@@ -145,6 +169,13 @@ Good morning! Have a nice day
 每周五开会
 完成了1/3
 农历八月十六
+康熙三年除夕
+出发前一天收拾行李
+3.11版本
+1/2/2020
+3日休みます
+5日間
+the Monday after the launch
 我喜欢五月天
 他是10号
 三天打鱼两天晒网
@@ -190,7 +221,8 @@ def test_loose_days_are_marked_vague():
     assert [found.vague for found in find_dates("now, two years ago, 2 days ago", WEDNESDAY)] == [True, True, False]
 
 
-PIECES = "May|Friday|next|in|the|31st|0|99|9999|2/29|years|days|ago|before|to| |月|日|年|周|下|十|半|の|後|前|曜|から|\0|\ud800"
+PIECES = "May|Friday|next|in|the|31st|0|99|9999|2/29|years|days|ago|before|to| |\0|\ud800"
+PIECES += "|月|日|年|周|下|十|半|の|後|前|曜|から"
 
 
 @given(

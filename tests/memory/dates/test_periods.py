@@ -4,7 +4,7 @@ from memory.dates import find_deadline, find_periods
 from tests.memory.dates.test_find_dates import WEDNESDAY, table
 
 PERIODS = """
-last spring | 2024-03-01 | 2024-05-31
+last spring | 2025-03-01 | 2025-05-31
 last winter | 2024-12-01 | 2025-02-28
 this summer | 2025-06-01 | 2025-08-31
 summer 2022 | 2022-06-01 | 2022-08-31
