@@ -58,7 +58,8 @@ def move(moment: datetime, amount: float, unit: str) -> datetime:
         return moment + timedelta(seconds=amount * SECONDS[unit])
     if unit in MONTHS:
         months = amount * MONTHS[unit]
-        return moment + relativedelta(months=int(months), days=round((months - int(months)) * 30))
+        moved: datetime = moment + relativedelta(months=int(months))
+        return moved + round((months - int(months)) * 30) * DAY
     if unit != "workday":
         raise ValueError(f"Unknown unit: {unit!r}.")
     step = DAY if amount > 0 else -DAY

@@ -121,7 +121,7 @@ def _close_range(
         if reading and not first.fields.year_stated:
             start = read(first.fields, datetime.combine(reading.days.end, said_at.timetz()), "past")
             mentions[-1] = _mention(text, Phrase(first.span, first.fields, phrase.language), start or first.reading)
-    return reading and replace(_mention(text, phrase, reading), ends_range=True)
+    return replace(_mention(text, phrase, reading), ends_range=True) if reading else None
 
 
 def _anchor(text: str, phrase: Phrase, mentions: list[Mention]) -> Mention | None:
@@ -136,7 +136,7 @@ def _count_from(text: str, anchor: Mention, distance: Phrase, said_at: datetime)
     reading = read(distance.fields, datetime.combine(start, said_at.timetz()), None)
     span = (min(anchor.span[0], distance.span[0]), max(anchor.span[1], distance.span[1]))
     fields = replace(anchor.fields, passing=False)
-    return reading and _mention(text, Phrase(span, fields, distance.language), reading)
+    return _mention(text, Phrase(span, fields, distance.language), reading) if reading else None
 
 
 def _mention(text: str, phrase: Phrase, reading: Reading) -> Mention:
