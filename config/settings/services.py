@@ -64,8 +64,7 @@ _pool = {
 DATABASES = {
     "default": {
         **_database,
-        "ENGINE": "django.db.backends.postgresql",
-        "CONN_HEALTH_CHECKS": True,
+        "ENGINE": "config.runtime.postgresql",
         "OPTIONS": {"connect_timeout": 5, **_database.get("OPTIONS", {}), "pool": _pool},
     }
 }
