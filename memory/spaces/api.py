@@ -1,3 +1,5 @@
+from typing import Any
+
 from rest_framework import serializers
 
 from memory.erasure import services as erasure
@@ -5,7 +7,7 @@ from memory.rest.fields import Input, PageQuery, Reply, SpacePageQuery, Text
 from memory.rest.operations import Operation
 from memory.rest.routes import route
 from memory.spaces import members, projects, services
-from memory.spaces.models import Role
+from memory.spaces.models import Role, Space
 
 
 class PolicyFields(Reply):
@@ -37,6 +39,9 @@ class SpaceReply(PolicyFields):
     name = serializers.CharField()
     kind = serializers.CharField(help_text="personal or shared")
     role = serializers.CharField(allow_null=True, help_text="Null where a tenant admin is no member.")
+
+    def to_representation(self, instance: Space) -> dict[str, Any]:
+        return {**super().to_representation(instance), **PolicyFields(instance.policy).data}
 
 
 class RoleInput(Input):

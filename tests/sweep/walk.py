@@ -46,7 +46,7 @@ def probes(scene):
                 for data in targets.inputs(operation.body or operation.query):
                     yield Probe(method, path, data, is_api=True)
             if operations is None:
-                for method, data in itertools.product(("get", "post"), targets.page_inputs(pattern)):
+                for method, data in targets.page_requests(pattern):
                     yield Probe(method, path, data, is_api=False)
 
 
@@ -93,15 +93,16 @@ class Targets:
             for value in self.named(name) if name not in self.words else ():
                 yield {**required, name: [value] if isinstance(field, ListField) else value}
 
-    def page_inputs(self, pattern):
-        search = dict.fromkeys(("q", "query", "question", "s"), CLUE)
-        yield {}
-        if not URL_PART.search(pattern):
-            yield search
-            yield {"q": CLUE}
-            for name in ("space", "scope", "project", "note", "user"):
-                for value in self.named(name)[:2]:
-                    yield {name: value}
+    def page_requests(self, pattern):
+        """A page's parameters aren't declared, so it gets the usual ones. A list takes only those that it knows."""
+        aimed = {name: ids[0] for name in ("space", "scope", "project", "note", "user") if (ids := self.named(name))}
+        yield "get", {}
+        yield "post", aimed
+        if not URL_PART.search(pattern) and not pattern.endswith("/add/"):
+            yield "get", {"q": CLUE, "query": CLUE, "question": CLUE}
+            yield "get", {"q": CLUE}
+            yield "get", {"space": aimed["space"]}
+            yield "get", aimed
 
     def _value(self, name, field):
         if isinstance(field, ChoiceField):
