@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
-from django.contrib.auth import authenticate
+from django.contrib.auth import authenticate, user_logged_in
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import AuthenticationFailed
@@ -27,6 +27,8 @@ def log_in(request: HttpRequest, *, username: str, password: str) -> TokenPair:
     user = authenticate(request, username=username, password=password)
     if not isinstance(user, User):
         raise Unauthenticated(_("Wrong username or password."))
+    # Among other things, this makes the lockout forget earlier mistakes.
+    user_logged_in.send(sender=User, request=request, user=user)
     return _issue(user)
 
 
