@@ -341,6 +341,26 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='ModelUsage',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('day', models.DateField(verbose_name='day')),
+                ('purpose', models.CharField(max_length=32, verbose_name='purpose')),
+                ('model', models.TextField(verbose_name='model')),
+                ('requests', models.PositiveIntegerField(default=0, verbose_name='requests')),
+                ('failures', models.PositiveIntegerField(default=0, verbose_name='failures')),
+                ('input_tokens', models.PositiveBigIntegerField(default=0, verbose_name='tokens in')),
+                ('output_tokens', models.PositiveBigIntegerField(default=0, verbose_name='tokens out')),
+                ('last_error', models.TextField(default='', verbose_name='last error')),
+                ('tenant', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.tenant', verbose_name='tenant')),
+            ],
+            options={
+                'verbose_name': 'language model usage',
+                'verbose_name_plural': 'language model usage',
+            },
+        ),
+        migrations.CreateModel(
             name='AuditEvent',
             fields=[
                 ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
@@ -490,6 +510,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='space',
             constraint=models.CheckConstraint(condition=models.Q(models.Q(('kind', 'personal'), ('slug', 'personal')), models.Q(('kind', 'shared'), models.Q(('slug', 'personal'), _negated=True)), _connector='OR'), name='space_personal_slug_is_reserved'),
+        ),
+        migrations.AddConstraint(
+            model_name='modelusage',
+            constraint=models.UniqueConstraint(fields=('tenant', 'day', 'purpose', 'model'), name='model_usage_once'),
         ),
         migrations.AddIndex(
             model_name='auditevent',
