@@ -23,7 +23,6 @@ class AuditList(ScopedList):
     list_display = ["when", "who", "what", "whom", "where"]
     search_fields = ["action", "user__username"]
     search_help_text = _("Search by action or person")
-    show_full_result_count = False
     empty_hint = _("What you do, and what happens in the spaces that you own, is listed here.")
 
     def rows(self, actor: Actor) -> QuerySet[AuditEvent]:

@@ -18,5 +18,5 @@ class AuditEvent(Row):
 
     class Meta:
         verbose_name = _("audit event")
-        verbose_name_plural = _("audit log")
+        verbose_name_plural = _("audit events")
         indexes = [models.Index(fields=["tenant", "-created_at"], name="audit_newest")]
