@@ -1,6 +1,7 @@
 """Django settings, one module for each subject. Operators set them through environment variables."""
 
 from config.settings.core import *
+from config.settings.extraction import *
 from config.settings.llm import *
 from config.settings.rounds import *
 from config.settings.search import *
