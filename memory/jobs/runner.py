@@ -126,7 +126,7 @@ def _is_backing_off(previous: JobRun | None) -> bool:
     return timezone.now() < previous.finished_at + pause
 
 
-def _send(name: str, unit: str, forced: bool, countdown: int | None = None) -> None:
+def _send(name: str, unit: str, forced: bool, countdown: int = 0) -> None:
     try:
         if cache.add(_queued_key(name, unit, forced), True, QUEUED_SECONDS):
             work.apply_async((name, unit, forced), countdown=countdown, retry=False)

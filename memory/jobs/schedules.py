@@ -45,7 +45,7 @@ def schedule_name(job: Job) -> str:
 def cron_schedule(expression: str, zone: str) -> CrontabSchedule:
     try:
         fields = dict(zip(CRON_FIELDS, expression.split(), strict=True))
-        crontab(**fields).remaining_estimate(crontab().now())  # type: ignore[arg-type]
+        crontab(**fields).remaining_estimate(crontab().now())
     except (ValueError, ParseException, RuntimeError):
         raise Invalid("schedule", _('Write five cron fields, such as "0 4 * * *" for 04:00 every day.')) from None
     existing = CrontabSchedule.objects.filter(**fields, timezone=zone).first()

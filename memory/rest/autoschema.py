@@ -10,7 +10,7 @@ class OperationSchema(AutoSchema):
 
     def _get_request_for_media_type(self, serializer: Any, direction: str = "request") -> Any:
         """A PATCH is checked like any other body: its serializer says which fields are optional."""
-        method, self.method = self.method, "POST"  # type: ignore[has-type]
+        method, self.method = self.method, "POST"
         try:
             return super()._get_request_for_media_type(serializer, direction)  # type: ignore[no-untyped-call]
         finally:
