@@ -4,7 +4,7 @@ import hashlib
 import threading
 import tomllib
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import lru_cache
 from importlib.resources import files
 
@@ -50,6 +50,22 @@ def keywords(text: str) -> list[str]:
 def words(text: str) -> list[str]:
     """As they are written. A run of a script without spaces counts as one."""
     return [run or token for run, token, symbol in _TOKEN.findall(text) if not symbol]
+
+
+def words_among(text: str, wanted: Set[str]) -> list[str]:
+    """The words of a text that give one of these terms. Of a script without spaces, the stretches that do."""
+    found = []
+    for word in words(_plain(text)):
+        if not UNSPACED_RUN.match(word):
+            found += [word] if wanted & set(terms(word)[:1]) else []
+            continue
+        pairs = {
+            start
+            for start in range(len(word))
+            if word[start : start + 2] in wanted and len(word) - start > (len(word) > 1)
+        }
+        found += "".join(letter if {place, place - 1} & pairs else " " for place, letter in enumerate(word)).split()
+    return list(dict.fromkeys(found))
 
 
 def unspaced_share(text: str) -> float:

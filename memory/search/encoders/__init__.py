@@ -1,0 +1,1 @@
+"""The local and remote models that turn text into vectors and scores."""

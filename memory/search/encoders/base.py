@@ -1,0 +1,45 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+_UNRELATED_QUERY = "Which train do I take to the airport?"
+_UNRELATED = ("My sister grows tomatoes.", "The index is rebuilt nightly.", "We won the match!", "Invoices are due.")
+
+
+@dataclass(frozen=True)
+class Embedding:
+    vector: Floats  # Of length 1.
+    # A vector for each distinct word that carries meaning. An endpoint gives none.
+    words: tuple[str, ...] = ()
+    word_vectors: Floats | None = None
+
+    def word_bits(self) -> bytes:
+        """The word vectors at one bit a dimension, as they are stored."""
+        return b"" if self.word_vectors is None else np.packbits(self.word_vectors > 0, axis=1).tobytes()
+
+
+class Embedder(Protocol):
+    name: str  # Recorded with each vector.
+    multilingual: bool
+
+    @property
+    def unrelated(self) -> float:
+        """The cosine that it gives texts with nothing in common."""
+
+    def embed_query(self, query: str) -> Embedding: ...
+
+    def embed_passages(self, texts: Sequence[str]) -> list[Embedding]: ...
+
+
+def unrelated_cosine(embedder: Embedder) -> float:
+    vectors = np.array([embedding.vector for embedding in embedder.embed_passages(_UNRELATED)])
+    return float((vectors @ embedder.embed_query(_UNRELATED_QUERY).vector).mean())
+
+
+def unit(vectors: Floats) -> Floats:
+    return (vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)).astype(np.float32)

@@ -1,0 +1,82 @@
+"""What a search may be narrowed by. Filters apply before ranking, so a filtered search still fills its page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from django.utils.translation import gettext as _
+
+from memory.access import Reference
+from memory.errors import Invalid
+from memory.limits import Metadata, check_metadata, check_name
+from memory.rounds.models import Message
+from memory.search import text
+from memory.search.entries import Trait, facet, metadata_facets
+from memory.search.ranking.corpus import Corpus
+from memory.search.ranking.segment import Mask
+from memory.spaces.models import Project
+
+KINDS = ("note", "message", "memory")
+
+
+@dataclass(frozen=True)
+class Filters:
+    space: Reference | None = None
+    kinds: Sequence[str] = ()
+    since: datetime | None = None
+    until: datetime | None = None
+    speaker: str = ""
+    role: str = ""
+    data_source: str = ""
+    project: Reference | None = None
+    metadata: Metadata = field(default_factory=dict)
+
+    def check(self) -> None:
+        for name, values, choices in (("kinds", self.kinds, KINDS), ("role", [self.role], ["", *Message.Role.values])):
+            if not set(values) <= set(choices):
+                raise Invalid(name, _("Choose among: %(choices)s.") % {"choices": ", ".join(filter(None, choices))})
+        if self.since and self.until and self.since > self.until:
+            raise Invalid("until", _("May not be before since."))
+        check_name("speaker", self.speaker, blank=True)
+        check_name("data_source", self.data_source, blank=True)
+        check_metadata("metadata", self.metadata)
+
+
+def select(corpus: Corpus, filters: Filters, project: Project | None) -> Mask:
+    """The passages that pass. `project` is the one that the filters name."""
+    layout = corpus.layout
+    passing = layout.alive & (
+        corpus.with_trait(Trait[filters.role.upper()])
+        if filters.role
+        else ~corpus.with_trait(Trait.SYSTEM | Trait.TOOL)
+    )
+    if filters.kinds:
+        passing &= corpus.with_trait(sum(Trait[kind.upper()] for kind in set(filters.kinds)))
+    if filters.since:
+        passing &= layout.at >= int(filters.since.timestamp())
+    if filters.until:
+        passing &= layout.at <= filters.until.timestamp()
+    speaker = [facet("speaker", text.fold(filters.speaker))] if filters.speaker else []
+    for required in speaker + metadata_facets(filters.metadata):
+        passing &= corpus.holding_any([required])
+    if filters.data_source or project:
+        passing &= _in_scope(corpus, filters.data_source, project)
+    return passing
+
+
+def _in_scope(corpus: Corpus, data_source: str, project: Project | None) -> Mask:
+    """A message must match. A memory may also hold more widely. A note has a folder, and no data source."""
+    asked = {
+        name: value for name, value in (("data_source", data_source), ("project", project and project.id)) if value
+    }
+    unset = {name: corpus.holding_any([facet(name, "")]) for name in ("data_source", "project")}
+    messages, memories, notes = (corpus.with_trait(kind) for kind in (Trait.MESSAGE, Trait.MEMORY, Trait.NOTE))
+    belongs = unset["data_source"] & unset["project"]
+    for name, value in asked.items():
+        matches = corpus.holding_any([facet(name, value)])
+        messages &= matches
+        memories &= matches | unset[name]
+        belongs |= matches
+    if project:
+        notes &= corpus.holding_any([facet("folder", project.space_id, project.path)])
+    return messages | (memories & belongs) | notes

@@ -1,0 +1,139 @@
+import logging
+import math
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from memory import access
+from memory.access import Actor
+from memory.errors import Invalid, Unavailable
+from memory.limits import check_query
+from memory.search import copies, embedder, hits, standing, text
+from memory.search.encoders.base import Floats
+from memory.search.entries import Trait
+from memory.search.filters import Filters, select
+from memory.search.hits import Explanation, Hit
+from memory.search.ranking import corrections, ranker
+from memory.search.ranking.corpus import Corpus
+from memory.search.ranking.query import Query, read_query
+from memory.search.ranking.relevance import RELEVANT
+from memory.search.ranking.segment import Mask, Rows
+from memory.spaces.projects import get_project
+
+__all__ = ["MAX_LIMIT", "RELEVANT", "Filters", "Hit", "search"]
+
+logger = logging.getLogger(__name__)
+
+# The API offers fewer. This leaves room for callers that fill a budget.
+MAX_LIMIT = 500
+_NO_FILTERS = Filters()
+
+
+def search(
+    actor: Actor,
+    *,
+    query: str,
+    filters: Filters = _NO_FILTERS,
+    limit: int = 20,
+    unasked: bool = False,
+    thorough: bool = False,
+    explain: bool = False,
+) -> list[Hit]:
+    """Best first. `unasked` keeps to what may be handed to an agent that didn't look for it."""
+    check_query("query", query)
+    filters.check()
+    if not 1 <= limit <= MAX_LIMIT:
+        raise Invalid("limit", _("Must be from 1 to %(most)s.") % {"most": MAX_LIMIT})
+    if thorough and not embedder.has_reranker():
+        raise Invalid("thorough", _("This installation has no reranker."))
+    project = get_project(actor, project=filters.project) if filters.project else None
+    spaces = access.readable_spaces(actor)
+    if filters.space:
+        spaces = spaces.filter(id=access.readable_space(actor, filters.space).id)
+    scope = copies.open_spaces(spaces, model=embedder.describe() or "")
+    corpus = scope.corpus
+    allowed = select(corpus, filters, project)
+    has_memories = bool(corpus.with_trait(Trait.MEMORY).any())
+    # A memory that waits for review is shown to people, and never to an agent.
+    if has_memories and (unasked or not actor.is_person):
+        withheld = standing.not_in_force(scope.space_ids) if unasked else standing.pending(scope.space_ids)
+        allowed &= ~np.isin(corpus.layout.id, withheld)
+    if not allowed.any():
+        return []
+
+    asked = read_query(query, corpus, now=timezone.now().astimezone(actor.zone), glossary=scope.glossary)
+    aids = _aids(asked, corpus, thorough=thorough)
+    depth = max(limit, corrections.DEPTH)
+    ranking = ranker.rank(asked, corpus, allowed, aids, limit=depth, weights=ranker.shipped_weights())
+    corrected_by = corrections.spoken(corpus, ranking)
+    if has_memories:
+        corrected_by |= _learned_corrections(corpus, ranking.rows, allowed)
+    order = corrections.put_first(ranking.rows.tolist(), corrected_by)
+    rows = list({row + corpus.layout.to_source[row]: row for row in order}.values())[:limit]
+
+    found = hits.read_hits(corpus.layout.id[rows].tolist(), scope.space_ids)
+    places = {row: place for place, row in enumerate(ranking.rows.tolist())}
+    results = []
+    for row in rows:
+        if hit := found.get(int(corpus.layout.id[row])):
+            place = places[order[row]]
+            explanation = _explain(hit, asked, query, ranking, place, corrects=order[row] != row) if explain else None
+            score, relevance = _squash(ranking.scores[place]), round(float(ranking.relevance[place]), 4)
+            results.append(replace(hit, score=score, relevance=relevance, explanation=explanation))
+    return results
+
+
+def _aids(query: Query, corpus: Corpus, *, thorough: bool) -> ranker.Aids:
+    aids, ids = ranker.Aids(), corpus.layout.id
+    # What a model that reads only English makes of other scripts is noise.
+    is_english = text.unspaced_share(query.text) < 0.3
+    if (model := embedder.get()) and (is_english or model.multilingual):
+        try:
+            embedding = model.embed_query(query.text)
+            aids = ranker.Aids(
+                embedding, model.unrelated, lambda rows: hits.read_word_bits(ids[rows].tolist(), model.name)
+            )
+        except Unavailable as error:
+            logger.warning("A search went by keywords alone. %s", error.message)
+    if thorough and (reranker := embedder.reranker()) and (is_english or reranker.multilingual):
+
+        def reread(rows: Rows, previous: Rows) -> Floats:
+            texts = hits.read_texts(ids[np.concatenate([rows, previous])].tolist())
+            return reranker.score(query.text, texts[: len(rows)])
+
+        aids = replace(aids, reread=reread)
+    return aids
+
+
+def _learned_corrections(corpus: Corpus, rows: Rows, allowed: Mask) -> dict[int, list[int]]:
+    ids = corpus.layout.id
+    pairs = standing.corrections(ids[rows].tolist())
+    if not pairs:
+        return {}
+    row_of = {int(ids[row]): int(row) for row in np.flatnonzero(allowed & np.isin(ids, pairs))}
+    found: dict[int, list[int]] = {}
+    for passage, correction in pairs:
+        if correction in row_of:
+            found.setdefault(row_of[passage], []).append(row_of[correction])
+    return found
+
+
+def _squash(points: float) -> float:
+    """From 0 to 1, in the same order."""
+    return round(1 / (1 + math.exp(3 - points / 3)), 6)
+
+
+def _explain(hit: Hit, query: Query, typed: str, ranking: ranker.Ranking, place: int, *, corrects: bool) -> Explanation:
+    held = set(text.terms(f"{hit.title or ''}\n{hit.text}")) & query.weights.keys()
+    points = ranker.contributions(ranking, place, ranker.shipped_weights())
+    period = query.period
+    return Explanation(
+        points={group: round(value, 3) for group, value in points.items()},
+        matched=text.words_among(typed, held),
+        aliases=text.words_among(query.text[len(typed) :], held & query.aliases),
+        period=f"{date.fromordinal(period.first)}/{date.fromordinal(period.last)}" if period else None,
+        corrects=corrects,
+    )

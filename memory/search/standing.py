@@ -1,0 +1,61 @@
+"""What review, muting, age and corrections have made of memories. It changes without their text, so it is read live."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from memory.search import sql
+
+_PENDING = """
+    SELECT passage.id FROM memory_memory memory JOIN memory_passage passage ON passage.memory_id = memory.id
+    WHERE memory.space_id = ANY(%(spaces)s) AND memory.status = 'pending'
+"""
+_NOT_IN_FORCE = """
+    WITH muted AS (SELECT id FROM memory_category WHERE space_id = ANY(%(spaces)s) AND muted)
+    SELECT passage.id FROM memory_memory memory JOIN memory_passage passage ON passage.memory_id = memory.id
+    WHERE memory.space_id = ANY(%(spaces)s)
+      AND (memory.status <> 'accepted' OR memory.stage IN ('archived', 'dream') OR memory.category_id IN (TABLE muted))
+    UNION ALL
+    SELECT passage.id FROM muted
+    JOIN memory_memory memory ON memory.category_id = muted.id
+    JOIN memory_memorysource source ON source.memory_id = memory.id
+    JOIN memory_passage passage ON passage.message_id = source.message_id
+    WHERE NOT EXISTS (
+        SELECT FROM memory_memorysource other JOIN memory_memory heard ON heard.id = other.memory_id
+        WHERE other.message_id = source.message_id AND heard.space_id = memory.space_id
+          AND heard.status = 'accepted' AND heard.category_id NOT IN (TABLE muted)
+    )
+"""
+# From each passage to the memory that it is or backs, along all that superseded it, and back to their passages.
+_CORRECTIONS = """
+    WITH RECURSIVE chain(passage, memory) AS (
+        SELECT passage.id, (SELECT superseded_by_id FROM memory_memory WHERE id = own.memory)
+        FROM memory_passage passage, LATERAL (
+            SELECT passage.memory_id UNION ALL
+            SELECT memory_id FROM memory_memorysource WHERE message_id = passage.message_id
+        ) own(memory)
+        WHERE passage.id = ANY(%(ids)s::bigint[])
+        UNION
+        SELECT passage, (SELECT superseded_by_id FROM memory_memory WHERE id = memory) FROM chain WHERE memory IS NOT NULL
+    )
+    SELECT chain.passage, later.id FROM chain, LATERAL (
+        SELECT id, at FROM memory_passage WHERE memory_id = chain.memory AND start = 0 UNION ALL
+        SELECT id, at FROM memory_passage WHERE start = 0 AND message_id = (
+            SELECT message_id FROM memory_memorysource WHERE memory_id = chain.memory ORDER BY at LIMIT 1
+        )
+    ) later
+    WHERE chain.memory IS NOT NULL ORDER BY later.at DESC, later.id DESC
+"""
+
+
+def pending(space_ids: Sequence[UUID]) -> list[int]:
+    return [row[0] for row in sql.fetch(_PENDING, {"spaces": space_ids})]
+
+
+def not_in_force(space_ids: Sequence[UUID]) -> list[int]:
+    """Muted, pending, superseded and archived memories, and the messages that back only muted ones."""
+    return [row[0] for row in sql.fetch(_NOT_IN_FORCE, {"spaces": space_ids})]
+
+
+def corrections(passage_ids: Sequence[int]) -> list[tuple[int, int]]:
+    """Pairs of a passage and one that corrects it, the latest correction first."""
+    return [(row[0], row[1]) for row in sql.fetch(_CORRECTIONS, {"ids": passage_ids})]
