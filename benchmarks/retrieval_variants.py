@@ -27,7 +27,7 @@ def as_assistant_chat(group: Group) -> Group:
 
 
 def with_lone_statements(group: Group) -> Group:
-    """A third of the longer statements are lifted out of their conversations, to stand alone as notes and memories do."""
+    """A third of the longer statements leave their conversations, to stand alone as notes and memories do."""
     chance = random.Random(0)
 
     def lifted(message: Record) -> Record:

@@ -1,7 +1,10 @@
 import django.contrib.postgres.fields
 import django.contrib.postgres.indexes
 import django.db.models.deletion
+import django.db.models.functions.datetime
 import django.utils.timezone
+import memory.search.schema
+import pgvector.django.halfvec
 import uuid
 from django.conf import settings
 from django.db import migrations, models
@@ -193,6 +196,41 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Note',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('path', models.CharField(max_length=500, verbose_name='path')),
+                ('title', models.CharField(max_length=200, verbose_name='title')),
+                ('body', models.TextField(verbose_name='body')),
+                ('front_matter', models.TextField(default='')),
+                ('tags', django.contrib.postgres.fields.ArrayField(base_field=models.CharField(max_length=200), default=list, size=None)),
+                ('metadata', models.JSONField(default=dict)),
+                ('version', models.PositiveIntegerField(default=1, verbose_name='version')),
+                ('tokens', models.PositiveIntegerField(default=0, verbose_name='tokens')),
+                ('updated_at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='updated')),
+                ('trashed_at', models.DateTimeField(null=True)),
+                ('author', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'verbose_name': 'note',
+                'verbose_name_plural': 'notes',
+            },
+        ),
+        migrations.CreateModel(
+            name='Removal',
+            fields=[
+                ('id', models.BigAutoField(primary_key=True, serialize=False)),
+                ('space_id', models.UUIDField()),
+                ('passage_ids', django.contrib.postgres.fields.ArrayField(base_field=models.BigIntegerField(), size=None)),
+                ('written', models.BigIntegerField(db_default=memory.search.schema.TransactionId())),
+                ('created_at', models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
+            ],
+            options={
+                'indexes': [models.Index(fields=['space_id', 'written'], name='removal_changes')],
+            },
+        ),
+        migrations.CreateModel(
             name='Round',
             fields=[
                 ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
@@ -253,27 +291,35 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.space', verbose_name='space'),
         ),
         migrations.CreateModel(
-            name='Note',
+            name='Passage',
             fields=[
-                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
-                ('path', models.CharField(max_length=500, verbose_name='path')),
-                ('title', models.CharField(max_length=200, verbose_name='title')),
-                ('body', models.TextField(verbose_name='body')),
-                ('front_matter', models.TextField(default='')),
-                ('tags', django.contrib.postgres.fields.ArrayField(base_field=models.CharField(max_length=200), default=list, size=None)),
-                ('metadata', models.JSONField(default=dict)),
-                ('version', models.PositiveIntegerField(default=1, verbose_name='version')),
-                ('tokens', models.PositiveIntegerField(default=0, verbose_name='tokens')),
-                ('updated_at', models.DateTimeField(default=django.utils.timezone.now, verbose_name='updated')),
-                ('trashed_at', models.DateTimeField(null=True)),
-                ('author', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('space', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.space', verbose_name='space')),
+                ('id', models.BigAutoField(primary_key=True, serialize=False)),
+                ('written', models.BigIntegerField(db_default=memory.search.schema.TransactionId())),
+                ('thread', models.BigIntegerField()),
+                ('position', models.BigIntegerField()),
+                ('start', models.PositiveIntegerField()),
+                ('at', models.DateTimeField()),
+                ('traits', models.IntegerField()),
+                ('length', models.IntegerField()),
+                ('first_day', models.IntegerField()),
+                ('last_day', models.IntegerField()),
+                ('embedded_by', models.TextField(default='')),
+                ('terms', models.BinaryField()),
+                ('label', models.TextField()),
+                ('text', models.TextField()),
+                ('embedding', pgvector.django.halfvec.HalfVectorField(null=True)),
+                ('word_bits', models.BinaryField(default=b'')),
+                ('memory', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='passages', to='memory.memory')),
+                ('message', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='passages', to='memory.message')),
+                ('note', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='passages', to='memory.note')),
+                ('space', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.space')),
             ],
-            options={
-                'verbose_name': 'note',
-                'verbose_name_plural': 'notes',
-            },
+        ),
+        migrations.AddField(
+            model_name='note',
+            name='space',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.space', verbose_name='space'),
         ),
         migrations.AddField(
             model_name='message',
@@ -470,6 +516,34 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='project',
             constraint=models.UniqueConstraint(fields=('space', 'path'), name='project_path_once'),
+        ),
+        migrations.AddIndex(
+            model_name='passage',
+            index=models.Index(fields=['space', 'written'], name='passage_changes'),
+        ),
+        migrations.AddIndex(
+            model_name='passage',
+            index=models.Index(fields=['embedded_by', 'space'], name='passage_embedder'),
+        ),
+        migrations.AddConstraint(
+            model_name='passage',
+            constraint=models.CheckConstraint(condition=models.Q(models.Q(('memory', None), ('message__isnull', False), ('note', None)), models.Q(('memory', None), ('message', None), ('note__isnull', False)), models.Q(('memory__isnull', False), ('message', None), ('note', None)), _connector='OR'), name='passage_has_one_source'),
+        ),
+        migrations.AddConstraint(
+            model_name='passage',
+            constraint=models.UniqueConstraint(condition=models.Q(('message__isnull', False)), fields=('message', 'start'), name='passage_of_message'),
+        ),
+        migrations.AddConstraint(
+            model_name='passage',
+            constraint=models.UniqueConstraint(condition=models.Q(('note__isnull', False)), fields=('note', 'start'), name='passage_of_note'),
+        ),
+        migrations.AddConstraint(
+            model_name='passage',
+            constraint=models.UniqueConstraint(condition=models.Q(('memory__isnull', False)), fields=('memory', 'start'), name='passage_of_memory'),
+        ),
+        migrations.AddConstraint(
+            model_name='passage',
+            constraint=memory.search.schema.LogsRemovals(name='log_passage_removals'),
         ),
         migrations.AddIndex(
             model_name='note',

@@ -58,7 +58,8 @@ _HITS = """
         SELECT source_id, speaker, role, thread_id, sequence,
             (SELECT metadata FROM memory_round WHERE id = round_id) || metadata AS metadata,
             (SELECT conversation FROM memory_thread WHERE id = thread_id),
-            (SELECT data_source FROM memory_stream WHERE id = (SELECT stream_id FROM memory_thread WHERE id = thread_id))
+            (SELECT data_source FROM memory_stream
+                WHERE id = (SELECT stream_id FROM memory_thread WHERE id = thread_id))
         FROM memory_message WHERE id = message_id LIMIT 1
     ) message ON true
     LEFT JOIN LATERAL (SELECT title, path, metadata FROM memory_note WHERE id = note_id LIMIT 1) note ON true

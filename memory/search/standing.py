@@ -35,7 +35,8 @@ _CORRECTIONS = """
         ) own(memory)
         WHERE passage.id = ANY(%(ids)s::bigint[])
         UNION
-        SELECT passage, (SELECT superseded_by_id FROM memory_memory WHERE id = memory) FROM chain WHERE memory IS NOT NULL
+        SELECT passage, (SELECT superseded_by_id FROM memory_memory WHERE id = memory)
+        FROM chain WHERE memory IS NOT NULL
     )
     SELECT chain.passage, later.id FROM chain, LATERAL (
         SELECT id, at FROM memory_passage WHERE memory_id = chain.memory AND start = 0 UNION ALL

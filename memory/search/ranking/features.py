@@ -29,7 +29,7 @@ class Window:
         self.corpus, self.rows, self.previous, self.next = corpus, rows, previous, following
         self.alone: Mask = (previous == rows) & (following == rows)
         self.present = (np.array(around) != [rows, rows, previous, following]) + np.float32(_ALONE) * self.alone
-        # Work is done once for each distinct passage, then spread by `slots`: a row for the candidates, four for theirs.
+        # Work is done once for each distinct passage. `slots` has a row for the candidates, and four for neighbours.
         self.distinct, slots = np.unique([rows, *around], return_inverse=True)
         self.slots = slots.reshape(5, len(rows))
 

@@ -1,4 +1,4 @@
-"""How far a passage is about the query at all. A score only compares passages, and the best of them may be unrelated."""
+"""How far a passage is about the query at all. A score only compares passages, and the best may be unrelated."""
 
 import numpy as np
 
