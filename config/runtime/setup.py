@@ -3,6 +3,7 @@
 from config.runtime import database
 from memory.jobs.schedules import install_schedules
 from memory.people.bootstrap import create_first_admin
+from memory.search import embedder
 
 WELCOME = """
 Welcome to Daybook. The password and the key are shown only this once.
@@ -21,6 +22,8 @@ Try it:
 def set_up(*, roles: list[str], url: str) -> None:
     database.migrate()
     install_schedules()
+    if roles != ["beat"]:
+        embedder.prepare(announce=lambda news: print(news, flush=True))
     if "web" in roles and (admin := create_first_admin()):
         print(WELCOME.format(url=url, admin=admin), flush=True)
     database.disconnect()

@@ -1,10 +1,14 @@
 """Where Daybook keeps its data and how it reaches its stores. Importing this starts and contacts nothing."""
 
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
+from psycopg import ProgrammingError
+from psycopg.conninfo import conninfo_to_dict
 
 from config.runtime.home import Home, default_home
 from config.runtime.stores import DATABASE_NAME, DATABASE_USER
@@ -29,6 +33,14 @@ def _count(name: str, default: int) -> int:
     return int(value)
 
 
+def _connection_parameters(url: str) -> dict[str, Any]:
+    """Read by libpq, so that any address that psql takes works here."""
+    with suppress(ProgrammingError):
+        if "dbname" in (parameters := conninfo_to_dict(url)):
+            return parameters
+    raise ImproperlyConfigured("DATABASE_URL must name a PostgreSQL database, like postgres://user:password@host/name.")
+
+
 DAYBOOK_HOME = _directory("DAYBOOK_HOME", default_home())
 DAYBOOK_CACHE_DIR = _directory("DAYBOOK_CACHE_DIR", platformdirs.user_cache_path("daybook"))
 _home = Home(DAYBOOK_HOME)
@@ -42,17 +54,12 @@ DAYBOOK_WORKER_THREADS = _count("DAYBOOK_WORKER_THREADS", 4)
 
 _database_url = env.str("DATABASE_URL", default="")
 _broker_url = env.str("CELERY_BROKER_URL", default="")
-if _database_url and not _database_url.startswith(("postgres://", "postgresql://")):
-    raise ImproperlyConfigured("DATABASE_URL must name a PostgreSQL database, like postgres://user:password@host/name.")
 if _broker_url and not _broker_url.startswith(("redis://", "rediss://", "redis+socket://")):
     raise ImproperlyConfigured("CELERY_BROKER_URL must name a Valkey or Redis server, like redis://host:6379/0.")
 DAYBOOK_EMBEDDED_STORES = [name for name, url in (("postgres", _database_url), ("valkey", _broker_url)) if not url]
 
-_database = (
-    env.db_url_config(_database_url)
-    if _database_url
-    else {"NAME": DATABASE_NAME, "USER": DATABASE_USER, "HOST": str(_home.postgres_socket_dir), "PORT": 5432}
-)
+_embedded = {"dbname": DATABASE_NAME, "user": DATABASE_USER, "host": str(_home.postgres_socket_dir), "port": 5432}
+_connection = _connection_parameters(_database_url) if _database_url else _embedded
 _pool = {
     "min_size": 1,
     "max_size": max(DAYBOOK_WEB_THREADS, DAYBOOK_WORKER_THREADS) + 16,
@@ -63,9 +70,10 @@ _pool = {
 }
 DATABASES = {
     "default": {
-        **_database,
         "ENGINE": "config.runtime.postgresql",
-        "OPTIONS": {"connect_timeout": 5, **_database.get("OPTIONS", {}), "pool": _pool},
+        "NAME": _connection.pop("dbname"),
+        **{name.upper(): _connection.pop(name, "") for name in ("user", "password", "host", "port")},
+        "OPTIONS": {"connect_timeout": 5, **_connection, "pool": _pool},
     }
 }
 
@@ -130,6 +138,8 @@ LOGGING = {
         # A 4xx is the caller's business.
         "django.request": {"level": "ERROR"},
         "daybook.requests": {"level": "INFO" if DAYBOOK_LOG_FORMAT == "json" else DAYBOOK_LOG_LEVEL},
+        # Its warnings quote the name that was typed, which is sometimes a password.
+        "axes": {"level": "ERROR"},
         # At its debug level this client logs whole prompts.
         "openai": {"level": "WARNING"},
     },

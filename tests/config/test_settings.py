@@ -30,6 +30,11 @@ def test_external_stores_replace_the_embedded_ones(load):
     assert found["DAYBOOK_VALKEY_URL"] == "unix:///run/valkey.sock?db=2"
 
 
+@pytest.mark.parametrize("url", ["postgres://ann@%2Frun%2Fpg/memory", "postgres://ann@/memory?host=/run/pg"])
+def test_a_database_on_a_socket(load, url):
+    assert load(DATABASE_URL=url)["DATABASES"]["default"]["HOST"] == "/run/pg"
+
+
 @pytest.mark.parametrize(
     ("name", "value"),
     [

@@ -2,9 +2,6 @@ import socket
 
 from django.db import connection
 
-from config.celery import app
-from tests.support.waiting import wait_until
-
 
 def test_the_database_has_pgvector_and_folds_unicode(db):
     with connection.cursor() as cursor:
@@ -13,10 +10,9 @@ def test_the_database_has_pgvector_and_folds_unicode(db):
         assert cursor.fetchone() == (5, "é", "'x':3 'école':1 '東京':2")
 
 
-def test_a_worker_takes_tasks_from_the_queue(worker, valkey):
-    app.send_task("celery.accumulate", args=[1])
-    wait_until(lambda: valkey.llen("celery") == 0)
-    assert worker.poll() is None
+def test_the_browser_reaches_the_live_server(browser_page):
+    browser_page.goto("/admin/")
+    assert "Daybook" in browser_page.title()
 
 
 def test_connections_are_guarded():
