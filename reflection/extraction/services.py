@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from uuid import UUID
 
+from memory.llm import gateway
+from reflection.extraction import builtin, encoder
 from reflection.extraction.candidates import Brief, Extraction, Utterance
 
 
@@ -11,4 +13,14 @@ def extract(messages: Sequence[Utterance], brief: Brief, *, tenant_id: UUID) -> 
 
     Call it outside any transaction. When the language model is down, the gateway's error passes through.
     """
-    raise NotImplementedError
+    if not gateway.model_name():
+        return extract_built_in(messages, brief)
+    # Imported late: pydantic is large, and only the language model needs it.
+    from reflection.extraction import modelled
+
+    return modelled.extract(messages, brief, tenant_id=tenant_id)
+
+
+def extract_built_in(messages: Sequence[Utterance], brief: Brief) -> Extraction:
+    """For work that can't wait for the language model."""
+    return builtin.extract(messages, brief, encoder.get())

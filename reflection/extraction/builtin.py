@@ -1,0 +1,140 @@
+"""Extraction with no language model: the user's own sentences, each judged by the classifier."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from reflection.extraction import screening
+from reflection.extraction.authorship import MAX_SENTENCE_LENGTH
+from reflection.extraction.candidates import (
+    BUILT_IN,
+    CONFIDENT,
+    MEMORY_KINDS,
+    Brief,
+    Extraction,
+    MemoryCandidate,
+    SignalCandidate,
+    Utterance,
+)
+from reflection.extraction.classifier import Verdict, classify
+from reflection.extraction.encoder import Encoder
+from reflection.extraction.lexicon import GUARDS, fold, says
+from reflection.extraction.sentences import Sentence
+from reflection.extraction.severity import severity_of
+from reflection.extraction.timing import due_date, is_over
+
+# How likely a sentence must be to hold something. What is said around a task is more often part of the task.
+WORTH_KEEPING = 0.6
+WORTH_KEEPING_IN_A_TASK = 0.8
+_SURE = 0.8
+_NEEDS_REVIEW = CONFIDENT - 0.05
+_JAPANESE_LINK = re.compile("(?<=[でま]す)(?:が|けど|ので)$|(?:なので|だけど|ので|けど)$")
+
+
+@dataclass(frozen=True)
+class _Finding:
+    sentence: Sentence
+    kind: str
+    confidence: float
+
+
+def extract(messages: Sequence[Utterance], brief: Brief, encoder: Encoder | None) -> Extraction:
+    memories, signals = [], []
+    for index, sentences in screening.learnable(messages).items():
+        message = messages[index]
+        said_at = message.at.astimezone(brief.zone)
+        for finding in _findings(message.text, sentences, encoder):
+            kind, quote, confidence = finding.kind, finding.sentence.text, round(finding.confidence, 2)
+            text = _wording(quote)
+            if kind in brief.kinds:
+                severity = severity_of(quote) if kind == "lesson" else ""
+                memories.append(
+                    MemoryCandidate(
+                        kind=kind, text=text, quote=quote, message=index, confidence=confidence, severity=severity
+                    )
+                )
+            if kind in MEMORY_KINDS and kind != "commitment":
+                continue
+            due = due_date(quote, said_at)
+            if kind == "commitment" and due:
+                kind = "deadline"
+            if kind in brief.signal_kinds and not is_over(kind, quote, said_at):
+                signals.append(
+                    SignalCandidate(kind=kind, text=text, quote=quote, message=index, confidence=confidence, due=due)
+                )
+    return Extraction(method=BUILT_IN, memories=tuple(memories), signals=tuple(signals))
+
+
+def guess_kind(text: str) -> str:
+    """The likeliest kind for a memory that was written without one."""
+    verdict = classify(text[:MAX_SENTENCE_LENGTH], None)
+    return verdict.label if verdict.label in MEMORY_KINDS else "fact"
+
+
+def _findings(text: str, sentences: list[Sentence], encoder: Encoder | None) -> list[_Finding]:
+    judged: list[tuple[Sentence, Verdict]] = []
+    in_task = False
+    for sentence, following in zip(sentences, [*sentences[1:], None], strict=True):
+        is_question = screening.is_question(sentence.text)
+        verdict = None if is_question else classify(_wording(sentence.text), encoder)
+        if verdict and verdict.chances["pretend"] > 0.5:
+            break
+        if verdict and (verdict.label != "request" or verdict.worth >= WORTH_KEEPING):
+            judged += _clauses(sentence, verdict, encoder)
+            continue
+        in_task = in_task or not is_question
+        if lead := _lead_up(sentence):
+            judged.append((lead, classify(_wording(lead.text), encoder)))
+        if following and _takes_material(sentence.text, gap=text[sentence.end : following.start]):
+            break
+    return list(_kept(text, judged, WORTH_KEEPING_IN_A_TASK if in_task else WORTH_KEEPING))
+
+
+def _takes_material(request: str, *, gap: str) -> bool:
+    """Whether the rest of the message is the input of this request."""
+    return "\n" in gap or says("points_at_text", request) or bool(re.search(r"[:：](?!\d)", request))
+
+
+def _lead_up(request: Sentence) -> Sentence | None:
+    """The statement before the asking, as in "I'm vegan, so what can I cook?"."""
+    turn = GUARDS["turn_to_ask"].search(fold(request.text))
+    return request.part(0, turn.start()) if turn and turn.start() > 3 else None
+
+
+def _clauses(sentence: Sentence, verdict: Verdict, encoder: Encoder | None) -> list[tuple[Sentence, Verdict]]:
+    """Two statements of different kinds in one sentence are kept apart. A lesson needs both of its halves."""
+    joint = GUARDS["joint"].search(fold(sentence.text))
+    if joint and verdict.worth >= WORTH_KEEPING and verdict.kind != "lesson":
+        halves = sentence.part(0, joint.start()), sentence.part(joint.end())
+        judged = [(half, classify(_wording(half.text), encoder)) for half in halves]
+        if len({each.kind for _, each in judged if each.chances[each.kind] >= _SURE}) == 2:
+            return judged
+    return [(sentence, verdict)]
+
+
+def _kept(text: str, judged: list[tuple[Sentence, Verdict]], threshold: float) -> Iterator[_Finding]:
+    for place, (sentence, verdict) in enumerate(judged):
+        if verdict.worth < threshold:
+            continue
+        # Halfway between "it holds something" and "it is of this very kind".
+        finding = _Finding(sentence, verdict.kind, (verdict.worth + verdict.chances[verdict.kind]) / 2)
+        if finding.kind in MEMORY_KINDS and says("refers_back", _wording(sentence.text)):
+            finding = _with_antecedent(text, finding, judged[place - 1][0] if place else None)
+        yield finding
+
+
+def _with_antecedent(text: str, finding: _Finding, before: Sentence | None) -> _Finding:
+    """A sentence such as "She is a vet" takes in the one before it. Failing that, it waits for a person."""
+    if before and not text[before.end : finding.sentence.start].strip(" "):
+        return replace(finding, sentence=Sentence(text[before.start : finding.sentence.end], before.start))
+    return replace(finding, confidence=min(finding.confidence, _NEEDS_REVIEW))
+
+
+def _wording(quote: str) -> str:
+    """The quote without its opening filler, or the link to a clause that was cut off."""
+    text = " ".join(quote.split())
+    while (filler := GUARDS["filler"].match(fold(text))) and text[filler.end() :].strip():
+        text = text[filler.end() :].lstrip(" ,")
+    text = _JAPANESE_LINK.sub("", text)
+    first = text.partition(" ")[0]
+    return text[0].upper() + text[1:] if first.islower() and not quote.startswith(text) else text

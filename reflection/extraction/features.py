@@ -1,0 +1,42 @@
+"""Turns a sentence into the named features that the classifier weighs."""
+
+import re
+from collections.abc import Iterator
+from itertools import combinations
+
+from reflection.extraction import lexicon
+
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_TOKEN = re.compile(rf"[{_UNSPACED}]|[^\W\d{_UNSPACED}]+(?:'[a-z]+)?|\d+|[,:;!?、]")
+_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_KANA = re.compile("[\u3040-\u30ff]")
+
+
+def language_of(text: str) -> str:
+    return "ja" if _KANA.search(text) else "zh" if _IS_UNSPACED.search(text) else "en"
+
+
+def features_of(sentence: str) -> dict[str, float]:
+    """Each family is scaled apart, so that the many n-grams don't drown the few cues."""
+    text = lexicon.fold(sentence)
+    language = language_of(text)
+    tokens = ["0" if token.isdigit() else token for token in _TOKEN.findall(text)]
+    cues = [name for name, pattern in lexicon.CUES.items() if pattern.search(text)]
+    length = len(tokens) // (4 if language == "en" else 7)
+    grams = set(_grams(["^", *tokens, "$"]))
+    pairs = [f"{first}+{second}" for first, second in combinations(cues, 2)]
+    return {
+        **{gram: len(grams) ** -0.5 for gram in grams},
+        **{f"#{pair}": 0.5 * len(pairs) ** -0.5 for pair in pairs},
+        **{f"#{cue}": 0.2 for cue in (*cues, *(f"{language}:{cue}" for cue in cues), f"length{min(length, 4)}")},
+    }
+
+
+def _grams(tokens: list[str]) -> Iterator[str]:
+    for size in (1, 2, 3):
+        for start in range(len(tokens) - size + 1):
+            yield " ".join(tokens[start : start + size])
+    for token in tokens:
+        if len(token) > 4:
+            yield f"{token[:4]}-"
+            yield f"-{token[-3:]}"

@@ -1,0 +1,45 @@
+"""What either extractor may learn from: a user's own words, meant in earnest, and free of credentials."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+
+from memory.masking import holds_secret
+from reflection.extraction.authorship import own_sentences
+from reflection.extraction.candidates import Utterance
+from reflection.extraction.lexicon import says
+from reflection.extraction.sentences import Sentence
+
+# A short sentence may be repeated by chance.
+_COPIED_LENGTH = 24
+_COPIED_FROM_LAST = 6
+
+
+def learnable(messages: Sequence[Utterance]) -> dict[int, list[Sentence]]:
+    """The sentences of each message that has any, by its index."""
+    found = {}
+    shown: list[str] = []
+    playing = False
+    for index, message in enumerate(messages):
+        if message.role != "user":
+            shown = [*shown, message.text][-_COPIED_FROM_LAST:]
+            continue
+        earnest = []
+        sentences = own_sentences(message.text)
+        for sentence in sentences:
+            playing = (playing or says("starts_play", sentence.text)) and not says("ends_play", sentence.text)
+            if not playing:
+                earnest.append(sentence)
+        if any(says("off_the_record", sentence.text) for sentence in sentences):
+            continue
+        factual = takewhile(lambda sentence: not says("supposes", sentence.text), earnest)
+        if kept := [each for each in factual if not holds_secret(each.text) and not _is_copied(each.text, shown)]:
+            found[index] = kept
+    return found
+
+
+def is_question(sentence: str) -> bool:
+    return says("question", sentence) and not says("asks_reminder", sentence)
+
+
+def _is_copied(sentence: str, shown: list[str]) -> bool:
+    return len(sentence.encode(errors="replace")) >= _COPIED_LENGTH and any(sentence in text for text in shown)

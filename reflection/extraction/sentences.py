@@ -1,0 +1,60 @@
+"""Splits English, Chinese and Japanese text into sentences, by position."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+_ABBREVIATIONS = "mr mrs ms dr prof st vs e.g i.e approx dept jan feb aug sept sep oct nov dec"
+QUOTATION = re.compile(r'"[^"\n]{1,600}"|“[^“”\n]{1,600}”|「[^「」\n]{1,600}」|『[^『』\n]{1,600}』')
+# A quotation is matched only to be stepped over. A line that goes on in lower case was wrapped, not ended.
+_STOP = re.compile(
+    rf"(?P<quotation>{QUOTATION.pattern})|[。！？｡]++[)）]*|[!?]++(?![\w=/&])|[!?]++(?=[^\x00-\x7f])"
+    r"|(?<!\.)\.++[)']*(?=\s|$)|(?P<wrap>(?<=[a-z,])\r?\n(?=[a-z]))|\n"
+)
+_NOT_A_STOP = re.compile(
+    rf"(?:(?i:\b(?:{_ABBREVIATIONS.replace('.', '[.]').replace(' ', '|')}))|(?<![\w'])[A-Z]|^\s*\d+)\.$"
+)
+_GOES_ON = re.compile(r"(?:[ap]\.m|etc|inc|ltd|\.)\. [a-z0-9]", re.IGNORECASE)
+_BULLET = re.compile(r"\s*(?:[-*•]\s+|[・●]|\d{1,2}(?:[.)]\s+|、))?")
+_WRAPPED_WIDTH = 60
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    start: int
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    def part(self, start: int, end: int | None = None) -> "Sentence":
+        piece = self.text[start:end]
+        return Sentence(piece.strip(), self.start + start + len(piece) - len(piece.lstrip()))
+
+
+def split(text: str) -> list[Sentence]:
+    """Each sentence is an exact piece of the text, without its list marker or the space around it."""
+    sentences, start = [], 0
+    for end in (*_ends(text), len(text)):
+        piece = Sentence(text[start:end], start)
+        bullet = _BULLET.match(piece.text)
+        sentence = piece.part(bullet.end() if bullet else 0)
+        if any(map(str.isalpha, sentence.text)):
+            sentences.append(sentence)
+        start = end
+    return sentences
+
+
+def _ends(text: str) -> Iterator[int]:
+    for stop in _STOP.finditer(text):
+        end = stop.end()
+        if stop["quotation"]:
+            ends = stop[0][-2] in ".!?" and text[end : end + 1].isspace() and text[end + 1 : end + 2].isupper()
+        elif stop["wrap"]:
+            ends = stop.start() < _WRAPPED_WIDTH or "\n" in text[stop.start() - _WRAPPED_WIDTH : stop.start()]
+        else:
+            goes_on = _GOES_ON.search(text, max(0, end - 4), end + 2) and not text[end + 1 : end + 2].isupper()
+            ends = not goes_on and not _NOT_A_STOP.search(text[max(0, end - 8) : end].rpartition("\n")[2])
+        if ends:
+            yield end
