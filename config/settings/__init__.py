@@ -2,6 +2,7 @@
 
 from config.settings.core import *
 from config.settings.extraction import *
+from config.settings.imports import *
 from config.settings.llm import *
 from config.settings.rounds import *
 from config.settings.search import *

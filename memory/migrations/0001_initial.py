@@ -123,10 +123,65 @@ class Migration(migrations.Migration):
                 'verbose_name_plural': 'applications',
             },
         ),
+        migrations.CreateModel(
+            name='AgentKey',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('name', models.CharField(max_length=200, verbose_name='name')),
+                ('scope', models.CharField(choices=[('read', 'Read'), ('write', 'Read and write'), ('delegate', "Act for an application's users")], max_length=8, verbose_name='scope')),
+                ('space_ids', django.contrib.postgres.fields.ArrayField(base_field=models.UUIDField(), null=True, size=None)),
+                ('prefix', models.CharField(max_length=12, verbose_name='starts with')),
+                ('digest', models.CharField(max_length=64, unique=True)),
+                ('expires_at', models.DateTimeField(null=True, verbose_name='expires')),
+                ('last_used_at', models.DateTimeField(null=True, verbose_name='last used')),
+                ('revoked_at', models.DateTimeField(null=True, verbose_name='revoked')),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='keys', to=settings.AUTH_USER_MODEL)),
+                ('application', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='keys', to='memory.application')),
+            ],
+            options={
+                'verbose_name': 'agent key',
+                'verbose_name_plural': 'agent keys',
+            },
+        ),
         migrations.AddField(
             model_name='user',
             name='application',
             field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='users', to='memory.application'),
+        ),
+        migrations.CreateModel(
+            name='Import',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('timezone', models.CharField(max_length=64)),
+                ('me', models.CharField(default='', max_length=200)),
+                ('name', models.CharField(max_length=200, verbose_name='file')),
+                ('size', models.PositiveBigIntegerField(verbose_name='size')),
+                ('format', models.CharField(max_length=32, verbose_name='format')),
+                ('status', models.CharField(choices=[('queued', 'Queued'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed')], default='queued', max_length=8, verbose_name='status')),
+                ('finished_at', models.DateTimeField(null=True, verbose_name='finished')),
+                ('unread_parts', django.contrib.postgres.fields.ArrayField(base_field=models.PositiveIntegerField(), default=list, size=None)),
+                ('offset', models.PositiveBigIntegerField(default=0)),
+                ('record_number', models.PositiveBigIntegerField(default=0)),
+                ('bytes_total', models.PositiveBigIntegerField(default=0)),
+                ('bytes_read', models.PositiveBigIntegerField(default=0)),
+                ('speakers', django.contrib.postgres.fields.ArrayField(base_field=models.CharField(max_length=200), default=list, size=None)),
+                ('passages_total', models.PositiveBigIntegerField(default=0)),
+                ('passages_left', models.PositiveBigIntegerField(default=0)),
+                ('conversations', models.PositiveIntegerField(default=0, verbose_name='conversations')),
+                ('messages', models.PositiveIntegerField(default=0, verbose_name='messages')),
+                ('notes', models.PositiveIntegerField(default=0, verbose_name='notes')),
+                ('known', models.PositiveIntegerField(default=0, verbose_name='already here')),
+                ('errors', models.JSONField(default=list)),
+                ('error_count', models.PositiveIntegerField(default=0, verbose_name='errors')),
+                ('key', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='memory.agentkey')),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL, verbose_name='imported by')),
+            ],
+            options={
+                'verbose_name': 'import',
+                'verbose_name_plural': 'imports',
+            },
         ),
         migrations.CreateModel(
             name='JobRun',
@@ -229,6 +284,30 @@ class Migration(migrations.Migration):
             options={
                 'indexes': [models.Index(fields=['space_id', 'written'], name='removal_changes')],
             },
+        ),
+        migrations.CreateModel(
+            name='Repeat',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('digest', models.CharField(max_length=64)),
+                ('count', models.PositiveIntegerField()),
+                ('upload', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='repeats', to='memory.import')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Revision',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('version', models.PositiveIntegerField()),
+                ('title', models.CharField(max_length=200)),
+                ('body', models.TextField()),
+                ('front_matter', models.TextField(default='')),
+                ('tags', django.contrib.postgres.fields.ArrayField(base_field=models.CharField(max_length=200), default=list, size=None)),
+                ('author', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('note', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='revisions', to='memory.note')),
+            ],
         ),
         migrations.CreateModel(
             name='Round',
@@ -344,6 +423,11 @@ class Migration(migrations.Migration):
                 'verbose_name': 'member',
                 'verbose_name_plural': 'members',
             },
+        ),
+        migrations.AddField(
+            model_name='import',
+            name='space',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.space', verbose_name='space'),
         ),
         migrations.AddField(
             model_name='category',
@@ -475,43 +559,26 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name='AgentKey',
+            name='UploadChunk',
             fields=[
                 ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
-                ('name', models.CharField(max_length=200, verbose_name='name')),
-                ('scope', models.CharField(choices=[('read', 'Read'), ('write', 'Read and write'), ('delegate', "Act for an application's users")], max_length=8, verbose_name='scope')),
-                ('space_ids', django.contrib.postgres.fields.ArrayField(base_field=models.UUIDField(), null=True, size=None)),
-                ('prefix', models.CharField(max_length=12, verbose_name='starts with')),
-                ('digest', models.CharField(max_length=64, unique=True)),
-                ('expires_at', models.DateTimeField(null=True, verbose_name='expires')),
-                ('last_used_at', models.DateTimeField(null=True, verbose_name='last used')),
-                ('revoked_at', models.DateTimeField(null=True, verbose_name='revoked')),
-                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='keys', to=settings.AUTH_USER_MODEL)),
-                ('application', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='keys', to='memory.application')),
+                ('index', models.PositiveIntegerField()),
+                ('data', models.BinaryField()),
+                ('upload', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='chunks', to='memory.import')),
             ],
-            options={
-                'verbose_name': 'agent key',
-                'verbose_name_plural': 'agent keys',
-                'constraints': [models.CheckConstraint(condition=models.Q(models.Q(('application__isnull', False), ('scope', 'delegate'), ('user', None)), models.Q(('application', None), ('scope__in', ['read', 'write']), ('user__isnull', False)), _connector='OR'), name='key_has_one_holder')],
-            },
         ),
-        migrations.CreateModel(
-            name='Revision',
-            fields=[
-                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
-                ('version', models.PositiveIntegerField()),
-                ('title', models.CharField(max_length=200)),
-                ('body', models.TextField()),
-                ('front_matter', models.TextField(default='')),
-                ('tags', django.contrib.postgres.fields.ArrayField(base_field=models.CharField(max_length=200), default=list, size=None)),
-                ('author', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('note', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='revisions', to='memory.note')),
-            ],
-            options={
-                'constraints': [models.UniqueConstraint(fields=('note', 'version'), name='revision_once')],
-            },
+        migrations.AddConstraint(
+            model_name='agentkey',
+            constraint=models.CheckConstraint(condition=models.Q(models.Q(('application__isnull', False), ('scope', 'delegate'), ('user', None)), models.Q(('application', None), ('scope__in', ['read', 'write']), ('user__isnull', False)), _connector='OR'), name='key_has_one_holder'),
+        ),
+        migrations.AddConstraint(
+            model_name='repeat',
+            constraint=models.UniqueConstraint(fields=('upload', 'digest'), name='repeat_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='revision',
+            constraint=models.UniqueConstraint(fields=('note', 'version'), name='revision_once'),
         ),
         migrations.AddConstraint(
             model_name='project',
@@ -556,6 +623,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='membership',
             constraint=models.UniqueConstraint(fields=('user', 'space'), name='membership_once'),
+        ),
+        migrations.AddIndex(
+            model_name='import',
+            index=models.Index(condition=models.Q(('finished_at', None)), fields=['space'], name='import_unfinished'),
         ),
         migrations.AddConstraint(
             model_name='category',
@@ -636,5 +707,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='tombstone',
             constraint=models.UniqueConstraint(fields=('space', 'kind', 'digest'), name='tombstone_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='uploadchunk',
+            constraint=models.UniqueConstraint(fields=('upload', 'index'), name='upload_chunk_once'),
         ),
     ]

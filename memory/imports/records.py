@@ -1,0 +1,60 @@
+"""What readers yield and writers take."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Position:
+    """Where to go on reading one file."""
+
+    offset: int = 0  # In bytes.
+    number: int = 0  # Lines or records read so far.
+
+
+@dataclass(frozen=True)
+class Problem:
+    place: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Said:
+    """A message of a conversation, not yet checked or masked."""
+
+    place: str
+    conversation: str
+    message: Mapping[str, Any]  # In the shape that `POST /rounds` takes.
+    at: datetime | None = None  # With no zone, it is in the importer's.
+    title: str = ""
+    data_source: str = ""
+
+
+@dataclass(frozen=True)
+class Document:
+    path: str
+    data: bytes
+
+
+Item = Said | Document | Problem
+
+
+@dataclass(frozen=True)
+class Record:
+    """A line, an exported conversation or a note's file. An import resumes between two records."""
+
+    items: Sequence[Item]
+    end: Position
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a writer added, and what it couldn't."""
+
+    conversations: int = 0
+    messages: int = 0
+    notes: int = 0
+    known: int = 0  # Left out because the space has them already.
+    problems: Sequence[Problem] = field(default_factory=tuple)

@@ -1,0 +1,36 @@
+"""Which messages of a transcript are the importer's own, and so may shape their profile."""
+
+from collections.abc import Iterable
+
+from django.utils.translation import gettext as _
+
+from memory.imports.models import Import
+from memory.imports.records import Problem
+from memory.rounds.models import Message
+
+SPEAKERS_KEPT = 10
+
+
+def is_own(upload: Import, role: str, speaker: str) -> bool:
+    return role != Message.Role.USER or not speaker or _is_me(upload, speaker)
+
+
+def note(upload: Import, speakers: Iterable[str]) -> None:
+    names = dict.fromkeys([*upload.speakers, *filter(None, speakers)])
+    upload.speakers = sorted(names, key=lambda name: not _is_me(upload, name))[:SPEAKERS_KEPT]
+
+
+def settle(upload: Import) -> list[Problem]:
+    """Once the file is read: its only speaker is the importer, and a `me` who never spoke is a mistake."""
+    if not upload.me and len(upload.speakers) == 1:
+        brought = Message.objects.filter(space_id=upload.space_id, created_at=upload.created_at)
+        brought.filter(own=False, speaker=upload.speakers[0]).update(own=True)
+    if upload.me and upload.speakers and not _is_me(upload, upload.speakers[0]):
+        reason = _("No speaker is called %(me)s, so nothing here counts as your own. Speakers include: %(speakers)s.")
+        return [Problem("me", reason % {"me": upload.me, "speakers": ", ".join(upload.speakers)})]
+    return []
+
+
+def _is_me(upload: Import, speaker: str) -> bool:
+    me = upload.me or (upload.user.username if upload.user else "")
+    return speaker.strip().casefold() == me.casefold()

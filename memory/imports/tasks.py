@@ -1,0 +1,127 @@
+"""The import job. It reads the upload in batches, then sees its passages embedded, a few seconds at a turn."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from django.db import InterfaceError, OperationalError, transaction
+from django.utils.translation import gettext, gettext_lazy
+
+from memory import access
+from memory.access import Actor
+from memory.errors import DaybookError, Forbidden, NotFound, Unavailable
+from memory.imports import archive, progress, speakers, uploads
+from memory.imports.batches import Batch, batches
+from memory.imports.formats import FORMATS
+from memory.imports.models import Import
+from memory.imports.parts import DAMAGE, Part, damaged, open_parts
+from memory.imports.records import Position
+from memory.jobs import runner
+from memory.jobs.definitions import Job, Run, register
+from memory.search import vectors
+
+TURN_SECONDS = 3.0
+# Finding its place in a large zip takes a while. A turn then works this many times as long, so little is wasted.
+WORK_PER_SEEK = 3
+
+
+def unfinished(forced: bool) -> list[object]:
+    return list(Import.objects.filter(finished_at=None).order_by("created_at").values_list("id", flat=True))
+
+
+def work(run: Run) -> bool:
+    upload = Import.objects.filter(id=run.unit, finished_at=None).first()
+    if upload is None:
+        return False
+    try:
+        return _read(upload, run) if upload.unread_parts else _embed(upload)
+    except (OperationalError, InterfaceError, Unavailable):
+        raise  # It will pass, and the job is tried again.
+    except DaybookError as error:
+        _fail(upload, error.message)
+    except DAMAGE:
+        _fail(upload, damaged().message)
+    except Exception:
+        _fail(upload, gettext("Daybook failed on this file. The server's log has the cause."))
+        raise
+    return False
+
+
+def _read(upload: Import, run: Run) -> bool:
+    started, deadline = time.monotonic(), None
+    kind = FORMATS[upload.format]
+    parts = _unread_parts(upload)
+    start = Position(upload.offset, upload.record_number)
+    records = (kind.read(part, Position() if index else start) for index, part in enumerate(parts))
+    for batch in batches(records, start):
+        now = time.monotonic()
+        deadline = deadline or now + max(TURN_SECONDS, (now - started) * WORK_PER_SEEK)
+        with _locked(upload) as current:
+            _write(current, batch, run)
+            unread = [part.size for part in parts[len(parts) - len(current.unread_parts) :]]
+            current.bytes_read = current.bytes_total - sum(unread) + current.offset
+            if not current.unread_parts:
+                _end_reading(current)
+            current.save()
+        if time.monotonic() >= deadline:
+            break
+    return True
+
+
+def _unread_parts(upload: Import) -> list[Part]:
+    parts = open_parts(uploads.open_stored(upload), upload.name)
+    return [parts[index] for index in upload.unread_parts]
+
+
+def _write(upload: Import, batch: Batch, run: Run) -> None:
+    outcome = FORMATS[upload.format].write(_importer(upload), upload, batch.items)
+    progress.add(upload, outcome)
+    run.counts.update(messages=outcome.messages, notes=outcome.notes, errors=len(outcome.problems))
+    upload.status = Import.Status.RUNNING
+    upload.unread_parts = upload.unread_parts[batch.parts_finished :]
+    upload.offset, upload.record_number = batch.end.offset, batch.end.number
+
+
+def _importer(upload: Import) -> Actor:
+    if upload.user and upload.user.is_active:
+        actor = Actor(upload.user, upload.key, upload.timezone)
+        if access.writable_spaces(actor).filter(id=upload.space_id).exists():
+            return actor
+    raise Forbidden(gettext("The person who began this import may no longer write to the space."))
+
+
+def _end_reading(upload: Import) -> None:
+    progress.report(upload, speakers.settle(upload))
+    uploads.discard(upload)
+    upload.passages_total = upload.passages_left = vectors.owed([upload.space_id])
+
+
+def _embed(upload: Import) -> bool:
+    brought_something = upload.messages or upload.notes or upload.known
+    if left := brought_something and vectors.owed([upload.space_id]):
+        runner.run_turn("embed", upload.space_id)
+        left = vectors.owed([upload.space_id])
+    with _locked(upload) as current:
+        current.passages_left = left
+        if left:
+            current.save()
+        else:
+            archive.end_conversations(current)
+            failed = current.error_count and not brought_something
+            progress.finish(current, Import.Status.FAILED if failed else Import.Status.DONE)
+    return bool(left)
+
+
+def _fail(upload: Import, reason: str) -> None:
+    with suppress(NotFound), _locked(upload) as current:
+        progress.fail(current, reason)
+
+
+@contextmanager
+def _locked(upload: Import) -> Iterator[Import]:
+    """Raises `NotFound` if it was stopped or erased meanwhile."""
+    with transaction.atomic():
+        yield access.get(Import.objects.select_for_update(no_key=True).filter(finished_at=None), upload.id)
+
+
+register(Job(progress.JOB, gettext_lazy("Import files"), work, unfinished))

@@ -1,0 +1,15 @@
+from memory.imports import archive
+from memory.imports.records import Said
+from tests.memory.imports.helpers import imported, start
+from tests.memory.imports.samples import lines, said
+
+ORDER = 25
+
+
+def plant(scene):
+    data = lines(said(scene.text, scene.text, speaker=scene.text), said(scene.text, at=scene.text))
+    for space in (None, scene.space.id):
+        imported(scene.owner, data, scene.text, space=space, me=scene.text)
+        # One that is midway, and so still holds its file.
+        running = start(scene.owner, data, scene.text, space=space)
+        archive.write(scene.owner, running, [Said("", scene.text, {"role": "user", "content": scene.text, "id": ""})])
