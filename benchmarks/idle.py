@@ -19,8 +19,9 @@ def main() -> None:
             message = {"role": "user", "content": f"Delivery {number} of green tea arrives on Friday."}
             client.post("/rounds", json={"messages": [message]}).raise_for_status()
         wait_until_settled(client)
-        client.post("/search", json={"query": "When does the tea come?"}).raise_for_status()
-        print("Embedder:", client.get("/status").json()["embedder"])
+        hits = client.post("/search", json={"query": "When does the tea come?"}).json()["results"]
+        if not hits or not client.get("/status").json()["embedder"]:
+            raise SystemExit("The embedder was not used, so the figure would flatter.")
         time.sleep(15)
         rows = [(megabytes(pid, "Rss"), megabytes(pid, "Pss"), name) for pid, name in server.processes().items()]
     print(" RSS  PSS (MB; RSS counts a shared page in every process, PSS once in all)")

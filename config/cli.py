@@ -22,6 +22,7 @@ WITHOUT_DATABASE = {
     *("findstatic", "makemessages", "makemigrations", "spectacular"),
 }
 WITHOUT_MIGRATIONS = {"dbshell", "migrate", "showmigrations", "sqlmigrate"}
+WITH_MODELS = {"demo", "import", "run"}
 
 
 class _NoDatabaseRouter:
@@ -64,6 +65,10 @@ def _run(name: str, arguments: list[str]) -> None:
     options = vars(command.create_parser("daybook", name).parse_args(arguments))
     if name == "makemigrations":
         settings.DATABASE_ROUTERS = [_NoDatabaseRouter()]
+    if name in WITH_MODELS:
+        from config.runtime.downloads import fetch_models
+
+        fetch_models()
     with ExitStack() as stack:
         if getattr(command, "needs_database", name not in WITHOUT_DATABASE):
             from config.runtime import database

@@ -138,7 +138,7 @@ def _add_media(archive: ZipFile, home: Home) -> None:
 def _conninfo() -> str:
     """Without the password, which would show in the list of processes."""
     parameters = connection.get_connection_params()
-    return make_conninfo(**{k: v for k, v in parameters.items() if isinstance(v, str | int) and k != "password"})
+    return make_conninfo(**{k: str(v) for k, v in parameters.items() if isinstance(v, str | int) and k != "password"})
 
 
 def _run(program: str, *arguments: str | Path) -> None:

@@ -78,7 +78,7 @@ def initialise_postgres(home: Home, programs: Path, *, durable: bool) -> None:
     shutil.rmtree(draft, ignore_errors=True)
     data = _seen_from_inside(draft)
     options = POSTGRES_DEFAULTS if durable else {**POSTGRES_DEFAULTS, "fsync": "off"}
-    initdb = [
+    initdb: list[str | Path] = [
         *(programs / "initdb", "-D", data, "--username", DATABASE_USER, "--auth-local=trust", "--auth-host=reject"),
         # The built-in locale sorts alike on every system, so indexes survive an upgrade of the C library.
         *("--encoding=UTF8", "--locale=C", "--locale-provider=builtin", "--builtin-locale=C.UTF-8"),
@@ -87,7 +87,15 @@ def initialise_postgres(home: Home, programs: Path, *, durable: bool) -> None:
         *(f"--set={name}={value}" for name, value in options.items()),
         *(() if durable else ("--no-sync",)),
     ]
-    create_database = [programs / "postgres", "--single", "-D", data, "-c", "exit_on_error=on", "postgres"]
+    create_database: list[str | Path] = [
+        programs / "postgres",
+        "--single",
+        "-D",
+        data,
+        "-c",
+        "exit_on_error=on",
+        "postgres",
+    ]
     with home.log("postgres").open("ab") as log:
         for command, statement in ((initdb, ""), (create_database, f"CREATE DATABASE {DATABASE_NAME}\n")):
             done = subprocess.run(command, input=statement.encode(), stdout=log, stderr=log, **_confined_to(draft))

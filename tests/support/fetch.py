@@ -13,8 +13,9 @@ if __name__ == "__main__":
     ensure_programs(settings.DAYBOOK_CACHE_DIR)
     del os.environ["HF_HUB_OFFLINE"]
     django.setup()
+    from config.runtime.downloads import fetch_models
     from memory.search import embedder
 
-    embedder.prepare(announce=print)
+    fetch_models()
     if embedder.describe() is None:
         sys.exit("The tests need the embedding model, which could not be fetched.")
