@@ -2,6 +2,7 @@ from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
+from config.mcp.endpoint import mcp
 from memory.pages.site import site
 from memory.rest.errors import no_such_route
 from memory.status.api import healthz
@@ -14,6 +15,7 @@ urlpatterns = [
     path("api/v1/schema", SpectacularAPIView.as_view(), name="schema"),
     path("api/v1/docs", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api_docs"),
     path("healthz", healthz),
+    path("mcp", mcp),
     path("admin/", site.urls),
     path("", RedirectView.as_view(pattern_name="admin:index")),
     *(pattern for module in load_everywhere("urls") for pattern in module.urlpatterns),

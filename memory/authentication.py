@@ -1,30 +1,44 @@
-"""From a bearer token to an actor, the same for every way in."""
-
-import logging
-import math
-import time
-from functools import cache
+"""From a request's headers to an actor, the same for every way in."""
 
 from django.conf import settings
-from limits import parse
-from limits.errors import StorageError
-from limits.storage import storage_from_string
-from limits.strategies import FixedWindowRateLimiter
+from django.http import HttpRequest
 
+from memory import rates
 from memory.access import Actor, Delegate
 from memory.applications.users import act_for
-from memory.errors import Invalid, RateLimited, Unauthenticated
+from memory.errors import Invalid, Unauthenticated
 from memory.keys.services import KEY_PREFIX, use_key
+from memory.oauth.services import actor_for_access_token
+from memory.oauth.tokens import TOKEN_PREFIX
 from memory.people.login import actor_for_token
 
-logger = logging.getLogger(__name__)
+
+def authenticate(request: HttpRequest) -> Actor:
+    caller, external_id = _identify(request), _header(request, "Daybook-User")
+    if isinstance(caller, Delegate):
+        caller = act_for(caller, external_id=external_id, zone=_header(request, "Daybook-Timezone"))
+    elif external_id:
+        # Ignoring the header would put every end user's data into the key holder's own space.
+        raise Invalid("Daybook-User", "Only a delegate key may act for another user.")
+    rates.count(str(caller.user.id), settings.DAYBOOK_RATE_LIMIT)
+    return caller
 
 
-def identify(authorization: str) -> Actor | Delegate:
-    scheme, _space, token = authorization.strip().partition(" ")
-    token = token.strip()
-    if scheme.lower() != "bearer" or not token:
-        raise Unauthenticated('Send the header "Authorization: Bearer TOKEN", with an agent key or a JWT.')
+def authenticate_user_or_application(request: HttpRequest) -> Actor | Delegate:
+    caller = _identify(request)
+    who = caller.user if isinstance(caller, Actor) else caller.application
+    rates.count(str(who.id), settings.DAYBOOK_RATE_LIMIT)
+    return caller
+
+
+def _identify(request: HttpRequest) -> Actor | Delegate:
+    match request.META.get("HTTP_AUTHORIZATION", "").split():
+        case [scheme, token] if scheme.lower() == "bearer":
+            pass
+        case _:
+            raise Unauthenticated('Send the header "Authorization: Bearer TOKEN", with an agent key or a JWT.')
+    if token.startswith(TOKEN_PREFIX):
+        return actor_for_access_token(token, resource=request.build_absolute_uri(request.path))
     if not token.startswith(KEY_PREFIX):
         return actor_for_token(token)
     key = use_key(token)
@@ -34,38 +48,9 @@ def identify(authorization: str) -> Actor | Delegate:
     return Actor(key.user, key)
 
 
-def authenticate(authorization: str, *, external_id: str = "", zone: str = "") -> Actor:
-    """The arguments are the headers Authorization, Daybook-User and Daybook-Timezone."""
-    caller = identify(authorization)
-    if isinstance(caller, Delegate):
-        caller = act_for(caller, external_id=external_id, zone=zone)
-    elif external_id:
-        # Ignoring the header would put every end user's data into the key holder's own space.
-        raise Invalid("Daybook-User", "Only a delegate key may act for another user.")
-    count_request(caller)
-    return caller
-
-
-def count_request(caller: Actor | Delegate) -> None:
-    who = str(caller.user.id if isinstance(caller, Actor) else caller.application.id)
-    limit = parse(_spelled_out(settings.DAYBOOK_RATE_LIMIT))
-    limiter = _limiter(settings.DAYBOOK_VALKEY_URL)
+def _header(request: HttpRequest, name: str) -> str:
     try:
-        if limiter.hit(limit, who):
-            return
-        wait = limiter.get_window_stats(limit, who).reset_time - time.time()
-    except StorageError:
-        logger.warning("Valkey is down, so requests go uncounted.")
-        return
-    raise RateLimited(f"Over the limit of {settings.DAYBOOK_RATE_LIMIT}.", retry_after=max(1, math.ceil(wait)))
-
-
-def _spelled_out(rate: str) -> str:
-    count, _slash, period = rate.partition("/")
-    return f"{count}/{ {'s': 'second', 'm': 'minute', 'h': 'hour', 'd': 'day'}[period[0]] }"
-
-
-@cache
-def _limiter(url: str) -> FixedWindowRateLimiter:
-    url = url.replace("unix://", "redis+unix://", 1)
-    return FixedWindowRateLimiter(storage_from_string(url, wrap_exceptions=True, socket_timeout=1))
+        # WSGI hands over a header's bytes as Latin-1.
+        return request.headers.get(name, "").encode("latin-1").decode()
+    except UnicodeError:
+        raise Invalid(name, "Must be UTF-8.") from None

@@ -33,6 +33,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "axes",
     "django_celery_beat",
+    "oauth2_provider",
     "rest_framework",
     "drf_spectacular",
     "drf_spectacular_sidecar",
@@ -108,6 +109,7 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "Daybook",
     "DESCRIPTION": "A self-hosted memory server for AI agents.",
     "VERSION": "1",
+    "OAS_VERSION": "3.1.0",  # Its schemas are JSON Schema, which the MCP tools declare.
     "SERVE_INCLUDE_SCHEMA": False,
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",

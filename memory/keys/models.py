@@ -21,6 +21,7 @@ class AgentKey(Row):
     space_ids = ArrayField(models.UUIDField(), null=True)
     prefix = models.CharField(_("starts with"), max_length=12)
     digest = models.CharField(max_length=64, unique=True)
+    oauth_client_id = models.CharField(max_length=255, default="")  # Set when the key stands for an OAuth consent.
     expires_at = models.DateTimeField(_("expires"), null=True)
     last_used_at = models.DateTimeField(_("last used"), null=True)
     revoked_at = models.DateTimeField(_("revoked"), null=True)

@@ -85,10 +85,14 @@ def use_key(secret: str) -> AgentKey:
         key = None
     if key is None or not key.is_live or (key.user and not key.user.is_active):
         raise Unauthenticated("The key is wrong, revoked or expired.")
+    note_use(key)
+    return key
+
+
+def note_use(key: AgentKey) -> None:
     now = timezone.now()
     if key.last_used_at is None or now - key.last_used_at > LAST_USED_PRECISION:
         AgentKey.objects.filter(id=key.id).update(last_used_at=now)
-    return key
 
 
 def _space_ids(actor: Actor, spaces: Sequence[Reference] | None) -> list[UUID] | None:

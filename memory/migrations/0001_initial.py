@@ -133,6 +133,7 @@ class Migration(migrations.Migration):
                 ('space_ids', django.contrib.postgres.fields.ArrayField(base_field=models.UUIDField(), null=True, size=None)),
                 ('prefix', models.CharField(max_length=12, verbose_name='starts with')),
                 ('digest', models.CharField(max_length=64, unique=True)),
+                ('oauth_client_id', models.CharField(default='', max_length=255)),
                 ('expires_at', models.DateTimeField(null=True, verbose_name='expires')),
                 ('last_used_at', models.DateTimeField(null=True, verbose_name='last used')),
                 ('revoked_at', models.DateTimeField(null=True, verbose_name='revoked')),

@@ -19,12 +19,14 @@ def read_json(request: HttpRequest) -> Any:
     length = request.headers.get("Content-Length", "")
     if length.isdecimal() and int(length) > limit:
         raise TooLarge(f"The request is larger than the limit of {limit:,} bytes.")
-    if not length and "Transfer-Encoding" in request.headers:
-        raise Invalid("Content-Length", "This header is required.")
     if not request.body or (request.content_type == "multipart/form-data" and not request.POST and not request.FILES):
         return {}
+    return parse_json(request.body)
+
+
+def parse_json(body: bytes) -> Any:
     try:
-        text = request.body.decode("utf-8-sig")
+        text = body.decode("utf-8-sig")
         data = json.loads(text, parse_constant=_refuse_constant)
     except (ValueError, RecursionError) as error:
         raise Invalid("body", f"Not valid JSON in UTF-8 ({error}).") from None

@@ -15,7 +15,6 @@ from rest_framework.views import APIView
 
 from memory import authentication
 from memory.access import Actor, Delegate
-from memory.errors import Invalid
 from memory.idempotency.services import apply_once
 from memory.limits import check_storable
 from memory.rest import bodies
@@ -79,24 +78,11 @@ def _answer(operation: Operation, request: HttpRequest, url_parts: dict[str, Any
 
 
 def _caller(operation: Operation, request: HttpRequest) -> Actor | Delegate | HttpRequest:
-    authorization = request.headers.get("Authorization", "")
     if operation.caller == "anyone":
         return request
     if operation.caller == "user_or_application":
-        caller = authentication.identify(authorization)
-        authentication.count_request(caller)
-        return caller
-    return authentication.authenticate(
-        authorization, external_id=_header(request, "Daybook-User"), zone=_header(request, "Daybook-Timezone")
-    )
-
-
-def _header(request: HttpRequest, name: str) -> str:
-    try:
-        # WSGI hands over a header's bytes as Latin-1.
-        return request.headers.get(name, "").encode("latin-1").decode()
-    except UnicodeError:
-        raise Invalid(name, "Must be UTF-8.") from None
+        return authentication.authenticate_user_or_application(request)
+    return authentication.authenticate(request)
 
 
 def _file_digest(upload: "UploadedFile[Any]") -> str:

@@ -4,6 +4,8 @@ from django.db import connection
 
 from memory import registry
 from memory.access import Actor
+from memory.llm import gateway
+from memory.search import embedder
 
 
 @dataclass(frozen=True)
@@ -14,7 +16,8 @@ class Status:
 
 
 def get_status(actor: Actor) -> Status:
-    return Status(pending=sum(count(actor) for count in registry.pending_counters), embedder=None, llm=None)
+    pending = sum(count(actor) for count in registry.pending_counters)
+    return Status(pending=pending, embedder=embedder.describe(), llm=gateway.model_name())
 
 
 def check_database() -> None:

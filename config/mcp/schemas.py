@@ -1,0 +1,61 @@
+"""A tool's operation and JSON Schemas, read from its REST route so that the two can't drift apart."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from django.urls import URLPattern, include, path
+from drf_spectacular.generators import SchemaGenerator
+
+from config.mcp.tools import Tool
+from memory.rest.operations import Operation
+from memory.subjects import load_everywhere
+
+
+@dataclass(frozen=True)
+class Binding:
+    operation: Operation
+    id_argument: str  # What the service calls the tool's `id`, for a route that has one.
+    input_schema: dict[str, Any]
+    output_schema: dict[str, Any]
+
+
+@cache
+def bind(tool: Tool) -> Binding:
+    route = next(r for module in load_everywhere("api") for r in module.urlpatterns if str(r.pattern) == tool.route)
+    operation: Operation = route.callback.cls.operations[tool.method]
+    described = _describe(route, tool.method)
+    body = described.get("requestBody", {}).get("content", {}).get("application/json", {}).get("schema", {})
+    properties, required = dict(body.get("properties", {})), list(body.get("required", []))
+    for parameter in described.get("parameters", []):
+        if parameter["in"] != "header":
+            name = "id" if parameter["in"] == "path" else parameter["name"]
+            properties[name] = parameter["schema"] | (
+                {"description": text} if (text := parameter.get("description")) else {}
+            )
+            required += [name] if parameter.get("required") else []
+    output: dict[str, Any] = {"type": "object"}
+    if operation.reply:
+        output = described["responses"][str(operation.status)]["content"]["application/json"]["schema"]
+    if operation.is_list:
+        output["properties"]["next"] = {"type": ["integer", "null"], "description": "The `offset` of the next page."}
+    inputs = {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
+    return Binding(operation, next(iter(route.pattern.converters), ""), inputs, output)
+
+
+def _describe(route: URLPattern, method: str) -> dict[str, Any]:
+    document = SchemaGenerator(patterns=[path("api/v1/", include([route]))]).get_schema(public=True)  # type: ignore[no-untyped-call]
+    (methods,) = document["paths"].values()
+    described: dict[str, Any] = _inlined(methods[method], document["components"]["schemas"])
+    return described
+
+
+def _inlined(schema: Any, components: dict[str, Any]) -> Any:
+    """Many clients don't follow `$ref`."""
+    if isinstance(schema, list):
+        return [_inlined(item, components) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    if "$ref" in schema:
+        return _inlined(components[schema["$ref"].rpartition("/")[2]], components)
+    return {name: _inlined(value, components) for name, value in schema.items() if not name.startswith("x-")}

@@ -1,0 +1,31 @@
+from typing import Any
+
+from django.http import HttpRequest
+from oauth2_provider.oauth2_validators import OAuth2Validator
+
+from memory import rates
+from memory.errors import RateLimited
+from memory.oauth.services import live_consents
+
+REGISTRATIONS = "60/hour"
+
+
+class ConsentValidator(OAuth2Validator):
+    """Tokens come only from a person's consent, and end with it."""
+
+    def validate_grant_type(self, client_id: str, grant_type: str, *args: Any, **kwargs: Any) -> bool:
+        allowed = grant_type in ("authorization_code", "refresh_token")
+        return allowed and bool(super().validate_grant_type(client_id, grant_type, *args, **kwargs))
+
+    def validate_refresh_token(self, refresh_token: str, client: Any, request: Any, *args: Any, **kwargs: Any) -> bool:
+        valid = super().validate_refresh_token(refresh_token, client, request, *args, **kwargs)
+        return bool(valid) and live_consents(request.user, client).exists()
+
+
+class RegistrationRate:
+    def has_permission(self, request: HttpRequest) -> bool:
+        try:
+            rates.count(f"oauth-registration:{request.META.get('REMOTE_ADDR')}", REGISTRATIONS)
+        except RateLimited:
+            return False
+        return True

@@ -1,0 +1,69 @@
+from typing import Any
+from urllib.parse import urlsplit
+
+from django import forms
+from django.db import transaction
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+from oauth2_provider.exceptions import OAuthToolkitError
+from oauth2_provider.forms import AllowForm
+from oauth2_provider.models import Application
+from oauth2_provider.views import AuthorizationView
+
+from memory import access
+from memory.oauth import services
+from memory.pages.forms import space_choices
+from memory.pages.site import actor_of, site
+
+
+class ConsentForm(AllowForm):
+    may_write = forms.BooleanField(required=False)
+    spaces = forms.MultipleChoiceField(required=False)
+
+    def clean(self) -> dict[str, Any]:
+        data: dict[str, Any] = super().clean()
+        if data.get("allow") and not data.get("spaces"):
+            raise forms.ValidationError(_("Choose at least one space."))
+        return data
+
+
+class ConsentView(AuthorizationView):
+    template_name = "oauth/consent.html"
+    form_class = ConsentForm
+
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        # The form posts to the address that showed it, so the client that the person saw is the one in the query.
+        try:
+            _scopes, credentials = self.validate_authorization_request(request)
+        except OAuthToolkitError as error:
+            return self.error_response(error, application=None)
+        self.client = Application.objects.get(client_id=credentials["client_id"])
+        return super().post(request, *args, **kwargs)
+
+    def get_form(self, form_class: Any = None) -> Any:
+        form = super().get_form(form_class)
+        form.fields["spaces"].choices = space_choices(access.readable_spaces(actor_of(self.request)))
+        return form
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        client = context.get("application") or self.client
+        form = context["form"]
+        return {
+            **super().get_context_data(**context),
+            "client_name": services.client_name(client),
+            "returns_to": urlsplit(form["redirect_uri"].value() or "").netloc,
+            "asks_to_write": "write" in (form["scope"].value() or "").split(),
+        }
+
+    def render_to_response(self, context: dict[str, Any], **options: Any) -> Any:
+        return super().render_to_response({**site.each_context(self.request), **context}, **options)
+
+    @transaction.atomic
+    def form_valid(self, form: ConsentForm) -> Any:
+        data = form.cleaned_data
+        data["client_id"] = self.client.client_id
+        if data["allow"]:
+            scope = "write" if data["may_write"] and "write" in data["scope"].split() else "read"
+            data["scope"] = "read write" if scope == "write" else "read"
+            services.consent(actor_of(self.request), client=self.client, scope=scope, spaces=data["spaces"])
+        return super().form_valid(form)

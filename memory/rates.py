@@ -1,0 +1,37 @@
+import logging
+import math
+import time
+from functools import cache
+
+from django.conf import settings
+from limits import parse
+from limits.errors import StorageError
+from limits.storage import storage_from_string
+from limits.strategies import FixedWindowRateLimiter
+
+from memory.errors import RateLimited
+
+logger = logging.getLogger(__name__)
+
+PERIODS = {"s": "second", "m": "minute", "h": "hour", "d": "day"}
+
+
+def count(who: str, rate: str) -> None:
+    """Counts one request against a rate such as "6000/min"."""
+    amount, _slash, period = rate.partition("/")
+    limit = parse(f"{amount}/{PERIODS[period.strip()[0]]}")
+    limiter = _limiter(settings.DAYBOOK_VALKEY_URL)
+    try:
+        if limiter.hit(limit, who):
+            return
+        wait = limiter.get_window_stats(limit, who).reset_time - time.time()
+    except StorageError:
+        logger.warning("Valkey is down, so requests go uncounted.")
+        return
+    raise RateLimited(f"Over the limit of {rate}.", retry_after=max(1, math.ceil(wait)))
+
+
+@cache
+def _limiter(url: str) -> FixedWindowRateLimiter:
+    url = url.replace("unix://", "redis+unix://", 1)
+    return FixedWindowRateLimiter(storage_from_string(url, wrap_exceptions=True, socket_timeout=1))
