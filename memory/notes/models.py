@@ -5,21 +5,39 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from memory.notes.front_matter import Document
 from memory.rows import Row, SpaceRow
 
 
-class Note(SpaceRow):
+class Text(models.Model):
+    """What a note and each of its revisions hold. The title and the tags follow from the other three."""
+
     path = models.CharField(_("path"), max_length=500)
-    title = models.CharField(_("title"), max_length=200)
+    front_matter = models.TextField(_("front matter"), default="")  # YAML as it was written, without its fences.
     body = models.TextField(_("body"))
-    front_matter = models.TextField(default="")
-    tags = ArrayField(models.CharField(max_length=200), default=list)
+    title = models.CharField(_("title"), max_length=200)
+    tags = ArrayField(models.CharField(max_length=200), verbose_name=_("tags"), default=list)
     metadata = models.JSONField(default=dict)
     version = models.PositiveIntegerField(_("version"), default=1)
-    tokens = models.PositiveIntegerField(_("tokens"), default=0)
-    author = models.ForeignKey("memory.User", models.SET_NULL, null=True, related_name="+")
-    updated_at = models.DateTimeField(_("updated"), default=timezone.now)
-    trashed_at = models.DateTimeField(null=True)
+    author = models.ForeignKey("memory.User", models.SET_NULL, null=True, related_name="+")  # Of this version.
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def document(self) -> Document:
+        return Document(self.front_matter, self.body)
+
+
+class Note(SpaceRow, Text):
+    tokens = models.PositiveIntegerField(_("tokens"), default=0)  # Of the body.
+    links = ArrayField(models.TextField(), default=list)  # The keys that it links to; see `wiki`.
+    link_names = ArrayField(models.TextField(), default=list)  # The keys that it answers to.
+    updated_at = models.DateTimeField(_("updated"), default=timezone.now)  # Also moves on trash and restore.
+    trashed_at = models.DateTimeField(_("trashed"), null=True)
 
     class Meta:
         verbose_name = _("note")
@@ -27,22 +45,22 @@ class Note(SpaceRow):
         constraints = [
             models.UniqueConstraint(fields=["space", "path"], condition=Q(trashed_at=None), name="note_path_once")
         ]
-        indexes = [GinIndex(fields=["tags"], name="note_tags")]
+        indexes = [
+            GinIndex(fields=["tags"], name="note_tags"),
+            GinIndex(fields=["links"], name="note_links"),
+            GinIndex(fields=["link_names"], name="note_link_names"),
+            models.Index(fields=["space", "-updated_at"], name="note_recent"),
+        ]
 
-    def __str__(self) -> str:
-        return self.title
 
+class Revision(Row, Text):
+    """One for every version of a note, the current one included."""
 
-class Revision(Row):
     space_path = "note__space"
 
-    note = models.ForeignKey(Note, models.CASCADE, related_name="revisions")
-    version = models.PositiveIntegerField()
-    title = models.CharField(max_length=200)
-    body = models.TextField()
-    front_matter = models.TextField(default="")
-    tags = ArrayField(models.CharField(max_length=200), default=list)
-    author = models.ForeignKey("memory.User", models.SET_NULL, null=True, related_name="+")
+    note = models.ForeignKey(Note, models.CASCADE, related_name="revisions", db_index=False)
 
     class Meta:
+        verbose_name = _("revision")
+        verbose_name_plural = _("revisions")
         constraints = [models.UniqueConstraint(fields=["note", "version"], name="revision_once")]

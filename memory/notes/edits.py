@@ -1,0 +1,74 @@
+"""Small changes to a body, for agents that shouldn't have to send the whole note back."""
+
+from django.utils.translation import gettext as _
+
+from memory.errors import Invalid
+from memory.notes import markup
+
+OPERATIONS = ("append", "prepend", "replace_section", "find_replace")
+
+
+def apply(body: str, *, op: str, text: str, section: str = "", find: str = "") -> str:
+    match op:
+        case "append":
+            return _join(body, text)
+        case "prepend":
+            return _join(text, body)
+        case "replace_section":
+            return _replace_section(body, section, text)
+        case "find_replace":
+            return _find_replace(body, find, text)
+    raise Invalid("op", _("Must be one of: %(choices)s.") % {"choices": ", ".join(OPERATIONS)})
+
+
+def _join(first: str, second: str) -> str:
+    on_own_line = not first or not second or first.endswith("\n") or second.startswith(("\n", "\r\n"))
+    return first + second if on_own_line else f"{first}\n{second}"
+
+
+def _find_replace(body: str, find: str, text: str) -> str:
+    if not find:
+        raise Invalid("find", _("Say which text to replace."))
+    start = body.find(find)
+    if start < 0:
+        raise Invalid("find", _("This text is not in the note."), code="no_match")
+    if body.find(find, start + 1) >= 0:
+        raise Invalid(
+            "find", _("This text occurs more than once. Include more of what is around it."), code="ambiguous"
+        )
+    return body[:start] + text + body[start + len(find) :]
+
+
+def _replace_section(body: str, section: str, text: str) -> str:
+    """Replaces all under a heading, its subsections included. The heading stays."""
+    headings = markup.headings(body)
+    heading = _find_heading(headings, section)
+    lines = markup.lines(body)
+    later = (other for other in headings if other.lines.start > heading.lines.start and other.level <= heading.level)
+    end = next((other.lines.start for other in later), len(lines))
+
+    # Agents often repeat the heading at the top of the new text.
+    for first in markup.headings(text)[:1]:
+        if first.lines.start == 0 and (first.level, first.text) == (heading.level, heading.text):
+            text = "".join(markup.lines(text)[first.lines.stop :])
+
+    old, rest = lines[heading.lines.stop : end], "".join(lines[end:])
+    gap = "\n" if old and not old[0].strip() else ""
+    content = text.strip("\r\n")
+    new = (f"{gap}{content}\n" if content else "") + ("\n" if rest else "")
+    return "".join(lines[: heading.lines.stop]).removesuffix("\n") + "\n" + new + rest
+
+
+def _find_heading(headings: list[markup.Heading], section: str) -> markup.Heading:
+    """`section` is a heading's text, with its # marks if the level matters."""
+    if not section.strip():
+        raise Invalid("section", _("Name the heading of the section to replace."))
+    written = markup.headings(section.strip())
+    name, level = (written[0].text, written[0].level) if written else (section.strip(), None)
+    found = [other for other in headings if other.text.lower() == name.lower() and level in (None, other.level)]
+    found = [other for other in found if other.text == name] or found
+    if not found:
+        raise Invalid("section", _("The note has no such heading."), code="no_match")
+    if len(found) > 1:
+        raise Invalid("section", _("The note has this heading more than once."), code="ambiguous")
+    return found[0]

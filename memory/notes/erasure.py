@@ -1,0 +1,40 @@
+"""Erasing a note for good, and recognising it when a file would bring it back."""
+
+from collections.abc import Mapping
+from uuid import UUID
+
+from django.db import transaction
+
+from memory import access
+from memory.access import Actor, Reference
+from memory.audit import services as audit
+from memory.notes.front_matter import Document
+from memory.notes.models import Note
+from memory.tombstones import services as tombstones
+
+
+@transaction.atomic
+def erase_note(actor: Actor, *, note_id: Reference) -> None:
+    note = access.get_writable(actor, Note, note_id, lock=True)
+    access.require_person(actor)
+    bury(note)
+    audit.record(actor, "note.erase", note)
+    note.delete()
+
+
+def bury(note: Note) -> None:
+    """Every version, because a file somewhere may hold any of them."""
+    versions = note.revisions.iterator(chunk_size=50)
+    tombstones.bury(note.space_id, "note", (_fingerprint(version.path, version.document) for version in versions))
+
+
+def erased_paths(space_id: UUID, documents: Mapping[str, Document]) -> set[str]:
+    """The paths whose documents are those of erased notes."""
+    fingerprints = {path: _fingerprint(path, document) for path, document in documents.items()}
+    buried = tombstones.buried(space_id, "note", fingerprints.values())
+    return {path for path, fingerprint in fingerprints.items() if fingerprint in buried}
+
+
+def _fingerprint(path: str, document: Document) -> str:
+    """The body, so that a rename or a touched property doesn't disguise the note."""
+    return " ".join(document.body.split()) or f"{path}\n{' '.join(document.front_matter.split())}"

@@ -1,0 +1,185 @@
+import unicodedata
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import transaction
+from django.db.models import Q, QuerySet, TextField, Value
+from django.db.models.functions import Cast, Lower
+from django.utils.translation import gettext as _
+
+from memory import access
+from memory.access import Actor, Reference
+from memory.errors import Conflict, NotFound
+from memory.limits import check_metadata, check_storable
+from memory.notes import drafts, edits, paths, store
+from memory.notes import tags as tagging
+from memory.notes.front_matter import Document
+from memory.notes.models import Note, Revision
+
+STALE_VERSION = "stale_version"
+
+
+def list_notes(
+    actor: Actor,
+    *,
+    space: Reference | None = None,
+    tag: str = "",
+    path: str = "",
+    metadata: Mapping[str, Any] | None = None,
+    trashed: bool = False,
+) -> QuerySet[Note]:
+    """Last changed first. `path` names one note, or a folder with all that is under it."""
+    notes = access.readable(actor, Note).filter(trashed_at__isnull=not trashed).order_by("-updated_at", "id")
+    if space:
+        notes = notes.filter(space=access.readable_space(actor, space))
+    if tag:
+        notes = with_tag(notes, tag)
+    if path := unicodedata.normalize("NFC", check_storable("path", path)).strip("/"):
+        notes = notes.filter(Q(path__in=[path, path + paths.SUFFIX]) | Q(path__startswith=f"{path}/"))
+    return notes.filter(metadata__contains=check_metadata("metadata", metadata)) if metadata else notes
+
+
+def with_tag(notes: QuerySet[Note], tag: str) -> QuerySet[Note]:
+    tag = check_storable("tag", tag).removeprefix("#")
+    lowered = Cast(Lower(Cast("tags", TextField())), ArrayField(TextField()))
+    return notes.alias(lowered_tags=lowered).filter(lowered_tags__contains=[Lower(Value(tag))])
+
+
+def get_note(actor: Actor, *, note_id: Reference) -> Note:
+    """A note in the trash counts as missing."""
+    return access.get(list_notes(actor), note_id)
+
+
+@transaction.atomic
+def create_note(
+    actor: Actor,
+    *,
+    body: str,
+    space: Reference | None = None,
+    path: str = "",
+    title: str = "",
+    tags: Sequence[str] | None = None,
+    front_matter: str | None = None,
+    metadata: Mapping[str, Any] | None = None,
+) -> Note:
+    """With no path, or only a folder ("plans/"), the title names the file, with a number if that name is taken."""
+    home = access.writable_space(actor, space)
+    metadata = check_metadata("metadata", metadata)
+    document = drafts.revise(Document("", ""), body=body, matter=front_matter, title=title or None, new_tags=tags)
+    if path and not path.endswith("/"):
+        return store.insert(actor, home, [drafts.draft(path, document)], metadata=metadata)[0]
+
+    name = check_storable("title", drafts.title_in(document) or drafts.guess_title(document.body))
+    wanted = paths.from_title(name, inside=path)
+    tried = None
+    while True:
+        free = store.free_path(home, wanted)
+        try:
+            return store.insert(actor, home, [drafts.draft(free, document)], metadata=metadata)[0]
+        except Conflict:
+            # A parallel request took the name, and the next look will see that.
+            if free == tried:
+                raise
+            tried = free
+
+
+@transaction.atomic
+def update_note(
+    actor: Actor,
+    *,
+    note_id: Reference,
+    version: int | None = None,
+    space: Reference | None = None,
+    path: str | None = None,
+    title: str | None = None,
+    body: str | None = None,
+    tags: Sequence[str] | None = None,
+    front_matter: str | None = None,
+    metadata: Mapping[str, Any] | None = None,
+) -> Note:
+    """What is left out stays. `version` is the one that the caller read; a stale one is a conflict."""
+    note = _lock(actor, note_id, version=version)
+    title = None if title == note.title else title
+    document = drafts.revise(note.document, body=body, matter=front_matter, title=title, new_tags=tags)
+    if path and path.endswith("/"):
+        path += note.path.rpartition("/")[2]
+    return store.update(
+        actor,
+        note,
+        drafts.draft(path or note.path, document),
+        metadata=note.metadata if metadata is None else check_metadata("metadata", metadata),
+        space_id=access.writable_space(actor, space).id if space else note.space_id,
+    )
+
+
+@transaction.atomic
+def edit_note(
+    actor: Actor,
+    *,
+    note_id: Reference,
+    op: str,
+    text: str,
+    section: str = "",
+    find: str = "",
+    version: int | None = None,
+) -> Note:
+    """Applied to the note as it stands under a lock, so parallel edits all take effect."""
+    note = _lock(actor, note_id, version=version)
+    body = edits.apply(note.body, op=op, text=check_storable("text", text), section=section, find=find)
+    return store.update(actor, note, drafts.draft(note.path, drafts.revise(note.document, body=body)))
+
+
+@transaction.atomic
+def add_tag(actor: Actor, *, note_id: Reference, tag: str) -> Note:
+    """Puts the tag in the front matter, unless the note already has it."""
+    note = _lock(actor, note_id)
+    [tag] = tagging.check("tag", [tag])
+    if tagging.key(tag) in map(tagging.key, note.tags):
+        return note
+    return store.update(actor, note, drafts.draft(note.path, tagging.add(note.document, tag)))
+
+
+@transaction.atomic
+def remove_tag(actor: Actor, *, note_id: Reference, tag: str) -> Note:
+    """From the front matter and, where it is inline, from the body."""
+    note = _lock(actor, note_id)
+    [tag] = tagging.check("tag", [tag])
+    return store.update(actor, note, drafts.draft(note.path, tagging.remove(note.document, tag)))
+
+
+@transaction.atomic
+def trash_note(actor: Actor, *, note_id: Reference) -> None:
+    store.set_trashed(actor, _lock(actor, note_id), trashed=True)
+
+
+@transaction.atomic
+def restore_note(actor: Actor, *, note_id: Reference, version: int | None = None) -> Note:
+    """Takes the note out of the trash and, given a version, makes that version's text the newest."""
+    note = access.get_writable(actor, Note, note_id, lock=True)
+    source = note if version is None else get_revision(actor, note_id=note.id, version=version)
+    taken = note.trashed_at and Note.objects.filter(space=note.space_id, path=note.path, trashed_at=None).exists()
+    path = store.free_path(note.space, note.path) if taken else note.path
+    store.update(actor, note, drafts.draft(path, source.document), action="note.revert", metadata=source.metadata)
+    return store.set_trashed(actor, note, trashed=False) if note.trashed_at else note
+
+
+def list_revisions(actor: Actor, *, note_id: Reference) -> QuerySet[Revision]:
+    """Newest first. A note in the trash still has them."""
+    return access.get_readable(actor, Note, note_id).revisions.select_related("author").order_by("-version")
+
+
+def get_revision(actor: Actor, *, note_id: Reference, version: int) -> Revision:
+    if revision := list_revisions(actor, note_id=note_id).filter(version=version).first():
+        return revision
+    raise NotFound(_("version"))
+
+
+def _lock(actor: Actor, note_id: Reference, *, version: int | None = None) -> Note:
+    note = access.get_writable(actor, Note, note_id, lock=True)
+    if note.trashed_at:
+        raise NotFound(_("note"))
+    if version not in (None, note.version):
+        message = _("The note has changed since you read it, and is now at version %(version)s.")
+        raise Conflict(message % {"version": note.version}, code=STALE_VERSION, details={"version": note.version})
+    return note

@@ -1,0 +1,84 @@
+"""The only writes to notes. Each keeps the revisions, the search index and the audit log in step.
+
+Callers are services that have checked the actor's rights, opened a transaction, and locked any note that they change.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from memory.access import Actor
+from memory.audit import services as audit
+from memory.audit.models import AuditEvent
+from memory.errors import Conflict
+from memory.limits import Metadata
+from memory.notes import paths
+from memory.notes.drafts import Draft
+from memory.notes.models import Note, Revision, Text
+from memory.search.index import index_notes
+from memory.spaces.models import Space
+
+PATH_TAKEN = "path_taken"
+
+
+def insert(actor: Actor, space: Space, drafts: Sequence[Draft], *, metadata: Metadata | None = None) -> list[Note]:
+    notes = [Note(space=space, author=actor.user, metadata=metadata or {}, **vars(draft)) for draft in drafts]
+    if notes:
+        with _unique_paths():
+            Note.objects.bulk_create(notes)
+        Revision.objects.bulk_create(map(_revision, notes))
+        AuditEvent.objects.bulk_create(audit.event(actor, "note.create", note) for note in notes)
+        index_notes(notes)
+    return notes
+
+
+def update(actor: Actor, note: Note, draft: Draft, *, action: str = "note.update", **others: object) -> Note:
+    """Makes a new version, unless nothing would change."""
+    changes = {name: value for name, value in (vars(draft) | others).items() if getattr(note, name) != value}
+    if not changes:
+        return note
+    changes |= {"version": note.version + 1, "author": actor.user, "updated_at": timezone.now()}
+    with _unique_paths():
+        Note.objects.filter(id=note.id).update(**changes)
+    for name, value in changes.items():
+        setattr(note, name, value)
+    _revision(note).save(force_insert=True)
+    audit.record(actor, action, note, version=note.version)
+    index_notes([note])
+    return note
+
+
+def set_trashed(actor: Actor, note: Note, *, trashed: bool) -> Note:
+    note.updated_at = timezone.now()
+    note.trashed_at = note.updated_at if trashed else None
+    with _unique_paths():
+        note.save(update_fields=["updated_at", "trashed_at"])
+    audit.record(actor, "note.trash" if trashed else "note.restore", note)
+    index_notes([note])
+    return note
+
+
+def free_path(space: Space, path: str) -> str:
+    """The path, or a numbered one beside it. Letter case doesn't tell files apart on macOS or Windows."""
+    similar = Note.objects.filter(space=space, trashed_at=None, path__istartswith=paths.common_start(path))
+    taken = {other.lower() for other in similar.values_list("path", flat=True)}
+    return next(other for other in paths.alternatives(path) if other.lower() not in taken)
+
+
+def _revision(note: Note) -> Revision:
+    values = {field.attname: getattr(note, field.attname) for field in Text._meta.fields}
+    return Revision(note=note, created_at=note.updated_at, **values)
+
+
+@contextmanager
+def _unique_paths() -> Iterator[None]:
+    try:
+        with transaction.atomic():
+            yield
+    except IntegrityError as error:
+        if "note_path_once" not in str(error):
+            raise
+        raise Conflict(_("Another note of this space has that path."), code=PATH_TAKEN) from None

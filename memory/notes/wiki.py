@@ -1,0 +1,83 @@
+"""Links between notes: `[[Target#Heading|label]]`, embeds, and Markdown links to `.md` files.
+
+A note stores the keys that it links to and the keys that it answers to. They are matched when read, so a link starts to
+work as soon as its target exists, and no write has to touch another note.
+"""
+
+import posixpath
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from memory.notes import front_matter, markup, paths
+from memory.notes.front_matter import Document
+
+MAX_LINKS = 2000
+
+WIKI_LINK = re.compile(r"!?\[\[([^\[\]\r\n]{1,1000})\]\]")
+_MARKDOWN_LINK = re.compile(r"\]\((?:<([^<>\r\n]{1,1000})>|([^()\s]{1,1000}))")
+
+
+@dataclass(frozen=True)
+class Link:
+    target: str  # Blank for a heading of the same note.
+    heading: str
+    label: str
+
+
+def parse(inside: str) -> Link:
+    """What stands between the double brackets. In a table the bar is written `\\|`."""
+    address, _bar, label = inside.replace("\\|", "|").partition("|")
+    target, _hash, heading = address.partition("#")
+    return Link(target.strip(), heading.strip(), label.strip() or address.strip().lstrip("#"))
+
+
+def parse_url(url: str) -> Link | None:
+    """The link of a Markdown address, if that names a note."""
+    target, _hash, heading = url.partition("#")
+    if ":" in target or target.startswith("//") or not target.lower().endswith(paths.SUFFIX):
+        return None
+    return Link(unquote(target), unquote(heading), "")
+
+
+def key(target: str, *, source: str = "") -> str:
+    if target.startswith(("./", "../")):
+        target = posixpath.normpath(posixpath.join(paths.folder(source), target))
+    return unicodedata.normalize("NFC", target).lower().strip("/").removesuffix(paths.SUFFIX)
+
+
+def links(document: Document, *, path: str) -> list[str]:
+    """The keys that a note links to, from its properties and its body."""
+    texts = [text for entry in front_matter.entries(document.front_matter) for text in _as_list(entry.value)]
+    if "[[" in document.body or "](" in document.body:
+        texts.append(markup.without_code(document.body))
+    found: list[Link | None] = [parse(match[1]) for text in texts for match in WIKI_LINK.finditer(text)]
+    found += [parse_url(match[1] or match[2]) for text in texts for match in _MARKDOWN_LINK.finditer(text)]
+    return _storable(key(link.target, source=path) for link in found if link)
+
+
+def names(matter: str, *, path: str, title: str) -> list[str]:
+    """The keys that a note answers to: each ending of its path, its title and its aliases."""
+    parts = key(path).split("/")
+    endings = ["/".join(parts[start:]) for start in range(len(parts))]
+    aliases = [alias for entry in front_matter.find(matter, "aliases", "alias") for alias in _as_list(entry.value)]
+    return _storable([*endings, key(title), *(key(alias.strip()) for alias in aliases)])
+
+
+def distance(link_key: str, *, source: str, path: str) -> tuple[bool, bool, bool, int, str]:
+    """Of several notes that answer to a key, the link means the one for which this is least."""
+    own = key(path)
+    beside = own == key(posixpath.join(paths.folder(source), link_key))
+    by_file_name = f"/{own}".endswith(f"/{link_key}")
+    return not beside, own != link_key, not by_file_name, path.count("/"), path
+
+
+def _as_list(value: front_matter.Value) -> list[str]:
+    return [value] if isinstance(value, str) else value
+
+
+def _storable(keys: Iterable[str]) -> list[str]:
+    usable = (key for key in keys if 0 < len(key) <= paths.MAX_LENGTH and not re.search("[\0-\x1f\ud800-\udfff]", key))
+    return list(dict.fromkeys(usable))[:MAX_LINKS]
