@@ -23,6 +23,7 @@ from memory.rounds import signals, window
 from memory.rounds.entities import round_entities
 from memory.rounds.messages import NewMessage, masked_metadata, normalise
 from memory.rounds.models import UNKNOWN_SOURCE, Message, Round, Stream, Thread
+from memory.search.index import index_messages
 from memory.spaces.models import Space
 from memory.spaces.projects import get_project
 from memory.tombstones.services import buried
@@ -78,6 +79,7 @@ def record_round(
     # The clock is read under the lock, so that times rise with indexes.
     round_.thread, round_.at = thread, at or timezone.now()
     stored = _store(space, round_, new)
+    index_messages(stored)
     audit.record(actor, "round.create", round_, messages=len(stored))
     window.queue_summaries(thread)
     signals.round_stored.send(Round, actor=actor, round=round_, messages=stored)

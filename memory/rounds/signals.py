@@ -17,3 +17,9 @@ count_learned = Signal()
 
 # (actor, rounds): in the transaction that deletes them with `learned=true`. A receiver returns {model: rows erased}.
 erase_learned = Signal()
+
+# (actor, rounds, data_source): in the transaction of any delete or clear. `data_source` is None for a single round.
+rounds_deleting = Signal()
+
+# No arguments: once in each run of the cleanup, whether or not any round has expired.
+cleaning_up = Signal()
