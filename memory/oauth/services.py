@@ -21,8 +21,11 @@ def consent(actor: Actor, *, client: oauth.Application, scope: str, spaces: Sequ
     """Replaces any earlier consent to this client, so that an old token never gains the rights of a new one."""
     for earlier in live_consents(actor.user, client):
         keys.revoke_key(actor, key_id=earlier.id)
-    for model in (oauth.Grant, oauth.RefreshToken, oauth.AccessToken):
-        model.objects.filter(user=actor.user, application=client).delete()
+    issued = {"user": actor.user, "application": client}
+    oauth.RefreshToken.objects.filter(**issued).delete()
+    oauth.AccessToken.objects.filter(**issued).delete()
+    for older_code in oauth.Grant.objects.filter(**issued).order_by("-id")[1:]:
+        older_code.delete()
     key = keys.create_key(actor, name=client_name(client), scope=scope, spaces=spaces).key
     key.oauth_client_id, key.prefix = client.client_id, "OAuth"
     key.save(update_fields=["oauth_client_id", "prefix"])

@@ -4,8 +4,8 @@ from urllib.parse import urlsplit
 from django import forms
 from django.db import transaction
 from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
-from oauth2_provider.exceptions import OAuthToolkitError
 from oauth2_provider.forms import AllowForm
 from oauth2_provider.models import Application
 from oauth2_provider.views import AuthorizationView
@@ -32,12 +32,7 @@ class ConsentView(AuthorizationView):
     form_class = ConsentForm
 
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-        # The form posts to the address that showed it, so the client that the person saw is the one in the query.
-        try:
-            _scopes, credentials = self.validate_authorization_request(request)
-        except OAuthToolkitError as error:
-            return self.error_response(error, application=None)
-        self.client = Application.objects.get(client_id=credentials["client_id"])
+        self.client = get_object_or_404(Application, client_id=request.POST.get("client_id", "").replace("\0", ""))
         return super().post(request, *args, **kwargs)
 
     def get_form(self, form_class: Any = None) -> Any:
@@ -61,9 +56,9 @@ class ConsentView(AuthorizationView):
     @transaction.atomic
     def form_valid(self, form: ConsentForm) -> Any:
         data = form.cleaned_data
-        data["client_id"] = self.client.client_id
-        if data["allow"]:
-            scope = "write" if data["may_write"] and "write" in data["scope"].split() else "read"
-            data["scope"] = "read write" if scope == "write" else "read"
+        scope = "write" if data["may_write"] and "write" in data["scope"].split() else "read"
+        data["scope"] = "read write" if scope == "write" else "read"
+        response = super().form_valid(form)
+        if self.success_url:  # The toolkit accepted the request, and made its code.
             services.consent(actor_of(self.request), client=self.client, scope=scope, spaces=data["spaces"])
-        return super().form_valid(form)
+        return response

@@ -39,7 +39,7 @@ class Connector:
         self.address = f"/oauth/authorize/?{urlencode(self.request)}"
 
     def consent(self, actor, **answers):
-        return pages(actor).post(self.address, {**self.request, "allow": "true", **answers})
+        return pages(actor).post("/oauth/authorize/", {**self.request, "allow": "true", **answers})
 
     def connect(self, actor, **answers):
         code = parse_qs(urlsplit(self.consent(actor, **answers).url).query)["code"][0]
@@ -116,7 +116,9 @@ def test_the_official_python_client_completes_the_flow(live_server, owner):
         host = {"Host": urlsplit(address).netloc}
         form = browser.get(address, headers=host).context["form"]
         fields = {field.name: field.value() for field in form.hidden_fields() if field.value()}
-        reply = browser.post(address, {**fields, "allow": "true", "spaces": owner.user.personal_space_id}, headers=host)
+        reply = browser.post(
+            urlsplit(address).path, {**fields, "allow": "true", "spaces": owner.user.personal_space_id}, headers=host
+        )
         answers.append({name: values[0] for name, values in parse_qs(urlsplit(reply.url).query).items()})
 
     async def open_page(address):
