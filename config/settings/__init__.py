@@ -3,6 +3,7 @@
 from config.settings.core import *
 from config.settings.extraction import *
 from config.settings.imports import *
+from config.settings.learning import *
 from config.settings.llm import *
 from config.settings.oauth import *
 from config.settings.rounds import *

@@ -1,7 +1,12 @@
+from datetime import datetime
+
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from memory.memories.importance import importance
 from memory.rows import Row, SpaceRow
 
 
@@ -42,6 +47,15 @@ class Memory(SpaceRow):
         COMPRESSED = "compressed", _("Compressed")
         PRUNED = "pruned", _("Pruned")
 
+    class Severity(models.TextChoices):
+        NORMAL = "normal", _("Normal")
+        HIGH = "high", _("High")
+
+    class Method(models.TextChoices):
+        DIRECT = "direct", _("Written directly")
+        BUILTIN = "builtin", _("Learned by the built-in method")
+        LLM = "llm", _("Learned by the language model")
+
     category = models.ForeignKey(Category, models.CASCADE, verbose_name=_("category"), related_name="memories")
     text = models.TextField(_("text"))
     kind = models.CharField(_("kind"), max_length=16, choices=Kind, default=Kind.FACT)
@@ -64,13 +78,34 @@ class Memory(SpaceRow):
     times_recalled = models.PositiveIntegerField(default=0)
     recalled_at = models.DateTimeField(null=True)
     touched_at = models.DateTimeField(default=timezone.now)  # Last stored, said again or recalled.
+    restated_at = models.DateTimeField(null=True)  # The latest time said, when that is after `at`.
+    severity = models.CharField(_("severity"), max_length=8, choices=Severity, default="")  # Of a lesson.
+    method = models.CharField(_("origin"), max_length=16, choices=Method, default=Method.DIRECT)
+    shared_from = models.ForeignKey("self", models.SET_NULL, null=True, related_name="shared_copies")
+    # While it waits for review: the memory that accepting it will end.
+    conflicts_with = models.ForeignKey("self", models.SET_NULL, null=True, related_name="challengers")
+    # Hashes of its wording and subjects, by which twins and corrections find it.
+    lookup_keys = ArrayField(models.BigIntegerField(), default=list)
 
     class Meta:
         verbose_name = _("memory")
         verbose_name_plural = _("memories")
+        indexes = [
+            GinIndex(fields=["lookup_keys"], fastupdate=False, name="memory_lookup"),
+            models.Index(fields=["space"], condition=models.Q(status="pending"), name="memory_pending"),
+        ]
 
     def __str__(self) -> str:
         return self.text
+
+    @property
+    def last_said_at(self) -> datetime:
+        return self.restated_at or self.at
+
+    @property
+    def importance(self) -> float:
+        idle = timezone.now() - self.touched_at
+        return importance(self.kind, uses=self.times_said - 1 + self.times_recalled, idle=idle, kept=self.kept)
 
 
 class MemorySource(Row):
@@ -83,3 +118,53 @@ class MemorySource(Row):
     quote = models.TextField()
     at = models.DateTimeField()
     speaker = models.CharField(max_length=200, default="")
+
+    class Meta:
+        ordering = ["at", "created_at"]
+
+
+class MemoryChange(Row):
+    """A memory as one change left it, and why it changed."""
+
+    space_path = "memory__space"
+
+    class Reason(models.TextChoices):
+        WRITTEN = "write", _("Written")
+        LEARNED = "learn", _("Learned")
+        SHARED = "share", _("Shared")
+        RESTATED = "restate", _("Said again")
+        EDITED = "edit", _("Edited")
+        ACCEPTED = "accept", _("Accepted")
+        REJECTED = "reject", _("Rejected")
+        TRASHED = "trash", _("Moved to the trash")
+        RESTORED = "restore", _("Restored")
+        KEPT = "keep", _("Kept")
+        UNKEPT = "unkeep", _("No longer kept")
+        SUPERSEDED = "supersede", _("Ended by a correction")
+        REINSTATED = "reinstate", _("Its correction was withdrawn")
+        DISPUTED = "dispute", _("Conflicts with someone else's memory")
+        ROUND_FAILED = "withdraw", _("Its round was marked as an error")
+        SOURCE_ERASED = "lose_source", _("One of its sources was erased")
+
+    memory = models.ForeignKey(Memory, models.CASCADE, related_name="history")
+    version = models.PositiveIntegerField()
+    reason = models.CharField(max_length=16, choices=Reason)
+    user = models.ForeignKey("memory.User", models.SET_NULL, null=True, related_name="+")  # None: Daybook itself.
+    cause = models.ForeignKey(Memory, models.SET_NULL, null=True, related_name="+")  # Such as its correction.
+    text = models.TextField()
+    kind = models.CharField(max_length=16, choices=Memory.Kind)
+    status = models.CharField(max_length=16, choices=Memory.Status)
+    stage = models.CharField(max_length=16, choices=Memory.Stage)
+    kept = models.BooleanField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["memory", "version"], name="memory_version_once")]
+
+
+class SharingRule(SpaceRow):
+    """The owner of a personal space has a project's decisions and lessons shared as they are learned."""
+
+    project = models.ForeignKey("memory.Project", models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["space", "project"], name="sharing_rule_once")]

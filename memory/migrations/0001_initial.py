@@ -226,8 +226,14 @@ class Migration(migrations.Migration):
                 ('times_recalled', models.PositiveIntegerField(default=0)),
                 ('recalled_at', models.DateTimeField(null=True)),
                 ('touched_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('restated_at', models.DateTimeField(null=True)),
+                ('severity', models.CharField(choices=[('normal', 'Normal'), ('high', 'High')], default='', max_length=8, verbose_name='severity')),
+                ('method', models.CharField(choices=[('direct', 'Written directly'), ('builtin', 'Learned by the built-in method'), ('llm', 'Learned by the language model')], default='direct', max_length=16, verbose_name='origin')),
+                ('lookup_keys', django.contrib.postgres.fields.ArrayField(base_field=models.BigIntegerField(), default=list, size=None)),
                 ('author', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('category', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='memories', to='memory.category', verbose_name='category')),
+                ('conflicts_with', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='challengers', to='memory.memory')),
+                ('shared_from', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='shared_copies', to='memory.memory')),
                 ('superseded_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='supersedes', to='memory.memory')),
                 ('project', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='memory.project')),
             ],
@@ -235,6 +241,23 @@ class Migration(migrations.Migration):
                 'verbose_name': 'memory',
                 'verbose_name_plural': 'memories',
             },
+        ),
+        migrations.CreateModel(
+            name='MemoryChange',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('version', models.PositiveIntegerField()),
+                ('reason', models.CharField(choices=[('write', 'Written'), ('learn', 'Learned'), ('share', 'Shared'), ('restate', 'Said again'), ('edit', 'Edited'), ('accept', 'Accepted'), ('reject', 'Rejected'), ('trash', 'Moved to the trash'), ('restore', 'Restored'), ('keep', 'Kept'), ('unkeep', 'No longer kept'), ('supersede', 'Ended by a correction'), ('reinstate', 'Its correction was withdrawn'), ('dispute', "Conflicts with someone else's memory"), ('withdraw', 'Its round was marked as an error'), ('lose_source', 'One of its sources was erased')], max_length=16)),
+                ('text', models.TextField()),
+                ('kind', models.CharField(choices=[('milestone', 'Milestone'), ('decision', 'Decision'), ('commitment', 'Commitment'), ('lesson', 'Lesson'), ('preference', 'Preference'), ('fact', 'Fact')], max_length=16)),
+                ('status', models.CharField(choices=[('pending', 'Waiting for review'), ('accepted', 'Accepted'), ('rejected', 'Rejected'), ('superseded', 'Superseded'), ('trashed', 'In the trash')], max_length=16)),
+                ('stage', models.CharField(choices=[('active', 'Active'), ('recent', 'Recent'), ('archived', 'Archived'), ('dream', 'Being consolidated'), ('compressed', 'Compressed'), ('pruned', 'Pruned')], max_length=16)),
+                ('kept', models.BooleanField()),
+                ('cause', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='memory.memory')),
+                ('memory', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='history', to='memory.memory')),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
         ),
         migrations.CreateModel(
             name='MemorySource',
@@ -248,7 +271,7 @@ class Migration(migrations.Migration):
                 ('message', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='memory_sources', to='memory.message')),
             ],
             options={
-                'abstract': False,
+                'ordering': ['at', 'created_at'],
             },
         ),
         migrations.CreateModel(
@@ -367,6 +390,15 @@ class Migration(migrations.Migration):
                 'verbose_name': 'space',
                 'verbose_name_plural': 'spaces',
             },
+        ),
+        migrations.CreateModel(
+            name='SharingRule',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.project')),
+                ('space', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.space', verbose_name='space')),
+            ],
         ),
         migrations.AddField(
             model_name='round',
@@ -582,12 +614,20 @@ class Migration(migrations.Migration):
             constraint=models.CheckConstraint(condition=models.Q(models.Q(('application__isnull', False), ('scope', 'delegate'), ('user', None)), models.Q(('application', None), ('scope__in', ['read', 'write']), ('user__isnull', False)), _connector='OR'), name='key_has_one_holder'),
         ),
         migrations.AddConstraint(
+            model_name='memorychange',
+            constraint=models.UniqueConstraint(fields=('memory', 'version'), name='memory_version_once'),
+        ),
+        migrations.AddConstraint(
             model_name='repeat',
             constraint=models.UniqueConstraint(fields=('upload', 'digest'), name='repeat_once'),
         ),
         migrations.AddConstraint(
             model_name='revision',
             constraint=models.UniqueConstraint(fields=('note', 'version'), name='revision_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='sharingrule',
+            constraint=models.UniqueConstraint(fields=('space', 'project'), name='sharing_rule_once'),
         ),
         migrations.AddConstraint(
             model_name='project',
@@ -640,6 +680,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='note',
             constraint=models.UniqueConstraint(condition=models.Q(('trashed_at', None)), fields=('space', 'path'), name='note_path_once'),
+        ),
+        migrations.AddIndex(
+            model_name='memory',
+            index=django.contrib.postgres.indexes.GinIndex(fastupdate=False, fields=['lookup_keys'], name='memory_lookup'),
+        ),
+        migrations.AddIndex(
+            model_name='memory',
+            index=models.Index(condition=models.Q(('status', 'pending')), fields=['space'], name='memory_pending'),
         ),
         migrations.AddConstraint(
             model_name='membership',

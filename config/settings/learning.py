@@ -1,0 +1,4 @@
+from config.settings.environment import env
+
+DAYBOOK_MAX_MEMORY_CHARACTERS = env.int("DAYBOOK_MAX_MEMORY_CHARACTERS", default=10_000)
+DAYBOOK_REFLECT_QUIET_SECONDS = env.int("DAYBOOK_REFLECT_QUIET_SECONDS", default=300)

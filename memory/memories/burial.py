@@ -1,0 +1,39 @@
+"""What was rejected or erased isn't stored again, nor is the same with one word more or less."""
+
+from collections.abc import Iterable
+
+from memory.memories import statements
+from memory.memories.models import Memory
+from memory.tombstones import services as tombstones
+
+KIND = "memory"
+
+
+def bury(memory: Memory) -> None:
+    """Call it before the memory's sources are deleted: their quotes are buried too."""
+    tombstones.bury(memory.space_id, KIND, _graves(memory))
+
+
+def unbury(memory: Memory) -> None:
+    for key in _graves(memory):
+        tombstones.unbury(memory.space_id, KIND, key)
+
+
+def is_buried(memory: Memory, quotes: Iterable[str] = ()) -> bool:
+    keys = _keys(memory, [memory.text, *quotes], whole=("whole", "shortened"), shortened="whole")
+    return bool(tombstones.buried(memory.space_id, KIND, keys))
+
+
+def _graves(memory: Memory) -> set[str]:
+    texts = [memory.text, *memory.sources.values_list("quote", flat=True)]
+    return _keys(memory, texts, whole=("whole",), shortened="shortened")
+
+
+def _keys(memory: Memory, texts: Iterable[str], *, whole: tuple[str, ...], shortened: str) -> set[str]:
+    """Two shortened forms never meet, or "green tea" would bury "black tea"."""
+    person = "" if memory.own else memory.speaker
+    keys = set()
+    for statement in map(statements.read, set(texts)):
+        keys |= {f"{person}\n{form}\n{key}" for form in whole for key in (*statement.twin_keys, statement.gist)}
+        keys |= {f"{person}\n{shortened}\n{key}" for key in statement.shortened_gists}
+    return keys

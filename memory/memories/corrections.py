@@ -1,0 +1,51 @@
+"""A correction ends what it corrects, for as long as it is in force itself."""
+
+from memory.memories import relatives
+from memory.memories.ledger import Ledger
+from memory.memories.models import Memory, MemoryChange
+
+Reason, Status = MemoryChange.Reason, Memory.Status
+
+
+def settle(ledger: Ledger, memory: Memory, *, reviewed: bool = False) -> None:
+    """For a memory that has just come into force. Only a review lets it end another person's."""
+    earlier, later = relatives.find_conflicts(ledger, memory)
+    disputed = [other for other in earlier + later if memory.own and other.author_id != memory.author_id]
+    if disputed and not reviewed:
+        ledger.change(memory, Reason.DISPUTED, cause=disputed[0], status=Status.PENDING, conflicts_with=disputed[0])
+        return
+    for other in dict.fromkeys(earlier + disputed):
+        supersede(ledger, other, by=memory)
+    if newer := [other for other in later if other not in disputed]:
+        supersede(ledger, memory, by=newer[0])
+
+
+def supersede(ledger: Ledger, memory: Memory, *, by: Memory) -> None:
+    ended_at = by.at if by.at >= memory.last_said_at else max(by.last_said_at, memory.last_said_at)
+    ledger.change(memory, Reason.SUPERSEDED, cause=by, status=Status.SUPERSEDED, superseded_by=by, ended_at=ended_at)
+
+
+def release(ledger: Ledger, correction: Memory) -> None:
+    """Brings back what it ended, unless something else corrects that too. The correction is out of force by now."""
+    ended = correction.supersedes.filter(status=Status.SUPERSEDED).order_by("-at")
+    for memory in list(ended):
+        if twin := relatives.find_twin(ledger, memory):
+            supersede(ledger, memory, by=twin)
+            continue
+        back = {"status": Status.ACCEPTED, "superseded_by": None, "ended_at": None}
+        ledger.change(memory, Reason.REINSTATED, cause=correction, **back)
+        settle(ledger, memory)
+
+
+def take_out_of_force(ledger: Ledger, memory: Memory, *, status: str, reason: str) -> None:
+    ledger.change(memory, reason, status=status, superseded_by=None, ended_at=None, conflicts_with=None)
+    release(ledger, memory)
+
+
+def bring_back(ledger: Ledger, memory: Memory) -> None:
+    """From the trash or from rejection. One that was never accepted goes back to waiting."""
+    standing = memory.history.exclude(status__in=[Status.TRASHED, Status.REJECTED]).order_by("version").last()
+    waits = standing is not None and standing.status == Status.PENDING
+    ledger.change(memory, Reason.RESTORED, status=Status.PENDING if waits else Status.ACCEPTED)
+    if not waits:
+        settle(ledger, memory)

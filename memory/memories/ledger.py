@@ -1,0 +1,87 @@
+"""Every change of a memory goes through a ledger, which keeps its history, audit rows and index in step."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import UUID
+
+from django.db import connection, transaction
+from django.dispatch import Signal
+
+from memory.access import Actor
+from memory.audit import services as audit
+from memory.audit.models import AuditEvent
+from memory.memories import statements
+from memory.memories.models import Memory, MemoryChange
+from memory.search.index import index_memories
+from memory.spaces.models import Space
+
+# (space, memories), sent by Memory: in the transaction that made or changed them, whoever did it.
+memories_changed = Signal()
+
+_INDEXED_FIELDS = {"text", "status", "stage", "metadata", "project", "data_source"}
+
+
+@dataclass
+class Ledger:
+    """With no actor, the changes are Daybook's own."""
+
+    space: Space
+    actor: Actor | None
+    memories: dict[UUID, Memory] = field(default_factory=dict)
+    _to_index: set[UUID] = field(default_factory=set)
+    _events: list[AuditEvent] = field(default_factory=list)
+
+    def add(self, memory: Memory, reason: str) -> None:
+        memory.lookup_keys = self.hashes(statements.read(memory.text).filed_under)
+        memory.save(force_insert=True)
+        self._to_index.add(memory.id)
+        self._note(memory, reason, cause=None)
+
+    def change(self, memory: Memory, reason: str, *, cause: Memory | None = None, **fields: Any) -> None:
+        """`memory` must have been read since the ledger was opened."""
+        if "text" in fields:
+            fields["lookup_keys"] = self.hashes(statements.read(fields["text"]).filed_under)
+        for name, value in fields.items():
+            setattr(memory, name, value)
+        memory.version += 1
+        memory.save(update_fields=[*fields, "version"])
+        if fields.keys() & _INDEXED_FIELDS:
+            self._to_index.add(memory.id)
+        self._note(memory, reason, cause=cause)
+
+    def hashes(self, keys: Iterable[str]) -> list[int]:
+        """They differ by space, so that a lookup meets no other space's rows."""
+        return [_hash(self.space.id, key) for key in keys]
+
+    def _note(self, memory: Memory, reason: str, *, cause: Memory | None) -> None:
+        self.memories[memory.id] = memory
+        state = {name: getattr(memory, name) for name in ("version", "text", "kind", "status", "stage", "kept")}
+        user = self.actor.user if self.actor else None
+        MemoryChange.objects.create(memory=memory, reason=reason, user=user, cause=cause, **state)
+        if self.actor:
+            self._events.append(audit.event(self.actor, f"memory.{reason}", memory))
+
+    def close(self) -> None:
+        AuditEvent.objects.bulk_create(self._events)
+        if self._to_index:
+            index_memories(self.memories[memory_id] for memory_id in self._to_index)
+        if self.memories:
+            memories_changed.send(Memory, space=self.space, memories=list(self.memories.values()))
+
+
+@contextmanager
+def open_ledger(space: Space, actor: Actor | None = None) -> Iterator[Ledger]:
+    """A transaction in which nobody else changes the space's memories. Lock streams and rounds before it, not in it."""
+    with transaction.atomic():
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_hash(space.id, "ledger")])
+        ledger = Ledger(space, actor)
+        yield ledger
+        ledger.close()
+
+
+def _hash(space_id: UUID, key: str) -> int:
+    return int.from_bytes(hashlib.blake2b(key.encode(), digest_size=8, salt=space_id.bytes).digest(), signed=True)

@@ -1,0 +1,204 @@
+"""Reading, writing and editing memories."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, Q, QuerySet, TextChoices
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from memory import access
+from memory.access import Actor, Reference
+from memory.errors import Conflict, Invalid, TooLarge
+from memory.limits import check_name, check_storable
+from memory.masking import mask_secrets
+from memory.memories import corrections, kinds, relatives, sharing, storing
+from memory.memories.ledger import Ledger, open_ledger
+from memory.memories.models import Memory, MemoryChange, MemorySource
+from memory.rounds.messages import masked_metadata
+from memory.spaces.projects import get_project
+
+Reason, Status = MemoryChange.Reason, Memory.Status
+
+IN_FORCE = Q(status=Status.ACCEPTED) & ~Q(stage=Memory.Stage.PRUNED)
+
+
+def all_memories(actor: Actor) -> QuerySet[Memory]:
+    return access.readable(actor, Memory).select_related("category", "author").order_by("-at", "-created_at", "id")
+
+
+def list_memories(
+    actor: Actor,
+    *,
+    space: Reference | None = None,
+    kind: str = "",
+    stage: str = "",
+    status: str = Status.ACCEPTED,
+    category: str = "",
+    project: Reference | None = None,
+    data_source: str = "",
+    speaker: str = "",
+) -> QuerySet[Memory]:
+    """What is in force, newest first. Other statuses, and pruned memories, come only when asked for."""
+    given = {
+        "space": space and access.readable_space(actor, space),
+        "project": project and get_project(actor, project=project),
+        "kind": kind and _check_choice("kind", kind, Memory.Kind),
+        "stage": stage and _check_choice("stage", stage, Memory.Stage),
+        "status": _check_choice("status", status, Status),
+        "category__name__iexact": check_storable("category", category),
+        "data_source": check_storable("data_source", data_source),
+        "speaker": check_storable("speaker", speaker),
+    }
+    memories = all_memories(actor).filter(**{name: value for name, value in given.items() if value})
+    return (memories if stage else memories.exclude(stage=Memory.Stage.PRUNED)).prefetch_related("sources")
+
+
+def get_memory(actor: Actor, *, memory_id: Reference) -> Memory:
+    return access.get(all_memories(actor), memory_id)
+
+
+def list_history(actor: Actor, *, memory_id: Reference) -> QuerySet[MemoryChange]:
+    return get_memory(actor, memory_id=memory_id).history.select_related("user", "cause").order_by("-version")
+
+
+def create_memory(
+    actor: Actor,
+    *,
+    text: str,
+    kind: str | None = None,
+    category: str | None = None,
+    space: Reference | None = None,
+    project: Reference | None = None,
+    data_source: str | None = None,
+    at: datetime | None = None,
+    metadata: Mapping[str, Any] | None = None,
+    severity: str | None = None,
+    override: bool = False,
+) -> Memory:
+    """A restatement gives back the memory that it restates, a rejected one too.
+
+    With `override`, a person stores a statement although it was rejected or erased.
+    """
+    home = access.writable_space(actor, space)
+    if override:
+        access.require_person(actor)
+    text = _check_statement(text)
+    kind = _check_choice("kind", kind or kinds.classifier.kind_of(text), Memory.Kind)
+    memory = Memory(
+        space=home,
+        author=actor.user,
+        text=text,
+        kind=kind,
+        severity=_check_severity(severity, kind, text),
+        project=get_project(actor, project=project) if project else None,
+        data_source=check_name("data_source", data_source or "", blank=True),
+        metadata=masked_metadata("metadata", metadata),
+    )
+    if memory.project and not home.is_personal and memory.project.space_id != home.id:
+        raise Invalid("project", _("Must be a project of the same space."))
+    category = _check_category(category) if category else ""
+    with open_ledger(home, actor) as ledger:
+        memory.at = at or timezone.now()
+        sources = [MemorySource(quote=text, at=memory.at)]
+        stored = storing.store(
+            ledger, memory, sources, reason=Reason.WRITTEN, category=category, despite_burial=override
+        ) or relatives.find_rejected_twin(ledger, memory)
+        if stored is None:
+            raise Conflict(_("This was rejected or erased earlier, so it isn't stored again."), code="buried")
+        sharing.share_by_rule(ledger, [stored])
+    return stored
+
+
+def update_memory(
+    actor: Actor,
+    *,
+    memory_id: Reference,
+    text: str | None = None,
+    kind: str | None = None,
+    category: str | None = None,
+    severity: str | None = None,
+    metadata: Mapping[str, Any] | None = None,
+    version: int | None = None,
+) -> Memory:
+    with editing(actor, memory_id) as (ledger, memory):
+        if version not in (None, memory.version):
+            raise Conflict(_("Someone changed this memory since you read it."), details={"version": memory.version})
+        if memory.status in (Status.TRASHED, Status.REJECTED):
+            raise Conflict(_("Restore this memory before you edit it."))
+        new: dict[str, Any] = {
+            "text": memory.text if text is None else _check_statement(text),
+            "kind": memory.kind if kind is None else _check_choice("kind", kind, Memory.Kind),
+            "metadata": memory.metadata if metadata is None else masked_metadata("metadata", metadata),
+        }
+        if severity or new["kind"] != memory.kind:
+            new["severity"] = _check_severity(severity, new["kind"], new["text"])
+        if category is not None:
+            new["category"] = storing.find_category(ledger, _check_category(category))
+        if changes := {name: value for name, value in new.items() if value != getattr(memory, name)}:
+            _apply_edit(ledger, memory, changes)
+    return memory
+
+
+def mark_recalled(memory_ids: Iterable[UUID]) -> None:
+    """Counts a use. It never waits: a memory that is being changed just now misses this one."""
+    free = Memory.objects.filter(id__in=memory_ids).select_for_update(skip_locked=True, no_key=True)
+    now = timezone.now()
+    with transaction.atomic():
+        used = Memory.objects.filter(id__in=free.values("id"))
+        used.update(times_recalled=F("times_recalled") + 1, recalled_at=now, touched_at=now)
+
+
+@contextmanager
+def editing(actor: Actor, memory_id: Reference) -> Iterator[tuple[Ledger, Memory]]:
+    """Checks the actor's right, and reads the memory under its space's lock."""
+    space = access.get_writable(actor, Memory, memory_id).space
+    with open_ledger(space, actor) as ledger:
+        yield ledger, get_memory(actor, memory_id=memory_id)
+
+
+def refuse_twin(ledger: Ledger, memory: Memory) -> None:
+    if twin := relatives.find_twin(ledger, memory):
+        raise Conflict(_("Another memory already says this."), code="twin", details={"id": twin.id})
+
+
+def _apply_edit(ledger: Ledger, memory: Memory, changes: dict[str, Any]) -> None:
+    reworded = "text" in changes
+    if reworded and memory.status == Status.ACCEPTED and ledger.space.policy.hold_for_review:
+        # Otherwise an agent could pass the review with one text and then put in another.
+        changes |= {} if ledger.actor and ledger.actor.is_person else {"status": Status.PENDING}
+    ledger.change(memory, Reason.EDITED, **changes)
+    if reworded and memory.status != Status.SUPERSEDED:
+        refuse_twin(ledger, memory)
+        if memory.status == Status.ACCEPTED:
+            corrections.settle(ledger, memory)
+
+
+def _check_statement(text: str) -> str:
+    if len(check_storable("text", text)) > (limit := settings.DAYBOOK_MAX_MEMORY_CHARACTERS):
+        reason = _("Longer than the limit of %(limit)s characters. Write a note instead.") % {"limit": f"{limit:,}"}
+        raise TooLarge(f"text: {reason}", details={"text": [reason]})
+    if not text.strip():
+        raise Invalid("text", _("May not be blank."))
+    return mask_secrets(text.strip())
+
+
+def _check_category(name: str) -> str:
+    return mask_secrets(check_name("category", name).strip())
+
+
+def _check_severity(severity: str | None, kind: str, text: str) -> str:
+    if severity and kind != Memory.Kind.LESSON:
+        raise Invalid("severity", _("Only a lesson has a severity."))
+    return _check_choice("severity", severity, Memory.Severity) if severity else kinds.severity_for(kind, text)
+
+
+def _check_choice(field: str, value: str, choices: type[TextChoices]) -> str:
+    if value not in choices.values:
+        raise Invalid(field, _("Choose among: %(choices)s.") % {"choices": ", ".join(choices.values)})
+    return value

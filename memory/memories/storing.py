@@ -1,0 +1,74 @@
+"""The one way in for memories, whether written, learned or shared."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.utils import timezone
+
+from memory.memories import burial, corrections, relatives
+from memory.memories.ledger import Ledger
+from memory.memories.models import Category, Memory, MemoryChange, MemorySource
+
+Reason, Status = MemoryChange.Reason, Memory.Status
+
+MOST_SOURCES_WITHOUT_MESSAGE = 20
+
+
+def store(
+    ledger: Ledger,
+    memory: Memory,
+    sources: Sequence[MemorySource],
+    *,
+    reason: str,
+    category: str = "",
+    twin: Memory | None = None,
+    despite_burial: bool = False,
+) -> Memory | None:
+    """Takes unsaved rows. Returns the new memory, or the twin that it strengthened, or None for a buried statement."""
+    if ledger.space.policy.hold_for_review:
+        memory.status = Status.PENDING
+    if twin := twin or relatives.find_twin(ledger, memory):
+        _strengthen(ledger, twin, memory, sources)
+        return twin
+    if not despite_burial and burial.is_buried(memory, [source.quote for source in sources]):
+        return None
+    memory.category = find_category(ledger, category or f"{memory.kind}s")
+    ledger.add(memory, reason)
+    _attach(memory, sources)
+    if memory.status == Status.ACCEPTED:
+        corrections.settle(ledger, memory)
+    return memory
+
+
+def find_category(ledger: Ledger, name: str) -> Category:
+    """Made on first use. Letter case doesn't tell two apart."""
+    found = Category.objects.filter(space=ledger.space, name__iexact=name).first()
+    return found or Category.objects.get_or_create(space=ledger.space, name=name)[0]
+
+
+def _strengthen(ledger: Ledger, twin: Memory, restatement: Memory, sources: Sequence[MemorySource]) -> None:
+    fields: dict[str, Any] = {
+        "times_said": twin.times_said + 1,
+        "touched_at": timezone.now(),
+        "confidence": max(twin.confidence, restatement.confidence),
+        "at": min(twin.at, restatement.at),
+    }
+    if (latest := max(twin.last_said_at, restatement.at)) > fields["at"]:
+        fields["restated_at"] = latest
+    if twin.stage != Memory.Stage.ACTIVE:
+        fields["stage"] = Memory.Stage.ACTIVE
+    if (metadata := restatement.metadata | twin.metadata) != twin.metadata:
+        fields["metadata"] = metadata
+    if twin.status == Status.PENDING and restatement.status == Status.ACCEPTED and not twin.conflicts_with_id:
+        fields["status"] = Status.ACCEPTED
+    ledger.change(twin, Reason.RESTATED, **fields)
+    if any(source.message_id for source in sources) or twin.sources.count() < MOST_SOURCES_WITHOUT_MESSAGE:
+        _attach(twin, sources)
+    if twin.status == restatement.status == Status.ACCEPTED:
+        corrections.settle(ledger, twin)
+
+
+def _attach(memory: Memory, sources: Sequence[MemorySource]) -> None:
+    for source in sources:
+        source.memory = memory
+    MemorySource.objects.bulk_create(sources)

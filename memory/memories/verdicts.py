@@ -1,0 +1,88 @@
+"""What people decide about a memory. Each can be repeated without harm."""
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from memory.access import Actor, Reference
+from memory.errors import Conflict
+from memory.memories import burial, corrections, sharing
+from memory.memories.ledger import Ledger
+from memory.memories.models import Memory, MemoryChange
+from memory.memories.services import editing, refuse_twin
+
+Reason, Status = MemoryChange.Reason, Memory.Status
+
+
+def accept_memory(actor: Actor, *, memory_id: Reference) -> Memory:
+    with editing(actor, memory_id) as (ledger, memory):
+        if memory.status in (Status.TRASHED, Status.REJECTED):
+            _bring_back(ledger, memory)
+        if memory.status == Status.PENDING:
+            contested = memory.conflicts_with
+            ledger.change(memory, Reason.ACCEPTED, status=Status.ACCEPTED, conflicts_with=None)
+            if contested and contested.status == Status.ACCEPTED:
+                corrections.supersede(ledger, contested, by=memory)
+            corrections.settle(ledger, memory, reviewed=True)
+            sharing.share_by_rule(ledger, [memory])
+    return memory
+
+
+def reject_memory(actor: Actor, *, memory_id: Reference) -> Memory:
+    """It is never learned again, and the copies that were shared of it are withdrawn."""
+    with editing(actor, memory_id) as (ledger, memory):
+        if memory.status != Status.REJECTED:
+            burial.bury(memory)
+            corrections.take_out_of_force(ledger, memory, status=Status.REJECTED, reason=Reason.REJECTED)
+            sharing.withdraw_copies(actor, memory, reason=Reason.TRASHED)
+    return memory
+
+
+def trash_memory(actor: Actor, *, memory_id: Reference) -> None:
+    with editing(actor, memory_id) as (ledger, memory):
+        if memory.status not in (Status.TRASHED, Status.REJECTED):
+            corrections.take_out_of_force(ledger, memory, status=Status.TRASHED, reason=Reason.TRASHED)
+
+
+def restore_memory(actor: Actor, *, memory_id: Reference, version: int | None = None) -> Memory:
+    """From the trash, rejection, a mistaken correction or a late stage. With `version`, to the text it had then."""
+    with editing(actor, memory_id) as (ledger, memory):
+        if version is not None:
+            _restore_text(ledger, memory, version)
+        if memory.status in (Status.TRASHED, Status.REJECTED):
+            _bring_back(ledger, memory)
+        elif memory.status == Status.SUPERSEDED:
+            refuse_twin(ledger, memory)
+            ledger.change(memory, Reason.RESTORED, status=Status.ACCEPTED, superseded_by=None, ended_at=None)
+        if memory.stage != Memory.Stage.ACTIVE:
+            ledger.change(memory, Reason.RESTORED, stage=Memory.Stage.ACTIVE, touched_at=timezone.now())
+    return memory
+
+
+def keep_memory(actor: Actor, *, memory_id: Reference) -> Memory:
+    return _set_kept(actor, memory_id, kept=True)
+
+
+def unkeep_memory(actor: Actor, *, memory_id: Reference) -> Memory:
+    return _set_kept(actor, memory_id, kept=False)
+
+
+def _set_kept(actor: Actor, memory_id: Reference, *, kept: bool) -> Memory:
+    with editing(actor, memory_id) as (ledger, memory):
+        if memory.kept != kept:
+            ledger.change(memory, Reason.KEPT if kept else Reason.UNKEPT, kept=kept)
+    return memory
+
+
+def _bring_back(ledger: Ledger, memory: Memory) -> None:
+    refuse_twin(ledger, memory)
+    if memory.status == Status.REJECTED:
+        burial.unbury(memory)
+    corrections.bring_back(ledger, memory)
+
+
+def _restore_text(ledger: Ledger, memory: Memory, version: int) -> None:
+    if not (then := memory.history.filter(version=version).first()):
+        raise Conflict(_("This memory has no such version."))
+    if then.text != memory.text:
+        ledger.change(memory, Reason.RESTORED, text=then.text)
+        refuse_twin(ledger, memory)
