@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 import warnings
+from wsgiref.types import WSGIApplication
 
 import django
 
@@ -37,7 +38,14 @@ def run_web(address: str, *, port: int, processes: int, threads: int) -> None:
         workers=processes,
         blocking_threads=threads,
         log_level=LogLevels.error,
-    ).serve()
+    ).serve(target_loader=_load_application, wrap_loader=False)
+
+
+def _load_application() -> WSGIApplication:
+    """In place of granian's loader, which would put the working directory on the import path."""
+    from config.wsgi import application
+
+    return application
 
 
 def run_worker() -> None:

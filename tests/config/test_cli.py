@@ -1,9 +1,11 @@
+import subprocess
 import sys
 
 import pytest
 
 from config import cli
 from config.runtime import database
+from config.runtime.interpreter import child_environment
 from memory.errors import Conflict
 
 
@@ -55,3 +57,11 @@ def test_a_domain_error_is_one_sentence(daybook, monkeypatch):
 
     monkeypatch.setattr("django.core.management.commands.check.Command.handle", refuse)
     assert daybook("check") == (1, "That name is taken.\n")
+
+
+def test_the_working_directory_stays_off_the_import_path(tmp_path):
+    script = "import os, sys, config.celery; print(os.getcwd() in sys.path)"
+    assert (
+        subprocess.check_output([sys.executable, "-P", "-c", script], cwd=tmp_path, env=child_environment())
+        == b"False\n"
+    )
