@@ -151,7 +151,7 @@ def resume(server: Server, folder: Path, options: argparse.Namespace) -> None:
     reply = send(client, path)
     while not (before := client.get(f"/imports/{reply.json()['id']}").json()["counts"]["messages"]):
         time.sleep(0.05)
-    workers = [pid for pid, command in server.processes().items() if "celery" in command and "worker" in command]
+    workers = [pid for pid, command in server.processes().items() if command.endswith(" worker")]
     os.kill(workers[0], 9)
     upload = follow(client, reply)
     print(f"Worker killed at {before:,} of {count:,}: {upload['counts']['messages']:,} added, {upload['known']} twice.")

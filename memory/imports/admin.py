@@ -9,6 +9,7 @@ from django.template.loader import render_to_string
 from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
+from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from memory import access
 from memory.access import Actor
@@ -28,7 +29,7 @@ add_link(Link(Section.CONVERSATIONS, _("Imports"), "upload_file", "admin:memory_
 class ImportForm(Form):
     file = forms.FileField(
         label=_("File"),
-        widget=forms.FileInput(attrs={"class": "db-file"}),
+        widget=UnfoldAdminFileFieldWidget,
         help_text=_("Daybook tells the format from the content. Importing a file again adds only what is new."),
     )
     space = forms.ChoiceField(label=_("Space"), help_text=_("Every member of a shared space can read what goes in."))

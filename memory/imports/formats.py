@@ -67,5 +67,5 @@ def _why_not(parts: Sequence[Part]) -> StrOrPromise:
             return f"{first.place}: {first.fault}"
     return _(
         "Not a format that Daybook imports. It takes a ChatGPT or Claude export, Claude Code sessions, Markdown, or a "
-        "transcript in UTF-8 with a JSON object on each line that has `conversation` and `content`; zipped or not."
+        "transcript in UTF-8 with a JSON object on each line that has “conversation” and “content”; zipped or not."
     )

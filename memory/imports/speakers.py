@@ -32,5 +32,5 @@ def settle(upload: Import) -> list[Problem]:
 
 
 def _is_me(upload: Import, speaker: str) -> bool:
-    me = upload.me or (upload.user.username if upload.user else "")
+    me = upload.me or (upload.user and upload.user.username) or ""
     return speaker.strip().casefold() == me.casefold()

@@ -44,7 +44,7 @@ def _parse(text: str) -> datetime:
     # dateutil reads "GMT+9" the POSIX way, as nine hours behind.
     text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)", "", text.translate(_CJK_UNITS))
     year_first = bool(re.match(r"\d{4}", text))
-    one = parser.parse(text, default=_DEFAULTS[0], tzinfos=_offset)
+    one: datetime = parser.parse(text, default=_DEFAULTS[0], tzinfos=_offset)
     other = parser.parse(text, default=_DEFAULTS[1], tzinfos=_offset, dayfirst=not year_first)
     if one != other:
         raise ValueError(text)

@@ -1,11 +1,16 @@
+from types import SimpleNamespace
+
+import numpy as np
 import pytest
 from django.db import OperationalError
 
+from memory.errors import Unavailable
 from memory.imports import archive, batches, tasks, uploads
 from memory.imports.models import Repeat, UploadChunk
 from memory.imports.services import stop_import
 from memory.jobs.definitions import Run
-from memory.search import vectors
+from memory.search import embedder, vectors
+from memory.search.encoders.base import Embedding
 from memory.spaces.members import remove_member
 from tests.fixtures.people import api
 from tests.memory.imports import samples
@@ -71,15 +76,21 @@ def test_a_fault_fails_the_import_instead_of_retrying_for_ever(owner, monkeypatc
     assert (upload.status, UploadChunk.objects.count()) == ("failed", 0)
 
 
-def test_it_is_not_done_while_passages_wait_for_their_vectors(owner, monkeypatch):
+def test_it_is_not_done_while_passages_wait_for_their_vectors(owner, settings, monkeypatch):
+    def down(texts):
+        raise Unavailable("The embedder is down.")
+
+    settings.DAYBOOK_EMBEDDER, settings.DAYBOOK_EMBEDDER_URL = "stand-in", "http://127.0.0.1/v1"
+    model = SimpleNamespace(name="stand-in", embed_passages=down)
+    monkeypatch.setattr(embedder, "get", lambda: model)
     upload = start(owner, lines(*TALK))
-    with monkeypatch.context() as patch:
-        patch.setattr(vectors, "owed", lambda spaces: 6)
-        assert turn(upload)
-        assert turn(upload)
-    assert (upload.status, upload.stage) == ("running", "indexing")
-    assert finish(upload).status == "done"
-    assert vectors.owed([upload.space_id]) == 0
+    assert turn(upload)
+    with pytest.raises(Unavailable):
+        turn(upload)
+    upload.refresh_from_db()
+    assert (upload.status, upload.stage, vectors.owed([upload.space_id])) == ("running", "indexing", 6)
+    model.embed_passages = lambda texts: [Embedding(np.ones(8), ("ok",), np.ones((1, 8))) for _ in texts]
+    assert (finish(upload).status, vectors.owed([upload.space_id])) == ("done", 0)
 
 
 def test_losing_the_right_to_write_stops_it(owner, teammate, team, short_turns):
@@ -105,7 +116,8 @@ def test_damage_deep_in_a_zip_fails_with_its_cause(owner):
     assert "damaged" in upload.errors[0]["message"]
 
 
-def test_a_worker_takes_it_up(worker, owner):
+def test_a_worker_takes_it_up(start_worker, owner):
+    start_worker(env={"DAYBOOK_EMBEDDER": "none"})
     upload = start(owner, lines(*TALK))
     wait_until(lambda: api(owner).get(f"/imports/{upload.id}").json()["status"] == "done")
     assert stored() == TEXTS

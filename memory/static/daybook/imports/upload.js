@@ -1,5 +1,5 @@
 // A large file takes minutes to send, during which the browser shows nothing.
-const uploadForm = document.querySelector(".db-file").form;
+const uploadForm = document.querySelector("input[type=file]").form;
 
 function showUploading(uploading) {
   document.getElementById("uploading").hidden = !uploading;
