@@ -4,6 +4,7 @@ from typing import Any
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
+from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from memory.rounds.session_ids import session_id
@@ -63,6 +64,12 @@ class Thread(SpaceRow):
 
     def __str__(self) -> str:
         return self.title or self.conversation or str(_("Main conversation"))
+
+    @property
+    def label(self) -> str:
+        """A conversation's id is seldom meant for people, so a listed one goes by its opening words."""
+        opening = getattr(self, "opening", None) if self.conversation else None
+        return self.title or Truncator(" ".join((opening or "").split())).chars(70) or str(self)
 
 
 class Round(SpaceRow):

@@ -75,7 +75,9 @@ def record_round(
     new = _without_repeats(thread, fingerprinted)
     if not new:
         holder = _messages_known_as(thread, [fingerprint for fingerprint, _message in fingerprinted]).last()
-        return _recorded(holder.round, stored=False) if holder else Recorded(stream.session_id)
+        repeat = _recorded(holder.round, stored=False) if holder else Recorded(stream.session_id)
+        transaction.set_rollback(True)  # So that no empty stream or conversation is left.
+        return repeat
     # The clock is read under the lock, so that times rise with indexes.
     round_.thread, round_.at = thread, at or timezone.now()
     stored = _store(space, round_, new)

@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from memory.errors import Invalid
 
+BAD_SESSION = "MEMORY_BAD_SESSION"
 LONGEST = 2000
 
 # Escaped with "~" rather than "%", so that an id means the same in a URL whether or not a client quotes it.
@@ -20,5 +21,5 @@ def session_id(*parts: str) -> str:
 
 def check_session_id(given: str) -> str:
     if len(given) > LONGEST or not _WELL_FORMED.fullmatch(given):
-        raise Invalid("session_id", _("Not a session id. Use one from GET /chat/sessions."), code="MEMORY_BAD_SESSION")
+        raise Invalid("session_id", _("Not a session id. Use one from GET /chat/sessions."), code=BAD_SESSION)
     return given

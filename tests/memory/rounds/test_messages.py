@@ -106,8 +106,25 @@ def test_secrets_are_masked_wherever_they_are(settings):
     assert repr(normalise(message)).count(KEY) == 3
 
 
-KEYS = st.sampled_from("role type content text name id input output function tool_calls function_call audio".split())
-WORDS = st.sampled_from("user assistant text message tool_use tool_result function_call function_call_output".split())
+KEYS = st.sampled_from(
+    [
+        "role",
+        "type",
+        "content",
+        "text",
+        "name",
+        "id",
+        "input",
+        "output",
+        "function",
+        "tool_calls",
+        "function_call",
+        "audio",
+    ]
+)
+WORDS = st.sampled_from(
+    ["user", "assistant", "text", "message", "tool_use", "tool_result", "function_call", "function_call_output"]
+)
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | WORDS, lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner)
 )

@@ -1,0 +1,33 @@
+from rest_framework import serializers
+
+from memory.history import services
+from memory.rest.fields import Reply
+from memory.rest.operations import Operation
+from memory.rest.routes import route
+from memory.rounds.serializers import ConversationAddress
+
+
+class HistoryInput(ConversationAddress):
+    max_tokens = serializers.IntegerField(default=services.DEFAULT_TOKENS, min_value=0, max_value=services.MOST_TOKENS)
+
+
+class HistoryReply(Reply):
+    text = serializers.CharField(allow_blank=True)
+    tokens = serializers.IntegerField()
+    rounds = serializers.IntegerField(help_text="How many rounds the text holds.")
+    dropped = serializers.IntegerField(help_text="The oldest rounds, left out to fit the budget.")
+    skipped = serializers.IntegerField(help_text="Older rounds whose summary isn't ready.")
+
+
+urlpatterns = [
+    route(
+        "history",
+        post=Operation(
+            services.get_history,
+            "A conversation for a prompt",
+            body=HistoryInput,
+            reply=HistoryReply,
+            stores_reply=False,
+        ),
+    )
+]

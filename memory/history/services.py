@@ -1,0 +1,61 @@
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.db.models import Count, Q
+from django.utils.translation import gettext as _
+
+from memory import access
+from memory.access import Actor
+from memory.errors import Invalid
+from memory.history import blocks
+from memory.history.blocks import Block
+from memory.rounds.models import Thread
+from memory.rounds.recording import check_address
+from memory.rounds.services import with_messages
+from memory.rounds.window import usable_rounds
+from memory.tokens import count_tokens
+
+DEFAULT_TOKENS = 4000
+MOST_TOKENS = 1_000_000
+# A block's tags alone take more, which bounds how many summaries are worth reading.
+_FEWEST_TOKENS_IN_A_BLOCK = 20
+
+
+@dataclass(frozen=True)
+class History:
+    text: str = ""
+    tokens: int = 0
+    rounds: int = 0
+    dropped: int = 0
+    skipped: int = 0
+    blocks: tuple[Block, ...] = ()  # Those of the text, oldest first.
+
+
+def get_history(
+    actor: Actor, *, data_source: str | None = None, conversation: str | None = None, max_tokens: int = DEFAULT_TOKENS
+) -> History:
+    """Of the conversation that `record_round` writes to when given the same `data_source` and `conversation`."""
+    access.require_personal_space(actor)
+    data_source, conversation = check_address(data_source, conversation)
+    if not 0 <= max_tokens <= MOST_TOKENS:
+        raise Invalid("max_tokens", _("Must be from 0 to %(most)s.") % {"most": f"{MOST_TOKENS:,}"})
+    own = access.readable(actor, Thread).filter(space_id=actor.user.personal_space_id, stream__imported=False)
+    thread = own.filter(stream__data_source=data_source, conversation=conversation).first()
+    if thread is None:
+        return History()
+    recent = list(with_messages(usable_rounds(thread))[: settings.DAYBOOK_VERBATIM_ROUNDS])
+    older = usable_rounds(thread).filter(index__lt=recent[-1].index if recent else thread.last_index + 1)
+
+    def newest_first() -> Iterator[Block]:
+        for round_ in recent:
+            yield blocks.verbatim_block(round_, list(round_.messages.all()), data_source)
+        summarised = older.exclude(summary="").only("thread", "index", "at", "outcome", "summary")
+        for round_ in summarised[: max_tokens // _FEWEST_TOKENS_IN_A_BLOCK]:
+            yield blocks.summary_block(round_, data_source)
+
+    kept = blocks.newest_that_fit(newest_first(), max_tokens)
+    counts = older.aggregate(ready=Count("id", filter=~Q(summary="")), waiting=Count("id", filter=Q(summary="")))
+    text = "\n".join(block.text for block in kept)
+    dropped = max(len(recent) + counts["ready"] - len(kept), 0)
+    return History(text, count_tokens(text), len(kept), dropped, skipped=counts["waiting"], blocks=tuple(kept))

@@ -1,0 +1,64 @@
+"""Summarises the rounds that have left the verbatim window. A summary is written once, and only if it is usable."""
+
+import time
+from collections.abc import Iterable, Sequence
+from uuid import UUID
+
+from django.db.models import Count, F
+
+from memory.history import extractive, written
+from memory.jobs.definitions import Run
+from memory.llm import gateway
+from memory.llm.errors import Unusable
+from memory.rounds.models import Message, Round
+from memory.rounds.services import with_messages
+
+ROUNDS_PER_TURN = 20
+SECONDS_PER_TURN = 5
+# After this many turns of unusable replies the fault is taken to be the round's, and it gets the built-in summary.
+MOST_FAILURES = 8
+
+
+def spaces_owed(forced: bool) -> Iterable[UUID]:
+    return Round.objects.filter(summary_due=True).values_list("space_id", flat=True).distinct()
+
+
+def summarise_some(run: Run) -> bool:
+    """Rounds that failed before go last, so that one which the model can't handle holds up no other."""
+    owed = Round.objects.filter(space_id=run.unit, summary_due=True)
+    batch = with_messages(owed.select_related("space").order_by("summary_failures", "-at"))[:ROUNDS_PER_TURN]
+    deadline, failure = time.monotonic() + SECONDS_PER_TURN, None
+    for round_ in batch:
+        try:
+            run.counts["rounds"] += _summarise(round_)
+        except Unusable as error:
+            owed.filter(id=round_.id).update(summary_failures=F("summary_failures") + 1)
+            failure = error
+        if time.monotonic() > deadline:
+            break
+    if failure and not run.counts["rounds"]:
+        raise failure
+    return owed.exists()
+
+
+def _summarise(round_: Round) -> int:
+    """Returns 0 when the round was deleted, marked as an error or partly erased in the meantime."""
+    messages = list(round_.messages.all())
+    if gateway.model_name() and round_.summary_failures < MOST_FAILURES:
+        summary, method = written.summarise(messages, tenant_id=round_.space.tenant_id), Round.SummaryMethod.LLM
+    else:
+        summary, method = _extract(messages, round_.entities), Round.SummaryMethod.BUILTIN
+    unchanged = Round.objects.filter(id=round_.id).alias(size=Count("messages")).filter(size=len(messages))
+    return Round.objects.filter(id__in=unchanged.values("id"), summary_due=True).update(
+        summary=summary, summary_method=method, summary_due=False
+    )
+
+
+def _extract(messages: Sequence[Message], entities: Sequence[str]) -> str:
+    def said_by(role: str) -> str:
+        return "\n".join(message.content for message in messages if message.role == role).strip()
+
+    calls = "\n".join(f"{call['name']} {call['arguments']}" for message in messages for call in message.tool_calls)
+    summary = extractive.summarise(said_by(Message.Role.USER), said_by(Message.Role.ASSISTANT) or calls, entities)
+    # A round of only system text or tool output has nothing to tell, and is still done with.
+    return summary or "…"
