@@ -1,0 +1,1 @@
+"""Fits text to a token budget. Pure."""

@@ -1,0 +1,1 @@
+"""Dated, sourced evidence for a query, within a budget."""

@@ -1,0 +1,38 @@
+from rest_framework import serializers
+
+from contexts.recall import services
+from memory.rest.fields import Reply, Text
+from memory.rest.operations import Operation
+from memory.rest.routes import route
+from memory.search.api import FiltersSerializer
+
+
+class RecallInput(FiltersSerializer):
+    query = Text()
+    max_tokens = serializers.IntegerField(default=services.DEFAULT_TOKENS, allow_null=True)
+
+
+class RecallItemReply(Reply):
+    id = serializers.UUIDField(help_text="The note's, message's or memory's own.")
+    kind = serializers.CharField(help_text="note, message or memory.")
+    source_id = serializers.CharField(allow_null=True, help_text="The id that the caller gave the message.")
+    via = serializers.CharField(help_text="hit, nearby (a turn beside a hit) or link (a note one link from a hit).")
+    space = serializers.UUIDField()
+    at = serializers.DateTimeField()
+    speaker = serializers.CharField(allow_null=True)
+    conversation = serializers.CharField(allow_null=True)
+    title = serializers.CharField(allow_null=True, help_text="A note's.")
+
+
+class RecallReply(Reply):
+    text = serializers.CharField(help_text="For the prompt. Blank when nothing is relevant.")
+    tokens = serializers.IntegerField()
+    items = RecallItemReply(many=True, help_text="What the text holds, best first.")
+    receipt = serializers.UUIDField(help_text="Cite it in the `receipts` of POST /rounds.")
+
+
+RECALL = Operation(
+    services.recall, "Recall evidence within a budget", body=RecallInput, reply=RecallReply, stores_reply=False
+)
+
+urlpatterns = [route("recall", post=RECALL)]

@@ -1,0 +1,62 @@
+"""One recalled piece of text, and how it is written for an agent."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from contexts.packing.blocks import Block, Wrapper, block, wrapper
+from memory import markup
+from memory.rounds.models import UNKNOWN_SOURCE
+
+HIT, NEARBY, LINK = "hit", "nearby", "link"
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    id: UUID
+    kind: str
+    via: str
+    space: UUID
+    text: str
+    at: datetime
+    version: int | None = None
+    source_id: str | None = None
+    speaker: str | None = None
+    role: str | None = None
+    data_source: str | None = None
+    conversation: str | None = None
+    thread_id: UUID | None = None
+    sequence: int = 0
+    title: str | None = None
+    path: str | None = None
+
+    def day(self, zone: ZoneInfo) -> date:
+        return self.at.astimezone(zone).date()
+
+
+def write(excerpt: Excerpt, zone: ZoneInfo) -> Block:
+    text, day = excerpt.text.strip(), excerpt.day(zone)
+    if excerpt.kind == "note":
+        return block(markup.element("note", text, title=excerpt.title, path=excerpt.path, date=day))
+    if excerpt.kind == "memory":
+        return block(markup.element("memory", text, date=day, by=excerpt.speaker, source=_source(excerpt)))
+    # A bare line costs a fifth less than an element, but in a text of several lines one could pass for another turn.
+    if len(text.splitlines()) > 1:
+        return block(markup.element("turn", text, by=_speaker(excerpt)))
+    return block(markup.escape_text(f"{_speaker(excerpt)}: {text}"))
+
+
+def conversation_wrapper(excerpt: Excerpt, zone: ZoneInfo) -> Wrapper:
+    return wrapper("chat", date=excerpt.day(zone), source=_source(excerpt))
+
+
+def _speaker(excerpt: Excerpt) -> str:
+    name = " ".join((excerpt.speaker or "").split())
+    if not name or name == excerpt.role:
+        return excerpt.role or ""
+    return name if excerpt.role == "user" else f"{name} ({excerpt.role})"
+
+
+def _source(excerpt: Excerpt) -> str | None:
+    return None if excerpt.data_source == UNKNOWN_SOURCE else excerpt.data_source

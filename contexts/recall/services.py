@@ -1,0 +1,91 @@
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from uuid import UUID
+
+from django.db.models import F
+from django.utils import timezone
+
+from contexts.packing.blocks import check_budget
+from contexts.recall import surroundings
+from contexts.recall.bundle import Candidate, pack
+from contexts.recall.excerpts import HIT, Excerpt
+from contexts.receipts.models import Receipt
+from contexts.receipts.services import issue_receipt
+from memory.access import Actor
+from memory.memories.models import Memory
+from memory.search.services import MAX_LIMIT, RELEVANT, Filters, Hit, search
+from memory.spaces.models import Project
+from memory.spaces.projects import get_project
+
+DEFAULT_TOKENS = 4000
+NO_FILTERS = Filters()
+
+_TOKENS_PER_HIT = 25
+_HITS_WITH_CONTEXT = 10
+_CONTEXT_DELAY = 4
+
+
+@dataclass(frozen=True)
+class Recalled:
+    text: str
+    tokens: int
+    items: Sequence[Excerpt]
+    receipt: UUID
+
+
+def recall(actor: Actor, *, query: str, max_tokens: int | None = None, filters: Filters = NO_FILTERS) -> Recalled:
+    budget = DEFAULT_TOKENS if max_tokens is None else check_budget("max_tokens", max_tokens)
+    project = get_project(actor, project=filters.project) if filters.project else None
+    candidates = find_candidates(actor, query=query, filters=filters, project=project, max_tokens=budget)
+    bundle = pack(candidates, max_tokens=budget, zone=actor.zone)
+    count_use(bundle.excerpts)
+    receipt = issue_receipt(
+        actor,
+        Receipt.Call.RECALL,
+        bundle.excerpts,
+        tokens=bundle.block.tokens,
+        query=query,
+        data_source=filters.data_source,
+        project_id=project.id if project else None,
+    )
+    return Recalled(bundle.block.text, bundle.block.tokens, bundle.excerpts, receipt)
+
+
+def find_candidates(
+    actor: Actor, *, query: str, filters: Filters, project: Project | None, max_tokens: int
+) -> list[Candidate]:
+    """Best first. What surrounds the nth hit competes with the hit several times as far down."""
+    limit = min(MAX_LIMIT, 10 + max_tokens // _TOKENS_PER_HIT)
+    found = search(actor, query=query, filters=filters, limit=limit, unasked=True)
+    hits = [_excerpt(hit) for hit in found if hit.relevance >= RELEVANT]
+    places = {hit.id: place for place, hit in enumerate(hits, 1)}
+    best = hits[:_HITS_WITH_CONTEXT]
+    around = [
+        *surroundings.nearby_turns(best, filters, project),
+        *surroundings.linked_notes(actor, best, filters, project),
+    ]
+    # A hit's own matching piece says more than its opening does.
+    as_hit = {hit.id: hit for hit in hits}
+    ranked = [(places[hit.id], Candidate(hit)) for hit in hits]
+    ranked += [
+        (places[hit_id] * _CONTEXT_DELAY, Candidate(as_hit.get(other.id, other), hit_id)) for hit_id, other in around
+    ]
+    return [candidate for _place, candidate in sorted(ranked, key=lambda entry: entry[0])]
+
+
+def count_use(excerpts: Iterable[Excerpt]) -> None:
+    if memory_ids := [excerpt.id for excerpt in excerpts if excerpt.kind == "memory"]:
+        now = timezone.now()
+        Memory.objects.filter(id__in=memory_ids).update(
+            times_recalled=F("times_recalled") + 1, recalled_at=now, touched_at=now
+        )
+
+
+_FROM_HIT = [field.name for field in fields(Excerpt) if field.name not in ("via", "text", "sequence")]
+
+
+def _excerpt(hit: Hit) -> Excerpt:
+    text = f"…{hit.text}" if hit.start else hit.text
+    return Excerpt(
+        via=HIT, text=text, sequence=hit.sequence or 0, **{name: getattr(hit, name, None) for name in _FROM_HIT}
+    )

@@ -1,0 +1,90 @@
+"""What gives a hit its context: the turns around a message, and the notes one link away from a note."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from uuid import UUID
+
+from psycopg.types.json import Jsonb
+
+from contexts.recall.excerpts import LINK, NEARBY, Excerpt
+from memory.access import Actor
+from memory.notes.links import neighbours
+from memory.notes.models import Note
+from memory.search import sql, standing
+from memory.search.filters import Filters
+from memory.spaces.models import Project
+
+_LONGEST = 600
+_MOST_LINKS = 3
+
+# A message with no passage is out of the index, as those of a round marked as an error are.
+_TURNS = """
+    SELECT wanted.place, message.passage, message.id, message.text, message.at, nullif(message.source_id, ''),
+        nullif(message.speaker, ''), message.role, message.sequence
+    FROM unnest(%(threads)s::uuid[], %(sequences)s::int[]) WITH ORDINALITY wanted(thread, sequence, place), LATERAL (
+        SELECT id, left(content, %(length)s) AS text, at, source_id, speaker, role, sequence,
+            (SELECT id FROM memory_passage WHERE message_id = said.id AND start = 0) AS passage
+        FROM memory_message said
+        WHERE thread_id = wanted.thread AND sequence IN (wanted.sequence - 1, wanted.sequence + 1)
+          AND role IN ('user', 'assistant') AND (
+            SELECT (metadata || said.metadata) @> %(metadata)s
+                AND coalesce(project_id = %(project)s::uuid, %(project)s::uuid IS NULL)
+            FROM memory_round WHERE id = round_id
+          )
+        ORDER BY sequence DESC LIMIT 2
+    ) message
+    WHERE message.passage IS NOT NULL
+"""
+
+
+def nearby_turns(hits: Sequence[Excerpt], filters: Filters, project: Project | None) -> Iterator[tuple[UUID, Excerpt]]:
+    """Each with the id of its hit. They are in the hit's own conversation, and pass the same filters."""
+    messages = [hit for hit in hits if hit.thread_id]
+    if not messages or filters.speaker or filters.role:
+        return
+    values = {
+        "threads": [hit.thread_id for hit in messages],
+        "sequences": [hit.sequence for hit in messages],
+        "length": _LONGEST + 1,
+        "metadata": Jsonb(filters.metadata),
+        "project": project.id if project else None,
+    }
+    rows = sql.fetch(_TURNS, values)
+    withheld = set(standing.not_in_force(list({hit.space for hit in messages}))) if rows else set()
+    for place, passage, message_id, text, at, source_id, speaker, role, sequence in rows:
+        hit = messages[place - 1]
+        turn = replace(hit, id=message_id, via=NEARBY, text=_opening(text), at=at, sequence=sequence)
+        if passage not in withheld and _is_in_period(turn, filters):
+            yield hit.id, replace(turn, source_id=source_id, speaker=speaker, role=role)
+
+
+def linked_notes(
+    actor: Actor, hits: Sequence[Excerpt], filters: Filters, project: Project | None
+) -> Iterator[tuple[UUID, Excerpt]]:
+    """Each with the id of its hit."""
+    note_ids = [hit.id for hit in hits if hit.kind == "note"]
+    for hit_id, notes in neighbours(actor, note_ids=note_ids).items() if note_ids else ():
+        passing = [note for note in notes if note.body.strip() and _passes(note, filters, project)]
+        for note in passing[:_MOST_LINKS]:
+            if _is_in_period(linked := _linked(note), filters):
+                yield hit_id, linked
+
+
+def _linked(note: Note) -> Excerpt:
+    text = _opening(note.body)
+    return Excerpt(
+        note.id, "note", LINK, note.space_id, text, note.updated_at, note.version, title=note.title, path=note.path
+    )
+
+
+def _passes(note: Note, filters: Filters, project: Project | None) -> bool:
+    in_project = project is None or note.path.startswith(f"{project.path}/")
+    return in_project and filters.metadata.items() <= note.metadata.items()
+
+
+def _is_in_period(excerpt: Excerpt, filters: Filters) -> bool:
+    return (filters.since or excerpt.at) <= excerpt.at <= (filters.until or excerpt.at)
+
+
+def _opening(text: str) -> str:
+    return f"{text[:_LONGEST]}…" if len(text) > _LONGEST else text

@@ -1,0 +1,4 @@
+from contexts.receipts.models import Receipt
+from memory import registry
+
+registry.hold(Receipt, erased_with="space")

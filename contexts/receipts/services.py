@@ -1,0 +1,52 @@
+from collections.abc import Iterable
+from typing import Protocol
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from contexts.receipts.models import Receipt
+from memory import access
+from memory.access import Actor, Reference
+from memory.rounds.messages import masked
+
+
+class Given(Protocol):
+    @property
+    def id(self) -> UUID: ...
+    @property
+    def kind(self) -> str: ...
+    @property
+    def version(self) -> int | None: ...
+
+
+def issue_receipt(
+    actor: Actor,
+    call: str,
+    given: Iterable[Given],
+    *,
+    tokens: int,
+    query: str = "",
+    data_source: str = "",
+    project_id: UUID | None = None,
+) -> UUID:
+    """Also for a key that may only read: the receipt is the server's own record."""
+    return Receipt.objects.create(
+        space_id=actor.user.personal_space_id,
+        call=call,
+        query=masked(query),
+        data_source=data_source,
+        key=actor.key,
+        project_id=project_id,
+        tokens=tokens,
+        items=[{"id": str(item.id), "kind": item.kind, "version": item.version} for item in given],
+    ).id
+
+
+def list_receipts(actor: Actor, *, call: str = "") -> QuerySet[Receipt]:
+    """Newest first."""
+    receipts = access.readable(actor, Receipt).order_by("-created_at", "id")
+    return receipts.filter(call=call) if call else receipts
+
+
+def get_receipt(actor: Actor, *, receipt_id: Reference) -> Receipt:
+    return access.get_readable(actor, Receipt, receipt_id)

@@ -1,0 +1,1 @@
+"""The context that a session starts with."""

@@ -1,0 +1,87 @@
+from rest_framework import serializers
+
+from contexts.packing.prefix import Reason
+from contexts.sessions import services
+from memory.rest.fields import Input, Reply
+from memory.rest.operations import Operation
+from memory.rest.routes import route
+
+
+class SessionInput(Input):
+    project = serializers.CharField(required=False, allow_null=True, help_text="An id, or space-slug/path.")
+    max_tokens = serializers.IntegerField(required=False, allow_null=True, help_text="Lowers the scope's budget.")
+
+
+class SessionItemReply(Reply):
+    id = serializers.UUIDField()
+    kind = serializers.CharField(help_text="note, signal, profile or category.")
+    title = serializers.CharField()
+    via = serializers.CharField(help_text="For a note: tag, pin or set.")
+    tokens = serializers.IntegerField(help_text="With its own wrapper.")
+    loaded = serializers.BooleanField()
+    reason = serializers.CharField(allow_null=True, help_text=f"Why it was left out: {', '.join(Reason.values)}.")
+
+
+class LoadedNoteReply(Reply):
+    id = serializers.UUIDField()
+    title = serializers.CharField()
+    path = serializers.CharField()
+    body = serializers.CharField()
+
+
+class LoadedCategoryReply(Reply):
+    id = serializers.UUIDField()
+    name = serializers.CharField()
+    summary = serializers.CharField(source="text")
+
+
+class SessionProfileReply(Reply):
+    always_load = LoadedNoteReply(many=True)
+    memory = LoadedCategoryReply(many=True)
+
+
+class IndexEntryReply(Reply):
+    id = serializers.UUIDField()
+    path = serializers.CharField()
+    title = serializers.CharField()
+    tokens = serializers.IntegerField()
+    updated_at = serializers.DateTimeField()
+
+
+class DeltaEntryReply(IndexEntryReply):
+    change = serializers.CharField(help_text="created, updated or trashed.")
+
+
+class KnownValuesReply(Reply):
+    categories = serializers.ListField(child=serializers.CharField())
+    tags = serializers.ListField(child=serializers.CharField())
+
+
+class SessionProjectReply(Reply):
+    id = serializers.UUIDField()
+    name = serializers.CharField()
+    always_load = LoadedNoteReply(many=True)
+    index = IndexEntryReply(many=True, help_text="The notes in its folder, by path; of many, the last changed.")
+    note_count = serializers.IntegerField()
+    delta = DeltaEntryReply(many=True, help_text="What changed since the user's last session on it, latest first.")
+    since = serializers.DateTimeField(allow_null=True, help_text="That last session.")
+    known_values = KnownValuesReply()
+
+
+class SessionReply(Reply):
+    text = serializers.CharField(help_text="For the system prompt.")
+    tokens = serializers.IntegerField()
+    budget = serializers.IntegerField()
+    truncated = serializers.BooleanField()
+    items = SessionItemReply(many=True, help_text="Every candidate, in load order.")
+    profile = SessionProfileReply()
+    project = SessionProjectReply(allow_null=True)
+    signals = serializers.ListField(child=serializers.DictField())
+    receipt = serializers.UUIDField(help_text="Cite it in the `receipts` of POST /rounds.")
+
+
+START_SESSION = Operation(
+    services.start_session, "Load the context for a session", body=SessionInput, reply=SessionReply, stores_reply=False
+)
+
+urlpatterns = [route("sessions/start", post=START_SESSION)]

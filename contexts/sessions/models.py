@@ -1,0 +1,13 @@
+from django.db import models
+
+from memory.rows import SpaceRow
+
+
+class Visit(SpaceRow):
+    """When the user of this personal space last started a session on a project."""
+
+    project = models.ForeignKey("memory.Project", models.CASCADE, related_name="+")
+    at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["space", "project"], name="visit_once")]

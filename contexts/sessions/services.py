@@ -1,0 +1,67 @@
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from contexts.curation.scopes import Scope, personal_scope
+from contexts.packing.prefix import Item, Reason
+from contexts.receipts.models import Receipt
+from contexts.receipts.services import Given, issue_receipt
+from contexts.sessions import items, overview
+from contexts.sessions.composing import compose
+from memory.access import Actor, Reference
+from memory.spaces.models import Project
+from memory.spaces.projects import get_project
+
+
+@dataclass(frozen=True)
+class Session:
+    text: str
+    tokens: int
+    budget: int
+    truncated: bool
+    items: list[dict[str, Any]]
+    profile: dict[str, list[Any]]
+    project: dict[str, Any] | None
+    signals: list[Any]
+    receipt: UUID
+
+
+def start_session(actor: Actor, *, project: Reference | None = None, max_tokens: int | None = None) -> Session:
+    found = get_project(actor, project=project) if project else None
+    scope = Scope(found.space_id, found) if found else personal_scope(actor)
+    composed = compose(actor, scope, max_tokens=max_tokens)
+    loaded = composed.loaded
+    return Session(
+        text=composed.text,
+        tokens=composed.tokens,
+        budget=composed.budget,
+        truncated=bool(composed.left_out),
+        items=[_listed(item, None) for item in loaded] + [_listed(item, why) for item, why in composed.left_out],
+        profile={
+            "always_load": [item.source for item in loaded if item.section is items.PERSONAL],
+            "memory": [item.source for item in loaded if item.section is items.MEMORY],
+        },
+        project=_project(actor, found, loaded) if found else None,
+        signals=[item.source for item in loaded if item.kind == "signal"],
+        receipt=issue_receipt(
+            actor, Receipt.Call.SESSION, _given(loaded), tokens=composed.tokens, project_id=scope.project_id
+        ),
+    )
+
+
+def _listed(item: Item, reason: Reason | None) -> dict[str, Any]:
+    named = {"id": item.id, "kind": item.kind, "title": item.title, "via": item.via, "tokens": item.tokens}
+    return {**named, "loaded": reason is None, "reason": reason}
+
+
+def _project(actor: Actor, project: Project, loaded: Sequence[Item]) -> dict[str, Any]:
+    pinned = [item.source for item in loaded if item.kind == "note" and item.section is not items.PERSONAL]
+    return {"id": project.id, "name": project.name, "always_load": pinned, **vars(overview.visit(actor, project))}
+
+
+def _given(loaded: Sequence[Item]) -> Iterator[Given]:
+    for item in loaded:
+        yield item
+        if item.section is items.MEMORY:
+            yield from item.source.memories

@@ -1,0 +1,1 @@
+"""Categories of memories: their summaries, and muting."""

@@ -1,0 +1,68 @@
+"""A category's summary: its memories in force, most important first, up to a cap."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+from django.db.models import F, Q, QuerySet, Window
+from django.db.models.functions import Left, RowNumber
+
+from memory.memories.models import Memory
+
+MOST_MEMORIES = 100
+_LONGEST = {Memory.Stage.ACTIVE.value: 2000, Memory.Stage.RECENT.value: 160}
+
+IN_FORCE = Q(status=Memory.Status.ACCEPTED, stage__in=list(_LONGEST))
+# A project's memories are recalled, never preloaded.
+PRELOADED = Q(own=True, project=None)
+
+
+class Line(NamedTuple):
+    id: UUID  # The memory's.
+    version: int
+    stage: str
+    at: datetime
+    data_source: str
+    text: str
+    kind: str = "memory"
+
+
+@dataclass(frozen=True)
+class Summary:
+    id: UUID  # The category's.
+    name: str
+    text: str
+    memories: Sequence[Line]
+
+
+def summarise(memories: QuerySet[Memory], *, zone: ZoneInfo) -> list[Summary]:
+    """One for each category that has any of these in force; the one with the most important memory comes first."""
+    order = [F("times_said").desc(), F("at").desc(), F("id").asc()]
+    ranked = memories.filter(IN_FORCE).annotate(place=Window(RowNumber(), partition_by="category_id", order_by=order))
+    rows = ranked.filter(place__lte=MOST_MEMORIES).order_by(*order)
+    shown = Left("text", max(_LONGEST.values()) + 1)
+    lines: dict[tuple[UUID, str], list[Line]] = defaultdict(list)
+    for row in rows.values_list("category_id", "category__name", "id", "version", "stage", "at", "data_source", shown):
+        lines[row[:2]].append(Line(*row[2:]))
+    summaries = []
+    for (category_id, name), candidates in lines.items():
+        texts = list(_up_to_the_cap(candidates, zone))
+        summaries.append(Summary(category_id, name, "\n".join(texts), candidates[: len(texts)]))
+    return summaries
+
+
+def _up_to_the_cap(lines: Sequence[Line], zone: ZoneInfo) -> Iterator[str]:
+    spent = 0
+    for line in lines:
+        words, longest = " ".join(line.text.split()), _LONGEST[line.stage]
+        said = ", ".join(filter(None, [line.at.astimezone(zone).date().isoformat(), line.data_source]))
+        text = f"- {words[:longest]}{'…' if words[longest:] else ''} ({said})"
+        if spent and spent + len(text) > settings.DAYBOOK_CATEGORY_SUMMARY_CHARACTERS:
+            return
+        spent += len(text) + 1
+        yield text
