@@ -99,7 +99,7 @@ def fit(examples: Sequence[Example], names: Sequence[str]) -> dict[str, float]:
 
 
 def _recast(group: Group) -> list[Group]:
-    if not group.messages[0].get("speaker"):
+    if not group.has_speakers:
         return [group]
     recasts = variants.as_assistant_chat, variants.with_lone_statements, variants.with_keyword_queries
     return [group, *(recast(group) for recast in recasts)]

@@ -19,6 +19,10 @@ class Group:
     messages: list[Record]
     questions: list[Record]
 
+    @property
+    def has_speakers(self) -> bool:
+        return len({message.get("speaker") for message in self.messages}) > 1
+
 
 def read_groups(folder: Path) -> list[Group]:
     groups = []

@@ -15,4 +15,6 @@ DAYBOOK_EMBEDDER_KEY = env.str("DAYBOOK_EMBEDDER_KEY", default="")
 DAYBOOK_EMBEDDER_QUERY_PREFIX = env.str("DAYBOOK_EMBEDDER_QUERY_PREFIX", default="")
 DAYBOOK_EMBEDDER_PASSAGE_PREFIX = env.str("DAYBOOK_EMBEDDER_PASSAGE_PREFIX", default="")
 DAYBOOK_RERANKER = _model("DAYBOOK_RERANKER", "cross-encoder/ms-marco-MiniLM-L6-v2")
+# A file of ranker weights, fitted on your own questions, in place of those that Daybook ships.
+DAYBOOK_SEARCH_WEIGHTS = env.str("DAYBOOK_SEARCH_WEIGHTS", default="")
 DAYBOOK_SEARCH_CACHE_MB = env.int("DAYBOOK_SEARCH_CACHE_MB", default=512)

@@ -3,10 +3,11 @@
 Each replaces the sources' earlier passages, and leaves none for a source that must not be found.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import islice
 from pathlib import PurePosixPath
+from typing import TypeVar
 from uuid import UUID
 
 from django.db import transaction
@@ -19,6 +20,8 @@ from memory.search import embedder, vectors
 from memory.search.entries import PIECE_BITS, Trait, facet, metadata_facets, read_passage, speaker_facets
 from memory.search.models import Passage
 from memory.search.pieces import Piece, split_markdown, split_text
+
+Source = TypeVar("Source", Message, Note, Memory)
 
 _BATCH = 500
 
@@ -97,6 +100,22 @@ def index_memories(memories: Iterable[Memory]) -> None:
 
     memories = list(memories)
     _replace("memory", memories, map(passages, filter(is_findable, memories)))
+
+
+def rebuild() -> int:
+    """Indexes everything again, a batch at a time, while search keeps answering. Returns the number of sources."""
+    return _rebuild(Note, index_notes) + _rebuild(Memory, index_memories) + _rebuild(Message, index_messages)
+
+
+def _rebuild(model: type[Source], index: Callable[[list[Source]], None]) -> int:
+    total, last = 0, UUID(int=0)
+    while True:
+        with transaction.atomic():
+            batch = list(model._default_manager.filter(id__gt=last).order_by("id").select_for_update(no_key=True)[:100])
+            index(batch)
+        if not batch:
+            return total
+        total, last = total + len(batch), batch[-1].id
 
 
 def _speaker_traits(speaker: str) -> int:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import date
 
 import numpy as np
+from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -67,7 +68,7 @@ def search(
     asked = read_query(query, corpus, now=timezone.now().astimezone(actor.zone), glossary=scope.glossary)
     aids = _aids(asked, corpus, thorough=thorough)
     depth = max(limit, corrections.DEPTH)
-    ranking = ranker.rank(asked, corpus, allowed, aids, limit=depth, weights=ranker.shipped_weights())
+    ranking = ranker.rank(asked, corpus, allowed, aids, limit=depth, weights=ranker.read_weights(settings.DAYBOOK_SEARCH_WEIGHTS))
     corrected_by = corrections.spoken(corpus, ranking)
     if has_memories:
         corrected_by |= _learned_corrections(corpus, ranking.rows, allowed)
@@ -128,7 +129,7 @@ def _squash(points: float) -> float:
 
 def _explain(hit: Hit, query: Query, typed: str, ranking: ranker.Ranking, place: int, *, corrects: bool) -> Explanation:
     held = set(text.terms(f"{hit.title or ''}\n{hit.text}")) & query.weights.keys()
-    points = ranker.contributions(ranking, place, ranker.shipped_weights())
+    points = ranker.contributions(ranking, place, ranker.read_weights(settings.DAYBOOK_SEARCH_WEIGHTS))
     period = query.period
     return Explanation(
         points={group: round(value, 3) for group, value in points.items()},

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 
@@ -46,8 +47,11 @@ class Ranking:
 
 
 @cache
-def shipped_weights() -> Weights:
-    return json.loads(files("memory.search").joinpath("data/weights.json").read_text("utf-8"))  # type: ignore[no-any-return]
+def read_weights(path: str = "") -> Weights:
+    """With no path, those that Daybook ships."""
+    file = Path(path) if path else files("memory.search").joinpath("data/weights.json")
+    weights: Weights = json.loads(file.read_text("utf-8"))
+    return weights
 
 
 def rank(

@@ -1,0 +1,178 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from memory.search import index
+from memory.search.services import RELEVANT, search
+from memory.spaces.models import Space
+from tests.memory.search.rows import NOON, chat, embed, memory, note, texts
+
+SMALL_TALK = ["Good morning!", "The kettle is broken again.", "Shall we order lunch?", "The train was late."]
+
+
+@pytest.mark.parametrize(
+    ("query", "content"),
+    [
+        ("CAFE", "We met at the café."),
+        ("ｉｎｖｏｉｃｅ", "The invoices went out."),
+        ("buy", "I bought a bicycle."),
+        ("销售额", "上个季度华东区的销售额增长了一成。"),
+        ("猫", "うちの猫は毎朝五時に起きます。"),
+        ("ｻｰﾊﾞｰ", "昨夜サーバーが止まりました。"),
+        ("postgresql", "数据库就定PostgreSQL了。"),
+        ("the who", "The Who played last."),
+    ],
+)
+def test_a_keyword_is_found_before_any_vector_exists(owner, query, content):
+    chat(owner, *SMALL_TALK[:2], content, *SMALL_TALK[2:])
+    assert texts(owner, query)[0] == content
+
+
+@pytest.mark.parametrize(
+    ("wanted", "lookalike"),
+    [("order_items", "order items, order items"), ("ERR-4012", "ERR-4013 after 4012 rows"), ("v1.2.3", "v1.3.2")],
+)
+def test_an_identifier_beats_its_parts(owner, wanted, lookalike):
+    note(owner, f"In the end the trouble came down to {wanted}, as far as anyone here can tell.")
+    note(owner, lookalike)
+    embed()
+    assert wanted in texts(owner, wanted)[0]
+
+
+def test_meaning_finds_what_keywords_miss(owner):
+    chat(owner, *SMALL_TALK, "My beagle chewed the sofa.", "Oh no.")
+    assert texts(owner, "dog") == []
+    embed()
+    assert texts(owner, "dog")[0] == "My beagle chewed the sofa."
+
+
+def test_a_fresh_write_leads_among_embedded_ones(owner):
+    chat(owner, *SMALL_TALK * 8)
+    embed()
+    chat(owner, "Hello.", "The gate code is zebra.")
+    assert texts(owner, "gate code")[0] == "The gate code is zebra."
+
+
+def test_a_reply_is_found_by_the_words_of_its_question(owner):
+    chat(owner, *SMALL_TALK, "Where did you go on holiday?", "Lisbon, for ten days with my sister.", *SMALL_TALK)
+    embed()
+    assert "Lisbon, for ten days with my sister." in texts(owner, "holiday destination")[:2]
+
+
+def test_notes_and_memories_compete_with_chat(owner):
+    chat(owner, "How do refunds work?", {"role": "assistant", "content": "I can look that up."}, *SMALL_TALK)
+    note(owner, "Refunds are paid within 14 days.", title="Refund policy")
+    memory(owner, "I am allergic to peanuts.")
+    embed()
+    assert texts(owner, "How many days do refunds take?")[0] == "Refunds are paid within 14 days."
+    assert texts(owner, "What food can't I eat?")[0] == "I am allergic to peanuts."
+
+
+def test_a_named_speaker_comes_first(owner):
+    chat(
+        owner,
+        {"speaker": "Ana Ruiz", "content": "I play the cello."},
+        {"speaker": "田中太郎", "content": "I play the drums."},
+    )
+    assert texts(owner, "What does Ana play?")[0] == "I play the cello."
+    assert texts(owner, "田中さん play")[0] == "I play the drums."
+
+
+@pytest.mark.parametrize("when", ["in March 2025", "in March", "2025年3月", "on 10 March 2025"])
+def test_a_date_in_the_query_picks_among_equals(owner, when):
+    for name, days in (("winter", -60), ("wanted", 0), ("summer", 120)):
+        chat(owner, f"I cooked risotto, {name}.", at=NOON + timedelta(days=days))
+    assert texts(owner, f"What did I cook {when}?")[0] == "I cooked risotto, wanted."
+
+
+def test_yesterday_in_a_message_is_the_day_before_it(owner):
+    chat(owner, "I ran a race yesterday.")
+    chat(owner, "I ran a race today.")
+    assert texts(owner, "race on 9 March 2025")[0] == "I ran a race yesterday."
+
+
+def test_a_long_note_is_one_hit_with_the_piece_that_matched(owner):
+    body = (
+        "".join(f"# Part {number}\n\n{'Tea is brewed daily. ' * 20}\n\n" for number in range(200))
+        + "# End\nOolong tea."
+    )
+    long = note(owner, body)
+    others = [note(owner, f"Tea note {number}.") for number in range(4)]
+    hits = search(owner, query="oolong tea", limit=5)
+    assert {hit.id for hit in hits} == {long.id, *(other.id for other in others)}
+    assert body[hits[0].start :] == hits[0].text == "# End\nOolong tea."
+
+
+def test_a_note_is_found_by_title_and_tag(owner):
+    row = note(owner, "", title="Wholesale prices", tags=["finance"])
+    assert [search(owner, query=query)[0].id for query in ("wholesale", "finance")] == [row.id, row.id]
+
+
+def test_glossary_aliases_widen_a_query_both_ways(owner):
+    note(owner, "三月的销售额很好。")
+    note(owner, "ARR is up.")
+    assert texts(owner, "营收") == []
+    glossary = {"销售额": ["营收"], "recurring revenue": ["ARR"]}
+    Space.objects.filter(id=owner.user.personal_space_id).update(glossary=glossary)
+    assert texts(owner, "营收") == ["三月的销售额很好。"]
+    assert texts(owner, "recurring revenue") == ["ARR is up."]
+    assert texts(owner, "carrot") == []
+
+
+@pytest.mark.parametrize(
+    ("first", "correction", "query"),
+    [
+        ("The launch party is on Thursday.", "Correction: the party is Friday.", "When is the launch party?"),
+        ("发布会定在周四举行。", "发布会改到周五了。", "发布会什么时候举行？"),
+    ],
+)
+def test_a_spoken_correction_comes_first(owner, first, correction, query):
+    chat(owner, first, "Noted.")
+    chat(owner, correction, "Noted.", at=NOON + timedelta(days=1))
+    embed()
+    assert texts(owner, query)[:2] == [correction, first]
+
+
+def test_a_superseded_memory_and_its_message_follow_their_corrections(owner):
+    (said,) = chat(owner, "You know, I live in Kyoto.")
+    latest = memory(owner, "Nara is home now.", at=NOON + timedelta(days=9))
+    middle = memory(owner, "Osaka suits me.", status="superseded", superseded_by=latest, at=NOON + timedelta(days=5))
+    memory(owner, "I live in Kyoto.", status="superseded", superseded_by=middle, said_in=said)
+    hits = search(owner, query="live in Kyoto")
+    assert [hit.text for hit in hits[:2]] == ["Nara is home now.", "Osaka suits me."]
+    assert [hit.score for hit in hits] == sorted((hit.score for hit in hits), reverse=True)
+    assert texts(owner, "live in Kyoto", unasked=True) == ["Nara is home now.", said.content]
+
+
+def test_unasked_leaves_out_what_is_not_in_force_and_still_fills_the_page(owner):
+    only_muted, also_heard = chat(owner, "tea tea, muted", "Some tea was heard of.")
+    memory(owner, "tea tea", muted=True, said_in=only_muted)
+    memory(owner, "tea tea", muted=True, said_in=also_heard)
+    for fields in ({"status": "pending"}, {"status": "superseded"}, {"stage": "archived"}, {"stage": "dream"}):
+        memory(owner, "tea tea", **fields)
+    memory(owner, "A longer line about tea.", said_in=also_heard)
+    assert set(texts(owner, "tea", limit=2, unasked=True)) == {"Some tea was heard of.", "A longer line about tea."}
+    assert len(texts(owner, "tea")) == 9
+
+
+def test_what_must_not_be_found_leaves_the_index(owner):
+    for fields in ({"status": "trashed"}, {"status": "rejected"}, {"stage": "pruned"}):
+        memory(owner, "tea", **fields)
+    chat(owner, "tea", outcome="error")
+    row = note(owner, "tea")
+    assert len(texts(owner, "tea")) == 1
+    row.trashed_at = timezone.now()
+    index.index_notes([row])
+    assert texts(owner, "tea") == []
+
+
+@pytest.mark.parametrize(
+    ("related", "unrelated"),
+    [("What pet do I have?", "What is the capital of Peru?"), ("数据库选了什么？", "明天的天气怎么样？")],
+)
+def test_relevance_tells_when_nothing_is_related(owner, related, unrelated):
+    chat(owner, *SMALL_TALK, "I have a beagle called Biscuit.", "我们的数据库就定 PostgreSQL 了。")
+    embed()
+    assert search(owner, query=related)[0].relevance >= RELEVANT
+    assert all(hit.relevance < RELEVANT for hit in search(owner, query=unrelated))
