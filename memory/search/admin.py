@@ -41,7 +41,9 @@ class SearchForm(Form):
     project = forms.ChoiceField(label=_("Project"), required=False)
     data_source = forms.CharField(label=_("Data source"), required=False)
     speaker = forms.CharField(label=_("Speaker"), required=False)
-    role = forms.ChoiceField(label=_("Role"), required=False, choices=[("", _("User or assistant")), *Message.Role.choices])
+    role = forms.ChoiceField(
+        label=_("Role"), required=False, choices=[("", _("User or assistant")), *Message.Role.choices]
+    )
     since = date_field(label=_("From"), required=False)
     until = date_field(label=_("To"), required=False)
     thorough = forms.BooleanField(required=False)
@@ -114,7 +116,7 @@ def _result(hit: Hit, space_names: dict[str, str]) -> Result:
         kind=KIND_NAMES[hit.kind],
         author=Message.Role(hit.role).label if hit.role else _("Open"),
         space=space_names.get(str(hit.space), ""),
-        address=reverse(f"admin:{hit.kind}", args=[hit.id]),
+        address=reverse(f"admin:{hit.kind}", args=[hit.id]) if hit.kind == "message" else "",
         spans=highlight.spans(hit.text.strip(), hit.explanation.matched + hit.explanation.aliases),
         reasons=[(REASONS[group], points[group]) for group in REASONS if abs(points.get(group, 0)) >= 0.05],
     )

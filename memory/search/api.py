@@ -87,6 +87,7 @@ class HitReply(Reply):
     title = serializers.CharField(allow_null=True, help_text="A note's.")
     path = serializers.CharField(allow_null=True, help_text="A note's.")
     status = serializers.CharField(allow_null=True, help_text="A memory's.")
+    version = serializers.IntegerField(allow_null=True, help_text="A note's or a memory's.")
     metadata = MetadataField()
     score = serializers.FloatField(help_text="From 0 to 1. It compares the hits of one search.")
     relevance = serializers.FloatField(

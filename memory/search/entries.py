@@ -33,6 +33,7 @@ class Trait(IntFlag):
     TELLS_WHEN = 4096
     CORRECTS = 8192
     OWN = 16384  # Said by the space's own user.
+    SPECIFIC = 32768  # It holds a name, a title or a number.
 
 
 _CUED = {
@@ -59,6 +60,8 @@ def read_passage(content: str, *, at: datetime, traits: int, title: str = "", fa
     traits |= sum(int(trait) for cue, trait in _CUED.items() if text.CUES[cue].search(folded))
     if folded.rstrip().endswith("?"):
         traits |= Trait.ENDS_IN_QUESTION
+    if text.CUES["specific"].search(content):
+        traits |= Trait.SPECIFIC
     period = days.spoken_period(content, said=at)
     counts = Counter(text.terms(f"{title}\n{content}"))
     length = counts.total()

@@ -38,6 +38,7 @@ class Hit:
     title: str | None
     path: str | None
     status: str | None  # A memory's.
+    version: int | None  # A note's or a memory's.
     metadata: Metadata
     score: float = 0.0
     relevance: float = 0.0
@@ -52,6 +53,7 @@ _HITS = """
         nullif(message.source_id, ''), nullif(coalesce(message.speaker, memory.speaker), ''), message.role,
         nullif(coalesce(message.data_source, memory.data_source), ''), nullif(message.conversation, ''),
         message.thread_id, message.sequence, note.title, note.path, memory.status,
+        coalesce(note.version, memory.version),
         coalesce(message.metadata, note.metadata, memory.metadata)::text
     FROM memory_passage passage
     LEFT JOIN LATERAL (
@@ -62,9 +64,9 @@ _HITS = """
                 WHERE id = (SELECT stream_id FROM memory_thread WHERE id = thread_id))
         FROM memory_message WHERE id = message_id LIMIT 1
     ) message ON true
-    LEFT JOIN LATERAL (SELECT title, path, metadata FROM memory_note WHERE id = note_id LIMIT 1) note ON true
+    LEFT JOIN LATERAL (SELECT title, path, version, metadata FROM memory_note WHERE id = note_id LIMIT 1) note ON true
     LEFT JOIN LATERAL (
-        SELECT speaker, data_source, status, metadata FROM memory_memory WHERE id = memory_id LIMIT 1
+        SELECT speaker, data_source, status, version, metadata FROM memory_memory WHERE id = memory_id LIMIT 1
     ) memory ON true
     WHERE passage.id = ANY(%(ids)s::bigint[])
 """

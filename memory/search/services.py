@@ -68,7 +68,9 @@ def search(
     asked = read_query(query, corpus, now=timezone.now().astimezone(actor.zone), glossary=scope.glossary)
     aids = _aids(asked, corpus, thorough=thorough)
     depth = max(limit, corrections.DEPTH)
-    ranking = ranker.rank(asked, corpus, allowed, aids, limit=depth, weights=ranker.read_weights(settings.DAYBOOK_SEARCH_WEIGHTS))
+    ranking = ranker.rank(
+        asked, corpus, allowed, aids, limit=depth, weights=ranker.read_weights(settings.DAYBOOK_SEARCH_WEIGHTS)
+    )
     corrected_by = corrections.spoken(corpus, ranking)
     if has_memories:
         corrected_by |= _learned_corrections(corpus, ranking.rows, allowed)

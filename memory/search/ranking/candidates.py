@@ -73,7 +73,7 @@ def _nearest(corpus: Corpus, vector: Floats, rows: Rows, size: int) -> Rows:
     if len(rows) > size * _OVERSAMPLING:
         agreement = corpus.agreement(vector)[rows].astype(np.float32)
         rows = np.sort(best(corpus, rows, agreement, size * _OVERSAMPLING))
-    return best(corpus, rows, corpus.similarity(rows, vector), size)
+    return best(corpus, rows, corpus.vectors(rows, len(vector)) @ vector, size)
 
 
 def _in_period(query: Query, corpus: Corpus) -> Mask:

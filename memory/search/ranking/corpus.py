@@ -101,11 +101,16 @@ class Corpus:
     def agreement(self, vector: Floats) -> NDArray[np.int16]:
         return np.concatenate([segment.agreement(vector) for segment in self.segments])
 
-    def similarity(self, rows: Rows, vector: Floats) -> Floats:
-        """Cosines, for rows in ascending order."""
-        groups = np.split(rows, np.searchsorted(rows, self.offsets[1:-1]))
-        parts = zip(self.segments, groups, self.offsets, strict=False)
-        return np.concatenate([segment.similarity(group - offset, vector) for segment, group, offset in parts])
+    def vectors(self, rows: Rows, width: int) -> Floats:
+        """For rows in ascending order. A passage with no vector of this width gets zeros."""
+        vectors = np.zeros((len(rows), width), np.float32)
+        ends = np.searchsorted(rows, self.offsets).tolist()
+        for segment, offset, start, end in zip(self.segments, self.offsets, ends, ends[1:], strict=False):
+            if segment.vectors.shape[1] == width:
+                own = rows[start:end] - offset
+                vectors[start:end] = segment.vectors[own]
+                vectors[start:end] *= segment.scales[own, None]
+        return vectors
 
     def changed(self, *, added: Sequence[Segment] = (), removed: Iterable[int] = ()) -> "Corpus":
         """A new corpus. An added passage replaces the one with its id."""

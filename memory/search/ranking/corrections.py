@@ -24,8 +24,9 @@ def spoken(corpus: Corpus, ranking: Ranking) -> dict[int, list[int]]:
         just_before = previous, previous + layout.to_previous[previous]
         for higher, other in enumerate(rows[:place]):
             is_later = (layout.at[row], layout.id[row]) > (layout.at[other], layout.id[other])
-            answers = relevance[place] >= max(RELEVANT, 0.6 * relevance[higher])
-            if is_later and (answers or other in just_before):
+            shared, matched = (ranking.held[place] & ranking.held[higher]).sum(), ranking.held[higher].sum()
+            means_as_much = relevance[place] >= max(RELEVANT, 0.8 * relevance[higher])
+            if is_later and (0 < matched <= 2 * shared or means_as_much or other in just_before):
                 found.setdefault(other, []).append(row)
     return found
 

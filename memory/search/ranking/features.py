@@ -17,6 +17,7 @@ Features = dict[str, Floats]
 _NEIGHBOURS = ("previous", "next", "second_previous", "second_next")
 # A note, a memory or a lone message has no turns around it. It stands in for them itself, at this strength.
 _ALONE = 0.5
+_TOPIC_TURNS = 6
 
 
 class Window:
@@ -42,17 +43,22 @@ class Window:
 
 def describe(query: Query, corpus: Corpus, matches: Matches, vector: Floats | None, rows: Rows) -> Features:
     window = Window(corpus, rows)
-    features = _keywords(window, matches) | _form(window, query) | _speaker(window, query) | _time(window, query)
+    features = (
+        _keywords(window, matches, is_terse=query.is_terse)
+        | _form(window, query)
+        | _speaker(window, query)
+        | _time(window, query)
+    )
     if vector is not None:
         features |= _meaning(window, vector, matches)
     return {name: np.asarray(values, np.float32) for name, values in features.items()}
 
 
-def _keywords(window: Window, matches: Matches) -> Features:
+def _keywords(window: Window, matches: Matches, *, is_terse: bool) -> Features:
     corpus, rows = window.corpus, window.rows
     top = max(float(matches.scores[rows].max()), 1e-6)
     own, around = window.spread(matches.scores[window.distinct] / top)
-    held = matches.table(corpus.slots(window.distinct)[matches.rows], len(window.distinct))[window.slots] > 0
+    held = matches.held(corpus, window.distinct)[window.slots]
     findable = matches.importance / max(min(float(matches.importance @ matches.found), matches.asked), 1e-6)
 
     def coverage(terms: Mask | Floats) -> Floats:
@@ -68,10 +74,13 @@ def _keywords(window: Window, matches: Matches) -> Features:
     return {
         "keywords.score": own,
         "keywords.coverage": coverage(held[0]),
+        "keywords.looked_up": coverage(held[0]) * is_terse,
+        "keywords.score_alone": own * window.alone,
         "keywords.share_of_query": np.minimum(held[0] @ matches.importance / matches.asked, 1),
         **{f"context.keywords_{name}": values for name, values in zip(_NEIGHBOURS, around, strict=True)},
         "context.keywords_question": around[0] * answers,
         "context.coverage_with_previous": with_previous,
+        "context.coverage_leading_up": coverage(_leading_up(window, matches)),
         "context.coverage_window": in_window,
         "context.coverage_window_relative": in_window / max(in_window.max(), 1e-6),
         "context.coverage_sitting": coverage(in_sitting > 0)[of_row],
@@ -79,9 +88,20 @@ def _keywords(window: Window, matches: Matches) -> Features:
     }
 
 
+def _leading_up(window: Window, matches: Matches) -> Floats:
+    """By candidate and term, how lately it was said: a topic lasts for some turns after it is named."""
+    turns = [window.rows]
+    for _ in range(_TOPIC_TURNS):
+        turns.append(turns[-1] + window.corpus.layout.to_previous[turns[-1]])
+    distinct, slots = np.unique(turns, return_inverse=True)
+    held = matches.held(window.corpus, distinct)[slots.reshape(len(turns), -1)]
+    return (held * np.exp(np.arange(len(turns), dtype=np.float32) / -4)[:, None, None]).max(axis=0)  # type: ignore[no-any-return]
+
+
 def _meaning(window: Window, vector: Floats, matches: Matches) -> Features:
     corpus = window.corpus
-    cosines = corpus.similarity(window.distinct, vector)
+    vectors = corpus.vectors(window.distinct, len(vector))
+    cosines = vectors @ vector
     embedded = corpus.layout.embedded[window.distinct]
     top = float(cosines[window.slots[0]].max())
     # Models differ in what they give unrelated texts: 0.1 for one, 0.75 for another.
@@ -94,8 +114,16 @@ def _meaning(window: Window, vector: Floats, matches: Matches) -> Features:
     sittings = np.unique(window.distinct + corpus.layout.to_sitting[window.distinct], return_inverse=True)[1]
     highest = np.zeros(len(window.distinct), np.float32)
     np.maximum.at(highest, sittings[window.slots[0]], own)
+    # What every passage of a space shares, such as its speakers and its tone, says nothing of any one of them.
+    centre = vectors.sum(axis=0) / max(np.float32(embedded.sum()), np.float32(1))
+    vectors -= centre
+    vectors[~embedded] = 0
+    joined = vectors[window.slots[0]] + np.float32(0.5) * (vectors[window.slots[1]] + vectors[window.slots[2]])
+    together = joined @ (vector - centre) / np.maximum(np.sqrt(np.einsum("rd,rd->r", joined, joined)), 1e-6)
     return {
         "meaning.similarity": own,
+        "meaning.similarity_alone": own * window.alone,
+        "context.meaning_window": np.where(embedded[window.slots[0]], together / max(together.max(), 0.1), own),
         **{f"context.meaning_{name}": values for name, values in zip(_NEIGHBOURS, around, strict=True)},
         "context.meaning_question": around[0] * answers,
         "context.meaning_sitting": highest[sittings[window.slots[0]]],
@@ -109,6 +137,7 @@ def _form(window: Window, query: Query) -> Features:
     return {
         "form.alone": window.alone,
         "form.length": np.where(turn, length, 0.9),
+        "form.specific": window.has(Trait.SPECIFIC),
         "form.question": turn & window.has(Trait.QUESTION),
         "form.ends_in_question": turn & window.has(Trait.ENDS_IN_QUESTION),
         "form.first_person": ~turn | window.has(Trait.FIRST_PERSON | Trait.ASSISTANT),

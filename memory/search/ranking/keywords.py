@@ -7,7 +7,7 @@ import numpy as np
 from memory.search.encoders.base import Floats
 from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.query import Query
-from memory.search.ranking.segment import Rows
+from memory.search.ranking.segment import Mask, Rows
 
 K1 = 1.2
 B = 0.6
@@ -27,6 +27,10 @@ class Matches:
     rows: Rows
     strengths: Floats  # 1 for a single occurrence in a passage of mean length.
     scores: Floats  # By passage.
+
+    def held(self, corpus: Corpus, rows: Rows) -> Mask:
+        """Whether each of these distinct passages holds each term."""
+        return self.table(corpus.slots(rows)[self.rows], len(rows)) > 0
 
     def table(self, slots: Rows, size: int) -> Floats:
         """Strengths by slot and term, summed. `slots` gives each pair's slot; `size` is for those not wanted."""

@@ -34,6 +34,7 @@ class Query:
     certainty: float  # That it asks for their words: "I" says less than a name.
     period: days.Period | None
     asks_when: bool
+    is_terse: bool  # Keywords, not a sentence.
     utc_offset: int
 
 
@@ -58,6 +59,7 @@ def read_query(query: str, corpus: Corpus, *, now: datetime, glossary: Glossary 
         certainty=certainty,
         period=period,
         asks_when=bool(text.CUES["asks_when"].search(folded)),
+        is_terse=_is_terse(folded),
         utc_offset=int(offset.total_seconds()) if offset else 0,
     )
 
@@ -66,6 +68,12 @@ def _weight(term: str) -> float:
     if len(term) == 1 and text.UNSPACED_RUN.match(term):
         return _CHARACTER_WEIGHT
     return _IDENTIFIER_WEIGHT if text.is_identifier(term) else 1.0
+
+
+def _is_terse(folded: str) -> bool:
+    words = text.words(folded)
+    is_short = len(words) <= 4 and all(len(run) <= 6 for run in text.UNSPACED_RUN.findall(folded))
+    return is_short and text.STOP_WORDS.isdisjoint(words) and not text.CUES["question"].search(folded)
 
 
 def _likeliest_year(period: days.Period | None, corpus: Corpus) -> days.Period | None:

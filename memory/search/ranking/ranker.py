@@ -44,6 +44,7 @@ class Ranking:
     scores: Floats
     features: Features
     relevance: Floats
+    held: Mask  # By passage and term of the query.
 
 
 @cache
@@ -61,7 +62,9 @@ def rank(
     vector = aids.embedding.vector if aids.embedding and (corpus.layout.embedded & allowed).any() else None
     rows = candidates.gather(query, corpus, matches, vector, allowed, max(pool, limit))
     if not len(rows):
-        return Ranking("keywords", rows, np.empty(0, np.float32), {}, np.empty(0, np.float32))
+        return Ranking(
+            "keywords", rows, np.empty(0, np.float32), {}, np.empty(0, np.float32), np.empty((0, 0), np.bool_)
+        )
     described = features.describe(query, corpus, matches, vector, rows)
     stage = "keywords" if vector is None else "vectors"
 
@@ -80,7 +83,7 @@ def rank(
         stage = f"{stage}+reranker"
     rows, described = narrow(limit)
     absolute = relevance.estimate(query, corpus, matches, rows, vector, aids.unrelated)
-    return Ranking(stage, rows, score(described, weights[stage]), described, absolute)
+    return Ranking(stage, rows, score(described, weights[stage]), described, absolute, matches.held(corpus, rows))
 
 
 def score(described: Features, weights: Mapping[str, float]) -> Floats:

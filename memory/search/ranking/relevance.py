@@ -18,10 +18,10 @@ def estimate(
 ) -> Floats:
     """From 0 to 1, on a scale that doesn't depend on the other passages."""
     distinct, slots = np.unique([rows, rows + corpus.layout.to_previous[rows]], return_inverse=True)
-    held = matches.table(corpus.slots(distinct)[matches.rows], len(distinct)) > 0
+    held = matches.held(corpus, distinct)
     own = np.minimum(held @ matches.importance / matches.asked, 1)
     if vector is not None:
-        meaning = np.clip((corpus.similarity(distinct, vector) - unrelated) / (1 - unrelated), 0, 1)
+        meaning = np.clip((corpus.vectors(distinct, len(vector)) @ vector - unrelated) / (1 - unrelated), 0, 1)
         own = np.maximum(own, meaning)
     passage, previous = own[slots.reshape(2, -1)]
     return np.maximum(passage, _INHERITED * previous).astype(np.float32)

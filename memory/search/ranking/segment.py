@@ -69,11 +69,6 @@ class Segment:
                 agreed += np.bitwise_count(stored ^ ~wanted)
         return agreed
 
-    def similarity(self, rows: Rows, vector: Floats) -> Floats:
-        if self.vectors.shape[1] != len(vector):
-            return np.zeros(len(rows), np.float32)
-        return np.einsum("rd,d->r", self.vectors[rows].astype(np.float32), vector) * self.scales[rows]  # type: ignore[no-any-return]
-
 
 def build(entries: Sequence[Entry]) -> Segment:
     columns = np.array([entry[:8] for entry in entries], _COLUMNS)

@@ -32,7 +32,10 @@ def describe(
     # Relative to the best match that each word has anywhere: a word that nobody said tells nothing.
     floor = np.quantile(own[known], 0.2, axis=0) if known.sum() >= 10 else own.min(axis=0) * 0.5
     span = np.maximum(own.max(axis=0) - floor, 0.1)
-    features = {}
+    # The turn that brings a word up says more of it than the one that repeats it.
+    before = np.where((around[1] != rows)[:, None], np.maximum(previous, floor), floor)
+    gain = np.maximum(own - before, 0) @ weights
+    features = {"meaning.words_brought_up": np.where(known, gain / max(gain.max(), 1e-6), guess)}
     for name, table in (
         ("meaning.words", own),
         ("context.words_with_previous", np.maximum(own, previous)),

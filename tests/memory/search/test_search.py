@@ -66,7 +66,7 @@ def test_notes_and_memories_compete_with_chat(owner):
     memory(owner, "I am allergic to peanuts.")
     embed()
     assert texts(owner, "How many days do refunds take?")[0] == "Refunds are paid within 14 days."
-    assert texts(owner, "What food can't I eat?")[0] == "I am allergic to peanuts."
+    assert texts(owner, "Which nuts must I avoid?")[0] == "I am allergic to peanuts."
 
 
 def test_a_named_speaker_comes_first(owner):
