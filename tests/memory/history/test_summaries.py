@@ -5,6 +5,7 @@ import pytest
 from memory.history.services import get_history
 from memory.history.summaries import MOST_FAILURES
 from memory.jobs.runner import run_to_end
+from memory.jobs.schedules import install_schedules
 from memory.llm.errors import ModelError
 from memory.llm.models import ModelUsage
 from memory.rounds.clearing import delete_round
@@ -90,9 +91,10 @@ def test_a_round_deleted_while_the_model_writes_stays_deleted(owner, monkeypatch
 
 
 def test_a_worker_and_beat_finish_unaided_once_the_endpoint_recovers(start_worker, llm):
+    install_schedules()
     llm.script(500, 429, 500)
     llm.default = echo
-    start_worker(beat=True, env=llm.env | {"DAYBOOK_EMBEDDER": "none", "DAYBOOK_VERBATIM_ROUNDS": "1"})
+    start_worker(beat=True, env=llm.env | {"DAYBOOK_EMBEDDER": "none"})
     talk(person("owner"), "tea")
     assert wait_until(summaries, timeout=30) == [("About tea", "llm")]
     assert ModelUsage.objects.values_list("requests", "failures").get(purpose="summarise") == (4, 3)
