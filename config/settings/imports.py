@@ -6,3 +6,5 @@ DAYBOOK_MAX_IMPORT_BYTES = env.int("DAYBOOK_MAX_IMPORT_BYTES", default=4 * 1024*
 DAYBOOK_MAX_IMPORT_RECORD_BYTES = env.int("DAYBOOK_MAX_IMPORT_RECORD_BYTES", default=64 * 1024**2)
 # Real exports shrink 5 to 20 times; zip bombs, about 1,000 times.
 DAYBOOK_MAX_ZIP_RATIO = env.int("DAYBOOK_MAX_ZIP_RATIO", default=200)
+
+FILE_UPLOAD_HANDLERS = ["memory.imports.receiving.BoundedUploadHandler"]

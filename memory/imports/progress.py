@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from django.utils import timezone
 
-from memory.imports import uploads
+from memory.imports import archive, uploads
 from memory.imports.models import Import
 from memory.imports.records import Outcome, Problem
 from memory.masking import mask_secrets
@@ -37,6 +37,7 @@ def finish(upload: Import, status: Import.Status) -> None:
     upload.status, upload.finished_at, upload.unread_parts, upload.speakers = status, timezone.now(), [], []
     upload.save()
     uploads.discard(upload)
+    archive.end_conversations(upload)
 
 
 def _storable(problem: Problem) -> dict[str, str]:

@@ -10,7 +10,7 @@ from django.utils.translation import gettext, gettext_lazy
 from memory import access
 from memory.access import Actor
 from memory.errors import DaybookError, Forbidden, NotFound, Unavailable
-from memory.imports import archive, progress, speakers, uploads
+from memory.imports import progress, speakers, uploads
 from memory.imports.batches import Batch, batches
 from memory.imports.formats import FORMATS
 from memory.imports.models import Import
@@ -106,7 +106,6 @@ def _embed(upload: Import) -> bool:
         if left:
             current.save()
         else:
-            archive.end_conversations(current)
             failed = current.error_count and not brought_something
             progress.finish(current, Import.Status.FAILED if failed else Import.Status.DONE)
     return bool(left)

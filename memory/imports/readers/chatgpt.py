@@ -36,7 +36,7 @@ def _parse(conversation: Json, place: str) -> Iterator[Said]:
     nodes = {key: as_object(node) for key, node in conversation["mapping"].items()}
     leaf = as_text(conversation.get("current_node"))
     at = read_export_time(conversation.get("create_time"))
-    key = as_text(conversation.get("conversation_id") or conversation.get("id")) or min(nodes, default="")
+    key = as_text(conversation.get("conversation_id") or conversation.get("id")) or f"{min(nodes, default=None)} {at}"
     for number, node in enumerate(branch(nodes, leaf if leaf in nodes else _latest_leaf(nodes), "parent"), start=1):
         message = as_object(node.get("message"))
         role = as_object(message.get("author")).get("role")

@@ -7,6 +7,7 @@ from django.core.management import CommandError, call_command
 
 from memory.imports import parts
 from memory.imports.models import Import
+from memory.imports.receiving import BoundedUploadHandler
 from memory.jobs.runner import run_to_end
 from memory.spaces.members import add_member
 from tests.fixtures.people import agent, api, pages
@@ -85,6 +86,12 @@ def test_the_size_limit_holds_for_the_file_and_for_what_it_unpacks_to(owner, set
     settings.DAYBOOK_MAX_IMPORT_BYTES = 1000
     for data in (TRANSCRIPT * 20, zipped({"a.jsonl": TRANSCRIPT * 20})):
         assert post(api(owner), data).status_code == 413
+
+
+def test_an_upload_far_past_the_limit_is_refused_unread(owner, settings, monkeypatch):
+    settings.DAYBOOK_MAX_IMPORT_BYTES = 1000
+    monkeypatch.setattr(BoundedUploadHandler, "receive_data_chunk", lambda *args: pytest.fail("It was read."))
+    assert post(api(owner), b"x" * 100_000).status_code == 413
 
 
 def test_a_zip_of_too_many_files_is_refused(owner, monkeypatch):

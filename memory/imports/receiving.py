@@ -1,0 +1,16 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
+from django.core.files.uploadhandler import TemporaryFileUploadHandler
+
+# For the form's other fields, and the boundaries between them.
+ENVELOPE_BYTES = 64 * 1024
+
+
+class BoundedUploadHandler(TemporaryFileUploadHandler):
+    """Django limits a request's fields but not its files. This refuses one before it can fill the disk."""
+
+    def handle_raw_input(self, input_data: Any, meta: Any, content_length: int, *args: Any, **kwargs: Any) -> None:
+        if content_length > (limit := settings.DAYBOOK_MAX_IMPORT_BYTES) + ENVELOPE_BYTES:
+            raise RequestDataTooBig(f"The upload is larger than the limit of {limit:,} bytes.")
