@@ -6,6 +6,7 @@ lines of one key, so the other keys, their order, their spelling and the comment
 
 import io
 import re
+import textwrap
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -16,6 +17,7 @@ from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from memory.errors import Invalid
+from memory.notes.markup import unix_lines
 
 MAX_CHARACTERS = 65_536
 MAX_VALUES = 10_000
@@ -38,6 +40,10 @@ class Entry:
     value: Value
     lines: range
 
+    @property
+    def texts(self) -> list[str]:
+        return [self.value] if isinstance(self.value, str) else self.value
+
 
 @dataclass(frozen=True)
 class Document:
@@ -54,7 +60,7 @@ class Document:
 def split(text: str) -> Document:
     """Front matter that can't be read is left in the body; `problem` says why."""
     if block := _BLOCK.match(text):
-        front_matter = block[1].replace("\r\n", "\n")
+        front_matter = unix_lines(block[1])
         try:
             entries(front_matter)
         except Unreadable:
@@ -79,7 +85,7 @@ def problem(body: str) -> str:
 
 def check(front_matter: str) -> str:
     """Front matter that was given apart from a body."""
-    front_matter = front_matter.replace("\r\n", "\n").strip("\n") + "\n" if front_matter.strip() else ""
+    front_matter = unix_lines(front_matter).strip("\n") + "\n" if front_matter.strip() else ""
     try:
         entries(front_matter)
     except Unreadable as error:
@@ -97,12 +103,15 @@ def entries(front_matter: str) -> tuple[Entry, ...]:
     if not isinstance(root, MappingNode):
         raise Unreadable(_("it is not a list of keys and values"))
     budget = iter(range(MAX_VALUES))
-    found = []
+    found, lines = [], _lines(front_matter)
     for key, node in root.value:
         leaves = _leaves(node, budget, depth=0)
         texts = [leaf.value for leaf in leaves if leaf.tag != "tag:yaml.org,2002:null"]
         end = max([key.end_mark.line + 1, *(_end_line(leaf) for leaf in [node, *leaves] if _has_own_end(leaf))])
         value = "".join(texts) if isinstance(node, ScalarNode) else texts
+        # The dash of an empty list item has no end of its own.
+        while end < len(lines) and lines[end].strip() == "-":
+            end += 1
         found.append(Entry(key.value if isinstance(key, ScalarNode) else "", value, range(key.start_mark.line, end)))
     return tuple(found)
 
@@ -120,6 +129,9 @@ def put(front_matter: str, key: str, value: Value | bool | None) -> str:
     """Sets one key, or with None removes it."""
     lines = _lines(front_matter)
     existing = find(front_matter, key)
+    if value is None and not existing:
+        return front_matter
+    margin = next((re.split(r"[^ ]", lines[entry.lines.start])[0] for entry in entries(front_matter)), "")
     try:
         if front_matter.lstrip().startswith("{"):
             changed = _round_trip(front_matter, existing[0].key if existing else key, value)
@@ -128,13 +140,15 @@ def put(front_matter: str, key: str, value: Value | bool | None) -> str:
             for entry in reversed(repeats):
                 del lines[entry.lines.start : entry.lines.stop]
             place = slice(first.lines.start, first.lines.stop)
-            lines[place] = [_round_trip("".join(lines[place]), first.key, value)]
+            lines[place] = [
+                textwrap.indent(_round_trip(textwrap.dedent("".join(lines[place])), first.key, value), margin)
+            ]
             changed = "".join(lines)
         else:
-            changed = front_matter + _round_trip("", key, value)
+            changed = front_matter + textwrap.indent(_round_trip("", key, value), margin)
         if _others(changed, key) == _others(front_matter, key):
             return changed
-    except (YAMLError, ValueError, TypeError):
+    except (YAMLError, ValueError, TypeError, AttributeError, LookupError):
         pass
     raise Invalid(key, _("Can't be changed without harming the rest of the front matter. Edit that by hand."))
 
@@ -156,6 +170,7 @@ def _compose(front_matter: str) -> Any:
         return None
     yaml = YAML(typ="safe", pure=True)
     yaml.max_depth = MAX_DEPTH
+    yaml.composer.warn_double_anchors = False  # The warning would put a note's text in the log.
     try:
         return yaml.compose(front_matter)
     except MaxDepthExceededError:
@@ -203,6 +218,7 @@ def _others(front_matter: str, key: str) -> list[tuple[str, Value]]:
 def _round_trip(source: str, key: str, value: Value | bool | None) -> str:
     yaml = YAML()
     yaml.preserve_quotes = True
+    yaml.composer.warn_double_anchors = False
     yaml.width = MAX_CHARACTERS
     dash = re.search(r"^( *)- ", source, re.M)
     offset = len(dash[1]) if dash else 2

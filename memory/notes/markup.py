@@ -28,6 +28,10 @@ def lines(text: str) -> list[str]:
     return re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)
 
 
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def headings(text: str) -> list[Heading]:
     tokens = _BLOCKS.parse(text)
     return [

@@ -50,7 +50,7 @@ def key(target: str, *, source: str = "") -> str:
 
 def links(document: Document, *, path: str) -> list[str]:
     """The keys that a note links to, from its properties and its body."""
-    texts = [text for entry in front_matter.entries(document.front_matter) for text in _as_list(entry.value)]
+    texts = [text for entry in front_matter.entries(document.front_matter) for text in entry.texts]
     if "[[" in document.body or "](" in document.body:
         texts.append(markup.without_code(document.body))
     found: list[Link | None] = [parse(match[1]) for text in texts for match in WIKI_LINK.finditer(text)]
@@ -62,7 +62,7 @@ def names(matter: str, *, path: str, title: str) -> list[str]:
     """The keys that a note answers to: each ending of its path, its title and its aliases."""
     parts = key(path).split("/")
     endings = ["/".join(parts[start:]) for start in range(len(parts))]
-    aliases = [alias for entry in front_matter.find(matter, "aliases", "alias") for alias in _as_list(entry.value)]
+    aliases = [alias for entry in front_matter.find(matter, "aliases", "alias") for alias in entry.texts]
     return _storable([*endings, key(title), *(key(alias.strip()) for alias in aliases)])
 
 
@@ -72,10 +72,6 @@ def distance(link_key: str, *, source: str, path: str) -> tuple[bool, bool, bool
     beside = own == key(posixpath.join(paths.folder(source), link_key))
     by_file_name = f"/{own}".endswith(f"/{link_key}")
     return not beside, own != link_key, not by_file_name, path.count("/"), path
-
-
-def _as_list(value: front_matter.Value) -> list[str]:
-    return [value] if isinstance(value, str) else value
 
 
 def _storable(keys: Iterable[str]) -> list[str]:
