@@ -609,6 +609,41 @@ class Migration(migrations.Migration):
                 ('upload', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='chunks', to='memory.import')),
             ],
         ),
+        migrations.CreateModel(
+            name='Vault',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('folder', models.TextField()),
+                ('project_marks', models.JSONField(default=dict)),
+                ('category_files', models.JSONField(default=dict)),
+                ('space', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.space', verbose_name='space')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='SyncedNote',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('version', models.PositiveIntegerField()),
+                ('path', models.CharField(max_length=500)),
+                ('digest', models.CharField(max_length=64)),
+                ('note', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.note')),
+                ('vault', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='notes', to='memory.vault')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='SyncedMemory',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('text', models.CharField(max_length=64)),
+                ('details', models.CharField(max_length=64)),
+                ('category', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.category')),
+                ('memory', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.memory')),
+                ('vault', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='memories', to='memory.vault')),
+            ],
+        ),
         migrations.AddConstraint(
             model_name='agentkey',
             constraint=models.CheckConstraint(condition=models.Q(models.Q(('application__isnull', False), ('scope', 'delegate'), ('user', None)), models.Q(('application', None), ('scope__in', ['read', 'write']), ('user__isnull', False)), _connector='OR'), name='key_has_one_holder'),
@@ -780,5 +815,17 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='uploadchunk',
             constraint=models.UniqueConstraint(fields=('upload', 'index'), name='upload_chunk_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='vault',
+            constraint=models.UniqueConstraint(fields=('space', 'folder'), name='vault_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='syncednote',
+            constraint=models.UniqueConstraint(fields=('vault', 'note'), name='synced_note_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='syncedmemory',
+            constraint=models.UniqueConstraint(fields=('vault', 'memory'), name='synced_memory_once'),
         ),
     ]

@@ -1,0 +1,1 @@
+"""A space kept as a folder of Markdown files."""

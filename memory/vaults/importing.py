@@ -1,0 +1,81 @@
+"""Markdown that is uploaded once. Unlike a sync, an import only adds: it never changes or removes a note."""
+
+import posixpath
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from memory import access
+from memory.access import Actor, Reference
+from memory.notes import paths
+from memory.notes.front_matter import Document
+from memory.notes.models import Note, Revision
+from memory.spaces import projects
+from memory.spaces.models import Project, Space
+from memory.vaults import category_file, intake, memory_items, project_marks
+from memory.vaults import files as vault_files
+from memory.vaults.category_file import CategoryFile
+from memory.vaults.report import Outcome, Report
+
+
+@transaction.atomic
+def import_files(
+    actor: Actor, *, space: Reference | None, files: Sequence[tuple[str, bytes]]
+) -> tuple[int, list[tuple[str, str]]]:
+    """Takes paths with their bytes. Returns how many notes were added, and the problems by path."""
+    home = access.writable_space(actor, space)
+    report = Report()
+    documents: dict[str, Document] = {}
+    categories = []
+    for given, data in files:
+        with report.skipping(given):
+            path = unicodedata.normalize("NFC", given)
+            vault_files.check_size(path, len(data))
+            if vault_files.is_project_mark(path):
+                _import_project(actor, home, posixpath.dirname(path), project_marks.read_name(path, data))
+                continue
+            path, document = paths.check(re.sub(r"(?i)\.markdown$", "", path)), vault_files.parse(data)
+            if category_file.is_one(path, document):
+                categories.append(category_file.read(path, document))
+            elif free := _place(home, path, document, documents):
+                documents[free] = document
+                if free != path:
+                    report.add(Outcome.WARNING, path, _("Another note has this path, so this one is at %s.") % free)
+    notes = intake.add_notes(actor, home, documents, report)
+    for file in categories:
+        with report.attempt(file.path):
+            _import_category(actor, home, file, report)
+    return len(notes), [(event.path, event.detail) for event in report.events if event.outcome.needs_attention]
+
+
+def _place(space: Space, path: str, document: Document, batch: dict[str, Document]) -> str | None:
+    """The first free path, or None if a note on the way holds this text or once did."""
+    for other in paths.alternatives(path):
+        there = Note.objects.filter(space=space, path=other, trashed_at=None).values_list("id", flat=True).first()
+        if not there and other not in batch:
+            return other
+        same = Revision.objects.filter(note=there, front_matter=document.front_matter, body=document.body)
+        if batch.get(other) == document or (there and same.exists()):
+            break
+    return None
+
+
+def _import_project(actor: Actor, space: Space, folder: str, name: str) -> None:
+    found = Project.objects.filter(space=space, path=folder).first()
+    if not found:
+        projects.create_project(actor, space=space.id, path=folder, name=name)
+    elif found.name == project_marks.default_name(folder) != name:
+        projects.rename_project(actor, project=found.id, name=name)
+
+
+def _import_category(actor: Actor, space: Space, file: CategoryFile, report: Report) -> None:
+    category = memory_items.find_category(actor, space, file)
+    memory_items.mute(actor, category, muted=category.muted or file.muted, path=file.path, report=report)
+    known = {memory_items.item_of(memory).key for memory in memory_items.standing(space).filter(category=category)}
+    for item in file.items:
+        if item.key not in known:
+            with report.attempt(file.path):
+                memory_items.add_memory(actor, category, item, path=file.path, report=report)
