@@ -68,6 +68,10 @@ def run_worker() -> None:
 
 def run_beat() -> None:
     """Of any number of beats, the one that holds a database lock sends the schedules, and the rest stand by."""
+    from django.conf import settings
+
+    # Beat sends tasks by name, so it can do without the apps that define them.
+    settings.INSTALLED_APPS = ["django_celery_beat"]
     django.setup()
     from config.celery import app
     from config.runtime.database import connect_directly
