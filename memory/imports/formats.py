@@ -9,7 +9,7 @@ from django_stubs_ext import StrOrPromise
 
 from memory.access import Actor
 from memory.errors import Invalid
-from memory.imports import archive
+from memory.imports import archive, documents
 from memory.imports.models import Import
 from memory.imports.parts import DAMAGE, Part, damaged
 from memory.imports.readers import chatgpt, claude, claude_code, markdown, transcript
@@ -37,6 +37,7 @@ FORMATS = {
     "claude": Format(_("Claude export"), claude.reader.select, claude.reader.read, archive.write),
     "claude-code": Format(_("Claude Code sessions"), claude_code.reader.select, claude_code.reader.read, archive.write),
     "transcript": Format(_("Transcript"), _transcripts, transcript.reader.read, archive.write),
+    "markdown": Format(_("Markdown"), markdown.select, markdown.read, documents.write),
 }
 
 

@@ -4,7 +4,7 @@ import codecs
 import io
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
@@ -15,6 +15,7 @@ from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext as _
 
 from memory.errors import Invalid, TooLarge
+from memory.vaults.files import MEMORY_FOLDER, PROJECT_MARK
 
 # What `zipfile` raises on a damaged archive.
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
@@ -98,10 +99,11 @@ def _name(info: zipfile.ZipInfo) -> str:
     return name.replace("\\", "/").removeprefix("./")
 
 
-def _wrapping_folder(names: Iterable[str]) -> str:
-    """Zipping a folder puts its name before every path."""
+def _wrapping_folder(names: Collection[str]) -> str:
+    """Zipping a folder puts its name before every path. A vault's memory folder or project is no such wrapping."""
     tops = {"".join(name.partition("/")[:2]) for name in names}
-    return top if len(tops) == 1 and (top := tops.pop()).endswith("/") else ""
+    top = tops.pop() if len(tops) == 1 else ""
+    return top if top.endswith("/") and top != f"{MEMORY_FOLDER}/" and top + PROJECT_MARK not in names else ""
 
 
 def _open(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:

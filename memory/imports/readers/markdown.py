@@ -3,39 +3,39 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from django.conf import settings
-from django.utils.translation import gettext as _
-
+from memory.errors import TooLarge
 from memory.imports.parts import MARKDOWN_SUFFIXES, Part
-from memory.imports.records import Document, Position, Problem, Record
+from memory.imports.records import Document, Item, Position, Problem, Record
+from memory.vaults.files import check_size, is_vault_file
 
 _FRONT_MATTER_OR_HEADING = re.compile(rb"\s*(?:---\r?\n|#{1,6} \S)")
 
 
 def select(parts: Sequence[Part]) -> list[Part]:
-    return [part for part in parts if (_is_vault_note(part) if part.zipped else _is_markdown(part))]
+    return [part for part in parts if (is_vault_file(_path(part)) if part.zipped else _is_markdown(part))]
 
 
 def read(part: Part, start: Position) -> Iterator[Record]:
-    if start.number:
-        return
-    end = Position(part.size, 1)
-    if part.size > (limit := settings.DAYBOOK_MAX_TEXT_BYTES):
-        reason = _("Larger than the limit of %(limit)s bytes.") % {"limit": f"{limit:,}"}
-        yield Record([Problem(part.name, reason)], end)
-    else:
-        path = part.name if part.suffix in MARKDOWN_SUFFIXES else part.name.removesuffix(".txt") + ".md"
-        yield Record([Document(path, part.open().read(part.size))], end)
+    if not start.number:
+        yield Record([_document(part)], Position(part.size, 1))
+
+
+def _document(part: Part) -> Item:
+    try:
+        check_size(_path(part), part.size)
+    except TooLarge as error:
+        return Problem(part.name, error.message)
+    return Document(_path(part), part.open().read(part.size))
+
+
+def _path(part: Part) -> str:
+    if part.suffix == ".markdown" or (not part.zipped and part.suffix != ".md"):
+        return part.name[: len(part.name) - len(part.suffix)] + ".md"
+    return part.name
 
 
 def _is_markdown(part: Part) -> bool:
+    """Any text is valid Markdown, so it takes the name, or a start that nothing else has, to tell it from a mistake."""
     head = part.head()
-    unnamed = part.suffix in ("", ".txt")
-    return b"\0" not in head and (
-        part.suffix in MARKDOWN_SUFFIXES or (unnamed and bool(_FRONT_MATTER_OR_HEADING.match(head)))
-    )
-
-
-def _is_vault_note(part: Part) -> bool:
-    hidden = any(name.startswith(".") and name != ".." for name in part.name.split("/"))
-    return part.suffix in MARKDOWN_SUFFIXES and not hidden
+    looks_like_it = part.suffix in ("", ".txt") and _FRONT_MATTER_OR_HEADING.match(head)
+    return b"\0" not in head and bool(part.suffix in MARKDOWN_SUFFIXES or looks_like_it)
