@@ -13,7 +13,7 @@ from memory import markup
 from memory.errors import Invalid
 from memory.tokens import count_tokens
 
-MOST_TOKENS = 2_000_000
+MOST_TOKENS = 1_000_000
 _REMEMBERED_COUNTS = 100_000
 
 # By hash, so that no text outlives its erasure here.

@@ -35,7 +35,6 @@ class Item:
     block: Block
     version: int | None = None
     source: Any = None  # What it was rendered from.
-    slot_id: UUID | None = None  # The pinned note or the set that brought it.
 
     @property
     def tokens(self) -> int:

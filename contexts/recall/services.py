@@ -2,9 +2,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from uuid import UUID
 
-from django.db.models import F
-from django.utils import timezone
-
 from contexts.packing.blocks import check_budget
 from contexts.recall import surroundings
 from contexts.recall.bundle import Candidate, pack
@@ -12,7 +9,7 @@ from contexts.recall.excerpts import HIT, Excerpt
 from contexts.receipts.models import Receipt
 from contexts.receipts.services import issue_receipt
 from memory.access import Actor
-from memory.memories.models import Memory
+from memory.memories.services import mark_recalled
 from memory.search.services import MAX_LIMIT, RELEVANT, Filters, Hit, search
 from memory.spaces.models import Project
 from memory.spaces.projects import get_project
@@ -75,10 +72,7 @@ def find_candidates(
 
 def count_use(excerpts: Iterable[Excerpt]) -> None:
     if memory_ids := [excerpt.id for excerpt in excerpts if excerpt.kind == "memory"]:
-        now = timezone.now()
-        Memory.objects.filter(id__in=memory_ids).update(
-            times_recalled=F("times_recalled") + 1, recalled_at=now, touched_at=now
-        )
+        mark_recalled(memory_ids)
 
 
 _FROM_HIT = [field.name for field in fields(Excerpt) if field.name not in ("via", "text", "sequence")]
@@ -86,6 +80,4 @@ _FROM_HIT = [field.name for field in fields(Excerpt) if field.name not in ("via"
 
 def _excerpt(hit: Hit) -> Excerpt:
     text = f"…{hit.text}" if hit.start else hit.text
-    return Excerpt(
-        via=HIT, text=text, sequence=hit.sequence or 0, **{name: getattr(hit, name, None) for name in _FROM_HIT}
-    )
+    return Excerpt(via=HIT, text=text, sequence=hit.sequence or 0, **{name: getattr(hit, name) for name in _FROM_HIT})

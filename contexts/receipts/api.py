@@ -9,6 +9,7 @@ from memory.rest.routes import route
 
 class ReceiptQuery(PageQuery):
     call = serializers.ChoiceField(Receipt.Call.values, required=False)
+    round = serializers.UUIDField(required=False, help_text="Only those that this round cites.")
 
 
 class ReceiptItemReply(Reply):

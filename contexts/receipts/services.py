@@ -8,6 +8,7 @@ from contexts.receipts.models import Receipt
 from memory import access
 from memory.access import Actor, Reference
 from memory.rounds.messages import masked
+from memory.rounds.models import Round
 
 
 class Given(Protocol):
@@ -42,9 +43,11 @@ def issue_receipt(
     ).id
 
 
-def list_receipts(actor: Actor, *, call: str = "") -> QuerySet[Receipt]:
-    """Newest first."""
+def list_receipts(actor: Actor, *, call: str = "", round: Reference | None = None) -> QuerySet[Receipt]:
+    """Newest first. With `round`, those that it cites."""
     receipts = access.readable(actor, Receipt).order_by("-created_at", "id")
+    if round:
+        receipts = receipts.filter(id__in=access.get_readable(actor, Round, round).receipt_ids)
     return receipts.filter(call=call) if call else receipts
 
 

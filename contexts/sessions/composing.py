@@ -27,7 +27,7 @@ class Composition:
 def compose(actor: Actor, scope: Scope, *, max_tokens: int | None = None) -> Composition:
     """The load order is the project's ranking, the personal one, and then memory."""
     limits = limits_of(scope)
-    budget = limits.tokens if max_tokens is None else min(limits.tokens, check_budget("max_tokens", max_tokens))
+    budget = limits.tokens if max_tokens is None else check_budget("max_tokens", min(limits.tokens, max_tokens))
     scopes = [scope] if scope.project else []
     if actor.reaches_personal_space:
         scopes.append(personal_scope(actor))

@@ -24,7 +24,7 @@ def note_items(scopes: Sequence[Scope], lineups: Sequence[Sequence[Slot]]) -> It
             for note in slot.notes:
                 if note.id not in seen:
                     seen.add(note.id)
-                    yield Item(note.id, "note", note.title, slot.via, section, _note(note), note.version, note, slot.id)
+                    yield Item(note.id, "note", note.title, slot.via, section, _note(note), note.version, note)
 
 
 def category_items(actor: Actor) -> Iterator[Item]:

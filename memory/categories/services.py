@@ -9,7 +9,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from memory import access
 from memory.access import Actor, Reference
 from memory.audit import services as audit
-from memory.categories.summaries import IN_FORCE, PRELOADED, Summary, summarise
+from memory.categories.summaries import IN_USE, PRELOADED, Summary, summarise
 from memory.memories.models import Category, Memory
 from memory.spaces.models import Space
 
@@ -81,7 +81,7 @@ def preloaded_summaries(actor: Actor) -> list[Summary]:
 
 def names_in_use(actor: Actor, *, space_ids: Sequence[UUID]) -> list[str]:
     """Of the categories that aren't muted."""
-    used = Exists(Memory.objects.filter(IN_FORCE, category=OuterRef("id")))
+    used = Exists(Memory.objects.filter(IN_USE, category=OuterRef("id")))
     categories = access.readable(actor, Category).filter(used, space__in=space_ids, muted=False)
     return sorted(set(categories.values_list("name", flat=True)))
 

@@ -9,15 +9,16 @@ from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
-from django.db.models import F, Q, QuerySet, Window
+from django.db.models import Q, QuerySet, Window
 from django.db.models.functions import Left, RowNumber
 
+from memory.memories.importance import most_important_first
 from memory.memories.models import Memory
 
 MOST_MEMORIES = 100
 _LONGEST = {Memory.Stage.ACTIVE.value: 2000, Memory.Stage.RECENT.value: 160}
 
-IN_FORCE = Q(status=Memory.Status.ACCEPTED, stage__in=list(_LONGEST))
+IN_USE = Q(status=Memory.Status.ACCEPTED, stage__in=list(_LONGEST))
 # A project's memories are recalled, never preloaded.
 PRELOADED = Q(own=True, project=None)
 
@@ -42,8 +43,8 @@ class Summary:
 
 def summarise(memories: QuerySet[Memory], *, zone: ZoneInfo) -> list[Summary]:
     """One for each category that has any of these in force; the one with the most important memory comes first."""
-    order = [F("times_said").desc(), F("at").desc(), F("id").asc()]
-    ranked = memories.filter(IN_FORCE).annotate(place=Window(RowNumber(), partition_by="category_id", order_by=order))
+    order = most_important_first()
+    ranked = memories.filter(IN_USE).annotate(place=Window(RowNumber(), partition_by="category_id", order_by=order))
     rows = ranked.filter(place__lte=MOST_MEMORIES).order_by(*order)
     shown = Left("text", max(_LONGEST.values()) + 1)
     lines: dict[tuple[UUID, str], list[Line]] = defaultdict(list)

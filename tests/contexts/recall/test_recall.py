@@ -22,7 +22,7 @@ def chat(actor, *turns, **options):
 def test_a_hit_comes_dated_and_attributed_between_the_turns_around_it(db):
     mei = person("mei", timezone="Asia/Tokyo")
     hit = {"content": "The kiln is booked.", "speaker": "Ren"}
-    chat(mei, "Hello.", "Any news?", hit, {"content": "Good.", "role": "assistant"}, "Bye.", at=LATE, data_source="app")
+    chat(mei, "Hello.", "Any news?", hit, {"content": "Good.", "role": "assistant"}, at=LATE, data_source="app")
     reply = recall(mei, "kiln")
     assert reply["text"] == (
         '<recall>\n<chat date="2025-03-03" source="app">\n'

@@ -62,7 +62,7 @@ def test_a_scope_has_its_own_budget_which_max_tokens_only_lowers(owner, site_pro
     assert budgets.set_budget(owner, scope="personal").tokens == 22_000
 
 
-@pytest.mark.parametrize("max_tokens", [0, -1, 10**12, "many"])
+@pytest.mark.parametrize("max_tokens", [0, -1, "many"])
 def test_a_senseless_budget_is_refused(owner, max_tokens):
     response = api(owner).post("/sessions/start", {"max_tokens": max_tokens})
     assert (response.status_code, list(response.json()["details"])) == (400, ["max_tokens"])

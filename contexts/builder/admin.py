@@ -1,0 +1,27 @@
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponseBase
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from contexts.builder import scope_page, set_pages
+from contexts.curation import pins
+from memory.access import Actor
+from memory.pages.navigation import Link, Section, add_link
+from memory.pages.site import done, page
+
+add_link(Link(Section.AGENTS, _("Context"), "stacks", "admin:context", order=10))
+
+page("context/", "context")(scope_page.builder)
+page("context/sets/add/", "context_set_add")(set_pages.add_set)
+page("context/sets/<uuid:context_set_id>/", "context_set")(set_pages.edit_set)
+page("context/sets/<uuid:context_set_id>/delete/", "context_set_delete")(set_pages.delete_set)
+
+
+@page("context/pin-memory/<uuid:memory_id>/", "pin_memory")
+@require_POST
+def pin_memory(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponseBase:
+    pin = pins.pin_memory(actor, memory_id=memory_id)
+    message = _("“%(title)s” is now a pinned note.") % {"title": pin.title}
+    return done(request, message, f"{reverse('admin:context')}?scope={pin.scope}")

@@ -1,0 +1,124 @@
+"""Reads receipts back for a person: what each call handed over, as far as they may still see it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from uuid import UUID
+
+from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models.functions import Coalesce, Left, TruncDate
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from contexts.receipts.models import Receipt
+from contexts.receipts.services import list_receipts
+from memory import access
+from memory.access import Actor
+from memory.memories.models import Category, Memory
+from memory.notes.models import Note
+from memory.rounds.models import Message, Round
+from memory.rounds.services import with_messages
+from memory.rows import Row
+
+_LONGEST = 300
+
+
+@dataclass(frozen=True)
+class Kind:
+    model: type[Row]
+    label: StrOrPromise
+    text: str  # The column to show.
+    page: str = ""
+    versioned: bool = False
+
+
+KINDS = {
+    "note": Kind(Note, _("Note"), "title", "admin:note", versioned=True),
+    "memory": Kind(Memory, _("Memory"), "text", "admin:memory", versioned=True),
+    "message": Kind(Message, _("Message"), "content", "admin:message"),
+    "round": Kind(Round, _("History"), "summary"),
+    "category": Kind(Category, _("Category"), "name"),
+}
+
+
+@dataclass(frozen=True)
+class Handed:
+    id: UUID
+    kind: Kind
+    version: int | None
+    text: str | None  # None when it is gone, or hidden by now.
+    has_changed: bool
+
+
+@dataclass(frozen=True)
+class Opened:
+    receipt: Receipt
+    items: Sequence[Handed]
+
+    @property
+    def more(self) -> int:
+        return len(self.receipt.items) - len(self.items)
+
+
+@dataclass(frozen=True)
+class Day:
+    day: date
+    found: int
+    empty: int
+
+
+def list_replies(actor: Actor) -> QuerySet[Round]:
+    """The user's live rounds, newest first."""
+    own = access.readable(actor, Round).filter(space=actor.user.personal_space_id, thread__stream__imported=False)
+    return with_messages(own).select_related("thread__stream").order_by("-at", "-index")
+
+
+def cited_by(actor: Actor, rounds: Sequence[Round], *, most_items: int) -> list[tuple[Round, list[Opened]]]:
+    receipts = list_receipts(actor).filter(id__in=[id_ for round_ in rounds for id_ in round_.receipt_ids])
+    opened = {entry.receipt.id: entry for entry in open_receipts(actor, receipts, most_items=most_items)}
+    return [(round_, [opened[id_] for id_ in round_.receipt_ids if id_ in opened]) for round_ in rounds]
+
+
+def open_receipts(actor: Actor, receipts: QuerySet[Receipt], *, most_items: int | None = None) -> list[Opened]:
+    listed = [(receipt, receipt.items[:most_items]) for receipt in receipts.select_related("key")]
+    ids = defaultdict(set)
+    for _receipt, items in listed:
+        for item in items:
+            ids[item["kind"]].add(item["id"])
+    current = {key: value for kind in ids for key, value in _read(actor, KINDS[kind], ids[kind]).items()}
+
+    def handed(id_: str, kind: str, version: int | None) -> Handed:
+        text, now = current.get(id_, (None, version))
+        return Handed(UUID(id_), KINDS[kind], version, text, has_changed=KINDS[kind].versioned and now != version)
+
+    return [
+        Opened(receipt, [handed(item["id"], item["kind"], item["version"]) for item in items])
+        for receipt, items in listed
+    ]
+
+
+def recalls_by_day(actor: Actor, *, days: int) -> list[Day]:
+    """Oldest first, in the user's time zone."""
+    first = timezone.now().astimezone(actor.zone).date() - timedelta(days=days - 1)
+    recent = list_receipts(actor).filter(created_at__gte=datetime.combine(first, time(), actor.zone))
+    by_day = (
+        recent.exclude(call=Receipt.Call.SESSION).order_by().values_list(TruncDate("created_at", tzinfo=actor.zone))
+    )
+    rows = by_day.annotate(found=Count("id", filter=Q(tokens__gt=0)), empty=Count("id", filter=Q(tokens=0)))
+    counts = {day: (found, empty) for day, found, empty in rows}
+    return [Day(day, *counts.get(day, (0, 0))) for day in (first + timedelta(days=step) for step in range(days))]
+
+
+def _read(actor: Actor, kind: Kind, ids: set[str]) -> dict[str, tuple[str, int]]:
+    rows = access.readable(actor, kind.model).filter(id__in=ids)
+    found = rows.values_list("id", _shown(kind), F("version") if kind.versioned else Value(0))
+    return {str(id_): (f"{text[:_LONGEST]}…" if text[_LONGEST:] else text, version) for id_, text, version in found}
+
+
+def _shown(kind: Kind) -> Left:
+    if kind.model is Round:
+        opening = Message.objects.filter(round=OuterRef("id")).exclude(role=Message.Role.SYSTEM).order_by("sequence")
+        return Left(Coalesce(Subquery(opening.values("content")[:1]), kind.text), _LONGEST + 1)
+    return Left(kind.text, _LONGEST + 1)

@@ -1,0 +1,53 @@
+"""A receipt's query is usually what the user said, so it goes whenever those words go."""
+
+from collections.abc import Collection
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db.models import DateTimeField, Exists, ExpressionWrapper, F, Func, OuterRef, Q, QuerySet, UUIDField, Value
+from django.utils import timezone
+
+from contexts.receipts.models import Receipt
+from memory.rounds.models import UNKNOWN_SOURCE, Message, Round
+
+_BATCH = 5000
+
+
+def delete_expired(**_signal: Any) -> None:
+    """Receipts are kept as long as the rounds of their space."""
+    day, now = Value(timedelta(days=1)), Value(timezone.now())
+    own, inherited = (
+        Q(created_at__lt=ExpressionWrapper(now - F(column) * day, output_field=DateTimeField()))
+        for column in ("space__retention_days", "space__application__retention_days")
+    )
+    expired = Receipt.objects.filter((own & Q(space__application=None)) | inherited)
+    while Receipt.objects.filter(id__in=expired.values("id")[:_BATCH]).delete()[0]:
+        pass
+
+
+def delete_with_rounds(*, rounds: QuerySet[Round], data_source: str | None, **_signal: Any) -> None:
+    """Those that the rounds cite or whose query they hold; for a whole stream, all made for its data source."""
+    rounds = rounds.order_by()
+    cited = rounds.values_list(Func("receipt_ids", function="unnest", output_field=UUIDField()))
+    said = Message.objects.filter(round__in=rounds, content__contains=OuterRef("query"))
+    theirs = Q(id__in=cited) | (~Q(query="") & Exists(said))
+    if data_source:
+        theirs |= Q(data_source__in=[data_source, ""] if data_source == UNKNOWN_SOURCE else [data_source]) & ~Q(
+            query=""
+        )
+    Receipt.objects.filter(theirs, space__in=rounds.values("space_id")).delete()
+
+
+def blank_queries(receipts: QuerySet[Receipt], *, ids: Collection[UUID] = (), texts: Collection[str] = ()) -> int:
+    """For an erasure: those that handed over one of the ids, or whose query holds or is in a text.
+
+    A query that found the erased thing most likely names it.
+    """
+    reached = Q(pk__in=[])
+    for erased in ids:
+        reached |= Q(items__contains=[{"id": str(erased)}])
+    for number, text in enumerate(filter(str.strip, texts)):
+        receipts = receipts.alias(**{f"text{number}": Value(text)})
+        reached |= Q(query__icontains=text) | Q(**{f"text{number}__icontains": F("query")})
+    return receipts.filter(reached).exclude(query="").update(query="")

@@ -1,0 +1,1 @@
+"""All that a chat application needs for one turn, in one call."""

@@ -1,0 +1,91 @@
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+
+from contexts.packing.blocks import check_budget
+from contexts.recall.services import DEFAULT_TOKENS, NO_FILTERS, count_use, find_candidates
+from contexts.receipts.models import Receipt
+from contexts.receipts.services import issue_receipt
+from contexts.turns.deadline import gather
+from contexts.turns.sharing import Shares, share
+from memory.access import Actor
+from memory.errors import Invalid
+from memory.history.services import get_history
+from memory.limits import check_query
+from memory.rounds.recording import check_address
+from memory.search.filters import Filters
+from memory.spaces.projects import get_project
+
+LONGEST_TIMEOUT_MS = 600_000
+
+
+@dataclass(frozen=True)
+class Part:
+    id: UUID
+    kind: str
+    via: str
+    version: int | None = None
+    source_id: str | None = None
+
+
+@dataclass(frozen=True)
+class TurnContext:
+    text: str
+    tokens: int
+    items: Sequence[Part]
+    missing: Sequence[str]
+    receipt: UUID
+
+
+def get_context(
+    actor: Actor,
+    *,
+    query: str,
+    conversation: str | None = None,
+    max_tokens: int | None = None,
+    timeout_ms: int | None = None,
+    filters: Filters = NO_FILTERS,
+) -> TurnContext:
+    """History is that of `filters.data_source` and `conversation`."""
+    # Checked here too, so that bad input is refused however short the timeout.
+    check_query("query", query)
+    filters.check()
+    source, conversation = check_address(filters.data_source, conversation)
+    budget = DEFAULT_TOKENS if max_tokens is None else check_budget("max_tokens", max_tokens)
+    if timeout_ms is not None and not 0 <= timeout_ms <= LONGEST_TIMEOUT_MS:
+        raise Invalid("timeout_ms", _("Must be from 0 to %(most)s.") % {"most": f"{LONGEST_TIMEOUT_MS:,}"})
+    project = get_project(actor, project=filters.project) if filters.project else None
+
+    reads: dict[str, Callable[[], Sequence[Any]]] = {}
+    if actor.reaches_personal_space:
+        reads["history"] = lambda: (
+            get_history(actor, data_source=source, conversation=conversation, max_tokens=budget).blocks
+        )
+    reads["recall"] = lambda: find_candidates(actor, query=query, filters=filters, project=project, max_tokens=budget)
+    ready = gather(reads, seconds=None if timeout_ms is None else timeout_ms / 1000)
+
+    standing = [*ready.get("signals", ()), *ready.get("profile", ())]
+    shares = share(standing, ready.get("history", ()), ready.get("recall", ()), tokens=budget, zone=actor.zone)
+    count_use(shares.excerpts)
+    parts = list(_parts(shares))
+    receipt = issue_receipt(
+        actor,
+        Receipt.Call.CONTEXT,
+        parts,
+        tokens=shares.block.tokens,
+        query=query,
+        data_source=source,
+        project_id=project.id if project else None,
+    )
+    return TurnContext(
+        shares.block.text, shares.block.tokens, parts, [name for name in reads if name not in ready], receipt
+    )
+
+
+def _parts(shares: Shares) -> Iterator[Part]:
+    yield from (Part(item.id, item.kind, item.via, item.version) for item in shares.standing)
+    yield from (Part(entry.round_id, "round", "history") for entry in shares.rounds)
+    yield from (Part(found.id, found.kind, found.via, found.version, found.source_id) for found in shares.excerpts)
