@@ -13,7 +13,7 @@ def megabytes(pid: int, measure: str) -> float:
 
 
 def main() -> None:
-    with serve() as server:
+    with serve(env={"DAYBOOK_REFLECT_QUIET_SECONDS": "1"}) as server:
         client = server.add_user("idler")
         for number in range(50):
             message = {"role": "user", "content": f"Delivery {number} of green tea arrives on Friday."}

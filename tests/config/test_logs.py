@@ -17,6 +17,10 @@ def fail(request, name):
         raise
 
 
+def handler500(request):
+    return HttpResponse(status=500)
+
+
 urlpatterns = [path("greet/<name>", lambda request, name: HttpResponse()), path("fail/<name>", fail)]
 pytestmark = pytest.mark.urls(__name__)
 
