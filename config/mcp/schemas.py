@@ -22,7 +22,8 @@ class Binding:
 
 @cache
 def bind(tool: Tool) -> Binding:
-    route = next(r for module in load_everywhere("api") for r in module.urlpatterns if str(r.pattern) == tool.route)
+    routes = {str(route.pattern): route for module in load_everywhere("api") for route in module.urlpatterns}
+    route = routes[tool.route]
     operation: Operation = route.callback.cls.operations[tool.method]
     described = _describe(route, tool.method)
     body = described.get("requestBody", {}).get("content", {}).get("application/json", {}).get("schema", {})

@@ -29,12 +29,6 @@ _TOOLS = [
         "finds what is muted, archived or superseded. Search before you write, so that nothing is stored twice.",
     ),
     Tool(
-        "evidence", "post", "evidence", "reads",
-        "Find the original words behind a claim, such as whether someone approved something and whether they took it "
-        "back. Each hit has an exact excerpt, its speaker and time, and `later` passages that may contradict it. "
-        "`plan: true` shows the cost and spends nothing. No score is an authorisation.",
-    ),
-    Tool(
         "remember", "post", "memories", "adds",
         "Store one lasting statement: a fact, preference, decision, commitment, lesson or milestone. Write a sentence "
         "that stands alone, in the user's language. Saying it again strengthens it, and a correction supersedes the "
@@ -72,22 +66,6 @@ _TOOLS = [
         "update_note", "patch", "notes/<uuid:note_id>", "replaces",
         "Replace a note's title, path, tags or whole body. Pass the `version` that you read, so that you never "
         "overwrite someone's newer edit.",
-    ),
-    Tool(
-        "list_signals", "get", "signals", "reads",
-        "List what is coming for the user: deadlines, follow-ups, reminders, risks and opportunities, with due dates.",
-    ),
-    Tool(
-        "complete_signal", "post", "signals/<uuid:signal_id>/done", "adds",
-        "Mark a signal as done, when the user says that it is.",
-    ),
-    Tool(
-        "snooze_signal", "post", "signals/<uuid:signal_id>/snooze", "adds",
-        "Keep a signal out of sessions until later, when the user doesn't want to hear of it yet.",
-    ),
-    Tool(
-        "dismiss_signal", "post", "signals/<uuid:signal_id>/dismiss", "replaces",
-        "Dismiss a signal for good, when the user says that it doesn't matter. It never comes back.",
     ),
     Tool(
         "list_projects", "get", "projects", "reads",

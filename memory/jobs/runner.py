@@ -33,8 +33,14 @@ def wake(name: str, unit: object = "", *, forced: bool = False) -> None:
 def run_to_end(name: str) -> Counter[str]:
     """Does all the work that a job owes, in this process."""
     total: Counter[str] = Counter()
+    refusals: list[DaybookError] = []
     for unit in list(jobs[name].due(True)):
-        total += run_unit_to_end(name, unit)
+        try:
+            total += run_unit_to_end(name, unit)
+        except DaybookError as error:  # One tenant's daily cap must not hold up the others.
+            refusals.append(error)
+    if refusals:
+        raise refusals[0]
     return total
 
 

@@ -3,6 +3,7 @@
 import itertools
 import re
 from dataclasses import dataclass
+from urllib.parse import quote
 
 from django.urls import URLResolver, get_resolver
 from rest_framework.fields import ChoiceField, ListField
@@ -69,7 +70,7 @@ class Targets:
         self.words = {
             "username": [owner.user.name],
             "external_id": [user.external_id for user in rows["user"] if user.external_id],
-            "session_id": [f"{owner.user.name}:{stream.data_source}" for stream in streams],
+            "session_id": [quote(stream.session_id, safe="") for stream in streams],
         }
 
     def named(self, name):
