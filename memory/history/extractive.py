@@ -1,5 +1,6 @@
 """The built-in summary: a round's own sentences, chosen to keep its entities and numbers. It adds no words."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -52,7 +53,7 @@ def _extract(text: str, entities: Sequence[str], budget: int, *, topic: str) -> 
 
     def gain(sentence: _Sentence) -> float:
         asks = 1 if sentence.text.endswith(("?", "？")) and not chosen else 0
-        shared = len(sentence.words & unsaid_words) / (1 + len(sentence.words)) ** 0.5
+        shared = len(sentence.words & unsaid_words) / math.sqrt(1 + len(sentence.words))
         return min(len(sentence.facts & unsaid_facts), 3) + shared + asks
 
     while fitting := [sentence for sentence in sentences if sentence.tokens <= budget and sentence not in chosen]:

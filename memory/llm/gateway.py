@@ -19,11 +19,14 @@ from memory.llm.errors import BadReply, Misconfigured, ModelError, Outage
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
+    from memory.llm.endpoint import Completion
+
 T = TypeVar("T")
 Shape = TypeVar("Shape", bound="BaseModel")
 
 # A longer wait is left to the job's own backoff, which holds no worker.
 LONGEST_PAUSE_SECONDS = 10
+PING_TOKENS = 16
 
 _THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 _FENCED = re.compile(r"\A```(?:json)?(.*)```\Z", re.DOTALL)
@@ -50,26 +53,12 @@ def ask(
     `read` raises ValueError to refuse a reply, which is then asked for again. `before_attempt` gets the size of each
     request in bytes, and may raise to keep it from being sent. When no attempt works, this raises a `ModelError`.
     """
-    if not model_name():
-        raise Misconfigured(_("No language model is set. Set DAYBOOK_LLM_URL and DAYBOOK_LLM_MODEL."))
-    body = {
-        "model": settings.DAYBOOK_LLM_MODEL,
-        "messages": [{"role": "system", "content": instructions}, {"role": "user", "content": text}],
-        "max_completion_tokens": settings.DAYBOOK_LLM_MAX_TOKENS,
-        **(options or {}),
-        **settings.DAYBOOK_LLM_OPTIONS,
-    }
-    body = {name: value for name, value in body.items() if value is not None}
+    body = _body(instructions, text, options or {})
 
     def attempt() -> T:
         if before_attempt:
             before_attempt(len(json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode()))
-        usage_id = meter.count_request(tenant_id, purpose)
-        try:
-            return _answer(body, usage_id, read)
-        except ModelError as error:
-            meter.count_failure(usage_id, error.message)
-            raise
+        return _send(body, tenant_id, purpose, lambda completion: _read_reply(completion, read))
 
     limit = stop_after_attempt(attempts or settings.DAYBOOK_LLM_ATTEMPTS)
     return Retrying(stop=limit, wait=_pause, retry=retry_if_exception(_is_worth_retrying), reraise=True)(attempt)
@@ -112,11 +101,39 @@ def ask_for(
     )
 
 
-def _answer(body: Mapping[str, Any], usage_id: UUID, read: Callable[[str], T]) -> T:
+def ping(*, tenant_id: UUID) -> None:
+    """One request for a few tokens. Any completion will do, so a model that rambles or reasons first answers quickly."""
+    body = _body(render_to_string("llm/test_prompt.txt"), "Ready?", {"max_completion_tokens": PING_TOKENS})
+    _send(body, tenant_id, "test", lambda _completion: None)
+
+
+def _body(instructions: str, text: str, options: Mapping[str, Any]) -> dict[str, Any]:
+    if not model_name():
+        raise Misconfigured(_("No language model is set. Set DAYBOOK_LLM_URL and DAYBOOK_LLM_MODEL."))
+    body = {
+        "model": settings.DAYBOOK_LLM_MODEL,
+        "messages": [{"role": "system", "content": instructions}, {"role": "user", "content": text}],
+        "max_completion_tokens": settings.DAYBOOK_LLM_MAX_TOKENS,
+        **options,
+        **settings.DAYBOOK_LLM_OPTIONS,
+    }
+    return {name: value for name, value in body.items() if value is not None}
+
+
+def _send(body: Mapping[str, Any], tenant_id: UUID, purpose: str, read: Callable[["Completion"], T]) -> T:
     from memory.llm import endpoint
 
-    completion = endpoint.complete(body)
-    meter.count_tokens_used(usage_id, sent=completion.input_tokens, received=completion.output_tokens)
+    usage_id = meter.count_request(tenant_id, purpose)
+    try:
+        completion = endpoint.complete(body)
+        meter.count_tokens_used(usage_id, sent=completion.input_tokens, received=completion.output_tokens)
+        return read(completion)
+    except ModelError as error:
+        meter.count_failure(usage_id, error.message)
+        raise
+
+
+def _read_reply(completion: "Completion", read: Callable[[str], T]) -> T:
     if not completion.finished:
         raise BadReply(_("The language model's reply was cut short."))
     if not (reply := _THOUGHTS.sub("", completion.text).strip()):

@@ -4,7 +4,6 @@ from datetime import date
 
 from django.conf import settings
 from django.db.models import QuerySet
-from django.template.loader import render_to_string
 
 from memory import access
 from memory.access import Actor
@@ -47,16 +46,9 @@ def list_usage(actor: Actor, *, since: date | None = None) -> QuerySet[ModelUsag
 def try_connection(actor: Actor) -> Trial:
     """Sends one short request, which counts towards the cap."""
     _require_manager(actor)
-    instructions, started, error = render_to_string("llm/test_prompt.txt"), time.monotonic(), None
+    started, error = time.monotonic(), None
     try:
-        gateway.ask(
-            tenant_id=actor.user.tenant_id,
-            purpose="test",
-            instructions=instructions,
-            text="Ready?",
-            read=str,
-            attempts=1,
-        )
+        gateway.ping(tenant_id=actor.user.tenant_id)
     except ModelError as failure:
         error = failure.message
     return Trial(ok=error is None, milliseconds=round((time.monotonic() - started) * 1000), error=error)

@@ -9,7 +9,7 @@ from memory.errors import DaybookError, Invalid
 from memory.rest.errors import as_domain_error, error_response
 from memory.rest.fields import PageQuery
 from memory.rest.operations import Operation
-from memory.rest.routes import route
+from memory.rest.routes import Endpoint, route
 from memory.rounds import browsing, clearing
 from memory.rounds.serializers import ClearedReply, ClearQuery, MessageReply, StreamReply
 from memory.rounds.session_ids import BAD_SESSION
@@ -44,7 +44,7 @@ def patterns(*, in_schema: bool = True) -> list[URLPattern]:
 
 
 def _overridden(found: URLPattern, overrides: dict[str, Any]) -> URLPattern:
-    view: Any = type("Endpoint", (found.callback.cls,), overrides)  # type: ignore[attr-defined]
+    view: type[Endpoint] = type("Endpoint", (found.callback.cls,), overrides)  # type: ignore[attr-defined]
     return path(str(found.pattern), view.as_view())
 
 

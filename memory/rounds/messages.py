@@ -9,7 +9,7 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from memory.errors import Invalid
-from memory.limits import Metadata, check_metadata, check_name, check_text
+from memory.limits import NAME_LENGTH, Metadata, check_metadata, check_name, check_text
 from memory.masking import mask_secrets
 
 ROLES = {
@@ -106,7 +106,7 @@ def _chat_message(message: Mapping[str, Any], place: str) -> list[NewMessage]:
         content=_content(f"{place}content", texts),
         speaker=_name(f"{place}speaker", message.get("speaker")) or _name(f"{place}name", message.get("name")),
         tool_calls=calls,
-        tool_call_id=_name(f"{place}tool_call_id", message.get("tool_call_id")),
+        tool_call_id=_call_id(f"{place}tool_call_id", message.get("tool_call_id")),
     )
     check_text(f"{place}tool_calls", "".join(call["arguments"] for call in calls))
     if results and not said.content and not calls:
@@ -178,7 +178,7 @@ def _declared_calls(message: Mapping[str, Any], place: str) -> Iterator[ToolCall
 def _call(place: str, call_id: Any, name: Any, arguments: Any) -> ToolCall:
     if not _name(place, name):
         raise Invalid(place, _("Each call must name its tool."))
-    return ToolCall(id=_name(place, call_id), name=name, arguments=_masked_json(check_text(place, _text(arguments))))
+    return ToolCall(id=_call_id(place, call_id), name=name, arguments=_masked_json(check_text(place, _text(arguments))))
 
 
 def _result(place: str, call_id: Any, output: Any) -> NewMessage:
@@ -186,7 +186,7 @@ def _result(place: str, call_id: Any, output: Any) -> NewMessage:
         texts = [_part_text(place, part) for part in output]
     else:
         texts = [_text(output)]
-    return NewMessage("tool", _content(place, texts), tool_call_id=_name(place, call_id))
+    return NewMessage("tool", _content(place, texts), tool_call_id=_call_id(place, call_id))
 
 
 def _content(place: str, texts: list[str]) -> str:
@@ -195,10 +195,11 @@ def _content(place: str, texts: list[str]) -> str:
 
 def _masked_json(text: str) -> str:
     """In JSON a secret may follow an escape such as \\n, which hides where it starts."""
-    if not text.startswith(("{", "[")):
-        return masked(text)
-    lines = (masked(line) for line in masked(text).split("\\n"))
-    return "\\n".join(lines)
+    text = masked(text)
+    if not text.startswith(("{", "[")) or "\\n" not in text:
+        return text
+    # Checked text holds no NUL, so one can stand in as a boundary.
+    return masked(text.replace("\\n", "\\n\0")).replace("\0", "")
 
 
 def _text(value: Any) -> str:
@@ -216,3 +217,8 @@ def _string(place: str, value: Any) -> str:
 def _name(place: str, value: Any) -> str:
     """Ids are often numbers."""
     return check_name(place, str(value) if type(value) is int else _string(place, value), blank=True)
+
+
+def _call_id(place: str, value: Any) -> str:
+    """Some providers append a long signature. The start still pairs a call with its result."""
+    return _name(place, value[:NAME_LENGTH] if isinstance(value, str) else value)

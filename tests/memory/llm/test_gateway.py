@@ -117,7 +117,7 @@ def test_parallel_callers_stop_at_their_tenants_cap_until_tomorrow(transactional
 
 
 def test_admins_test_the_connection_and_see_their_own_usage(llm, owner, tenant_admin, outsider, superuser):
-    llm.script("Yes", 401)
+    llm.script(completion("Ready, and there is much to s", "length"), 401)
     assert api(tenant_admin).post("/llm/test").json()["ok"]
     assert "Check DAYBOOK_LLM_KEY" in pages(outsider).post("/admin/language-model/", follow=True).text
     assert api(tenant_admin).get("/llm").json() == {"model": "stand-in", "daily_cap": 5000, "requests_today": 1}

@@ -63,6 +63,7 @@ def test_a_dump_of_the_openai_sdk():
             [("assistant", "", [CALL], "")],
         ),
         ({"type": "function_call_output", "call_id": "call_1", "output": "42"}, [("tool", "42", [], "call_1")]),
+        ({"role": "tool", "tool_call_id": "c" * 900, "content": "42"}, [("tool", "42", [], "c" * 200)]),
         ({"type": "reasoning", "id": "rs_1", "summary": []}, []),
     ],
 )
