@@ -20,6 +20,18 @@ def settle(ledger: Ledger, memory: Memory, *, reviewed: bool = False) -> None:
         supersede(ledger, memory, by=newer[0])
 
 
+def resolve(ledger: Ledger, memory: Memory, other: Memory) -> None:
+    """For a conflict that the language model found between a new memory and one in force."""
+    if memory.status not in (Status.ACCEPTED, Status.PENDING):
+        return
+    if memory.status == Status.PENDING or (memory.own and other.author_id != memory.author_id):
+        ledger.change(memory, Reason.DISPUTED, cause=other, status=Status.PENDING, conflicts_with=other)
+    elif other.last_said_at <= memory.last_said_at:
+        supersede(ledger, other, by=memory)
+    else:
+        supersede(ledger, memory, by=other)
+
+
 def supersede(ledger: Ledger, memory: Memory, *, by: Memory) -> None:
     ended_at = by.at if by.at >= memory.last_said_at else max(by.last_said_at, memory.last_said_at)
     ledger.change(memory, Reason.SUPERSEDED, cause=by, status=Status.SUPERSEDED, superseded_by=by, ended_at=ended_at)

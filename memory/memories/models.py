@@ -142,7 +142,7 @@ class MemoryChange(Row):
         UNKEPT = "unkeep", _("No longer kept")
         SUPERSEDED = "supersede", _("Ended by a correction")
         REINSTATED = "reinstate", _("Its correction was withdrawn")
-        DISPUTED = "dispute", _("Conflicts with someone else's memory")
+        DISPUTED = "dispute", _("Conflicts with another memory")
         ROUND_FAILED = "withdraw", _("Its round was marked as an error")
         SOURCE_ERASED = "lose_source", _("One of its sources was erased")
 

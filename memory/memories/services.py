@@ -79,6 +79,8 @@ def create_memory(
     at: datetime | None = None,
     metadata: Mapping[str, Any] | None = None,
     severity: str | None = None,
+    speaker: str = "",
+    own: bool = True,
     override: bool = False,
 ) -> Memory:
     """A restatement gives back the memory that it restates, a rejected one too.
@@ -93,6 +95,8 @@ def create_memory(
     memory = Memory(
         space=home,
         author=actor.user,
+        speaker=check_name("speaker", speaker, blank=True),
+        own=own,
         text=text,
         kind=kind,
         severity=_check_severity(severity, kind, text),
@@ -105,7 +109,7 @@ def create_memory(
     category = _check_category(category) if category else ""
     with open_ledger(home, actor) as ledger:
         memory.at = at or timezone.now()
-        sources = [MemorySource(quote=text, at=memory.at)]
+        sources = [MemorySource(quote=text, at=memory.at, speaker=speaker)]
         stored = storing.store(
             ledger, memory, sources, reason=Reason.WRITTEN, category=category, despite_burial=override
         ) or relatives.find_rejected_twin(ledger, memory)

@@ -1,0 +1,1 @@
+"""The reflect job: what is learned from conversations, and when."""

@@ -1,0 +1,46 @@
+"""What the extractor is asked to learn from a conversation."""
+
+from collections.abc import Sequence
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+
+from memory import access
+from memory.access import Actor
+from memory.memories.models import Memory
+from memory.memories.services import IN_FORCE
+from memory.people.models import User
+from memory.rounds.models import Message, Thread
+from memory.search.filters import Filters
+from memory.search.services import search
+from reflection.extraction.candidates import MEMORY_KINDS, SIGNAL_KINDS, Brief, KnownMemory
+from reflection.learning.models import LearningRule
+
+RELATED_MEMORIES = 20
+
+
+def brief_for(thread: Thread, author: User | None) -> Brief:
+    space = thread.space
+    source = LearningRule.objects.filter(space=space, data_source=thread.stream.data_source).first()
+    policies = (space.policy, source) if source else (space.policy,)
+    allowed = [policy.learn_kinds for policy in policies if policy.learn_kinds is not None]
+    return Brief(
+        zone=ZoneInfo(author.timezone if author else "UTC"),
+        kinds=tuple(kind for kind in MEMORY_KINDS if all(kind in kinds for kinds in allowed)),
+        signal_kinds=SIGNAL_KINDS if space.is_personal and all(allowed) else (),
+        purpose="\n".join(policy.purpose for policy in policies if policy.purpose),
+    )
+
+
+def related_memories(thread: Thread, author: User | None, messages: Sequence[Message]) -> tuple[KnownMemory, ...]:
+    """For the language model, which says when one of them is restated or corrected."""
+    said = "\n".join(message.content for message in messages if message.role == Message.Role.USER)
+    query = said.strip()[: settings.DAYBOOK_MAX_QUERY_CHARACTERS]
+    if not (author and query and access.readable_spaces(Actor(author)).filter(id=thread.space_id).exists()):
+        return ()
+    filters = Filters(space=thread.space_id, kinds=("memory",))
+    hits = search(Actor(author), query=query, filters=filters, limit=RELATED_MEMORIES)
+    found = Memory.objects.filter(
+        IN_FORCE, id__in=[hit.id for hit in hits], data_source__in=["", thread.stream.data_source]
+    )
+    return tuple(KnownMemory(id=str(each.id), kind=each.kind, text=each.text) for each in found.order_by("at", "id"))

@@ -1,0 +1,78 @@
+"""The reflect job, and the events that it answers."""
+
+import time
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Model, QuerySet
+from django.db.models.signals import post_save
+from django.dispatch import receiver
+from django.utils.translation import gettext_lazy as _
+
+from memory.access import Actor
+from memory.imports.models import Import
+from memory.jobs import runner
+from memory.jobs.definitions import Job, Run, register
+from memory.memories.kinds import classifier
+from memory.memories.models import Memory
+from memory.rounds import signals
+from memory.rounds.models import Round
+from reflection.extraction.builtin import guess_kind
+from reflection.extraction.severity import severity_of
+from reflection.learning import backlog, unlearning
+from reflection.learning.reflecting import reflect_on
+
+TURN_SECONDS = 3.0
+
+
+def spaces_due(forced: bool) -> list[UUID]:
+    return list(backlog.due_rounds(forced=forced).values_list("space_id", flat=True).distinct())
+
+
+def reflect(run: Run) -> bool:
+    deadline = time.monotonic() + TURN_SECONDS
+    due = backlog.due_rounds(forced=run.forced).filter(space_id=run.unit)
+    for imported in (False, True):
+        for counts in reflect_on(due.filter(thread__stream__imported=imported)):
+            run.counts.update(counts)
+            if imported and not run.forced and backlog.running_imports().exists():
+                return False  # Someone is waiting for an import, so old history gets one batch from each sweep.
+            if time.monotonic() > deadline:
+                return True
+    return False
+
+
+register(Job(backlog.JOB, _("Learn from conversations"), reflect, due=spaces_due))
+classifier.kind_of, classifier.severity_of = guess_kind, severity_of
+
+
+@receiver(post_save, sender=Import)
+def reflect_after_import(instance: Import, **_details: Any) -> None:
+    if instance.finished_at and instance.messages:
+        runner.wake(backlog.JOB, instance.space_id)
+
+
+@receiver(signals.rounds_expiring)
+def reflect_before_cleanup(rounds: QuerySet[Round], **_details: Any) -> None:
+    list(reflect_on(rounds, built_in=True))
+
+
+@receiver(signals.round_marked_error)
+def withdraw_learned(actor: Actor, round: Round, **_details: Any) -> None:
+    unlearning.withdraw(actor, round)
+
+
+@receiver(signals.round_restored)
+def reinstate_learned(actor: Actor, round: Round, **_details: Any) -> None:
+    unlearning.reinstate(actor, round)
+    runner.wake(backlog.JOB, round.space_id)
+
+
+@receiver(signals.count_learned)
+def count_learned(actor: Actor, rounds: QuerySet[Round], **_details: Any) -> dict[type[Model], int]:
+    return {Memory: unlearning.count_learned(actor, rounds)}
+
+
+@receiver(signals.erase_learned)
+def erase_learned(actor: Actor, rounds: QuerySet[Round], **_details: Any) -> dict[type[Model], int]:
+    return {Memory: unlearning.erase_learned(actor, rounds)}

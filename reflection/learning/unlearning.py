@@ -1,0 +1,105 @@
+"""Takes back what was learned from rounds that turn out to be errors, or are erased with all that they taught."""
+
+from collections.abc import Iterator
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+
+from memory import access
+from memory.access import Actor
+from memory.memories import burial, corrections, relatives, sharing
+from memory.memories.ledger import Ledger, open_ledger
+from memory.memories.models import Memory, MemoryChange, MemorySource
+from memory.rounds.models import Round
+from memory.spaces.models import Space
+
+Reason, Status = MemoryChange.Reason, Memory.Status
+
+
+def withdraw(actor: Actor, round_: Round) -> None:
+    rounds = Round.objects.filter(id=round_.id)
+    with open_ledger(round_.space, actor) as ledger:
+        for memory in _each(_learned_only_from(rounds).exclude(status__in=[Status.TRASHED, Status.REJECTED])):
+            corrections.take_out_of_force(ledger, memory, status=Status.TRASHED, reason=Reason.ROUND_FAILED)
+            sharing.withdraw_copies(actor, memory, reason=Reason.ROUND_FAILED)
+        _weaken(ledger, rounds, Reason.ROUND_FAILED)
+
+
+def reinstate(actor: Actor, round_: Round) -> None:
+    """Memories come back as they were. Reflecting on the round again then gives back its restatements."""
+    rounds = Round.objects.filter(id=round_.id)
+    rounds.update(reflected_at=None)
+    with open_ledger(round_.space, actor):
+        _bring_back(actor, _learned_only_from(rounds))
+        _bring_back(actor, _copies_of(actor, _learned_only_from(rounds)))
+
+
+def count_learned(actor: Actor, rounds: QuerySet[Round]) -> int:
+    learned = _learned_only_from(rounds)
+    return learned.count() + _copies_of(actor, learned).count()
+
+
+def erase_learned(actor: Actor, rounds: QuerySet[Round]) -> int:
+    """A memory that was also said elsewhere stays, without these rounds' quotes."""
+    erased = 0
+    for space in Space.objects.filter(id__in=rounds.values("space")).order_by("kind", "id"):
+        with open_ledger(space, actor) as ledger:
+            here = rounds.filter(space=space)
+            _weaken(ledger, here, Reason.SOURCE_ERASED)
+            learned = _learned_only_from(here)
+            erased += _erase(actor, _copies_of(actor, learned)) + _erase(actor, learned)
+    return erased
+
+
+def _learned_only_from(rounds: QuerySet[Round]) -> QuerySet[Memory]:
+    elsewhere = MemorySource.objects.filter(~Q(message__round__in=rounds) | Q(message=None), memory=OuterRef("id"))
+    return Memory.objects.filter(~Exists(elsewhere), id__in=_sources_in(rounds).values("memory"))
+
+
+def _sources_in(rounds: QuerySet[Round]) -> QuerySet[MemorySource]:
+    return MemorySource.objects.filter(message__round__in=rounds)
+
+
+def _copies_of(actor: Actor, memories: QuerySet[Memory]) -> QuerySet[Memory]:
+    return access.writable(actor, Memory).filter(shared_from__in=memories, times_said=1)
+
+
+def _each(memories: QuerySet[Memory]) -> Iterator[Memory]:
+    """Each is read only when its turn comes, since changing one can change another."""
+    for memory_id in list(memories.order_by("at").values_list("id", flat=True)):
+        yield Memory.objects.get(id=memory_id)
+
+
+def _by_space(memories: QuerySet[Memory]) -> Iterator[tuple[Space, QuerySet[Memory]]]:
+    for space in Space.objects.filter(id__in=memories.values("space")).order_by("id"):
+        yield space, memories.filter(space=space)
+
+
+def _weaken(ledger: Ledger, rounds: QuerySet[Round], reason: str) -> None:
+    also_said = Memory.objects.filter(id__in=_sources_in(rounds).values("memory"))
+    for memory in _each(also_said.exclude(id__in=_learned_only_from(rounds))):
+        lost = _sources_in(rounds).filter(memory=memory).delete()[0]
+        times = list(memory.sources.values_list("at", flat=True))
+        said = {"at": times[0], "restated_at": times[-1] if times[-1] > times[0] else None}
+        ledger.change(memory, reason, cause=None, times_said=max(memory.times_said - lost, 1), **said)
+
+
+def _bring_back(actor: Actor, memories: QuerySet[Memory]) -> None:
+    withdrawn = memories.filter(
+        status=Status.TRASHED, history__version=F("version"), history__reason=Reason.ROUND_FAILED
+    )
+    for space, there in _by_space(withdrawn):
+        with open_ledger(space, actor) as ledger:
+            for memory in _each(there):
+                if not relatives.find_twin(ledger, memory):
+                    corrections.bring_back(ledger, memory)
+
+
+def _erase(actor: Actor, memories: QuerySet[Memory]) -> int:
+    erased = 0
+    for space, there in _by_space(memories):
+        with open_ledger(space, actor) as ledger:
+            for memory in _each(there):
+                burial.bury(memory)
+                corrections.take_out_of_force(ledger, memory, status=Status.TRASHED, reason=Reason.SOURCE_ERASED)
+        erased += Memory.objects.filter(id__in=there).delete()[1].get(Memory._meta.label, 0)
+    return erased
