@@ -6,10 +6,15 @@ from memory.memories.models import Memory, MemoryChange
 
 Reason, Status = MemoryChange.Reason, Memory.Status
 
+_IN_FORCE_AGAIN = {"status": Status.ACCEPTED, "superseded_by": None, "ended_at": None}
+
 
 def settle(ledger: Ledger, memory: Memory, *, reviewed: bool = False) -> None:
     """For a memory that has just come into force. Only a review lets it end another person's."""
-    earlier, later = relatives.find_conflicts(ledger, memory)
+    earlier, later = (
+        [other for other in others if not _is_overruled(memory, other)]
+        for others in relatives.find_conflicts(ledger, memory)
+    )
     disputed = [other for other in earlier + later if memory.own and other.author_id != memory.author_id]
     if disputed and not reviewed:
         ledger.change(memory, Reason.DISPUTED, cause=disputed[0], status=Status.PENDING, conflicts_with=disputed[0])
@@ -37,6 +42,11 @@ def supersede(ledger: Ledger, memory: Memory, *, by: Memory) -> None:
     ledger.change(memory, Reason.SUPERSEDED, cause=by, status=Status.SUPERSEDED, superseded_by=by, ended_at=ended_at)
 
 
+def overrule(ledger: Ledger, memory: Memory) -> None:
+    """Someone says that it and its correction both hold. Neither ends the other again."""
+    ledger.change(memory, Reason.RESTORED, cause=memory.superseded_by, **_IN_FORCE_AGAIN)
+
+
 def release(ledger: Ledger, correction: Memory) -> None:
     """Brings back what it ended, unless something else corrects that too. The correction is out of force by now."""
     ended = correction.supersedes.filter(status=Status.SUPERSEDED).order_by("-at")
@@ -44,8 +54,7 @@ def release(ledger: Ledger, correction: Memory) -> None:
         if twin := relatives.find_twin(ledger, memory):
             supersede(ledger, memory, by=twin)
             continue
-        back = {"status": Status.ACCEPTED, "superseded_by": None, "ended_at": None}
-        ledger.change(memory, Reason.REINSTATED, cause=correction, **back)
+        ledger.change(memory, Reason.REINSTATED, cause=correction, **_IN_FORCE_AGAIN)
         settle(ledger, memory)
 
 
@@ -61,3 +70,8 @@ def bring_back(ledger: Ledger, memory: Memory) -> None:
     ledger.change(memory, Reason.RESTORED, status=Status.PENDING if waits else Status.ACCEPTED)
     if not waits:
         settle(ledger, memory)
+
+
+def _is_overruled(memory: Memory, other: Memory) -> bool:
+    pair = (memory, other)
+    return MemoryChange.objects.filter(reason=Reason.RESTORED, memory__in=pair, cause__in=pair).exists()

@@ -21,7 +21,7 @@ from memory.spaces.models import Space
 # (space, memories), sent by Memory: in the transaction that made or changed them, whoever did it.
 memories_changed = Signal()
 
-_INDEXED_FIELDS = {"text", "status", "stage", "metadata", "project", "data_source"}
+_INDEXED_FIELDS = {"text", "at", "status", "stage", "metadata", "project", "data_source"}
 
 
 @dataclass

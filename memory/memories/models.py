@@ -78,7 +78,7 @@ class Memory(SpaceRow):
     times_recalled = models.PositiveIntegerField(default=0)
     recalled_at = models.DateTimeField(null=True)
     touched_at = models.DateTimeField(default=timezone.now)  # Last stored, said again or recalled.
-    restated_at = models.DateTimeField(null=True)  # The latest time said, when that is after `at`.
+    restated_at = models.DateTimeField(null=True)  # The latest time said, once it has been said again.
     severity = models.CharField(_("severity"), max_length=8, choices=Severity, default="")  # Of a lesson.
     method = models.CharField(_("origin"), max_length=16, choices=Method, default=Method.DIRECT)
     shared_from = models.ForeignKey("self", models.SET_NULL, null=True, related_name="shared_copies")

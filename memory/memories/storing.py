@@ -51,10 +51,10 @@ def _strengthen(ledger: Ledger, twin: Memory, restatement: Memory, sources: Sequ
         "times_said": twin.times_said + 1,
         "touched_at": timezone.now(),
         "confidence": max(twin.confidence, restatement.confidence),
-        "at": min(twin.at, restatement.at),
+        "restated_at": max(twin.last_said_at, restatement.at),
     }
-    if (latest := max(twin.last_said_at, restatement.at)) > fields["at"]:
-        fields["restated_at"] = latest
+    if restatement.at < twin.at:
+        fields["at"] = restatement.at
     if twin.stage != Memory.Stage.ACTIVE:
         fields["stage"] = Memory.Stage.ACTIVE
     if (metadata := restatement.metadata | twin.metadata) != twin.metadata:

@@ -52,7 +52,7 @@ def restore_memory(actor: Actor, *, memory_id: Reference, version: int | None = 
             _bring_back(ledger, memory)
         elif memory.status == Status.SUPERSEDED:
             refuse_twin(ledger, memory)
-            ledger.change(memory, Reason.RESTORED, status=Status.ACCEPTED, superseded_by=None, ended_at=None)
+            corrections.overrule(ledger, memory)
         if memory.stage != Memory.Stage.ACTIVE:
             ledger.change(memory, Reason.RESTORED, stage=Memory.Stage.ACTIVE, touched_at=timezone.now())
     return memory

@@ -79,8 +79,7 @@ def _weaken(ledger: Ledger, rounds: QuerySet[Round], reason: str) -> None:
     for memory in _each(also_said.exclude(id__in=_learned_only_from(rounds))):
         lost = _sources_in(rounds).filter(memory=memory).delete()[0]
         times = list(memory.sources.values_list("at", flat=True))
-        said = {"at": times[0], "restated_at": times[-1] if times[-1] > times[0] else None}
-        ledger.change(memory, reason, cause=None, times_said=max(memory.times_said - lost, 1), **said)
+        ledger.change(memory, reason, times_said=max(memory.times_said - lost, 1), at=times[0], restated_at=times[-1])
 
 
 def _bring_back(actor: Actor, memories: QuerySet[Memory]) -> None:
