@@ -63,7 +63,7 @@ _connection = _connection_parameters(_database_url) if _database_url else _embed
 _pool = {
     "min_size": 1,
     "max_size": max(DAYBOOK_WEB_THREADS, DAYBOOK_WORKER_THREADS) + 16,
-    "max_idle": 60,
+    "max_idle": 10,
     # An outage gets a prompt 503, and the pool never backs off for long from a database that is restarting.
     "timeout": 5,
     "reconnect_timeout": 3,
