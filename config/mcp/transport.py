@@ -26,7 +26,7 @@ def answer(request: HttpRequest, actor: Actor) -> HttpResponse:
     response = HttpResponse()
 
     async def receive() -> Message:
-        while not incoming:
+        while not incoming:  # The SDK asks again to hear of a disconnect, which WSGI never reports.
             await anyio.sleep_forever()
         return incoming.pop()
 

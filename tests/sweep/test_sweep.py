@@ -9,6 +9,7 @@ from django.db import transaction
 from memory import access
 from memory.spaces.models import Membership
 from tests.fixtures.people import api, pages, person
+from tests.support.mcp import HEADERS
 from tests.sweep.scene import MARKER, content_of, set_scene, snapshot
 from tests.sweep.walk import probes
 
@@ -34,11 +35,11 @@ def faults(scene, visitor):
     for probe in probes(scene):
         # Each request is undone, so that what one was allowed to do doesn't change what the next may.
         with transaction.atomic():
-            response = getattr(clients[probe.is_api], probe.method)(probe.path, probe.data)
+            response = getattr(clients[probe.is_api], probe.method)(probe.path, probe.data, headers=HEADERS)
             # What the visitor sent may come back; only the rest of the marker's uses are the owner's.
-            if MARKER in text_of(response) and MARKER not in f"{probe.path}{probe.data}":
+            if MARKER in (text := text_of(response)) and MARKER not in f"{probe.path}{probe.data}":
                 yield f"leak: {probe}"
-            elif response.status_code >= 500 and response.status_code != 503:
+            elif (response.status_code >= 500 and response.status_code != 503) or "server_error" in text:
                 yield f"{response.status_code}: {probe}"
             elif _may_have_written(probe, response, visitor) and snapshot(scene) != before:
                 yield f"changed the owner's data: {probe}"

@@ -9,6 +9,8 @@ from django.urls import URLResolver, get_resolver
 from rest_framework.fields import ChoiceField, ListField
 from rest_framework.serializers import ListSerializer
 
+from config.mcp.schemas import bind
+from config.mcp.tools import TOOLS
 from memory.access import Actor
 from memory.applications.models import Application
 from memory.keys.models import AgentKey
@@ -40,6 +42,13 @@ def patterns(resolver=None, prefix="/"):
 
 def probes(scene):
     targets = Targets(scene)
+    for tool in TOOLS.values():
+        operation = bind(tool).operation
+        for ids in targets.url_parts(tool.route):
+            for data in targets.inputs(operation.body or operation.query):
+                params = {"name": tool.name, "arguments": data | dict(zip(["id"], ids, strict=False))}
+                request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+                yield Probe("post", "http://testserver/mcp", request, is_api=True)
     for pattern, view in patterns():
         operations = getattr(getattr(view, "cls", None), "operations", None)
         for path in targets.paths(pattern):
@@ -79,11 +88,13 @@ class Targets:
         return exact or [value for model, ids in self.ids.items() if stem and model.endswith(stem) for value in ids]
 
     def paths(self, pattern):
+        return [URL_PART.sub("{}", pattern).format(*values) for values in self.url_parts(pattern)]
+
+    def url_parts(self, pattern):
         parts = URL_PART.findall(pattern)
         every_id = [value for ids in self.ids.values() for value in ids]
         choices = [self.named(name) or {"uuid": every_id, "int": ["1"]}.get(kind, ["cleanup"]) for kind, name in parts]
-        for values in itertools.product(*choices):
-            yield URL_PART.sub("{}", pattern).format(*values)
+        return itertools.product(*choices)
 
     def inputs(self, shape):
         """The required fields alone, then with each field that can name one of the scene's rows."""

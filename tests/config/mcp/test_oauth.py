@@ -135,3 +135,9 @@ def test_the_official_python_client_completes_the_flow(live_server, owner):
             return await client.call_tool("list_projects")
 
     assert async_to_sync(use)().structured_content["results"][0]["path"] == "website"
+
+
+def test_a_code_never_goes_over_plain_http_to_another_host(owner, team):
+    connector = Connector(redirect_uris=["http://elsewhere.example/callback"])
+    assert connector.consent(owner, spaces=team.id, redirect_uri="http://elsewhere.example/callback").status_code == 400
+    assert not AgentKey.objects.exists()
