@@ -102,7 +102,7 @@ def ask_for(
 
 
 def ping(*, tenant_id: UUID) -> None:
-    """One request for a few tokens. Any completion will do, so a model that rambles or reasons first answers quickly."""
+    """One request for a few tokens. Any completion will do, so a model that rambles still answers quickly."""
     body = _body(render_to_string("llm/test_prompt.txt"), "Ready?", {"max_completion_tokens": PING_TOKENS})
     _send(body, tenant_id, "test", lambda _completion: None)
 

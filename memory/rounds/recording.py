@@ -57,7 +57,7 @@ def record_round(
 ) -> Recorded:
     space = access.writable_space(actor, None)
     data_source, conversation = check_address(data_source, conversation)
-    said = _check_messages(messages)
+    said = check_messages(messages)
     round_ = Round(
         space=space,
         author=actor.user,
@@ -99,7 +99,7 @@ def check_outcome(outcome: str) -> str:
     return outcome
 
 
-def _check_messages(messages: Sequence[Mapping[str, Any]]) -> list[NewMessage]:
+def check_messages(messages: Sequence[Mapping[str, Any]]) -> list[NewMessage]:
     if not messages:
         raise Invalid("messages", _("Send at least one message."))
     _check_count(messages)
