@@ -47,6 +47,18 @@ def rename_project(actor: Actor, *, project: Reference, name: str) -> Project:
 
 
 @transaction.atomic
+def move_project(actor: Actor, *, project: Reference, path: str) -> Project:
+    """Marks another folder in its place, with all that was curated for it. No note moves."""
+    found = access.get_writable(actor, Project, get_project(actor, project=project).id, lock=True)
+    found.path = _check_folder(path)
+    if other := Project.objects.filter(space=found.space_id, path=found.path).exclude(id=found.id).first():
+        raise Conflict(_("This folder is already a project."), details={"id": other.id})
+    found.save(update_fields=["path"])
+    audit.record(actor, "project.update", found)
+    return found
+
+
+@transaction.atomic
 def unmark_project(actor: Actor, *, project: Reference) -> None:
     """The folder's notes stay. What was curated for the project goes for good, so a key may not do it."""
     found = access.get_writable(actor, Project, get_project(actor, project=project).id)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from memory.errors import DaybookError
 
@@ -54,6 +55,8 @@ class Report:
             self.add(Outcome.SKIPPED, path, error.message.removeprefix("file: "))
         except OSError as error:
             self.add(Outcome.SKIPPED, path, error.strerror or str(error))
+        except UnicodeEncodeError:
+            self.add(Outcome.SKIPPED, path, _("This locale can't spell the name. Use a UTF-8 one."))
 
     @contextmanager
     def attempt(self, path: str) -> Iterator[None]:

@@ -1,4 +1,5 @@
 import signal
+import sys
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -73,7 +74,7 @@ class Command(BaseCommand):
         for event in listed:
             self.stdout.write(_line(event))
         if len(listed) < len(routine):
-            self.stdout.write(f"… and {len(routine) - len(listed):,} more")
+            self.stdout.write(f"... and {len(routine) - len(listed):,} more")
         for event in report.events:
             if event.outcome.needs_attention:
                 self.stdout.write(self.style.WARNING(_line(event)))
@@ -87,4 +88,5 @@ class Command(BaseCommand):
 def _line(event: Event) -> str:
     """File names can hold anything, escape sequences for the terminal included."""
     line = f"{event.outcome:<9}{event.path}" + (f"  ({event.detail})" if event.detail else "")
-    return "".join(char if char.isprintable() or char == "\u3000" else ascii(char)[1:-1] for char in line)
+    line = "".join(char if char.isprintable() or char == "\u3000" else ascii(char)[1:-1] for char in line)
+    return line.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding)
