@@ -19,7 +19,8 @@ _OWN_TAGS = {"user_query", "user_message", "user_input", "b", "i", "em", "strong
 _SUPPLIED_TAGS = ("memory", "memories", "daybook", "recall", "context", "session")
 _LINE = re.compile(r"[^\r\n]+")
 _FOREIGN_LINE = re.compile(
-    r"^\s*+(?:[>＞|$]|#|//|--\s|at \S+\(|File \"|Traceback|\[?\d{4}-\d\d-\d\d[T ]\d\d:\d\d|\[?(?:ERROR|WARN|INFO|DEBUG)\b)"
+    r"^\s*+(?:[>＞|$]|#|//|--\s|at \S+\(|File \"|Traceback)"
+    r"|^\s*+(?:\[?\d{4}-\d\d-\d\d[T ]\d\d:\d\d|\[?(?:ERROR|WARN|INFO|DEBUG)\b)"
     r"|^\s*+(?:def|class|import|const|let|var|function|return|SELECT|INSERT|UPDATE)\s[^'\n]*[=(*:;]"
     r"|[{}]\s*+$|\);\s*+$|^\s*+[{\[]\s*+[\"{]|^\s*+[\w.\[\]]++ ?[+:]?= ?\S|^\s*+\"[^\"]++\":|^\s*+[\w.]++\(.*\)$"
 )

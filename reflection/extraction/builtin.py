@@ -23,9 +23,12 @@ from reflection.extraction.sentences import Sentence
 from reflection.extraction.severity import severity_of
 from reflection.extraction.timing import due_date, is_over
 
-# How likely a sentence must be to hold something. What is said around a task is more often part of the task.
-WORTH_KEEPING = 0.6
-WORTH_KEEPING_IN_A_TASK = 0.8
+# How likely a sentence must be to hold something.
+WORTH_KEEPING = 0.65
+# Beside a task, it is often part of the task. Without the encoder, the classifier is more often wrong.
+WORTH_KEEPING_IN_DOUBT = 0.75
+# People talking to each other mostly make small talk, so both the worth and the kind must be clear.
+CONFIDENCE_AMONG_PEOPLE = 0.8
 _SURE = 0.8
 _NEEDS_REVIEW = CONFIDENT - 0.05
 _JAPANESE_LINK = re.compile("(?<=[でま]す)(?:が|けど|ので)$|(?:なので|だけど|ので|けど)$")
@@ -40,10 +43,13 @@ class _Finding:
 
 def extract(messages: Sequence[Utterance], brief: Brief, encoder: Encoder | None) -> Extraction:
     memories, signals = [], []
+    among_people = len({message.speaker for message in messages if message.role == "user" and message.speaker}) > 1
     for index, sentences in screening.learnable(messages).items():
         message = messages[index]
         said_at = message.at.astimezone(brief.zone)
         for finding in _findings(message.text, sentences, encoder):
+            if among_people and finding.confidence < CONFIDENCE_AMONG_PEOPLE:
+                continue
             kind, quote, confidence = finding.kind, finding.sentence.text, round(finding.confidence, 2)
             text = _wording(quote)
             if kind in brief.kinds:
@@ -87,7 +93,7 @@ def _findings(text: str, sentences: list[Sentence], encoder: Encoder | None) -> 
             judged.append((lead, classify(_wording(lead.text), encoder)))
         if following and _takes_material(sentence.text, gap=text[sentence.end : following.start]):
             break
-    return list(_kept(text, judged, WORTH_KEEPING_IN_A_TASK if in_task else WORTH_KEEPING))
+    return list(_kept(text, judged, WORTH_KEEPING_IN_DOUBT if in_task or not encoder else WORTH_KEEPING))
 
 
 def _takes_material(request: str, *, gap: str) -> bool:

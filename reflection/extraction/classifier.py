@@ -21,7 +21,7 @@ KINDS = (*MEMORY_KINDS, *SIGNAL_KINDS)
 LABELS = (*KINDS, "request", "pretend", "chat", "general")
 WORDING_MODEL = lexicon.DATA / "wording.npz"
 MEANING_MODEL = lexicon.DATA / "meaning.npz"
-RULED_OUT = 0.04
+RULED_OUT = 0.15
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Cuts the multilingual sentence model down to what extraction needs: a fifth of its vocabulary, two thirds of its layers.
+"""Cuts the multilingual sentence model down to a fifth of its vocabulary and two thirds of its layers.
 
 Whole, it takes about 450 MB in each process. Its last layers keep the topic of a sentence and lose its tense and
 mood, so the classifier also does better without them.

@@ -18,14 +18,15 @@ from scipy import sparse
 from scipy.special import log_softmax, softmax
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
-from memory.search.encoders.base import Floats
+from memory.search.encoders.base import Floats, unit
 from reflection.extraction import classifier, encoder
-from reflection.extraction.builtin import WORTH_KEEPING
+from reflection.extraction.builtin import WORTH_KEEPING, WORTH_KEEPING_IN_DOUBT
 from reflection.extraction.features import features_of
 
 LANGUAGES = ("en", "zh", "ja")
+FOLDS = 5
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,19 @@ def read_examples() -> list[Example]:
     ]
 
 
-def fit(examples: list[Example], vectors: Floats) -> tuple[classifier.Model, Floats]:
+def make_folds(examples: list[Example], vectors: Floats) -> PredefinedSplit:
+    """Many sentences have a counterpart in another language. Each goes with the closest English one of its label."""
+    labels = np.array([example.label for example in examples])
+    languages = np.array([example.language for example in examples])
+    centred = vectors.copy()
+    for language in LANGUAGES:
+        centred[languages == language] -= vectors[languages == language].mean(axis=0)
+    centred, english = unit(centred), languages == "en"
+    closeness = centred @ centred[english].T + 2 * (labels[:, None] == labels[english])
+    return PredefinedSplit(closeness.argmax(axis=1) % FOLDS)
+
+
+def fit(examples: list[Example], vectors: Floats, folds: PredefinedSplit) -> tuple[classifier.Model, Floats]:
     """The model, and each example's chances from a model that hadn't seen it. `vectors` may have no columns."""
     features = [features_of(example.text) for example in examples]
     counts = Counter(name for each in features for name in each)
@@ -53,7 +66,6 @@ def fit(examples: list[Example], vectors: Floats) -> tuple[classifier.Model, Flo
     labels = np.array([classifier.LABELS.index(example.label) for example in examples])
 
     regression = LogisticRegression(C=20, max_iter=300)
-    folds = StratifiedKFold(5, shuffle=True, random_state=0)
     unseen = cross_val_predict(regression, inputs, labels, cv=folds, method="decision_function")
     sharpness = _calibrate(unseen, labels)
     regression.fit(inputs, labels)
@@ -73,15 +85,15 @@ def _calibrate(scores: Floats, labels: NDArray[np.int64]) -> float:
     return max(factors, key=lambda factor: log_softmax(scores * factor, axis=1)[rows, labels].sum())
 
 
-def report(title: str, examples: list[Example], chances: Floats) -> None:
+def report(title: str, examples: list[Example], chances: Floats, threshold: float) -> None:
     verdicts = [classifier.Verdict(dict(zip(classifier.LABELS, row, strict=True))) for row in chances.tolist()]
     for language in LANGUAGES:
         found, junk = [], []
         for example, verdict in zip(examples, verdicts, strict=True):
             if example.language == language and example.label in classifier.KINDS:
-                found.append(verdict.worth >= WORTH_KEEPING and verdict.kind == example.label)
+                found.append(verdict.worth >= threshold and verdict.kind == example.label)
             elif example.language == language:
-                junk.append(verdict.worth >= WORTH_KEEPING)
+                junk.append(verdict.worth >= threshold)
         print(f"{title}, {language}: {np.mean(found):.1%} found with their kind, {np.mean(junk):.1%} of junk kept")
 
 
@@ -93,10 +105,14 @@ def main() -> None:
         raise SystemExit("Training needs the sentence encoder. See DAYBOOK_EXTRACTION_ENCODER.")
     examples = read_examples()
     vectors = np.array([encode(example.text) for example in examples])
-    for path, columns in ((classifier.WORDING_MODEL, vectors[:, :0]), (classifier.MEANING_MODEL, vectors)):
-        model, chances = fit(examples, columns)
+    folds = make_folds(examples, vectors)
+    for path, columns, threshold in (
+        (classifier.WORDING_MODEL, vectors[:, :0], WORTH_KEEPING_IN_DOUBT),
+        (classifier.MEANING_MODEL, vectors, WORTH_KEEPING),
+    ):
+        model, chances = fit(examples, columns, folds)
         classifier.save(model, path)
-        report(path.stem, examples, chances)
+        report(path.stem, examples, chances, threshold)
 
 
 if __name__ == "__main__":

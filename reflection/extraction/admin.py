@@ -1,0 +1,62 @@
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponseBase
+from django.utils.translation import gettext_lazy as _
+
+from memory.access import Actor
+from memory.llm import gateway
+from memory.memories.models import Memory
+from memory.pages.forms import Form, form_page
+from memory.pages.navigation import Link, Section, add_link
+from memory.pages.site import page, show
+from reflection.extraction.candidates import CONFIDENT
+from reflection.extraction.preview import MAX_CHARACTERS, preview_reflection
+
+TITLE = _("Try learning")
+KIND_NAMES = {
+    **dict(Memory.Kind.choices),
+    "deadline": _("Deadline"),
+    "followup": _("Follow-up"),
+    "reminder": _("Reminder"),
+    "risk": _("Risk"),
+    "opportunity": _("Opportunity"),
+}
+
+add_link(Link(Section.AGENTS, TITLE, "science", "admin:reflection_preview", order=60))
+
+
+class PreviewForm(Form):
+    message = forms.CharField(
+        label=_("Message"),
+        max_length=MAX_CHARACTERS,
+        widget=forms.Textarea(attrs={"rows": 8, "autofocus": True}),
+        help_text=_("What a user might say to an agent, in English, Chinese or Japanese."),
+    )
+    at = forms.DateTimeField(
+        label=_("Said at"),
+        required=False,
+        widget=forms.TextInput(attrs={"type": "datetime-local"}),
+        help_text=_("Words such as “Friday” are counted from this time. Leave it empty for now."),
+    )
+
+
+@page("try-learning/", "reflection_preview")
+def try_learning(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    template, model = "extraction/preview.html", gateway.model_name()
+
+    def submit(data: dict[str, Any]) -> HttpResponseBase:
+        preview = preview_reflection(actor, messages=[{"role": "user", "content": data["message"]}], at=data["at"])
+        return show(
+            request,
+            template,
+            title=TITLE,
+            form=PreviewForm(request.POST),
+            model=model,
+            preview=preview,
+            memories=[(KIND_NAMES[each.kind], each) for each in preview.memories],
+            signals=[(KIND_NAMES[each.kind], each) for each in preview.signals],
+            confident=CONFIDENT,
+        )
+
+    return form_page(request, PreviewForm, submit, title=TITLE, template=template, model=model)
