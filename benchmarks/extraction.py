@@ -63,7 +63,9 @@ def measure(folder: Path) -> bool:
     for (language, figure), results in sorted(outcomes.items()):
         share = sum(results) / len(results)
         passes = share <= MAX_JUNK if figure == "junk" else share >= MIN_FOUND
-        print(f"  {language} {figure:6} {sum(results):3} of {len(results):3} {share:6.1%}{'' if passes else '  missed'}")
+        print(
+            f"  {language} {figure:6} {sum(results):3} of {len(results):3} {share:6.1%}{'' if passes else '  missed'}"
+        )
         met = met and passes
     return met
 
@@ -72,7 +74,9 @@ def measure_conversations(folder: Path, *, sample: int, seed: int) -> None:
     rows = [(path, row) for path in sorted(folder.glob("*.messages.jsonl")) for row in read(path)]
     conversations = [
         [
-            Utterance(role=row["role"], text=row["content"], at=datetime.fromisoformat(row["at"]), speaker=row["speaker"])
+            Utterance(
+                role=row["role"], text=row["content"], at=datetime.fromisoformat(row["at"]), speaker=row["speaker"]
+            )
             for _, row in group
         ]
         for _, group in groupby(rows, lambda entry: (entry[0], entry[1]["conversation"]))

@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import Any
 
 from django import forms
@@ -39,6 +40,12 @@ class PreviewForm(Form):
         widget=forms.TextInput(attrs={"type": "datetime-local"}),
         help_text=_("Words such as “Friday” are counted from this time. Leave it empty for now."),
     )
+
+    def clean_at(self) -> datetime | None:
+        at: datetime | None = self.cleaned_data["at"]
+        if at and not 1000 <= at.year <= 9000:
+            raise forms.ValidationError(_("The year must be from 1000 to 9000."))
+        return at
 
 
 @page("try-learning/", "reflection_preview")

@@ -77,8 +77,14 @@ def _blank_markup(text: str) -> str:
 
 def _blank_lines(text: str) -> str:
     labelled = []
+    greeting = None
     for line in _LINE.finditer(text):
         opening = line[0][:MAX_SENTENCE_LENGTH].strip()
+        if greeting is not None and says("signs_off", opening):
+            text = text[:greeting]
+            break
+        if greeting is None and says("greets", opening):
+            greeting = line.start()
         if (label := _LABEL.match(opening)) and not says("own_label", label["label"]):
             labelled.append(line.start())
         # One labelled line is a way of speaking; two are a transcript or a form.

@@ -1,7 +1,7 @@
 """Extraction with no language model: the user's own sentences, each judged by the classifier."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from reflection.extraction import screening
@@ -93,7 +93,7 @@ def _findings(text: str, sentences: list[Sentence], encoder: Encoder | None) -> 
             judged.append((lead, classify(_wording(lead.text), encoder)))
         if following and _takes_material(sentence.text, gap=text[sentence.end : following.start]):
             break
-    return list(_kept(text, judged, WORTH_KEEPING_IN_DOUBT if in_task or not encoder else WORTH_KEEPING))
+    return _kept(text, judged, WORTH_KEEPING_IN_DOUBT if in_task or not encoder else WORTH_KEEPING)
 
 
 def _takes_material(request: str, *, gap: str) -> bool:
@@ -118,22 +118,24 @@ def _clauses(sentence: Sentence, verdict: Verdict, encoder: Encoder | None) -> l
     return [(sentence, verdict)]
 
 
-def _kept(text: str, judged: list[tuple[Sentence, Verdict]], threshold: float) -> Iterator[_Finding]:
+def _kept(text: str, judged: list[tuple[Sentence, Verdict]], threshold: float) -> list[_Finding]:
+    kept: list[_Finding] = []
     for place, (sentence, verdict) in enumerate(judged):
         if verdict.worth < threshold:
             continue
         # Halfway between "it holds something" and "it is of this very kind".
         finding = _Finding(sentence, verdict.kind, (verdict.worth + verdict.chances[verdict.kind]) / 2)
         if finding.kind in MEMORY_KINDS and says("refers_back", _wording(sentence.text)):
-            finding = _with_antecedent(text, finding, judged[place - 1][0] if place else None)
-        yield finding
-
-
-def _with_antecedent(text: str, finding: _Finding, before: Sentence | None) -> _Finding:
-    """A sentence such as "She is a vet" takes in the one before it. Failing that, it waits for a person."""
-    if before and not text[before.end : finding.sentence.start].strip(" "):
-        return replace(finding, sentence=Sentence(text[before.start : finding.sentence.end], before.start))
-    return replace(finding, confidence=min(finding.confidence, _NEEDS_REVIEW))
+            # "She is a vet" takes in the sentence before it. Failing that, it waits for a person.
+            before = judged[place - 1][0] if place else None
+            if before is None or text[before.end : sentence.start].strip(" "):
+                finding = replace(finding, confidence=min(finding.confidence, _NEEDS_REVIEW))
+            else:
+                if kept and kept[-1].sentence.end == before.end and kept[-1].kind in MEMORY_KINDS:
+                    before = (finding := kept.pop()).sentence
+                finding = replace(finding, sentence=Sentence(text[before.start : sentence.end], before.start))
+        kept.append(finding)
+    return kept
 
 
 def _wording(quote: str) -> str:

@@ -14,7 +14,7 @@ from memory.search.encoders.base import Floats
 from reflection.extraction import lexicon
 from reflection.extraction.candidates import MEMORY_KINDS, SIGNAL_KINDS
 from reflection.extraction.encoder import Encoder
-from reflection.extraction.features import features_of
+from reflection.extraction.features import features_of, is_readable
 
 KINDS = (*MEMORY_KINDS, *SIGNAL_KINDS)
 # Nothing is kept of the last four: a one-off task or question, make-believe, small talk, and impersonal text.
@@ -62,6 +62,8 @@ class Model:
 
 
 def classify(sentence: str, encoder: Encoder | None) -> Verdict:
+    if not is_readable(sentence):
+        return Verdict({label: float(label == "general") for label in LABELS})
     features = features_of(sentence)
     verdict = load(WORDING_MODEL).judge(features)
     if encoder is None or verdict.worth < RULED_OUT:

@@ -9,11 +9,17 @@ from reflection.extraction import lexicon
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(rf"[{_UNSPACED}]|[^\W\d{_UNSPACED}]+(?:'[a-z]+)?|\d+|[,:;!?、]")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_OTHER_SCRIPT = re.compile("[\u0370-\u1dff\uac00-\ud7af]")
 _KANA = re.compile("[\u3040-\u30ff]")
 
 
 def language_of(text: str) -> str:
     return "ja" if _KANA.search(text) else "zh" if _IS_UNSPACED.search(text) else "en"
+
+
+def is_readable(sentence: str) -> bool:
+    """Whether it is mostly in a script that the classifier has met."""
+    return len(_OTHER_SCRIPT.findall(sentence)) * 4 < len(sentence)
 
 
 def features_of(sentence: str) -> dict[str, float]:

@@ -13,7 +13,7 @@ from memory.access import Actor
 from memory.dates import find_dates
 from memory.errors import TooLarge
 from memory.limits import check_time_zone
-from memory.rounds.recording import check_messages
+from memory.rounds.recording import _check_messages as check_messages
 from reflection.extraction.candidates import Brief, MemoryCandidate, SignalCandidate, Utterance
 
 # A preview is answered while the caller waits.
@@ -44,7 +44,9 @@ def preview_reflection(
     zone = ZoneInfo(check_time_zone("timezone", timezone)) if timezone else actor.zone
     at = at or now()
     at = at.replace(tzinfo=zone) if is_naive(at) else at.astimezone(zone)
-    said = [Utterance(role=each.role, text=each.content, at=at, speaker=each.speaker) for each in check_messages(messages)]
+    said = [
+        Utterance(role=each.role, text=each.content, at=at, speaker=each.speaker) for each in check_messages(messages)
+    ]
     own = [each.text for each in said if each.role == "user"]
     if sum(map(len, own)) > MAX_CHARACTERS:
         reason = _("Longer than the limit of %(limit)s characters.") % {"limit": f"{MAX_CHARACTERS:,}"}

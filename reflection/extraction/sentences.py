@@ -12,10 +12,11 @@ _STOP = re.compile(
     r"|(?<!\.)\.++[)']*(?=\s|$)|(?P<wrap>(?<=[a-z,])\r?\n(?=[a-z]))|\n"
 )
 _NOT_A_STOP = re.compile(
-    rf"(?:(?i:\b(?:{_ABBREVIATIONS.replace('.', '[.]').replace(' ', '|')}))|(?<![\w'])[A-Z]|^\s*\d+)\.$"
+    rf"(?:(?i:\b(?:{_ABBREVIATIONS.replace('.', '[.]').replace(' ', '|')}))"
+    r"|(?<![\w'])(?<![Pp]lan )(?<![Oo]ption )(?<![Ss]eries )(?<![a-z] (?=I))[A-Z]|^\s*\d+)\.$"
 )
 _GOES_ON = re.compile(r"(?:[ap]\.m|etc|inc|ltd|\.)\. [a-z0-9]", re.IGNORECASE)
-_BULLET = re.compile(r"\s*(?:[-*•]\s+|[・●]|\d{1,2}(?:[.)]\s+|、))?")
+_BULLET = re.compile(r"[\s\ufeff]*(?:[-*•]\s+|[・●]|\d{1,2}(?:[.)]\s+|、))?")
 _WRAPPED_WIDTH = 60
 
 
@@ -55,6 +56,6 @@ def _ends(text: str) -> Iterator[int]:
             ends = stop.start() < _WRAPPED_WIDTH or "\n" in text[stop.start() - _WRAPPED_WIDTH : stop.start()]
         else:
             goes_on = _GOES_ON.search(text, max(0, end - 4), end + 2) and not text[end + 1 : end + 2].isupper()
-            ends = not goes_on and not _NOT_A_STOP.search(text[max(0, end - 8) : end].rpartition("\n")[2])
+            ends = not goes_on and not _NOT_A_STOP.search(text[max(0, end - 10) : end].rpartition("\n")[2])
         if ends:
             yield end

@@ -123,7 +123,10 @@ def test_role_play_lasts_until_it_is_ended():
         ("I'm allergic to nuts, so what can I bake?", ["I'm allergic to nuts"]),
         ("我对花生过敏，有什么零食推荐吗？", ["我对花生过敏"]),
         ("卵アレルギーがあるのですが、何を作れますか？", ["卵アレルギーがあるのです"]),
-        ("I have a sister called Ana. She works as a vet in Porto.", ["I have a sister called Ana. She works as a vet in Porto."]),
+        (
+            "I have a sister called Ana. She works as a vet in Porto.",
+            ["I have a sister called Ana. She works as a vet in Porto."],
+        ),
     ],
 )
 def test_the_users_own_statement_is_kept_and_reads_alone(text, expected):

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -35,7 +37,7 @@ def test_list_markers_and_line_ends_are_left_out():
 def test_own_sentences_are_exact_pieces_in_order(text):
     found = own_sentences(text)
     assert all(text[each.start : each.end] == each.text for each in found)
-    assert all(first.end <= second.start for first, second in zip(found, found[1:], strict=False))
+    assert all(first.end <= second.start for first, second in pairwise(found))
 
 
 def test_folding_keeps_every_position():
