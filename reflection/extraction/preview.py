@@ -13,7 +13,7 @@ from memory.access import Actor
 from memory.dates import find_dates
 from memory.errors import TooLarge
 from memory.limits import check_time_zone
-from memory.rounds.recording import _check_messages as check_messages
+from memory.rounds.recording import check_messages
 from reflection.extraction.candidates import Brief, MemoryCandidate, SignalCandidate, Utterance
 
 # A preview is answered while the caller waits.
