@@ -65,5 +65,7 @@ def _show(request: HttpRequest, actor: Actor, scope: Scope, error: str = "") -> 
         after=after,
         picks=board.pick_notes(actor, request.GET.get("q", ""), without=placed),
         sets=[found for found in offered if not (scope.project and found.space.is_personal)],
-        categories=categories.list_categories(actor, space=scope.space_id).rows,
+        categories=categories.list_categories(actor).rows.filter(
+            space__in=[scope.space_id, actor.user.personal_space_id]
+        ),
     )

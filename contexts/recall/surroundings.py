@@ -17,23 +17,25 @@ from memory.spaces.models import Project
 _LONGEST = 600
 _MOST_LINKS = 3
 
-# A message with no passage is out of the index, as those of a round marked as an error are.
-_TURNS = """
-    SELECT wanted.place, message.passage, message.id, message.text, message.at, nullif(message.source_id, ''),
-        nullif(message.speaker, ''), message.role, message.sequence
-    FROM unnest(%(threads)s::uuid[], %(sequences)s::int[]) WITH ORDINALITY wanted(thread, sequence, place), LATERAL (
-        SELECT id, left(content, %(length)s) AS text, at, source_id, speaker, role, sequence,
-            (SELECT id FROM memory_passage WHERE message_id = said.id AND start = 0) AS passage
-        FROM memory_message said
-        WHERE thread_id = wanted.thread AND sequence IN (wanted.sequence - 1, wanted.sequence + 1)
-          AND role IN ('user', 'assistant') AND (
-            SELECT (metadata || said.metadata) @> %(metadata)s
-                AND coalesce(project_id = %(project)s::uuid, %(project)s::uuid IS NULL)
-            FROM memory_round WHERE id = round_id
-          )
-        ORDER BY sequence DESC LIMIT 2
-    ) message
-    WHERE message.passage IS NOT NULL
+# On each side, the nearest that was spoken, past any tool calls. One with no passage is out of the index, as the
+# messages of a round marked as an error are.
+_SPOKEN = """
+    SELECT id, round_id, left(content, %(length)s) AS text, at, source_id, speaker, role, sequence, metadata
+    FROM memory_message WHERE thread_id = hit.thread AND role IN ('user', 'assistant') AND content <> ''
+"""
+_TURNS = f"""
+    SELECT hit.place, passage.id, said.id, said.text, said.at, nullif(source_id, ''), nullif(speaker, ''), role,
+        said.sequence
+    FROM unnest(%(threads)s::uuid[], %(sequences)s::int[]) WITH ORDINALITY hit(thread, sequence, place), LATERAL (
+        ({_SPOKEN} AND sequence > hit.sequence ORDER BY sequence LIMIT 1) UNION ALL
+        ({_SPOKEN} AND sequence < hit.sequence ORDER BY sequence DESC LIMIT 1)
+    ) said, LATERAL (SELECT id FROM memory_passage WHERE message_id = said.id AND start = 0 LIMIT 1) passage
+    WHERE (
+        SELECT (metadata || said.metadata) @> %(metadata)s
+            AND coalesce(project_id = %(project)s::uuid, %(project)s::uuid IS NULL)
+        FROM memory_round WHERE id = round_id
+    )
+    ORDER BY hit.place, said.sequence DESC
 """
 
 

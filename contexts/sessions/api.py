@@ -1,3 +1,5 @@
+from typing import Any
+
 from rest_framework import serializers
 
 from contexts.packing.prefix import Reason
@@ -10,6 +12,13 @@ from memory.rest.routes import route
 class SessionInput(Input):
     project = serializers.CharField(required=False, allow_null=True, help_text="An id, or space-slug/path.")
     max_tokens = serializers.IntegerField(required=False, allow_null=True, help_text="Lowers the scope's budget.")
+
+
+class ReadyList(serializers.ListSerializer[Any]):
+    """Entries that the service has already shaped. Field by field, hundreds would take a third of the call."""
+
+    def to_representation(self, data: Any) -> Any:
+        return data
 
 
 class SessionItemReply(Reply):
@@ -36,7 +45,7 @@ class LoadedCategoryReply(Reply):
 
 
 class SessionProfileReply(Reply):
-    always_load = LoadedNoteReply(many=True)
+    always_load = ReadyList(child=LoadedNoteReply())
     memory = LoadedCategoryReply(many=True)
 
 
@@ -60,7 +69,7 @@ class KnownValuesReply(Reply):
 class SessionProjectReply(Reply):
     id = serializers.UUIDField()
     name = serializers.CharField()
-    always_load = LoadedNoteReply(many=True)
+    always_load = ReadyList(child=LoadedNoteReply())
     index = IndexEntryReply(many=True, help_text="The notes in its folder, by path; of many, the last changed.")
     note_count = serializers.IntegerField()
     delta = DeltaEntryReply(many=True, help_text="What changed since the user's last session on it, latest first.")
@@ -73,7 +82,7 @@ class SessionReply(Reply):
     tokens = serializers.IntegerField()
     budget = serializers.IntegerField()
     truncated = serializers.BooleanField()
-    items = SessionItemReply(many=True, help_text="Every candidate, in load order.")
+    items = ReadyList(child=SessionItemReply(), help_text="Every candidate, in load order.")
     profile = SessionProfileReply()
     project = SessionProjectReply(allow_null=True)
     signals = serializers.ListField(child=serializers.DictField())

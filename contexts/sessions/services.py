@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
+from contexts.curation.lineup import CuratedNote
 from contexts.curation.scopes import Scope, personal_scope
 from contexts.packing.prefix import Item, Reason
 from contexts.receipts.models import Receipt
@@ -39,7 +40,7 @@ def start_session(actor: Actor, *, project: Reference | None = None, max_tokens:
         truncated=bool(composed.left_out),
         items=[_listed(item, None) for item in loaded] + [_listed(item, why) for item, why in composed.left_out],
         profile={
-            "always_load": [item.source for item in loaded if item.section is items.PERSONAL],
+            "always_load": [_note(item.source) for item in loaded if item.section is items.PERSONAL],
             "memory": [item.source for item in loaded if item.section is items.MEMORY],
         },
         project=_project(actor, found, loaded) if found else None,
@@ -51,12 +52,16 @@ def start_session(actor: Actor, *, project: Reference | None = None, max_tokens:
 
 
 def _listed(item: Item, reason: Reason | None) -> dict[str, Any]:
-    named = {"id": item.id, "kind": item.kind, "title": item.title, "via": item.via, "tokens": item.tokens}
-    return {**named, "loaded": reason is None, "reason": reason}
+    named = {"id": str(item.id), "kind": item.kind, "title": item.title, "via": item.via, "tokens": item.tokens}
+    return {**named, "loaded": reason is None, "reason": reason and reason.value}
+
+
+def _note(note: CuratedNote) -> dict[str, Any]:
+    return {"id": str(note.id), "title": note.title, "path": note.path, "body": note.body}
 
 
 def _project(actor: Actor, project: Project, loaded: Sequence[Item]) -> dict[str, Any]:
-    pinned = [item.source for item in loaded if item.kind == "note" and item.section is not items.PERSONAL]
+    pinned = [_note(item.source) for item in loaded if item.kind == "note" and item.section is not items.PERSONAL]
     return {"id": project.id, "name": project.name, "always_load": pinned, **vars(overview.visit(actor, project))}
 
 

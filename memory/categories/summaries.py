@@ -42,10 +42,10 @@ class Summary:
 
 
 def summarise(memories: QuerySet[Memory], *, zone: ZoneInfo) -> list[Summary]:
-    """One for each category that has any of these in force; the one with the most important memory comes first."""
+    """One for each category that has any of these in force. By name, so that using a memory never reorders them."""
     order = most_important_first()
     ranked = memories.filter(IN_USE).annotate(place=Window(RowNumber(), partition_by="category_id", order_by=order))
-    rows = ranked.filter(place__lte=MOST_MEMORIES).order_by(*order)
+    rows = ranked.filter(place__lte=MOST_MEMORIES).order_by("category__name", "place")
     shown = Left("text", max(_LONGEST.values()) + 1)
     lines: dict[tuple[UUID, str], list[Line]] = defaultdict(list)
     for row in rows.values_list("category_id", "category__name", "id", "version", "stage", "at", "data_source", shown):

@@ -103,3 +103,14 @@ def test_only_memories_in_force_are_recalled_and_that_counts_as_use(owner):
 )
 def test_bad_input_is_refused(owner, body, status):
     assert api(owner).post("/recall", body).status_code == status
+
+
+def test_the_answer_follows_its_question_past_tool_calls(owner):
+    call = {
+        "role": "assistant",
+        "content": None,
+        "tool_calls": [{"id": "1", "function": {"name": "f", "arguments": "{}"}}],
+    }
+    result = {"role": "tool", "tool_call_id": "1", "content": "raw"}
+    chat(owner, "How hot is the kiln?", call, result, {"role": "assistant", "content": "1,200 degrees."})
+    assert "kiln?\n…\nassistant: 1,200 degrees.\n" in recall(owner, "kiln")["text"]
