@@ -114,8 +114,10 @@ if DAYBOOK_PUBLIC_URL:
         SECURE_SSL_HOST = _public.netloc
         SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
         SECURE_HSTS_SECONDS = 365 * 24 * 3600
-        # Joining browsers' preload list is for a domain's owner to decide, and hard to undo.
-        SILENCED_SYSTEM_CHECKS = ["security.W021"]
+        SILENCED_SYSTEM_CHECKS = [
+            "security.W021",  # Joining browsers' preload list is for a domain's owner to decide, and hard to undo.
+            "oauth2_provider.W008",  # Registration allows http redirects only to loopback, for desktop clients.
+        ]
 
 # WhiteNoise serves the files from where they are installed, so there is no collectstatic step.
 STATIC_URL = "/static/"

@@ -63,7 +63,7 @@ def test_a_public_https_address_passes_the_deployment_checks(load, client):
     assert complaints()
     found = load(DAYBOOK_PUBLIC_URL="https://Daybook.example/")
     with override_settings(**{name: found[name] for name in found if name.isupper() and name != "DATABASES"}):
-        assert complaints() == ["oauth2_provider.W008"]  # Desktop MCP clients redirect to http://127.0.0.1.
+        assert complaints() == []
         assert client.get("/admin/", headers={"host": "localhost"})["Location"] == "https://Daybook.example/admin/"
         proxied = client.get("/", headers={"host": "daybook.example", "x-forwarded-proto": "https"})
         assert proxied["Location"] == "/admin/"
