@@ -33,7 +33,7 @@ class Actor:
 
     @property
     def zone(self) -> ZoneInfo:
-        return ZoneInfo(self.timezone or self.user.timezone)
+        return ZoneInfo(self.timezone) if self.timezone else self.user.zone
 
     @property
     def is_person(self) -> bool:

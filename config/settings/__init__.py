@@ -3,6 +3,7 @@
 from config.settings.contexts import *
 from config.settings.core import *
 from config.settings.extraction import *
+from config.settings.foresight import *
 from config.settings.imports import *
 from config.settings.learning import *
 from config.settings.llm import *

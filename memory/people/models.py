@@ -1,4 +1,5 @@
 from typing import ClassVar, Self
+from zoneinfo import ZoneInfo
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
@@ -57,6 +58,10 @@ class User(Row, AbstractBaseUser):
     @property
     def name(self) -> str:
         return self.username or self.external_id
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
 
     @property
     def is_staff(self) -> bool:

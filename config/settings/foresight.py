@@ -1,0 +1,5 @@
+from config.settings.environment import env
+
+DAYBOOK_SIGNAL_LEAD_DAYS = env.int("DAYBOOK_SIGNAL_LEAD_DAYS", default=14)
+DAYBOOK_SIGNAL_OVERDUE_DAYS = env.int("DAYBOOK_SIGNAL_OVERDUE_DAYS", default=3)
+DAYBOOK_SIGNAL_UNDATED_DAYS = env.int("DAYBOOK_SIGNAL_UNDATED_DAYS", default=14)

@@ -1,0 +1,1 @@
+"""What an agent should know about its user in every session."""

@@ -1,0 +1,33 @@
+from typing import Any
+
+from django.db.models import Model, QuerySet
+from django.dispatch import receiver
+
+from memory import registry
+from memory.memories.ledger import memories_changed
+from memory.memories.models import Memory
+from memory.rounds import signals as round_events
+from memory.rounds.models import Round
+from memory.spaces.models import Space
+from reflection.learning import hooks
+from reflection.profile import merging
+from reflection.profile.models import ProfileLine, ProfileProgress
+
+registry.hold(ProfileLine, erased_with="space")
+registry.hold(ProfileProgress, erased_with="space", left_out_of_export="It is only a counter.")
+
+
+@receiver(memories_changed)
+def follow_memories(space: Space, memories: list[Memory], **_: Any) -> None:
+    merging.merge_memories(space, memories)
+
+
+@receiver(hooks.reflected)
+def follow_conversations(space: Space, **_: Any) -> None:
+    merging.note_conversation(space)
+
+
+@receiver(round_events.erase_learned)
+def forget_traits(rounds: QuerySet[Round], **_: Any) -> dict[type[Model], int]:
+    merging.forget_traits(rounds)
+    return {}

@@ -1,0 +1,43 @@
+from django.db import models
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+
+from memory.rows import SpaceRow
+
+
+class ProfileLine(SpaceRow):
+    """It comes from a memory, from an inferred trait, or from the user's own hand."""
+
+    class Section(models.TextChoices):
+        EXPLICIT = "explicit", _("About you")
+        PREFERENCES = "preferences", _("Preferences")
+        IMPLICIT = "implicit", _("Your manner")
+
+    section = models.CharField(max_length=16, choices=Section)
+    text = models.TextField()
+    # Even an edited line goes when its memory is erased, since it may still hold the erased words.
+    memory = models.OneToOneField("memory.Memory", models.CASCADE, null=True, related_name="profile_line")
+    trait = models.CharField(max_length=32, default="")
+    edited = models.BooleanField(default=False)
+    removed = models.BooleanField(default=False)  # The row stays, so that the line isn't made again.
+    version = models.PositiveIntegerField(default=1)
+
+    class Meta:
+        verbose_name = _("profile line")
+        verbose_name_plural = _("profile lines")
+        constraints = [models.UniqueConstraint(fields=["space", "trait"], condition=~Q(trait=""), name="trait_once")]
+
+    @property
+    def inferred(self) -> bool:
+        return bool(self.trait) and not self.edited
+
+    @property
+    def memory_ids(self) -> list[object]:
+        return [self.memory_id] if self.memory_id else []
+
+
+class ProfileProgress(SpaceRow):
+    conversations = models.PositiveIntegerField(default=0)  # Reflected on since traits were last inferred.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["space"], name="profile_progress_once")]

@@ -1,0 +1,1 @@
+"""Foresight: deadlines, follow-ups, reminders, risks and opportunities."""

@@ -1,0 +1,69 @@
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.http import HttpResponse
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from memory.access import Actor
+from reflection.signals import services
+from reflection.signals.models import Signal
+
+MOST_IN_A_GROUP = 100
+
+
+@dataclass(frozen=True)
+class Group:
+    title: StrOrPromise
+    signals: list[Signal]
+
+
+def get_agenda(actor: Actor) -> list[Group]:
+    day = services.today(actor)
+    week = day + timedelta(days=7)
+    every_open = services.list_signals(actor, status=Signal.Status.OPEN).prefetch_related("sources")
+    fresh = every_open.filter(services.is_fresh(day))
+    groups = {
+        _("Overdue"): fresh.filter(due__lt=day),
+        _("Today"): fresh.filter(due=day),
+        _("In the next 7 days"): fresh.filter(due__gt=day, due__lte=week),
+        _("Later"): fresh.filter(due__gt=week),
+        _("No date"): fresh.filter(due=None),
+        _("Snoozed"): services.list_signals(actor, status=Signal.Status.SNOOZED).prefetch_related("sources"),
+    }
+    return [Group(title, found) for title, signals in groups.items() if (found := list(signals[:MOST_IN_A_GROUP]))]
+
+
+def get_history(actor: Actor) -> list[Group]:
+    stale = services.list_signals(actor, status=Signal.Status.OPEN).exclude(
+        id__in=services.list_signals(actor).filter(services.is_fresh(services.today(actor)))
+    )
+    groups = {
+        _("Done"): services.list_signals(actor, status=Signal.Status.DONE),
+        _("Dismissed"): services.list_signals(actor, status=Signal.Status.DISMISSED),
+        _("Gone by"): stale,
+    }
+    latest = {
+        title: signals.prefetch_related("sources").order_by("-at")[:MOST_IN_A_GROUP]
+        for title, signals in groups.items()
+    }
+    return [Group(title, list(signals)) for title, signals in latest.items() if signals]
+
+
+def export_calendar(actor: Actor) -> HttpResponse:
+    """An all-day event for each live signal that has a date."""
+    import icalendar  # Loaded on use: every process imports this module.
+
+    calendar = icalendar.Calendar(prodid="-//Daybook//Agenda//EN", version="2.0")
+    calendar.add("x-wr-calname", "Daybook")
+    for signal in services.list_signals(actor).exclude(due=None):
+        event = icalendar.Event()
+        event.add("uid", f"{signal.id}@daybook")
+        event.add("sequence", signal.version)
+        event.add("dtstamp", signal.at)
+        event.add("dtstart", signal.due)
+        event.add("summary", " ".join(signal.text.split()))
+        event.add("categories", [signal.kind])
+        calendar.add_component(event)
+    headers = {"Content-Disposition": 'attachment; filename="daybook.ics"'}
+    return HttpResponse(calendar.to_ical(), content_type="text/calendar; charset=utf-8", headers=headers)

@@ -1,0 +1,36 @@
+from typing import Any
+
+from django.db.models import Model, QuerySet
+from django.dispatch import receiver
+
+from memory import registry
+from memory.rounds import signals as round_events
+from memory.rounds.models import Round
+from memory.spaces.models import Space
+from reflection.learning import hooks
+from reflection.signals import raising
+from reflection.signals.models import Signal, SignalSource
+
+registry.hold(Signal, erased_with="space")
+registry.hold(SignalSource, erased_with="signal__space")
+
+
+@receiver(hooks.reflected)
+def raise_what_was_foreseen(space: Space, signals: list[hooks.Foreseen], **_: Any) -> None:
+    if signals:
+        raising.raise_signals(space, signals)
+
+
+@receiver(round_events.round_marked_error)
+def withdraw_with_round(round: Round, **_: Any) -> None:
+    raising.withdraw(Round.objects.filter(id=round.id))
+
+
+@receiver(round_events.count_learned)
+def count_raised(rounds: QuerySet[Round], **_: Any) -> dict[type[Model], int]:
+    return {Signal: raising.raised_only_by(rounds).count()}
+
+
+@receiver(round_events.erase_learned)
+def erase_raised(rounds: QuerySet[Round], **_: Any) -> dict[type[Model], int]:
+    return {Signal: raising.erase_from(rounds)}

@@ -1,0 +1,64 @@
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from memory.rows import Row, SpaceRow
+
+
+class Signal(SpaceRow):
+    class Kind(models.TextChoices):
+        DEADLINE = "deadline", _("Deadline")
+        FOLLOWUP = "followup", _("Follow-up")
+        REMINDER = "reminder", _("Reminder")
+        RISK = "risk", _("Risk")
+        OPPORTUNITY = "opportunity", _("Opportunity")
+
+    class Status(models.TextChoices):
+        OPEN = "open", _("Open")
+        SNOOZED = "snoozed", _("Snoozed")
+        DONE = "done", _("Done")
+        DISMISSED = "dismissed", _("Dismissed")
+
+    kind = models.CharField(_("kind"), max_length=16, choices=Kind)
+    text = models.TextField(_("text"))
+    due = models.DateField(_("due"), null=True)  # A day in the user's time zone.
+    at = models.DateTimeField(_("said"), default=timezone.now)  # The latest time.
+    # Done or dismissed; blank while it is live. A snooze ends by itself, so it is a time and not a state.
+    closed_as = models.CharField(max_length=16, choices=Status, default="")
+    snoozed_until = models.DateTimeField(null=True)
+    version = models.PositiveIntegerField(default=1)
+    topic = ArrayField(
+        models.BigIntegerField(), default=list
+    )  # Hashes of what it is about, to find it when said again.
+
+    class Meta:
+        verbose_name = _("signal")
+        verbose_name_plural = _("signals")
+        indexes = [GinIndex(fields=["topic"], fastupdate=False, name="signal_topic")]
+
+    def __str__(self) -> str:
+        return self.text
+
+    @property
+    def status(self) -> str:
+        if self.closed_as:
+            return self.closed_as
+        is_snoozed = self.snoozed_until and self.snoozed_until > timezone.now()
+        return Signal.Status.SNOOZED if is_snoozed else Signal.Status.OPEN
+
+
+class SignalSource(Row):
+    """One time that it was said. It outlives the message."""
+
+    space_path = "signal__space"
+
+    signal = models.ForeignKey(Signal, models.CASCADE, related_name="sources")
+    message = models.ForeignKey("memory.Message", models.SET_NULL, null=True, related_name="signal_sources")
+    quote = models.TextField()
+    due = models.DateField(null=True)
+    at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["at", "created_at"]

@@ -1,0 +1,122 @@
+"""Stores the signals that reflection finds, and takes them back with their rounds."""
+
+from collections.abc import Iterable
+from datetime import date, tzinfo
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from memory.rounds.models import Round
+from memory.search.text import term_key
+from memory.spaces.models import Space
+from memory.tombstones import services as tombstones
+from reflection.learning.hooks import Foreseen
+from reflection.signals import sameness
+from reflection.signals.models import Signal, SignalSource
+
+TOMBSTONE = "signal"
+MOST_COMPARED = 100
+
+
+def raise_signals(space: Space, found: Iterable[Foreseen]) -> None:
+    """Call it with the space's ledger lock held, so that parallel jobs make no twins."""
+    zone = space.owner.zone
+    for foreseen in found:
+        candidate, message = foreseen.candidate, foreseen.message
+        if SignalSource.objects.filter(message=message, quote=candidate.quote).exists():
+            continue
+        said = Signal(space=space, kind=candidate.kind, text=candidate.text, due=candidate.due, at=message.at)
+        mention = mention_of(said, zone)
+        if tombstones.buried(space.id, TOMBSTONE, [_grave(mention)]):
+            continue
+        signal = _find_same(said, mention, zone)
+        if mention.says_moved:
+            old = signal.due if signal else None
+            said.due = sameness.new_date(candidate.quote, said_at=message.at.astimezone(zone), old=old) or said.due
+        if signal is None:
+            signal = save(said, zone)
+        elif not signal.closed_as and said.at >= signal.at:
+            _update(signal, said, zone)
+        SignalSource.objects.create(signal=signal, message=message, quote=candidate.quote, due=said.due, at=message.at)
+
+
+def mention_of(signal: Signal, zone: tzinfo) -> sameness.Mention:
+    return sameness.read(signal.text, due=signal.due, said_at=signal.at.astimezone(zone))
+
+
+def save(signal: Signal, zone: tzinfo) -> Signal:
+    signal.topic = _hashes(signal, mention_of(signal, zone))
+    signal.save()
+    return signal
+
+
+def raised_only_by(rounds: QuerySet[Round]) -> QuerySet[Signal]:
+    sources = SignalSource.objects.filter(signal=OuterRef("id"))
+    elsewhere = sources.filter(~Q(message__round__in=rounds) | Q(message=None))
+    return Signal.objects.filter(~Exists(elsewhere), id__in=_sources_in(rounds).values("signal"))
+
+
+def withdraw(rounds: QuerySet[Round]) -> None:
+    """For rounds marked as errors. What the user closed stays closed, should the round be restored."""
+    _drop_sources(_sources_in(rounds).filter(signal__closed_as=""))
+
+
+def erase_from(rounds: QuerySet[Round]) -> int:
+    return erase_sources(_sources_in(rounds))
+
+
+def erase_sources(sources: QuerySet[SignalSource]) -> int:
+    """A signal goes with its last source, and otherwise falls back on the others. Returns how many went."""
+    for signal in Signal.objects.filter(id__in=sources.values("signal"), closed_as=Signal.Status.DISMISSED):
+        tombstones.bury(signal.space_id, TOMBSTONE, [_grave(mention_of(signal, signal.space.owner.zone))])
+    return _drop_sources(sources)
+
+
+def _drop_sources(sources: QuerySet[SignalSource]) -> int:
+    signals, gone = list(Signal.objects.filter(id__in=sources.values("signal"))), 0
+    sources.delete()
+    for signal in signals:
+        if remaining := list(signal.sources.all()):
+            signal.due = _latest_date(remaining)
+            signal.text, signal.at, signal.version = remaining[-1].quote, remaining[-1].at, signal.version + 1
+            save(signal, signal.space.owner.zone)
+        else:
+            signal.delete()
+            gone += 1
+    return gone
+
+
+def _latest_date(sources: list[SignalSource]) -> date | None:
+    return next((source.due for source in reversed(sources) if source.due), None)
+
+
+def _find_same(said: Signal, mention: sameness.Mention, zone: tzinfo) -> Signal | None:
+    related = Signal.objects.filter(space=said.space, topic__overlap=_hashes(said, mention))
+    nested = related.filter(Q(topic__contains=_hashes(said, mention)) | Q(topic__contained_by=_hashes(said, mention)))
+    for signal in nested.select_for_update().order_by("-at")[:MOST_COMPARED]:
+        known = mention_of(signal, zone)
+        # What was done may be due again, on a new day.
+        is_new_task = signal.closed_as == Signal.Status.DONE and said.due and said.due != signal.due
+        was_dismissed = signal.closed_as == Signal.Status.DISMISSED and known.topic == mention.topic
+        if was_dismissed or (sameness.is_same(known, mention) and not is_new_task):
+            return signal
+    return None
+
+
+def _update(signal: Signal, said: Signal, zone: tzinfo) -> None:
+    if said.due and said.due != signal.due:
+        signal.snoozed_until = None
+    if said.due or not signal.due:  # A mention with no date leaves the words that gave one.
+        signal.text, signal.due, signal.at, signal.version = said.text, said.due, said.at, signal.version + 1
+        save(signal, zone)
+
+
+def _sources_in(rounds: QuerySet[Round]) -> QuerySet[SignalSource]:
+    return SignalSource.objects.filter(message__round__in=rounds)
+
+
+def _hashes(signal: Signal, mention: sameness.Mention) -> list[int]:
+    return sorted(term_key(f"{signal.space_id} {word}") for word in mention.topic)
+
+
+def _grave(mention: sameness.Mention) -> str:
+    return " ".join(sorted(mention.topic))

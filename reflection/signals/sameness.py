@@ -1,0 +1,56 @@
+"""Whether two signals are about the same thing. Pure. Merging two deadlines loses one, so in doubt they are two."""
+
+import re
+import tomllib
+import unicodedata
+from dataclasses import dataclass
+from datetime import date, datetime
+from pathlib import Path
+
+from memory.dates import find_dates, find_periods
+from memory.search.text import keywords
+
+_CUES = tomllib.loads(Path(__file__).with_name("wording.toml").read_text(encoding="utf-8"))
+_MOVED = re.compile("|".join(_CUES["moved"]))
+_FILLER = re.compile("|".join(_CUES["moved"] + _CUES["filler"]))
+_HIRAGANA = re.compile("[ぁ-ゟ]+")
+# A Chinese character or a run of katakana says about as much as a word.
+_UNSPACED_WORD = re.compile("[一-鿿]|[ァ-ヿ]+")
+
+
+@dataclass(frozen=True)
+class Mention:
+    topic: frozenset[str]
+    due: date | None
+    said_on: date
+    says_moved: bool
+
+
+def read(text: str, *, due: date | None, said_at: datetime) -> Mention:
+    """`said_at` is local time."""
+    undated = text
+    for found in (*find_dates(text, said_at), *find_periods(text, said_at)):
+        start, end = found.span
+        undated = undated[:start] + " " * (end - start) + undated[end:]
+    undated = unicodedata.normalize("NFKC", undated).lower()
+    rest = _HIRAGANA.sub(" ", _FILLER.sub(" ", undated))
+    topic = frozenset((*_UNSPACED_WORD.findall(rest), *keywords(_UNSPACED_WORD.sub(" ", rest))))
+    return Mention(topic or frozenset([text]), due, said_at.date(), bool(_MOVED.search(undated)))
+
+
+def new_date(text: str, *, said_at: datetime, old: date | None) -> date | None:
+    """Of "moved from Monday to Friday", the day that it was moved to."""
+    days = [found.date for found in find_dates(text, said_at, prefer="future") if not found.vague]
+    return next((day for day in reversed(days) if day != old and day >= said_at.date()), None)
+
+
+def is_same(one: Mention, other: Mention) -> bool:
+    earlier, later = sorted((one, other), key=lambda mention: mention.said_on)
+    moved = one.says_moved or other.says_moved
+    nested = one.topic <= other.topic or other.topic <= one.topic
+    if one.due == other.due and one.due:
+        return nested
+    if earlier.due and earlier.due < later.said_on and later.due and not moved:
+        return False  # It has come round again, like the rent.
+    shared = len(one.topic & other.topic)
+    return one.topic == other.topic or (nested and (moved or (shared >= 2 and not (one.due and other.due))))

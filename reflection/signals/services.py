@@ -1,0 +1,128 @@
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from memory import access
+from memory.access import Actor, Reference
+from memory.audit import services as audit
+from memory.errors import Conflict, Invalid
+from memory.limits import check_storable
+from memory.memories.models import Memory
+from memory.rounds.messages import masked
+from reflection.signals import raising
+from reflection.signals.models import Signal, SignalSource
+
+Status = Signal.Status
+MOST_IN_A_SESSION = 20
+LONGEST_TEXT = 2000
+SNOOZE_DAYS = 3
+
+
+def today(actor: Actor) -> date:
+    return timezone.localdate(timezone=actor.zone)
+
+
+def list_signals(actor: Actor, *, status: str = "", kind: str = "") -> QuerySet[Signal]:
+    """Soonest first. With no status, those that are open or snoozed."""
+    snoozed = Q(snoozed_until__gt=timezone.now())
+    by_status = {
+        "": Q(closed_as=""),
+        Status.OPEN: Q(closed_as="") & ~snoozed,
+        Status.SNOOZED: Q(closed_as="") & snoozed,
+    }
+    signals = access.readable(actor, Signal).filter(by_status.get(status, Q(closed_as=status)))
+    return (signals.filter(kind=kind) if kind else signals).order_by(F("due").asc(nulls_last=True), "-at", "id")
+
+
+def due_signals(actor: Actor) -> list[Signal]:
+    """What an agent is told of unasked: open, near, and not said in words that the user muted or threw out."""
+    day = today(actor)
+    near = Q(due__lte=day + timedelta(days=settings.DAYBOOK_SIGNAL_LEAD_DAYS)) | Q(due=None)
+    unwanted = SignalSource.objects.filter(
+        Q(message__memory_sources__memory__category__muted=True)
+        | Q(message__memory_sources__memory__status__in=[Memory.Status.REJECTED, Memory.Status.TRASHED]),
+        signal=OuterRef("id"),
+        message__memory_sources__quote=F("quote"),
+    )
+    return list(
+        list_signals(actor, status=Status.OPEN).filter(near, is_fresh(day), ~Exists(unwanted))[:MOST_IN_A_SESSION]
+    )
+
+
+def is_fresh(day: date) -> Q:
+    """A reminder is over with its day. The end of a snooze starts the wait for staleness again."""
+    overdue, undated = settings.DAYBOOK_SIGNAL_OVERDUE_DAYS, settings.DAYBOOK_SIGNAL_UNDATED_DAYS
+    return (
+        Q(due__gte=day)
+        | (Q(due__gte=day - timedelta(days=overdue)) & ~Q(kind=Signal.Kind.REMINDER))
+        | Q(due=None, at__gte=timezone.now() - timedelta(days=undated))
+        | Q(snoozed_until__isnull=False, snoozed_until__gte=timezone.now() - timedelta(days=overdue))
+    )
+
+
+def get_signal(actor: Actor, *, signal_id: Reference) -> Signal:
+    return access.get_readable(actor, Signal, signal_id)
+
+
+@transaction.atomic
+def create_signal(actor: Actor, *, text: str, kind: str = Signal.Kind.REMINDER, due: date | None = None) -> Signal:
+    space = access.writable_space(actor, None)
+    signal = raising.save(Signal(space=space, kind=kind, text=_check_text(text), due=due), actor.zone)
+    SignalSource.objects.create(signal=signal, quote=signal.text, due=due, at=signal.at)
+    audit.record(actor, "signal.create", signal)
+    return signal
+
+
+def update_signal(actor: Actor, *, signal_id: Reference, **changes: Any) -> Signal:
+    """Takes `text`, `kind` and `due`."""
+    if "text" in changes:
+        changes["text"] = _check_text(changes["text"])
+    return _change(actor, signal_id, "update", **changes)
+
+
+def complete_signal(actor: Actor, *, signal_id: Reference) -> Signal:
+    return _change(actor, signal_id, "done", closed_as=Status.DONE)
+
+
+def dismiss_signal(actor: Actor, *, signal_id: Reference) -> Signal:
+    return _change(actor, signal_id, "dismiss", closed_as=Status.DISMISSED)
+
+
+def reopen_signal(actor: Actor, *, signal_id: Reference) -> Signal:
+    """For a slip of the hand. An agent can't undo a dismissal."""
+    get_signal(actor, signal_id=signal_id)
+    access.require_person(actor)
+    return _change(actor, signal_id, "reopen", closed_as="", snoozed_until=None)
+
+
+def snooze_signal(
+    actor: Actor, *, signal_id: Reference, until: datetime | None = None, days: int | None = None
+) -> Signal:
+    if until is None:
+        until = datetime.combine(today(actor) + timedelta(days=days or SNOOZE_DAYS), time(), actor.zone)
+    elif days is not None:
+        raise Invalid("days", _("Give either until or days."))
+    if until <= timezone.now():
+        raise Invalid("until", _("Must be in the future."))
+    return _change(actor, signal_id, "snooze", snoozed_until=until)
+
+
+@transaction.atomic
+def _change(actor: Actor, signal_id: Reference, act: str, **fields: Any) -> Signal:
+    signal = access.get_writable(actor, Signal, signal_id, lock=True)
+    if signal.closed_as == Status.DISMISSED and act not in ("dismiss", "reopen"):
+        raise Conflict(_("This signal was dismissed."))
+    vars(signal).update(fields, version=signal.version + 1)
+    audit.record(actor, f"signal.{act}", signal)
+    return raising.save(signal, actor.zone)
+
+
+def _check_text(text: str) -> str:
+    if not check_storable("text", text).strip() or len(text) > LONGEST_TEXT:
+        raise Invalid("text", _("Must be from 1 to %(most)s characters.") % {"most": f"{LONGEST_TEXT:,}"})
+    return masked(text)
