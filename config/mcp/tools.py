@@ -68,6 +68,22 @@ _TOOLS = [
         "overwrite someone's newer edit.",
     ),
     Tool(
+        "list_signals", "get", "signals", "reads",
+        "List what is coming for the user: deadlines, follow-ups, reminders, risks and opportunities, with due dates.",
+    ),
+    Tool(
+        "complete_signal", "post", "signals/<uuid:signal_id>/done", "adds",
+        "Mark a signal as done, when the user says that it is.",
+    ),
+    Tool(
+        "snooze_signal", "post", "signals/<uuid:signal_id>/snooze", "adds",
+        "Keep a signal out of sessions until later, when the user doesn't want to hear of it yet.",
+    ),
+    Tool(
+        "dismiss_signal", "post", "signals/<uuid:signal_id>/dismiss", "replaces",
+        "Dismiss a signal for good, when the user says that it doesn't matter. It never comes back.",
+    ),
+    Tool(
         "list_projects", "get", "projects", "reads",
         "List the projects that you can name in start_session, recall and remember.",
     ),

@@ -16,6 +16,7 @@ from config.mcp.tools import TOOLS
 from memory.keys.services import create_key
 from memory.memories.services import create_memory
 from memory.notes.services import create_note
+from reflection.signals.services import create_signal, today
 from tests.fixtures.people import Api, agent
 from tests.fixtures.rounds import say
 from tests.support.mcp import call, rpc
@@ -29,6 +30,7 @@ def calls(owner):
     """Arguments that succeed, for every tool."""
     say(owner, "Which kettle did we order?", "The copper kettle.")
     note = str(create_note(owner, title="Kettle", body="Descale the kettle monthly.", tags=["always-load"]).id)
+    signal = str(create_signal(owner, text="Order a kettle.", due=today(owner)).id)
     calls = {
         "start_session": {},
         "recall": {"query": "kettle"},
@@ -41,6 +43,10 @@ def calls(owner):
         "write_note": {"title": "Cups", "body": "Twelve cups."},
         "update_note": {"id": note, "title": "The kettle", "version": 1},
         "edit_note": {"id": note, "op": "append", "text": "Use citric acid."},
+        "list_signals": {},
+        "snooze_signal": {"id": signal, "days": 2},
+        "complete_signal": {"id": signal},
+        "dismiss_signal": {"id": signal},
         "list_projects": {},
     }
     assert set(calls) == set(TOOLS)

@@ -1,0 +1,58 @@
+from memory.categories.services import mute_category
+from memory.memories.models import Memory
+from reflection.profile import traits
+from tests.fixtures.memories import learn, remember
+from tests.fixtures.people import agent, api, pages
+
+NURSE = "I work as a nurse at the county hospital."
+SHORT = "I prefer short answers with bullet points."
+
+
+def profile(actor):
+    return {section: [line["text"] for line in lines] for section, lines in api(actor).get("/profile").json().items()}
+
+
+def test_role_and_preferences_are_learned_and_link_to_their_memories(owner):
+    learn(owner, NURSE, SHORT, "We decided to use PostgreSQL for the billing service.")
+    assert profile(owner) == {"explicit": [NURSE], "implicit": [], "preferences": [SHORT]}
+    assert api(owner).get("/profile").json()["explicit"][0]["memories"] == [str(Memory.objects.get(text=NURSE).id)]
+    assert api(owner).post("/sessions/start").json()["text"].count(SHORT) == 1
+
+
+def test_a_line_follows_a_correction_and_goes_with_its_memory(owner):
+    remember(owner, "I live in Kyoto.", on=1, kind="fact")
+    moved = remember(owner, "I live in Osaka now.", on=2, kind="fact")
+    assert profile(owner)["explicit"] == ["I live in Osaka now."]
+    mute_category(owner, category_id=moved.category_id)
+    assert profile(owner)["explicit"] == []
+
+
+def test_an_edited_line_stays_and_a_removed_one_stays_away(owner):
+    nurse, short = remember(owner, NURSE, kind="fact"), remember(owner, SHORT, kind="preference")
+    pages(owner).post(f"/admin/profile/{nurse.profile_line.id}/", {"text": "Senior nurse."})
+    assert agent(owner).delete(f"/profile/lines/{short.profile_line.id}").status_code == 403
+    api(owner).delete(f"/profile/lines/{short.profile_line.id}")
+    api(owner).delete(f"/memories/{nurse.id}")
+    remember(owner, SHORT, kind="preference")
+    assert profile(owner) == {"explicit": ["Senior nurse."], "implicit": [], "preferences": []}
+
+
+def test_other_peoples_words_and_shared_memories_stay_out(owner, team):
+    remember(owner, NURSE, kind="fact", speaker="Mei", own=False)
+    remember(owner, SHORT, kind="preference", space="team")
+    assert not any(profile(owner).values())
+    assert agent(owner, spaces=["team"]).get("/profile").status_code == 403
+
+
+def test_manner_is_inferred_after_a_few_conversations_and_marked(owner):
+    for number in range(3):
+        learn(owner, *["为什么？"] * 3, conversation=str(number))
+    lines = api(owner).get("/profile").json()["implicit"]
+    assert {line["text"] for line in lines} == {traits.TRAITS[name] for name in ("chinese", "brief", "asks_why")}
+    assert all(line["inferred"] for line in lines)
+    assert "Inferred" in pages(owner).get("/admin/profile/").text
+
+
+def test_little_evidence_infers_nothing():
+    assert traits.infer(["Why?"] * 7, ["We chose it because it is cheap."] * 2) == set()
+    assert traits.infer([], ["We chose it because it is cheap."] * 3) == {"reasoned"}
