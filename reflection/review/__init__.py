@@ -1,0 +1,1 @@
+"""The inbox in which people accept, edit or reject what was learned."""
