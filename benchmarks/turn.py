@@ -61,9 +61,8 @@ def main() -> None:
         print(f"{options.users:,} managed users; {job_runs() - runs} job runs during {options.turns} turns")
     for name, taken in times.items():
         median, p95 = statistics.median(taken), statistics.quantiles(taken, n=20)[-1]
-        print(
-            f"{name}: median {median:.1f} ms, p95 {p95:.1f} ms, {median / statistics.median(times['recall']):.2f} times recall"
-        )
+        ratio = median / statistics.median(times["recall"])
+        print(f"{name}: median {median:.1f} ms, p95 {p95:.1f} ms, {ratio:.2f} times recall")
 
 
 def add_users(application_id: UUID, count: int) -> None:

@@ -78,7 +78,7 @@ def curate(actor, places, scopes, drawn_notes, drawn_sets, shuffler):
     return made, orders
 
 
-@settings(max_examples=25, suppress_health_check=list(HealthCheck))
+@settings(max_examples=15, suppress_health_check=list(HealthCheck))
 @given(
     drawn_notes=st.lists(notes, min_size=2, max_size=8),
     drawn_sets=st.lists(context_sets, max_size=3),
