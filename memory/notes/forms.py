@@ -24,7 +24,7 @@ class NoteForm(Form):
     path = forms.CharField(
         label=_("Path"),
         required=False,
-        help_text=_("Such as projects/website/plan.md. Left empty, or as a folder ending in /, it follows the title."),
+        help_text=_("A file such as projects/website/plan.md, or a folder ending in /. Optional."),
     )
     front_matter = forms.CharField(
         label=_("Properties"),

@@ -1,5 +1,6 @@
 import io
 import os
+import random
 import shutil
 
 import pytest
@@ -256,3 +257,35 @@ def test_a_watch_wakes_for_either_side(desk, plan, monkeypatch):
     next(changes)
     changes.close()
     assert desk.sync() == [("added", "new.md"), ("deleted", "plan.md")]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_changes_on_both_sides_converge_and_lose_no_text(desk, seed):
+    chance = random.Random(seed)
+    names = [f"{letter}.md" for letter in "abcde"]
+    typed = set()
+    for turn in range(8):
+        for step in range(4):
+            path, other, text = *chance.sample(names, 2), f"text{turn}x{step}"
+            file, note = desk.root / path, desk.notes().get(path)
+            match chance.choice(["save", "save", "rename", "delete", "write", "write", "move", "trash"]):
+                case "save":
+                    desk.write(path, text)
+                case "rename" if file.exists():
+                    file.rename(desk.root / other)
+                case "delete":
+                    file.unlink(missing_ok=True)
+                case "write" if note:
+                    notes.update_note(desk.actor, note_id=note.id, body=text)
+                case "write":
+                    notes.create_note(desk.actor, path=path, body=text)
+                case "move" if note and other not in desk.notes():
+                    notes.update_note(desk.actor, note_id=note.id, path=other)
+                case "trash" if note:
+                    notes.trash_note(desk.actor, note_id=note.id)
+        unsynced = {*map(desk.read, desk.files()), *(note.body for note in desk.notes().values())} - typed
+        assert "skipped" not in dict(desk.settle(force=True))
+        bodies = {path: note.body for path, note in desk.notes().items()}
+        assert {path: desk.read(path) for path in desk.files()} == bodies
+        assert unsynced <= set(bodies.values())
+        typed |= unsynced
