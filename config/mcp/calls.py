@@ -65,8 +65,8 @@ def _run(actor: Actor, binding: Binding, arguments: dict[str, Any]) -> Any:
             raise Invalid("id", "Must be an id that Daybook gave you.")
         ids[binding.id_argument] = row_id
     operation = binding.operation
-    query, body = ({}, given) if operation.body else (given, {})
-    return operation.call(actor, operation.arguments(actor, query=query, body=body) | ids)
+    checked = operation.arguments(actor, query={} if operation.body else given, body=given if operation.body else {})
+    return operation.call(actor, checked | ids)
 
 
 def _unquoted(value: Any, schema: dict[str, Any]) -> Any:

@@ -55,7 +55,7 @@ def _server(actor: Actor) -> Server[Any]:
     return Server(
         "daybook",
         title="Daybook",
-        version=settings.SPECTACULAR_SETTINGS["VERSION"],
+        version=str(settings.SPECTACULAR_SETTINGS["VERSION"]),
         instructions=render_to_string("mcp/instructions.txt"),
         on_list_tools=list_tools,
         on_call_tool=call_tool,

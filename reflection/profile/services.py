@@ -32,7 +32,8 @@ def list_lines(actor: Actor) -> QuerySet[ProfileLine]:
 
 
 def get_profile(actor: Actor) -> Profile:
-    lines = list(list_lines(actor).exclude(memory__category__muted=True).annotate(method=F("memory__method")))
+    unmuted = list_lines(actor).exclude(memory__category__muted=True)
+    lines: list[ProfileLine] = list(unmuted.annotate(method=F("memory__method")))
     return Profile(**{section: [line for line in lines if line.section == section] for section in Section.values})
 
 

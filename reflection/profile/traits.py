@@ -36,7 +36,7 @@ def is_about_work(text: str) -> bool:
 
 
 def infer(messages: Sequence[str], decisions: Sequence[str]) -> set[str]:
-    found = {}
+    found: dict[str, bool] = {}
     if len(messages) >= FEWEST_MESSAGES:
         length, japanese = median(map(count_tokens, messages)), _share("japanese", messages)
         found |= {

@@ -29,8 +29,8 @@ class Mention:
 def read(text: str, *, due: date | None, said_at: datetime) -> Mention:
     """`said_at` is local time."""
     undated = text
-    for found in (*find_dates(text, said_at), *find_periods(text, said_at)):
-        start, end = found.span
+    spans = [day.span for day in find_dates(text, said_at)] + [period.span for period in find_periods(text, said_at)]
+    for start, end in spans:
         undated = undated[:start] + " " * (end - start) + undated[end:]
     undated = unicodedata.normalize("NFKC", undated).lower()
     rest = _HIRAGANA.sub(" ", _FILLER.sub(" ", undated))
