@@ -1,6 +1,7 @@
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponseBase
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
@@ -8,6 +9,8 @@ from django.views.decorators.http import require_POST
 from contexts.builder import scope_page, set_pages
 from contexts.curation import pins
 from memory.access import Actor
+from memory.memories.models import Memory
+from memory.memories.page_parts import memory_button
 from memory.pages.navigation import Link, Section, add_link
 from memory.pages.site import done, page
 
@@ -17,6 +20,13 @@ page("context/", "context")(scope_page.builder)
 page("context/sets/add/", "context_set_add")(set_pages.add_set)
 page("context/sets/<uuid:context_set_id>/", "context_set")(set_pages.edit_set)
 page("context/sets/<uuid:context_set_id>/delete/", "context_set_delete")(set_pages.delete_set)
+
+
+@memory_button(order=50)
+def pin_button(request: HttpRequest, actor: Actor, memory: Memory) -> str:
+    if memory.status != Memory.Status.ACCEPTED:
+        return ""
+    return render_to_string("builder/pin_memory.html", {"memory": memory}, request)
 
 
 @page("context/pin-memory/<uuid:memory_id>/", "pin_memory")

@@ -64,10 +64,11 @@ def lay_out(composed: Composition) -> tuple[list[Row], list[Line]]:
     lines = {item.id: Line(item) for item in composed.loaded}
     lines |= {item.id: Line(item, reason, not place) for place, (item, reason) in enumerate(composed.left_out)}
     unplaced = dict(lines)
-    rows = [
-        Row(slot, [unplaced.pop(note.id, None) or Line(lines[note.id].item, is_repeat=True) for note in slot.notes])
-        for slot in composed.slots
-    ]
+
+    def line_of(note_id: UUID) -> Line:
+        return unplaced.pop(note_id) if note_id in unplaced else Line(lines[note_id].item, is_repeat=True)
+
+    rows = [Row(slot, [line_of(note.id) for note in slot.notes]) for slot in composed.slots]
     return rows, list(unplaced.values())
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db.models import TextChoices
@@ -25,6 +25,12 @@ class Section:
     place: int  # What changes most often comes last, so that a provider's prompt cache keeps the rest.
 
 
+class Cited(NamedTuple):
+    id: UUID
+    kind: str
+    version: int | None = None
+
+
 @dataclass(frozen=True)
 class Item:
     id: UUID
@@ -33,7 +39,7 @@ class Item:
     via: str
     section: Section
     block: Block
-    version: int | None = None
+    cited: Sequence[Cited]  # The rows that its text comes from, for the receipt.
     source: Any = None  # What it was rendered from.
 
     @property

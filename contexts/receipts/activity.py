@@ -21,6 +21,8 @@ from memory.notes.models import Note
 from memory.rounds.models import Message, Round
 from memory.rounds.services import with_messages
 from memory.rows import Row
+from reflection.profile.models import ProfileLine
+from reflection.signals.models import Signal
 
 _LONGEST = 300
 
@@ -40,6 +42,8 @@ KINDS = {
     "message": Kind(Message, _("Message"), "content", "admin:message"),
     "round": Kind(Round, _("History"), "summary"),
     "category": Kind(Category, _("Category"), "name"),
+    "signal": Kind(Signal, _("Signal"), "text", "admin:signal", versioned=True),
+    "profile": Kind(ProfileLine, _("Profile"), "text", "admin:profile_line", versioned=True),
 }
 
 
@@ -91,7 +95,7 @@ def open_receipts(actor: Actor, receipts: QuerySet[Receipt], *, most_items: int 
 
     def handed(id_: str, kind: str, version: int | None) -> Handed:
         text, now = current.get(id_, (None, version))
-        return Handed(UUID(id_), KINDS[kind], version, text, has_changed=KINDS[kind].versioned and now != version)
+        return Handed(UUID(id_), KINDS[kind], version, text, has_changed=version not in (None, now))
 
     return [
         Opened(receipt, [handed(item["id"], item["kind"], item["version"]) for item in items])

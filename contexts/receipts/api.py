@@ -15,7 +15,7 @@ class ReceiptQuery(PageQuery):
 class ReceiptItemReply(Reply):
     id = serializers.UUIDField()
     kind = serializers.CharField()
-    version = serializers.IntegerField(allow_null=True, help_text="Of a note or a memory.")
+    version = serializers.IntegerField(allow_null=True, help_text="Null for what has none.")
 
 
 class ReceiptReply(Reply):

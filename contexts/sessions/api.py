@@ -7,6 +7,7 @@ from contexts.sessions import services
 from memory.rest.fields import Input, Reply
 from memory.rest.operations import Operation
 from memory.rest.routes import route
+from reflection.signals.api import SignalReply
 
 
 class SessionInput(Input):
@@ -85,7 +86,7 @@ class SessionReply(Reply):
     items = ReadyList(child=SessionItemReply(), help_text="Every candidate, in load order.")
     profile = SessionProfileReply()
     project = SessionProjectReply(allow_null=True)
-    signals = serializers.ListField(child=serializers.DictField())
+    signals = SignalReply(many=True, help_text="Those in the text.")
     receipt = serializers.UUIDField(help_text="Cite it in the `receipts` of POST /rounds.")
 
 

@@ -1,6 +1,7 @@
 """What an agent is told about a project besides its pins. None of it is in the text, or costs any of the budget."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -20,9 +21,9 @@ MOST_LISTED = 200
 
 @dataclass(frozen=True)
 class Overview:
-    index: list[dict[str, Any]]
+    index: Sequence[Mapping[str, Any]]
     note_count: int
-    delta: list[dict[str, Any]]
+    delta: Sequence[Mapping[str, Any]]
     since: datetime | None
     known_values: dict[str, list[str]]
 
@@ -53,7 +54,7 @@ def visit(actor: Actor, project: Project) -> Overview:
     return overview
 
 
-def _changes(notes: QuerySet[Note], since: datetime) -> list[dict[str, Any]]:
+def _changes(notes: QuerySet[Note], since: datetime) -> Sequence[Mapping[str, Any]]:
     change = Case(
         When(trashed_at__isnull=False, then=Value("trashed")),
         When(created_at__gt=since, then=Value("created")),

@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -7,12 +7,13 @@ from contexts.curation.lineup import CuratedNote
 from contexts.curation.scopes import Scope, personal_scope
 from contexts.packing.prefix import Item, Reason
 from contexts.receipts.models import Receipt
-from contexts.receipts.services import Given, issue_receipt
-from contexts.sessions import items, overview
+from contexts.receipts.services import issue_receipt
+from contexts.sessions import learned, overview, pinned
 from contexts.sessions.composing import compose
 from memory.access import Actor, Reference
 from memory.spaces.models import Project
 from memory.spaces.projects import get_project
+from reflection.signals.models import Signal
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Session:
     items: list[dict[str, Any]]
     profile: dict[str, list[Any]]
     project: dict[str, Any] | None
-    signals: list[Any]
+    signals: list[Signal]
     receipt: UUID
 
 
@@ -33,6 +34,7 @@ def start_session(actor: Actor, *, project: Reference | None = None, max_tokens:
     scope = Scope(found.space_id, found) if found else personal_scope(actor)
     composed = compose(actor, scope, max_tokens=max_tokens)
     loaded = composed.loaded
+    cited = [entry for item in loaded for entry in item.cited]
     return Session(
         text=composed.text,
         tokens=composed.tokens,
@@ -40,14 +42,12 @@ def start_session(actor: Actor, *, project: Reference | None = None, max_tokens:
         truncated=bool(composed.left_out),
         items=[_listed(item, None) for item in loaded] + [_listed(item, why) for item, why in composed.left_out],
         profile={
-            "always_load": [_note(item.source) for item in loaded if item.section is items.PERSONAL],
-            "memory": [item.source for item in loaded if item.section is items.MEMORY],
+            "always_load": [_note(item.source) for item in loaded if item.section is pinned.PERSONAL],
+            "memory": [item.source for item in loaded if item.section is learned.MEMORY],
         },
         project=_project(actor, found, loaded) if found else None,
         signals=[item.source for item in loaded if item.kind == "signal"],
-        receipt=issue_receipt(
-            actor, Receipt.Call.SESSION, _given(loaded), tokens=composed.tokens, project_id=scope.project_id
-        ),
+        receipt=issue_receipt(actor, Receipt.Call.SESSION, cited, tokens=composed.tokens, project_id=scope.project_id),
     )
 
 
@@ -61,12 +61,5 @@ def _note(note: CuratedNote) -> dict[str, Any]:
 
 
 def _project(actor: Actor, project: Project, loaded: Sequence[Item]) -> dict[str, Any]:
-    pinned = [_note(item.source) for item in loaded if item.kind == "note" and item.section is not items.PERSONAL]
-    return {"id": project.id, "name": project.name, "always_load": pinned, **vars(overview.visit(actor, project))}
-
-
-def _given(loaded: Sequence[Item]) -> Iterator[Given]:
-    for item in loaded:
-        yield item
-        if item.section is items.MEMORY:
-            yield from item.source.memories
+    notes = [_note(item.source) for item in loaded if item.kind == "note" and item.section is not pinned.PERSONAL]
+    return {"id": project.id, "name": project.name, "always_load": notes, **vars(overview.visit(actor, project))}

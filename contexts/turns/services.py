@@ -9,6 +9,7 @@ from contexts.packing.blocks import check_budget
 from contexts.recall.services import DEFAULT_TOKENS, NO_FILTERS, count_use, find_candidates
 from contexts.receipts.models import Receipt
 from contexts.receipts.services import issue_receipt
+from contexts.sessions.learned import profile_line_items, signal_items
 from contexts.turns.deadline import gather
 from contexts.turns.sharing import Shares, share
 from memory.access import Actor
@@ -61,6 +62,8 @@ def get_context(
 
     reads: dict[str, Callable[[], Sequence[Any]]] = {}
     if actor.reaches_personal_space:
+        reads["signals"] = lambda: signal_items(actor)
+        reads["profile"] = lambda: profile_line_items(actor)
         reads["history"] = lambda: (
             get_history(actor, data_source=source, conversation=conversation, max_tokens=budget).blocks
         )
@@ -71,10 +74,11 @@ def get_context(
     shares = share(standing, ready.get("history", ()), ready.get("recall", ()), tokens=budget, zone=actor.zone)
     count_use(shares.excerpts)
     parts = list(_parts(shares))
+    cited = [entry for item in shares.standing for entry in item.cited]
     receipt = issue_receipt(
         actor,
         Receipt.Call.CONTEXT,
-        parts,
+        [*cited, *parts[len(shares.standing) :]],
         tokens=shares.block.tokens,
         query=query,
         data_source=source,
@@ -86,6 +90,6 @@ def get_context(
 
 
 def _parts(shares: Shares) -> Iterator[Part]:
-    yield from (Part(item.id, item.kind, item.via, item.version) for item in shares.standing)
+    yield from (Part(item.id, item.kind, item.via) for item in shares.standing)
     yield from (Part(entry.round_id, "round", "history") for entry in shares.rounds)
     yield from (Part(found.id, found.kind, found.via, found.version, found.source_id) for found in shares.excerpts)

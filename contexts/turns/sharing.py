@@ -42,7 +42,8 @@ def share(
 
     def recall_beside(shown: Sequence[RoundBlock]) -> Bundle:
         history = _history(shown)
-        new = _new(candidates, {id_ for entry in shown for id_ in entry.message_ids}, front.text + history.text)
+        given = {cited.id for item in loaded for cited in item.cited}.union(*(entry.message_ids for entry in shown))
+        new = _new(candidates, given, front.text + history.text)
         return pack(list(new), max_tokens=room - history.tokens, zone=zone)
 
     shown = _newest(rounds, room // 2)

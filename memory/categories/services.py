@@ -73,10 +73,10 @@ def set_muted(actor: Actor, *, category_id: Reference, muted: bool) -> Described
     return _describe(actor, [category])[0]
 
 
-def preloaded_summaries(actor: Actor) -> list[Summary]:
+def preloaded_summaries(actor: Actor, *, without: Sequence[UUID] = ()) -> list[Summary]:
     """What a session starts with of the user's own memories."""
     memories = access.readable(actor, Memory).filter(PRELOADED, space=actor.user.personal_space_id)
-    return summarise(memories.filter(category__muted=False), zone=actor.zone)
+    return summarise(memories.filter(category__muted=False).exclude(id__in=without), zone=actor.zone)
 
 
 def names_in_use(actor: Actor, *, space_ids: Sequence[UUID]) -> list[str]:
@@ -89,7 +89,7 @@ def names_in_use(actor: Actor, *, space_ids: Sequence[UUID]) -> list[str]:
 def _describe(actor: Actor, categories: Sequence[Category]) -> list[Described]:
     memories = Memory.objects.filter(category__in=categories, status=Memory.Status.ACCEPTED)
     counts = dict(memories.values_list("category_id").annotate(Count("id")))
-    # A personal category's summary is the very text that a session gets.
+    # A personal category shows only what a session may get.
     shown = memories.filter(PRELOADED | ~Q(space=actor.user.personal_space_id))
     texts = {summary.id: summary.text for summary in summarise(shown, zone=actor.zone)}
     return [

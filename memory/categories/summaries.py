@@ -30,7 +30,6 @@ class Line(NamedTuple):
     at: datetime
     data_source: str
     text: str
-    kind: str = "memory"
 
 
 @dataclass(frozen=True)

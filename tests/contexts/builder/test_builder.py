@@ -1,4 +1,5 @@
 import pytest
+from django.urls import reverse
 from playwright.sync_api import expect
 
 from contexts.curation import budgets, sets
@@ -86,6 +87,7 @@ def test_a_reader_sees_a_projects_context_but_cannot_change_it(owner, teammate, 
 
 def test_one_click_pins_a_memory_and_one_mutes_its_category(owner):
     client, fact = pages(owner), memory(owner, "I like tea.")
+    assert f"pin-memory/{fact.id}/" in client.get(reverse("admin:memory", args=[fact.id])).text
     assert "is now a pinned note" in client.post(f"{BUILDER}pin-memory/{fact.id}/", follow=True).text
     assert "Unmute" in client.post(f"/admin/categories/{fact.category_id}/mute/", follow=True).text
     assert [item["via"] for item in start(owner)["items"]] == ["tag"]

@@ -1,17 +1,14 @@
-"""Turns what may load into items of text."""
+"""Turns curated notes into items of text."""
 
 from collections.abc import Iterator, Sequence
 
 from contexts.curation.lineup import CuratedNote, Slot
 from contexts.curation.scopes import Scope
 from contexts.packing.blocks import Block, block, wrapper
-from contexts.packing.prefix import Item, Section
+from contexts.packing.prefix import Cited, Item, Section
 from memory import markup
-from memory.access import Actor
-from memory.categories.services import preloaded_summaries
 
 PERSONAL = Section(wrapper("pinned"), place=1)
-MEMORY = Section(wrapper("memory"), place=3)
 
 
 def note_items(scopes: Sequence[Scope], lineups: Sequence[Sequence[Slot]]) -> Iterator[Item]:
@@ -24,13 +21,8 @@ def note_items(scopes: Sequence[Scope], lineups: Sequence[Sequence[Slot]]) -> It
             for note in slot.notes:
                 if note.id not in seen:
                     seen.add(note.id)
-                    yield Item(note.id, "note", note.title, slot.via, section, _note(note), note.version, note)
-
-
-def category_items(actor: Actor) -> Iterator[Item]:
-    for summary in preloaded_summaries(actor):
-        text = block(markup.element("category", f"\n{summary.text}\n", name=summary.name))
-        yield Item(summary.id, "category", summary.name, "memory", MEMORY, text, source=summary)
+                    cited = [Cited(note.id, "note", note.version)]
+                    yield Item(note.id, "note", note.title, slot.via, section, _note(note), cited, note)
 
 
 def _note(note: CuratedNote) -> Block:

@@ -1,0 +1,74 @@
+"""Turns what was learned about the user into items of text: due signals, the profile and memory."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from itertools import groupby
+from uuid import uuid5
+
+from contexts.packing.blocks import block, join, wrapper
+from contexts.packing.prefix import Cited, Item, Section
+from memory import markup
+from memory.access import Actor
+from memory.categories.services import preloaded_summaries
+from memory.memories.models import Memory
+from reflection.profile.models import ProfileLine
+from reflection.profile.services import preloaded_lines
+from reflection.signals.services import due_signals, today
+
+MEMORY = Section(wrapper("memory"), place=5)
+SIGNALS = Section(wrapper("coming", hint="Bring one up when it fits the conversation."), place=6)
+_PROFILE: dict[str, Section] = {
+    ProfileLine.Section.EXPLICIT: Section(wrapper("about-user"), place=2),
+    ProfileLine.Section.PREFERENCES: Section(wrapper("user-preferences"), place=3),
+    ProfileLine.Section.IMPLICIT: Section(wrapper("user-manner", inferred=True), place=4),
+}
+_NEAR_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
+
+
+def signal_items(actor: Actor) -> list[Item]:
+    day = today(actor)
+    items = []
+    for signal in due_signals(actor):
+        said = signal.at.astimezone(actor.zone).date()
+        when = signal.due and _relative(signal.due, day)
+        text = block(markup.element("signal", signal.text, kind=signal.kind, due=signal.due, when=when, said=said))
+        cited = [Cited(signal.id, "signal", signal.version)]
+        items.append(Item(signal.id, "signal", signal.text, "signals", SIGNALS, text, cited, signal))
+    return items
+
+
+def profile_line_items(actor: Actor) -> list[Item]:
+    """Line by line, for a budget that a whole section may not fit."""
+    return [_line(line) for line in preloaded_lines(actor)]
+
+
+def profile_and_memory_items(actor: Actor) -> Iterator[Item]:
+    """A memory is said once: in the profile if it was learned, and in its category if someone filed it there."""
+    lines = preloaded_lines(actor)
+    learned = [line.memory_id for line in lines if line.memory_id and vars(line)["method"] != Memory.Method.DIRECT]
+    summaries = preloaded_summaries(actor, without=learned)
+    summarised = {memory.id for summary in summaries for memory in summary.memories}
+    unsaid = [line for line in lines if line.edited or line.memory_id not in summarised]
+    for section, members in groupby(unsaid, key=lambda line: line.section):
+        yield _section(actor, section, [_line(line) for line in members])
+    for summary in summaries:
+        text = block(markup.element("category", f"\n{summary.text}\n", name=summary.name))
+        cited = [Cited(summary.id, "category"), *(Cited(row.id, "memory", row.version) for row in summary.memories)]
+        yield Item(summary.id, "category", summary.name, "memory", MEMORY, text, cited, summary)
+
+
+def _line(line: ProfileLine) -> Item:
+    text = block(markup.escape_text(f"- {' '.join(line.text.split())}"))
+    cited = [Cited(line.id, "profile", line.version), *([Cited(line.memory_id, "memory")] if line.memory_id else [])]
+    return Item(line.id, "profile", line.text, "profile", _PROFILE[line.section], text, cited)
+
+
+def _section(actor: Actor, section: str, lines: Sequence[Item]) -> Item:
+    title, cited = str(ProfileLine.Section(section).label), [entry for line in lines for entry in line.cited]
+    text = join(line.block for line in lines)
+    return Item(uuid5(actor.user.id, section), "profile", title, "profile", _PROFILE[section], text, cited)
+
+
+def _relative(due: date, day: date) -> str:
+    days = (due - day).days
+    return _NEAR_DAYS.get(days) or (f"in {days} days" if days > 0 else f"{-days} days ago")
