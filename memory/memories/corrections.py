@@ -1,6 +1,6 @@
 """A correction ends what it corrects, for as long as it is in force itself."""
 
-from memory.memories import relatives
+from memory.memories import relatives, statements
 from memory.memories.ledger import Ledger
 from memory.memories.models import Memory, MemoryChange
 
@@ -47,20 +47,24 @@ def overrule(ledger: Ledger, memory: Memory) -> None:
     ledger.change(memory, Reason.RESTORED, cause=memory.superseded_by, **_IN_FORCE_AGAIN)
 
 
-def release(ledger: Ledger, correction: Memory) -> None:
-    """Brings back what it ended, unless something else corrects that too. The correction is out of force by now."""
-    ended = correction.supersedes.filter(status=Status.SUPERSEDED).order_by("-at")
-    for memory in list(ended):
-        if twin := relatives.find_twin(ledger, memory):
-            supersede(ledger, memory, by=twin)
-            continue
-        ledger.change(memory, Reason.REINSTATED, cause=correction, **_IN_FORCE_AGAIN)
+def reconsider(ledger: Ledger, memory: Memory, *, old_text: str) -> None:
+    """After an edit. What the language model or a person had it end stays ended while it is in force."""
+    old, new = statements.read(old_text), statements.read(memory.text)
+    for other in _ended_by(memory):
+        ended = statements.read(other.text)
+        is_spared = statements.corrects(old, ended) and not statements.corrects(new, ended)
+        if is_spared or memory.status != Status.ACCEPTED:
+            _reinstate(ledger, other, cause=memory)
+    memory.refresh_from_db()
+    if memory.status == Status.ACCEPTED:
         settle(ledger, memory)
 
 
 def take_out_of_force(ledger: Ledger, memory: Memory, *, status: str, reason: str) -> None:
+    """What it ended comes back."""
     ledger.change(memory, reason, status=status, superseded_by=None, ended_at=None, conflicts_with=None)
-    release(ledger, memory)
+    for other in _ended_by(memory):
+        _reinstate(ledger, other, cause=memory)
 
 
 def bring_back(ledger: Ledger, memory: Memory) -> None:
@@ -75,3 +79,16 @@ def bring_back(ledger: Ledger, memory: Memory) -> None:
 def _is_overruled(memory: Memory, other: Memory) -> bool:
     pair = (memory, other)
     return MemoryChange.objects.filter(reason=Reason.RESTORED, memory__in=pair, cause__in=pair).exists()
+
+
+def _ended_by(correction: Memory) -> list[Memory]:
+    return list(correction.supersedes.filter(status=Status.SUPERSEDED).order_by("-at"))
+
+
+def _reinstate(ledger: Ledger, memory: Memory, *, cause: Memory) -> None:
+    """Unless it has been said anew, or something else corrects it too."""
+    if twin := relatives.find_twin(ledger, memory):
+        supersede(ledger, memory, by=twin)
+        return
+    ledger.change(memory, Reason.REINSTATED, cause=cause, **_IN_FORCE_AGAIN)
+    settle(ledger, memory)

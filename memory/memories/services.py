@@ -145,7 +145,7 @@ def update_memory(
         if category is not None:
             new["category"] = storing.find_category(ledger, _check_category(category))
         if changes := {name: value for name, value in new.items() if value != getattr(memory, name)}:
-            _apply_edit(ledger, memory, changes)
+            apply_edit(ledger, memory, changes)
     return memory
 
 
@@ -171,16 +171,16 @@ def refuse_twin(ledger: Ledger, memory: Memory) -> None:
         raise Conflict(_("Another memory already says this."), code="twin", details={"id": twin.id})
 
 
-def _apply_edit(ledger: Ledger, memory: Memory, changes: dict[str, Any]) -> None:
-    reworded = "text" in changes
-    if reworded and memory.status == Status.ACCEPTED and ledger.space.policy.hold_for_review:
-        # Otherwise an agent could pass the review with one text and then put in another.
-        changes |= {} if ledger.actor and ledger.actor.is_person else {"status": Status.PENDING}
-    ledger.change(memory, Reason.EDITED, **changes)
-    if reworded and memory.status != Status.SUPERSEDED:
+def apply_edit(ledger: Ledger, memory: Memory, changes: dict[str, Any], *, reason: str = Reason.EDITED) -> None:
+    """A new text is checked like a new memory, and gives back what only the old text corrected."""
+    old_text, reworded = memory.text, "text" in changes
+    by_agent = ledger.actor and not ledger.actor.is_person
+    if reworded and by_agent and memory.status == Status.ACCEPTED and ledger.space.policy.hold_for_review:
+        changes = changes | {"status": Status.PENDING}
+    ledger.change(memory, reason, **changes)
+    if reworded and memory.status in (Status.ACCEPTED, Status.PENDING):
         refuse_twin(ledger, memory)
-        if memory.status == Status.ACCEPTED:
-            corrections.settle(ledger, memory)
+        corrections.reconsider(ledger, memory, old_text=old_text)
 
 
 def _check_statement(text: str) -> str:

@@ -41,7 +41,7 @@ def share_memory(
     if not (space or project):
         raise Invalid("space", _("Name the space or the project to share with."))
     named = get_project(actor, project=project) if project else None
-    target = access.writable_space(actor, space or (named and named.space_id))
+    target = access.writable_space(actor, space or (named.space_id if named else None))
     if named and named.space_id != target.id:
         raise Invalid("project", _("Must be a project of the same space."))
     if (target.is_personal and not named) or (target.id, named) == (memory.space_id, memory.project):

@@ -8,7 +8,7 @@ from memory.errors import Conflict
 from memory.memories import burial, corrections, sharing
 from memory.memories.ledger import Ledger
 from memory.memories.models import Memory, MemoryChange
-from memory.memories.services import editing, refuse_twin
+from memory.memories.services import apply_edit, editing, refuse_twin
 
 Reason, Status = MemoryChange.Reason, Memory.Status
 
@@ -84,5 +84,4 @@ def _restore_text(ledger: Ledger, memory: Memory, version: int) -> None:
     if not (then := memory.history.filter(version=version).first()):
         raise Conflict(_("This memory has no such version."))
     if then.text != memory.text:
-        ledger.change(memory, Reason.RESTORED, text=then.text)
-        refuse_twin(ledger, memory)
+        apply_edit(ledger, memory, {"text": then.text}, reason=Reason.RESTORED)

@@ -110,4 +110,6 @@ def _sorted(claim: Claim, parts: dict[str, str], language: Language) -> Claim:
         return replace(claim, sort=sort.name, purpose=stems(rest, language), sole=bool(roles))
     if rival := stems(parts.get("rival", ""), language):
         return replace(claim, sort="pair", purpose=tuple(sorted(claim.value + rival)))
+    if claim.slot == "tool" and language.cues["broad"].fullmatch(purpose):
+        return replace(claim, sort=" ".join(claim.value))  # A family of its own, so it has no rivals.
     return replace(claim, sort="")

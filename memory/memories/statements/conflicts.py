@@ -22,7 +22,7 @@ def _clause_ends(new: Clause, old: Clause) -> bool:
                 return True
             # "Shibuya, Tokyo" is no rival of "Tokyo".
             repeats = contains(new.words, theirs.value) or contains(old.words, mine.value)
-            if mine.slot in ("amount", "clock") or mine.sort == "pair":
+            if mine.slot in ("amount", "clock", "prefers"):
                 repeats = mine.value == theirs.value
             elif mine.slot == "day":
                 repeats = contains(mine.value, theirs.value) or contains(theirs.value, mine.value)

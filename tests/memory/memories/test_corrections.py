@@ -4,6 +4,7 @@ import pytest
 
 from memory.errors import Conflict, Forbidden
 from memory.memories.models import Memory
+from memory.memories.services import update_memory
 from memory.memories.verdicts import accept_memory, reject_memory, restore_memory, trash_memory
 from memory.spaces.projects import create_project
 from memory.spaces.services import update_space
@@ -77,6 +78,15 @@ def test_undoing_the_middle_of_a_chain_leaves_the_latest(owner):
     _, middle, last = (remember(owner, text, on=on) for on, text in enumerate([KYOTO, OSAKA, NARA], 1))
     trash_memory(owner, memory_id=middle.id)
     assert (texts(), texts("superseded", superseded_by=last)) == ([NARA], [KYOTO])
+
+
+def test_editing_a_correction_reconsiders_what_it_ends(owner):
+    remember(owner, KYOTO, on=1)
+    new = remember(owner, OSAKA, on=2)
+    update_memory(owner, memory_id=new.id, text="My sister moved to Osaka.")
+    assert texts("superseded") == []
+    restore_memory(owner, memory_id=new.id, version=1)
+    assert texts() == [OSAKA]
 
 
 def test_a_person_can_overrule_a_supersession_for_good(owner):

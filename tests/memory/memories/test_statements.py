@@ -35,5 +35,9 @@ def test_a_small_difference_that_matters_makes_no_twin(one, other):
     assert judge(other, one) != "same"
 
 
+def test_a_number_is_read_whole():
+    assert judge("My team has seven engineers.", "My team has ten engineers now.") == "corrects"
+
+
 def test_a_long_text_is_never_superseded():
     assert not corrects(read("I moved to Osaka."), read("I live in Kyoto. " + "It rains. " * 50))
