@@ -25,9 +25,9 @@ def main() -> None:
     options = parser.parse_args()
     chance = random.Random(0)
     with serve(port=options.port) as server:
-        client = server.add_user("reader")
-        project = client.post("/projects", json={"path": "site"}).raise_for_status().json()["id"]
-        for name, folder, body in (("Personal", "", {}), ("Project, with those too", "site/", {"project": project})):
+        for name, folder, body in (("personal", "", {}), ("project", "site/", {"project": "personal/site"})):
+            client = server.add_user(name)
+            client.post("/projects", json={"path": "site"}).raise_for_status()
             for number in range(options.notes):
                 text = " ".join(chance.choices(SENTENCES, k=4))
                 note = {"path": f"{folder}Rule {number}", "body": text, "tags": ["always-load"]}

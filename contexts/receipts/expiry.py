@@ -31,12 +31,9 @@ def delete_with_rounds(*, rounds: QuerySet[Round], data_source: str | None, **_s
     rounds = rounds.order_by()
     cited = rounds.values_list(Func("receipt_ids", function="unnest", output_field=UUIDField()))
     said = Message.objects.filter(round__in=rounds, content__contains=OuterRef("query"))
-    theirs = Q(id__in=cited) | Q(~Q(query=""), Exists(said))
-    if data_source:
-        theirs |= Q(data_source__in=[data_source, ""] if data_source == UNKNOWN_SOURCE else [data_source]) & ~Q(
-            query=""
-        )
-    Receipt.objects.filter(theirs, space__in=rounds.values("space_id")).delete()
+    sources = [UNKNOWN_SOURCE, ""] if data_source == UNKNOWN_SOURCE else [data_source] if data_source else []
+    asked = Q(Exists(said)) | Q(data_source__in=sources)
+    Receipt.objects.filter(Q(id__in=cited) | (asked & ~Q(query="")), space__in=rounds.values("space_id")).delete()
 
 
 def blank_queries(receipts: QuerySet[Receipt], *, ids: Collection[UUID] = (), texts: Collection[str] = ()) -> int:

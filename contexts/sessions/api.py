@@ -71,7 +71,7 @@ class SessionProjectReply(Reply):
     id = serializers.UUIDField()
     name = serializers.CharField()
     always_load = ReadyList(child=LoadedNoteReply())
-    index = IndexEntryReply(many=True, help_text="The notes in its folder, by path; of many, the last changed.")
+    index = ReadyList(child=IndexEntryReply(), help_text="The notes in its folder, by path; of many, the last changed.")
     note_count = serializers.IntegerField()
     delta = DeltaEntryReply(many=True, help_text="What changed since the user's last session on it, latest first.")
     since = serializers.DateTimeField(allow_null=True, help_text="That last session.")

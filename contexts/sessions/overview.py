@@ -39,7 +39,7 @@ def visit(actor: Actor, project: Project) -> Overview:
         live.order_by("-updated_at", "id").values("id", "path", "title", "tokens", "updated_at")[:MOST_LISTED]
     )
     overview = Overview(
-        index=sorted(newest, key=lambda entry: entry["path"]),
+        index=sorted(map(_ready, newest), key=lambda entry: entry["path"]),
         note_count=len(newest) if len(newest) < MOST_LISTED else live.count(),
         delta=_changes(notes, since) if since else [],
         since=since,
@@ -52,6 +52,10 @@ def visit(actor: Actor, project: Project) -> Overview:
         [Visit(**whose, at=now)], update_conflicts=True, unique_fields=["space", "project"], update_fields=["at"]
     )
     return overview
+
+
+def _ready(entry: Mapping[str, Any]) -> dict[str, Any]:
+    return {**entry, "id": str(entry["id"]), "updated_at": entry["updated_at"].isoformat().replace("+00:00", "Z")}
 
 
 def _changes(notes: QuerySet[Note], since: datetime) -> Sequence[Mapping[str, Any]]:
