@@ -13,6 +13,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import BaseCommand, CommandError, get_commands, load_command_class
 
 from config.runtime.errors import StartupError
+from daybook_client import cli as client
 from memory.errors import DaybookError
 
 OUR_APPS = ("config", "contexts", "memory", "reflection")
@@ -45,6 +46,8 @@ def main() -> None:
 
 
 def _dispatch(arguments: list[str]) -> None:
+    if arguments and arguments[0] in client.names():
+        sys.exit(client.run(arguments[0], arguments[1:]))
     # The supervisor runs for months and needs none of the apps, which would double its size.
     if arguments[:1] != ["serve"]:
         django.setup()
@@ -93,7 +96,7 @@ def _our_commands() -> list[str]:
 
 
 def _overview() -> str:
-    summaries = {name: _load(name).help.strip().partition("\n")[0] for name in _our_commands()}
+    summaries = {name: _load(name).help.strip().partition("\n")[0] for name in _our_commands()} | client.summaries()
     return "\n".join(
         [
             "Daybook, a memory server for AI agents.\n\nUsage: daybook COMMAND [OPTIONS]\n\nCommands:",

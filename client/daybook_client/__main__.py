@@ -1,0 +1,3 @@
+from daybook_client.cli import main
+
+main()

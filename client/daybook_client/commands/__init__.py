@@ -1,0 +1,1 @@
+"""Commands that need only the client. Each module has `HELP`, `add_arguments(parser)` and `run(args) -> int`."""

@@ -1,0 +1,161 @@
+"""The API's fields. A reply is a plain dict, and a newer server may add keys to it."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any, Literal, TypedDict
+
+Metadata = Mapping[str, str | int | float | bool | None]
+Outcome = Literal["success", "refusal", "error"]
+
+
+class Filters(TypedDict, total=False):
+    space: str | None
+    kinds: Sequence[Literal["note", "message", "memory"]] | None
+    since: datetime | str | None
+    until: datetime | str | None
+    speaker: str | None
+    role: str | None
+    data_source: str | None
+    project: str | None
+    metadata: Metadata | None
+
+
+class Address(TypedDict, total=False):
+    data_source: str | None
+    conversation: str | None
+
+
+class RoundFields(Address, total=False):
+    project: str | None
+    at: datetime | str | None
+    metadata: Metadata | None
+    receipts: Sequence[str] | None
+    outcome: Outcome
+
+
+class NoteFields(TypedDict, total=False):
+    space: str | None
+    path: str | None
+    title: str | None
+    tags: Sequence[str] | None
+    front_matter: str | None
+    metadata: Metadata | None
+
+
+class MemoryFields(TypedDict, total=False):
+    kind: str | None
+    category: str | None
+    space: str | None
+    project: str | None
+    data_source: str | None
+    at: datetime | str | None
+    metadata: Metadata | None
+
+
+class Me(TypedDict):
+    id: str
+    username: str
+    tenant: str
+    timezone: str
+    personal_space: str
+
+
+class Status(TypedDict):
+    pending: int
+    embedder: str | None
+    llm: str | None
+
+
+class Handed(TypedDict):
+    """Text for a prompt. Cite `receipt` when you record the round."""
+
+    text: str
+    tokens: int
+    items: list[dict[str, Any]]
+    receipt: str
+
+
+class Signal(TypedDict):
+    id: str
+    kind: str
+    text: str
+    due: str | None
+    status: str
+
+
+class Session(Handed):
+    budget: int
+    truncated: bool
+    profile: dict[str, Any]
+    project: dict[str, Any] | None
+    signals: list[Signal]
+
+
+class Context(Handed):
+    missing: list[str]
+
+
+class History(TypedDict):
+    text: str
+    tokens: int
+    rounds: int
+    dropped: int
+
+
+class Recorded(TypedDict):
+    id: str | None
+    session_id: str
+    index: int | None
+    stored: bool
+    expires_at: str | None
+
+
+class Hit(TypedDict):
+    id: str
+    kind: str
+    source_id: str | None
+    space: str
+    text: str
+    at: str
+    speaker: str | None
+    title: str | None
+    path: str | None
+    metadata: Metadata
+    score: float
+
+
+class Note(TypedDict):
+    id: str
+    space: str
+    path: str
+    title: str
+    body: str
+    tags: list[str]
+    front_matter: str
+    metadata: Metadata
+    version: int
+    tokens: int
+    created_at: str
+    updated_at: str
+
+
+class Memory(TypedDict):
+    id: str
+    text: str
+    kind: str
+    category: str
+    importance: float
+    confidence: float
+    stage: str
+    status: str
+    kept: bool
+    at: str
+    superseded_by: str | None
+    sources: list[dict[str, Any]]
+
+
+class Project(TypedDict):
+    id: str
+    space: str
+    path: str
+    name: str
