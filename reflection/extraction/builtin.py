@@ -82,7 +82,8 @@ def _findings(text: str, sentences: list[Sentence], encoder: Encoder | None) -> 
     in_task = False
     for sentence, following in zip(sentences, [*sentences[1:], None], strict=True):
         is_question = screening.is_question(sentence.text)
-        verdict = None if is_question else classify(_wording(sentence.text), encoder)
+        asks = is_question or screening.is_command(sentence.text)
+        verdict = None if asks else classify(_wording(sentence.text), encoder)
         if verdict and verdict.chances["pretend"] > 0.5:
             break
         if verdict and (verdict.label != "request" or verdict.worth >= WORTH_KEEPING):
@@ -97,8 +98,9 @@ def _findings(text: str, sentences: list[Sentence], encoder: Encoder | None) -> 
 
 
 def _takes_material(request: str, *, gap: str) -> bool:
-    """Whether the rest of the message is the input of this request."""
-    return "\n" in gap or says("points_at_text", request) or bool(re.search(r"[:：](?!\d)", request))
+    """Whether the rest of the message is the input of this request. After a question, it takes a blank line."""
+    is_set_apart = gap.count("\n") > screening.is_question(request)
+    return is_set_apart or says("points_at_text", request) or bool(re.search(r"[:：](?!\d)", request))
 
 
 def _lead_up(request: Sentence) -> Sentence | None:

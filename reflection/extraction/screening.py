@@ -41,5 +41,9 @@ def is_question(sentence: str) -> bool:
     return says("question", sentence) and not says("asks_reminder", sentence)
 
 
+def is_command(sentence: str) -> bool:
+    return says("commands", sentence) and not says("from_now_on", sentence)
+
+
 def _is_copied(sentence: str, shown: list[str]) -> bool:
     return len(sentence.encode(errors="replace")) >= _COPIED_LENGTH and any(sentence in text for text in shown)

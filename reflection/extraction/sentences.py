@@ -9,7 +9,7 @@ QUOTATION = re.compile(r'"[^"\n]{1,600}"|“[^“”\n]{1,600}”|「[^「」\n]
 # A quotation is matched only to be stepped over. A line that goes on in lower case was wrapped, not ended.
 _STOP = re.compile(
     rf"(?P<quotation>{QUOTATION.pattern})|[。！？｡]++[)）]*|[!?]++(?![\w=/&])|[!?]++(?=[^\x00-\x7f])"
-    r"|(?<!\.)\.++[)']*(?=\s|$)|(?P<wrap>(?<=[a-z,])\r?\n(?=[a-z]))|\n"
+    r"|(?<!\.)\.++[)']*(?=\s|$)|(?P<wrap>(?<=[a-z,])\r?\n(?=[a-z]))|\n\s*+"
 )
 _NOT_A_STOP = re.compile(
     rf"(?:(?i:\b(?:{_ABBREVIATIONS.replace('.', '[.]').replace(' ', '|')}))"
