@@ -130,6 +130,8 @@ def _kept(text: str, judged: list[tuple[Sentence, Verdict]], threshold: float) -
         if finding.kind in MEMORY_KINDS and says("refers_back", _wording(sentence.text)):
             # "She is a vet" takes in the sentence before it. Failing that, it waits for a person.
             before = judged[place - 1][0] if place else None
+            if before is None and says("about_someone", sentence.text):
+                continue
             if before is None or text[before.end : sentence.start].strip(" "):
                 finding = replace(finding, confidence=min(finding.confidence, _NEEDS_REVIEW))
             else:
