@@ -1,15 +1,13 @@
 """Work that spans the apps. Each subject joins from its `holdings` module; a test fails for a model that hasn't."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from uuid import UUID
 
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 
 from memory.access import Actor
 from memory.spaces.models import Space
-
-PendingCounter = Callable[[Actor], int]
-SpaceEraser = Callable[[Space], None]
 
 
 @dataclass(frozen=True)
@@ -17,21 +15,54 @@ class Holding:
     model: type[Model]
     erased_with: str
     left_out_of_export: str
+    left_out_of_import: str
+    counted_as: str
 
+
+@dataclass(frozen=True)
+class Erased:
+    """What is about to leave one space. Its rows still exist."""
+
+    space: Space
+    rows: Sequence[QuerySet[Model]]  # Notes, memories, rounds and messages; also messages that lose only a quote.
+    texts: Collection[str] = ()  # Their words. Empty for a stream or a space, which hold too many.
+    quotes: Collection[str] = ()  # Statements that go wherever in the space they stand.
+    unlearned: Collection[UUID] = ()  # Messages that take along what was learned from them.
+
+    def among(self, ids: Collection[UUID | str]) -> set[UUID]:
+        """Those of the ids that are being erased."""
+        return {found for rows in self.rows for found in rows.filter(pk__in=ids).values_list("pk", flat=True)}
+
+
+PendingCounter = Callable[[Actor], int]
+SpaceEraser = Callable[[Space], None]
+TraceEraser = Callable[[Erased], Mapping[str, int] | None]
+MemoryFinder = Callable[[Space, Collection[UUID]], Iterable[UUID]]
 
 holdings: dict[type[Model], Holding] = {}
 pending_counters: list[PendingCounter] = []
 space_erasers: list[SpaceEraser] = []
+trace_erasers: list[TraceEraser] = []
+origin_finders: list[MemoryFinder] = []
+memory_erasers: list[MemoryFinder] = []
 
 
-def hold(model: type[Model], *, erased_with: str, left_out_of_export: str = "") -> None:
+def hold(
+    model: type[Model],
+    *,
+    erased_with: str,
+    left_out_of_export: str = "",
+    left_out_of_import: str = "",
+    counted_as: str = "",
+) -> None:
     """Says how a model's rows are erased and exported.
 
     `erased_with` is a chain of cascading foreign keys that ends at a space, a user or a tenant, such as "note__space";
     it is blank for a model that holds nobody's data. Rows go into their owner's export, unless `left_out_of_export`
-    says why not.
+    says why not, and come back from it, unless `left_out_of_import` does (see also `memory.exports.ports`).
+    `counted_as` names the figure that they add to when an erasure is confirmed.
     """
-    holdings[model] = Holding(model, erased_with, left_out_of_export)
+    holdings[model] = Holding(model, erased_with, left_out_of_export, left_out_of_import, counted_as)
 
 
 def counts_pending(counter: PendingCounter) -> PendingCounter:
@@ -43,4 +74,22 @@ def counts_pending(counter: PendingCounter) -> PendingCounter:
 def before_space_is_erased(eraser: SpaceEraser) -> SpaceEraser:
     """Joins the removal of what no foreign key reaches, such as stored files."""
     space_erasers.append(eraser)
+    return eraser
+
+
+def on_erasure(eraser: TraceEraser) -> TraceEraser:
+    """Joins the removal of copies of erased text. It may return counts, and must change only the database."""
+    trace_erasers.append(eraser)
+    return eraser
+
+
+def finds_origins(finder: MemoryFinder) -> MemoryFinder:
+    """Joins a function that names the memories from which these were made. They say the same, so they go too."""
+    origin_finders.append(finder)
+    return finder
+
+
+def before_memories_are_erased(eraser: MemoryFinder) -> MemoryFinder:
+    """Joins a function that lets go of these memories, and returns those made from them, which are then deleted."""
+    memory_erasers.append(eraser)
     return eraser
