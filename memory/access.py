@@ -13,7 +13,7 @@ from memory.audit.models import AuditEvent
 from memory.errors import Forbidden, NotFound
 from memory.keys.models import AgentKey
 from memory.limits import check_storable
-from memory.people.models import User
+from memory.people.models import Tenant, User
 from memory.rows import Row
 from memory.spaces.models import Membership, Role, Space
 
@@ -51,6 +51,10 @@ class Actor:
     @property
     def is_superuser(self) -> bool:
         return self.is_person and self.user.is_superuser
+
+    @property
+    def is_admin(self) -> bool:
+        return self.is_tenant_admin or self.is_superuser
 
     @property
     def space_limit(self) -> list[UUID] | None:
@@ -243,6 +247,12 @@ def visible_audit_events(actor: Actor) -> QuerySet[AuditEvent]:
     return AuditEvent.objects.filter(visible, tenant_id=actor.user.tenant_id)
 
 
+def overseen_tenants(actor: Actor) -> QuerySet[Tenant]:
+    """Whose usage figures the actor may see."""
+    require_admin(actor)
+    return Tenant.objects.all() if actor.is_superuser else Tenant.objects.filter(id=actor.user.tenant_id)
+
+
 def _tenant_spaces(actor: Actor) -> QuerySet[Space]:
     if not actor.is_tenant_admin:
         return Space.objects.none()
@@ -261,6 +271,17 @@ def require_tenant_admin(actor: Actor) -> None:
     require_person(actor)
     if not actor.is_tenant_admin:
         raise Forbidden(_("Only a tenant admin may do this."))
+
+
+def require_admin(actor: Actor) -> None:
+    if not actor.is_superuser:
+        require_tenant_admin(actor)
+
+
+def require_reviewer(actor: Actor, space: Space) -> None:
+    """Where every memory waits for review, an agent that accepted its own would defeat the rule."""
+    if space.policy.hold_for_review:
+        require_person(actor)
 
 
 def require_superuser(actor: Actor) -> None:

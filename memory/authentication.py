@@ -5,8 +5,8 @@ from django.http import HttpRequest
 
 from memory import rates
 from memory.access import Actor, Delegate
-from memory.applications.users import act_for
-from memory.errors import Invalid, Unauthenticated
+from memory.applications.users import act_for, inspect_user
+from memory.errors import Forbidden, Invalid, Unauthenticated
 from memory.keys.services import KEY_PREFIX, use_key
 from memory.oauth.services import actor_for_access_token
 from memory.oauth.tokens import TOKEN_PREFIX
@@ -21,6 +21,11 @@ def authenticate(request: HttpRequest) -> Actor:
         # Ignoring the header would put every end user's data into the key holder's own space.
         raise Invalid("Daybook-User", "Only a delegate key may act for another user.")
     rates.count(str(caller.user.id), settings.DAYBOOK_RATE_LIMIT)
+    if inspected := _header(request, "Daybook-Inspect"):
+        # Recall and session start leave receipts and count as use, so a look would change what it looks at.
+        if request.method != "GET" and request.path != "/api/v1/search":
+            raise Forbidden("An inspector may only read and search.")
+        return inspect_user(caller, user_id=inspected)
     return caller
 
 

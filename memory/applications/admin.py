@@ -5,8 +5,10 @@ from django.contrib import admin
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
 from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
 
 from memory import access
 from memory.access import Actor
@@ -17,7 +19,7 @@ from memory.keys.admin import DelegateKeyForm, show_new_key
 from memory.pages.forms import form_page, space_choices, time_zone_field
 from memory.pages.lists import ScopedList
 from memory.pages.navigation import Link, Section, add_link
-from memory.pages.site import Crumb, done, page, show, site
+from memory.pages.site import INSPECTED, Crumb, done, page, person_of, show, site
 from memory.spaces.forms import PolicyForm, policy_initial
 
 APPLICATIONS: Crumb = (_("Applications"), reverse_lazy("admin:memory_application_changelist"))
@@ -121,6 +123,20 @@ def add_delegate_key(request: HttpRequest, actor: Actor, application_id: str) ->
 
     parent = _crumb(access.managed_application(actor, application_id))
     return form_page(request, DelegateKeyForm, submit, title=_("Make a key"), button=_("Make the key"), parent=parent)
+
+
+@page("inspect/<uuid:user_id>/", "inspect")
+@require_POST
+def start_inspecting(request: HttpRequest, actor: Actor, user_id: str) -> HttpResponseBase:
+    request.session[INSPECTED] = str(users.inspect_user(person_of(request), user_id=user_id).user.id)
+    return redirect("admin:activity")
+
+
+@page("inspect/stop/", "inspect_stop")
+@require_POST
+def stop_inspecting(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    request.session.pop(INSPECTED, None)
+    return redirect("admin:memory_application_changelist")
 
 
 def _crumb(application: Application) -> Crumb:

@@ -9,7 +9,9 @@ from memory.llm import services
 from memory.pages.navigation import Link, Section, add_link
 from memory.pages.site import done, page, show
 
-add_link(Link(Section.SYSTEM, _("Language model"), "neurology", "admin:language_model", 40, services.may_manage))
+add_link(
+    Link(Section.SYSTEM, _("Language model"), "neurology", "admin:language_model", 40, lambda actor: actor.is_admin)
+)
 
 
 @page("language-model/", "language_model")

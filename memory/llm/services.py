@@ -26,34 +26,25 @@ class Trial:
     error: str | None = None
 
 
-def may_manage(actor: Actor) -> bool:
-    return actor.is_tenant_admin or actor.is_superuser
-
-
 def get_state(actor: Actor) -> ModelState:
-    _require_manager(actor)
+    access.require_admin(actor)
     return ModelState(gateway.model_name(), settings.DAYBOOK_LLM_DAILY_CAP, meter.requests_today(actor.user.tenant_id))
 
 
 def list_usage(actor: Actor, *, since: date | None = None) -> QuerySet[ModelUsage]:
     """Newest first. A superuser sees every tenant's."""
-    _require_manager(actor)
-    usage = ModelUsage.objects.select_related("tenant").order_by("-day", "tenant__slug", "purpose", "model")
-    usage = usage if actor.is_superuser else usage.filter(tenant_id=actor.user.tenant_id)
+    access.require_admin(actor)
+    usage = ModelUsage.objects.filter(tenant__in=access.overseen_tenants(actor))
+    usage = usage.select_related("tenant").order_by("-day", "tenant__slug", "purpose", "model")
     return usage.filter(day__gte=since) if since else usage
 
 
 def try_connection(actor: Actor) -> Trial:
     """Sends one short request, which counts towards the cap."""
-    _require_manager(actor)
+    access.require_admin(actor)
     started, error = time.monotonic(), None
     try:
         gateway.ping(tenant_id=actor.user.tenant_id)
     except ModelError as failure:
         error = failure.message
     return Trial(ok=error is None, milliseconds=round((time.monotonic() - started) * 1000), error=error)
-
-
-def _require_manager(actor: Actor) -> None:
-    if not actor.is_superuser:
-        access.require_tenant_admin(actor)

@@ -3,6 +3,7 @@
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from memory import access
 from memory.access import Actor, Reference
 from memory.errors import Conflict
 from memory.memories import burial, corrections, sharing
@@ -15,6 +16,7 @@ Reason, Status = MemoryChange.Reason, Memory.Status
 
 def accept_memory(actor: Actor, *, memory_id: Reference) -> Memory:
     with editing(actor, memory_id) as (ledger, memory):
+        access.require_reviewer(actor, ledger.space)
         if memory.status in (Status.TRASHED, Status.REJECTED):
             _bring_back(ledger, memory)
         if memory.status == Status.PENDING:

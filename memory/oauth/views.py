@@ -13,7 +13,7 @@ from oauth2_provider.views import AuthorizationView
 from memory import access
 from memory.oauth import services
 from memory.pages.forms import space_choices
-from memory.pages.site import actor_of, site
+from memory.pages.site import person_of, site
 
 
 class ConsentForm(AllowForm):
@@ -37,7 +37,7 @@ class ConsentView(AuthorizationView):
 
     def get_form(self, form_class: Any = None) -> Any:
         form = super().get_form(form_class)
-        form.fields["spaces"].choices = space_choices(access.readable_spaces(actor_of(self.request)))
+        form.fields["spaces"].choices = space_choices(access.readable_spaces(person_of(self.request)))
         return form
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
@@ -60,5 +60,5 @@ class ConsentView(AuthorizationView):
         data["scope"] = "read write" if scope == "write" else "read"
         response = super().form_valid(form)
         if self.success_url:  # The toolkit accepted the request, and made its code.
-            services.consent(actor_of(self.request), client=self.client, scope=scope, spaces=data["spaces"])
+            services.consent(person_of(self.request), client=self.client, scope=scope, spaces=data["spaces"])
         return response

@@ -34,6 +34,14 @@ class Link:
     badge: Callable[[Actor], int] | None = None
 
 
+INSPECTABLE = {
+    f"admin:{name}"
+    for name in (
+        *("search", "agenda", "profile", "activity"),
+        *("memory_note_changelist", "memory_memory_changelist", "memory_thread_changelist"),
+    )
+}
+
 _links = [Link(Section.TOP, _("Home"), "home", "admin:index", order=0)]
 
 
@@ -43,11 +51,17 @@ def add_link(link: Link) -> None:
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     actor = actor_of(request)
-    links = sorted((link for link in _links if not link.visible or link.visible(actor)), key=lambda link: link.order)
+    links = sorted((link for link in _links if _is_shown(link, actor)), key=lambda link: link.order)
     return [
         {"title": section.label, "items": [_item(link, actor) for link in links if link.section == section]}
         for section in Section
     ]
+
+
+def _is_shown(link: Link, actor: Actor) -> bool:
+    if actor.inspector:
+        return link.url_name in INSPECTABLE
+    return not link.visible or link.visible(actor)
 
 
 def _item(link: Link, actor: Actor) -> dict[str, Any]:

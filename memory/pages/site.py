@@ -15,20 +15,37 @@ from django_stubs_ext import StrOrPromise
 from unfold.sites import UnfoldAdminSite
 
 from memory.access import Actor
-from memory.errors import DaybookError
+from memory.applications.users import inspect_user
+from memory.errors import DaybookError, NotFound
 from memory.people.models import User
 
 Page = Callable[..., HttpResponseBase]
 Panel = Callable[[HttpRequest, Actor], str]
 Crumb = tuple[StrOrPromise, StrOrPromise]
 
+INSPECTED = "inspected_user"
+
 _pages: list[tuple[str, str, Page]] = []
 _panels: list[tuple[int, Panel]] = []
 
 
-def actor_of(request: HttpRequest) -> Actor:
+def person_of(request: HttpRequest) -> Actor:
     assert isinstance(request.user, User)
     return Actor(request.user)
+
+
+def actor_of(request: HttpRequest) -> Actor:
+    """The person; or, while they inspect one, a managed user whom they may only read."""
+    if "actor" not in vars(request):
+        actor = person_of(request)
+        if user_id := request.session.get(INSPECTED):
+            try:
+                actor = inspect_user(actor, user_id=user_id)
+            except NotFound:
+                del request.session[INSPECTED]
+        vars(request)["actor"] = actor
+    known: Actor = vars(request)["actor"]
+    return known
 
 
 class DaybookSite(UnfoldAdminSite):
@@ -53,6 +70,8 @@ class DaybookSite(UnfoldAdminSite):
 
     def index(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         actor = actor_of(request)
+        if actor.inspector:
+            return redirect("admin:activity")
         panels = [panel(request, actor) for _order, panel in sorted(_panels, key=lambda entry: entry[0])]
         return show(request, "pages/home.html", title="", panels=[panel for panel in panels if panel])
 

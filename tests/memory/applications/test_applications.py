@@ -1,8 +1,11 @@
 import pytest
+from django.urls import reverse
 
 from memory import access
 from memory.applications.users import inspect_user
+from memory.audit.models import AuditEvent
 from memory.errors import Forbidden, NotFound
+from memory.pages.navigation import INSPECTABLE
 from memory.people.models import User
 from memory.spaces.models import Project
 from tests.fixtures.people import Api, agent, api, pages
@@ -86,3 +89,31 @@ def test_the_admin_makes_an_application_and_its_key(tenant_admin):
     key = browser.post(f"{address}key/", {"name": "production"}).context["new"].secret
     assert as_user({"key": key}, "customer-7").get("/me").json()["timezone"] == "Asia/Tokyo"
     assert "customer-7" in browser.get(address).text
+
+
+def test_an_inspector_reads_a_users_pages_and_changes_nothing(bot, tenant_admin, owner):
+    note = as_user(bot, "kai").post("/notes", {"title": "Refund request", "body": "Order 7."}).json()
+    user_id = as_user(bot, "kai").get("/me").json()["id"]
+    api(tenant_admin).patch(bot["path"], {"inspectors": ["owner"]})
+    assert pages(tenant_admin).post(f"/admin/inspect/{user_id}/").status_code == 404
+    browser = pages(owner)
+    browser.post(f"/admin/inspect/{user_id}/")
+    assert [browser.get(reverse(name)).status_code for name in INSPECTABLE] == [200] * len(INSPECTABLE)
+    assert "Refund request" in browser.get("/admin/memory/note/").text
+    assert browser.post("/admin/profile/", {"section": "explicit", "text": "x"}).status_code == 403
+    assert AuditEvent.objects.filter(action="user.inspect", user=owner.user).count() == len(INSPECTABLE) + 3
+    look = {"Daybook-Inspect": user_id}
+    assert api(owner).get(f"/notes/{note['id']}", headers=look).status_code == 200
+    assert api(owner).post("/recall", {"query": "refund"}, headers=look).status_code == 403
+    assert agent(owner).get("/notes", headers=look).status_code == 404
+    api(tenant_admin).patch(bot["path"], {"inspectors": []})
+    assert "Refund request" not in browser.get("/admin/memory/note/").text
+
+
+def test_an_agent_cannot_accept_what_waits_for_review(bot, tenant_admin):
+    api(tenant_admin).patch(bot["path"], {"hold_for_review": True})
+    memory = as_user(bot, "kai").post("/memories", {"text": "I am owed a refund."}).json()
+    assert (memory["status"], as_user(bot, "kai").post(f"/memories/{memory['id']}/accept").status_code) == (
+        "pending",
+        403,
+    )
