@@ -12,8 +12,9 @@ from functools import lru_cache
 from typing import Any
 
 from django.utils.translation import gettext as _
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
 from ruamel.yaml.composer import MaxDepthExceededError
+from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from memory.errors import Invalid

@@ -42,8 +42,10 @@ def list_notes(
 
 def with_tag(notes: QuerySet[Note], tag: str) -> QuerySet[Note]:
     tag = check_storable("tag", tag).removeprefix("#")
-    lowered = Cast(Lower(Cast("tags", TextField())), ArrayField(TextField()))
-    return notes.alias(lowered_tags=lowered).filter(lowered_tags__contains=[Lower(Value(tag))])
+    array: ArrayField[Any, Any] = ArrayField(TextField())
+    lowered = Cast(Lower(Cast("tags", TextField())), array)
+    aliased: QuerySet[Any] = notes.alias(lowered_tags=lowered)
+    return aliased.filter(lowered_tags__contains=[Lower(Value(tag))])
 
 
 def get_note(actor: Actor, *, note_id: Reference) -> Note:

@@ -37,11 +37,11 @@ def sync_vault(
     """
     home = access.writable_space(actor, space)
     root = directory.expanduser().resolve()
-    place = {"space": home, "folder": check_storable("folder", str(root))}
+    check_storable("folder", str(root))
     if reset:
-        Vault.objects.filter(**place).delete()
+        Vault.objects.filter(space=home, folder=str(root)).delete()
     # The lock makes a second sync of the same folder wait.
-    vault = Vault.objects.select_for_update().get_or_create(**place)[0]
+    vault = Vault.objects.select_for_update().get_or_create(space=home, folder=str(root))[0]
     report, folder = Report(), Folder(root, dry_run=dry_run)
     try:
         folder.scan(report)
