@@ -37,7 +37,7 @@ class Link:
 INSPECTABLE = {
     f"admin:{name}"
     for name in (
-        *("search", "agenda", "profile", "activity"),
+        *("find", "agenda", "profile", "activity"),
         *("memory_note_changelist", "memory_memory_changelist", "memory_thread_changelist"),
     )
 }
