@@ -13,16 +13,10 @@ from memory.pages.navigation import Link, Section, add_link
 from memory.pages.site import page, show
 from reflection.extraction.candidates import CONFIDENT
 from reflection.extraction.preview import MAX_CHARACTERS, preview_reflection
+from reflection.signals.models import Signal
 
 TITLE = _("Try learning")
-KIND_NAMES = {
-    **dict(Memory.Kind.choices),
-    "deadline": _("Deadline"),
-    "followup": _("Follow-up"),
-    "reminder": _("Reminder"),
-    "risk": _("Risk"),
-    "opportunity": _("Opportunity"),
-}
+KIND_NAMES = dict(Memory.Kind.choices + Signal.Kind.choices)
 
 add_link(Link(Section.AGENTS, TITLE, "science", "admin:reflection_preview", order=60))
 
