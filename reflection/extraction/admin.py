@@ -32,7 +32,7 @@ class PreviewForm(Form):
         label=_("Said at"),
         required=False,
         widget=forms.TextInput(attrs={"type": "datetime-local"}),
-        help_text=_("Words such as “Friday” are counted from this time. Leave it empty for now."),
+        help_text=_("Words such as “Friday” are counted from this time. Empty means the present."),
     )
 
     def clean_at(self) -> datetime | None:
