@@ -58,7 +58,9 @@ def folders_of(space_ids: Iterable[UUID]) -> dict[tuple[UUID, str], UUID]:
 
 def is_home(scope: Scope, space_id: UUID, path: str, folders: dict[tuple[UUID, str], UUID]) -> bool:
     """Whether a tag on the note at this place pins it to this scope: the nearest project above it, if any."""
+    if space_id != scope.space_id:
+        return False
     while path := path.rpartition("/")[0]:
         if nearest := folders.get((space_id, path)):
             return nearest == scope.project_id
-    return scope.project is None and space_id == scope.space_id
+    return scope.project is None

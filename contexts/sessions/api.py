@@ -73,7 +73,9 @@ class SessionProjectReply(Reply):
     always_load = ReadyList(child=LoadedNoteReply())
     index = ReadyList(child=IndexEntryReply(), help_text="The notes in its folder, by path; of many, the last changed.")
     note_count = serializers.IntegerField()
-    delta = DeltaEntryReply(many=True, help_text="What changed since the user's last session on it, latest first.")
+    delta = ReadyList(
+        child=DeltaEntryReply(), help_text="What changed since the user's last session on it, latest first."
+    )
     since = serializers.DateTimeField(allow_null=True, help_text="That last session.")
     known_values = KnownValuesReply()
 

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
+from uuid import UUID
 
-from django.db.models import Case, F, Func, Q, QuerySet, TextField, Value, When
+from django.db.models import F, Func, Q, QuerySet, TextField
 from django.utils import timezone
 
 from contexts.sessions.models import Visit
-from memory import access
 from memory.access import Actor
 from memory.categories.services import names_in_use
 from memory.notes.models import Note
@@ -28,20 +28,46 @@ class Overview:
     known_values: dict[str, list[str]]
 
 
+class _Entry(NamedTuple):
+    id: UUID
+    path: str
+    title: str
+    tokens: int
+    created_at: datetime
+    updated_at: datetime
+    trashed_at: datetime | None
+
+    def shown(self, **more: str) -> dict[str, Any]:
+        updated_at = self.updated_at.isoformat().replace("+00:00", "Z")
+        return {
+            "id": str(self.id),
+            "path": self.path,
+            "title": self.title,
+            "tokens": self.tokens,
+            "updated_at": updated_at,
+            **more,
+        }
+
+    def change(self, since: datetime) -> str:
+        if self.trashed_at:
+            return "trashed"
+        return "created" if self.created_at > since else "updated"
+
+
 def visit(actor: Actor, project: Project) -> Overview:
-    """Also moves the point that the user's next delta starts from."""
+    """Of a project that the actor may read. Also moves the point that the user's next delta starts from."""
     now = timezone.now()
     whose = {"space_id": actor.user.personal_space_id, "project": project}
     since = Visit.objects.filter(**whose).values_list("at", flat=True).first()
-    notes = access.readable(actor, Note).filter(space=project.space_id, path__startswith=f"{project.path}/")
+    notes = Note.objects.filter(space=project.space_id, path__startswith=f"{project.path}/")
     live = notes.filter(trashed_at=None)
-    newest = list(
-        live.order_by("-updated_at", "id").values("id", "path", "title", "tokens", "updated_at")[:MOST_LISTED]
-    )
+    listed = notes.filter(Q(trashed_at=None) | Q(updated_at__gt=since, created_at__lte=since)) if since else live
+    newest = [_Entry(*row) for row in listed.order_by("-updated_at", "id").values_list(*_Entry._fields)[:MOST_LISTED]]
+    index = [entry.shown() for entry in sorted(newest, key=lambda entry: entry.path) if not entry.trashed_at]
     overview = Overview(
-        index=sorted(map(_ready, newest), key=lambda entry: entry["path"]),
-        note_count=len(newest) if len(newest) < MOST_LISTED else live.count(),
-        delta=_changes(notes, since) if since else [],
+        index=index,
+        note_count=len(index) if len(newest) < MOST_LISTED else live.count(),
+        delta=[entry.shown(change=entry.change(since)) for entry in newest if since and entry.updated_at > since],
         since=since,
         known_values={
             "categories": names_in_use(actor, space_ids=[project.space_id, actor.user.personal_space_id]),
@@ -52,21 +78,6 @@ def visit(actor: Actor, project: Project) -> Overview:
         [Visit(**whose, at=now)], update_conflicts=True, unique_fields=["space", "project"], update_fields=["at"]
     )
     return overview
-
-
-def _ready(entry: Mapping[str, Any]) -> dict[str, Any]:
-    return {**entry, "id": str(entry["id"]), "updated_at": entry["updated_at"].isoformat().replace("+00:00", "Z")}
-
-
-def _changes(notes: QuerySet[Note], since: datetime) -> Sequence[Mapping[str, Any]]:
-    change = Case(
-        When(trashed_at__isnull=False, then=Value("trashed")),
-        When(created_at__gt=since, then=Value("created")),
-        default=Value("updated"),
-    )
-    changed = notes.filter(Q(trashed_at=None) | Q(created_at__lte=since), updated_at__gt=since)
-    rows = changed.order_by("-updated_at", "id").values("id", "path", "title", "tokens", "updated_at", change=change)
-    return list(rows[:MOST_LISTED])
 
 
 def _tags(notes: QuerySet[Note]) -> list[str]:

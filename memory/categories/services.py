@@ -87,6 +87,8 @@ def names_in_use(actor: Actor, *, space_ids: Sequence[UUID]) -> list[str]:
 
 
 def _describe(actor: Actor, categories: Sequence[Category]) -> list[Described]:
+    if not categories:
+        return []
     memories = Memory.objects.filter(category__in=categories, status=Memory.Status.ACCEPTED)
     counts = dict(memories.values_list("category_id").annotate(Count("id")))
     # A personal category shows only what a session may get.

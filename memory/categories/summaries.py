@@ -4,12 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from typing import NamedTuple
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
+from django.db import connection
 from django.db.models import Q, QuerySet, Window
+from django.db.models.expressions import RawSQL
 from django.db.models.functions import Left, RowNumber
 
 from memory.memories.importance import most_important_first
@@ -42,18 +45,29 @@ class Summary:
 
 def summarise(memories: QuerySet[Memory], *, zone: ZoneInfo) -> list[Summary]:
     """One for each category that has any of these in force. By name, so that using a memory never reorders them."""
-    order = most_important_first()
-    ranked = memories.filter(IN_USE).annotate(place=Window(RowNumber(), partition_by="category_id", order_by=order))
-    rows = ranked.filter(place__lte=MOST_MEMORIES).order_by("category__name", "place")
     shown = Left("text", max(_LONGEST.values()) + 1)
     lines: dict[tuple[UUID, str], list[Line]] = defaultdict(list)
-    for row in rows.values_list("category_id", "category__name", "id", "version", "stage", "at", "data_source", shown):
-        lines[row[:2]].append(Line(*row[2:]))
+    columns = ("category_id", "category__name", "id", "version", "stage", "at", "data_source")
+    rows = memories.filter(IN_USE).annotate(place=_place()).values_list(*columns, shown, "place")
+    ranked, values = rows.query.sql_with_params()
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT * FROM ({ranked}) ranked WHERE place <= {MOST_MEMORIES} ORDER BY 2, place", values)
+        for row in cursor:
+            lines[row[:2]].append(Line(*row[2:-1]))
     summaries = []
     for (category_id, name), candidates in lines.items():
         texts = list(_up_to_the_cap(candidates, zone))
         summaries.append(Summary(category_id, name, "\n".join(texts), candidates[: len(texts)]))
     return summaries
+
+
+@cache
+def _place() -> RawSQL:
+    """A memory's rank in its category. Compiled once, since that takes longer than running it."""
+    rank = Window(RowNumber(), partition_by="category_id", order_by=most_important_first())
+    query = Memory.objects.annotate(place=rank).query
+    sql, values = query.get_compiler(connection=connection).compile(query.annotations["place"])
+    return RawSQL(sql, tuple(values))
 
 
 def _up_to_the_cap(lines: Sequence[Line], zone: ZoneInfo) -> Iterator[str]:
