@@ -22,17 +22,17 @@ from benchmarks.retrieval_sets import Group, read_groups, recall
 from memory.search.encoders import files
 from memory.search.encoders.base import Floats
 from memory.search.encoders.local import CrossEncoder, LocalEmbedder
-from memory.search.ranking import ranker
+from memory.search.ranking import ranker, rereading
 from memory.search.ranking.features import Features
 
 WEIGHTS = Path(__file__).resolve().parents[1] / "memory/search/data/weights.json"
-PENALTY = 1e-3
-# More of a match may never count against a passage, however it would pay on this data.
-NEVER_NEGATIVE = ("keywords.", "meaning.", "context.", "time.", "reranker.")
+PENALTY = 2e-3
+# However it would pay on this data, a passage's own match always counts, and more of one never counts against it.
+LOWEST = {"keywords.score": 0.4, "meaning.similarity": 0.4, "keywords": 0, "meaning": 0, "time": 0, "reranker": 0}
 # How much a question of each recast set counts, against one as it was written.
 SHARES = {"assistant chats": 0.3, "lone statements": 0.3, "keyword queries": 0.5}
 # Each stage is fitted on what the stage before it would pass on.
-STAGES = {"keywords": ranker.POOL, "vectors": ranker.POOL, "words": ranker.SHORTLIST, "words+reranker": ranker.REREAD}
+STAGES = {"keywords": ranker.POOL, "vectors": ranker.POOL, "words": ranker.SHORTLIST, "reranker": rereading.DEPTH}
 SEED = {"keywords.score": 1.0, "context.coverage_window": 1.0, "speaker.other": -0.5, "time.said_near": 1.0}
 
 
@@ -59,7 +59,7 @@ def main() -> None:
     with shelve.open(options.cache / "fitting") as cache:
         models = Models(embedder, reranker, cache)
         spaces = [OfflineSpace(recast, models) for group in read_groups(options.folder) for recast in _recast(group)]
-        stages = [stage for stage in STAGES if reranker or "reranker" not in stage]
+        stages = [stage for stage in STAGES if reranker or stage != "reranker"]
         weights, examples = _fit_stages(spaces, stages)
         folds = {
             name: {
@@ -93,7 +93,7 @@ def fit(examples: Sequence[Example], names: Sequence[str]) -> dict[str, float]:
         total = credit @ (np.log(odds + rivals) - scores) + penalties @ weights**2
         return total, slopes.astype(np.float32) @ table + 2 * penalties * weights
 
-    bounds = [(0 if name.startswith(NEVER_NEGATIVE) else None, None) for name in names]
+    bounds = [(LOWEST.get(name, LOWEST.get(name.partition(".")[0])), None) for name in names]
     found = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-5)
     return {name: round(float(weight), 3) for name, weight in zip(names, found.x, strict=True)}
 
@@ -111,20 +111,15 @@ def _fit_stages(
     weights: dict[str, dict[str, float]] = {}
     examples: dict[str, list[Example]] = {}
     for stage in stages:
-        so_far = {**weights, stage: weights.get("keywords", SEED)}
+        so_far = {**weights, stage: {ranker.SO_FAR: 1.0} if stage == "reranker" else weights.get("keywords", SEED)}
         examples[stage] = [e for space in spaces if _runs(space, stage) for e in _examples(space, stage, so_far)]
         weights[stage] = fit(examples[stage], list(examples[stage][0].features))
-    if "words+reranker" in weights:
-        for stage in ("keywords", "vectors"):
-            examples[f"{stage}+reranker"] = examples["words+reranker"]
-            names = [*weights[stage], *(name for name in weights["words+reranker"] if name not in weights["words"])]
-            weights[f"{stage}+reranker"] = fit(examples["words+reranker"], names)
     return weights, examples
 
 
 def _runs(space: OfflineSpace, stage: str) -> bool:
-    """The reranker is slow, so it sees only the sets whose questions it has already read."""
-    if "reranker" in stage and space.group.set in ("assistant chats", "keyword queries"):
+    """The reranker is slow, so it reads only the sets as they were written."""
+    if stage == "reranker" and space.group.set in SHARES:
         return False
     return stage == "keywords" or space.is_embedded
 
@@ -134,9 +129,14 @@ def _examples(space: OfflineSpace, stage: str, weights: ranker.Weights) -> list[
     for question in space.group.questions:
         ranking = space.rank(question["question"], stage=stage, limit=STAGES[stage], weights=weights)
         is_evidence = np.isin(space.ids(ranking), question["gold"])
-        if ranking.stage == stage and 0 < is_evidence.sum() < len(is_evidence):
+        # A query with no word of substance skips the stage that compares words.
+        if ranking and (stage != "words" or "meaning.words" in ranking.features) and 0 < is_evidence.mean() < 1:
+            features = ranking.features
+            if stage == "reranker":
+                features = {name: values for name, values in features.items() if name.startswith("reranker.")}
+                features[ranker.SO_FAR] = ranking.scores
             share = SHARES.get(space.group.set, 1) / len(question["gold"])
-            examples.append(Example(space.group.name, ranking.features, is_evidence * np.float32(share)))
+            examples.append(Example(space.group.name, features, is_evidence * np.float32(share)))
     return examples
 
 

@@ -4,6 +4,7 @@ import hashlib
 import shelve
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,12 @@ from benchmarks.retrieval_sets import Group, Record
 from memory.search import text
 from memory.search.encoders.base import Embedding, Floats
 from memory.search.encoders.local import CrossEncoder, LocalEmbedder
-from memory.search.entries import PIECE_BITS, Trait, labelled, read_passage, speaker_facets
+from memory.search.entries import PIECE_BITS, Trait, read_passage, speaker_facets
 from memory.search.ranking import corpus, ranker, segment
 from memory.search.ranking.query import read_query
+from memory.search.ranking.rereading import Reader
 from memory.search.ranking.segment import Rows
+from memory.search.retelling import retell
 
 _UNDATED = "2025-01-01T00:00:00Z"
 
@@ -46,9 +49,10 @@ class Models:
 class OfflineSpace:
     def __init__(self, group: Group, models: Models) -> None:
         self.group, self._models = group, models
-        self._texts = [labelled(message.get("speaker", ""), message["content"]) for message in group.messages]
-        self.is_embedded = models.embedder.multilingual or text.unspaced_share(self._texts[0]) < 0.3
-        embeddings = [models.embed(content) if self.is_embedded else None for content in self._texts]
+        self._passages = [(message.get("speaker", ""), message["content"]) for message in group.messages]
+        texts = [retell(speaker, content, is_speaker=bool(speaker)) for speaker, content in self._passages]
+        self.is_embedded = models.embedder.multilingual or text.unspaced_share(texts[0]) < 0.3
+        embeddings = [models.embed(content) if self.is_embedded else None for content in texts]
         self._word_bits = [embedding.word_bits() if embedding else b"" for embedding in embeddings]
         threads: dict[str, int] = {}
         entries = [
@@ -58,27 +62,25 @@ class OfflineSpace:
         self.corpus = corpus.empty().changed(added=[segment.build(entries)])
         self._now = datetime.fromtimestamp(max(entry.at for entry in entries), UTC) + timedelta(days=1)
 
-    def rank(self, question: str, *, stage: str, limit: int, weights: ranker.Weights) -> ranker.Ranking:
+    def rank(self, question: str, *, stage: str, limit: int, weights: ranker.Weights) -> ranker.Ranking | None:
         """`stage` is the last one to run."""
 
         def word_bits(rows: Rows) -> list[bytes]:
             return [self._word_bits[row] for row in rows]
 
-        def reread(rows: Rows, previous: Rows) -> Floats:
-            return self._models.reread(question, [self._texts[row] for row in rows])
-
-        embeds = self.is_embedded and not stage.startswith("keywords")
+        reader = Reader(lambda rows: [self._passages[row] for row in rows], partial(self._models.reread, question))
+        embeds = self.is_embedded and stage != "keywords"
         aids = ranker.Aids(
             embedding=self._models.embed(question, is_query=True) if embeds else None,
             unrelated=self._models.embedder.unrelated,
-            word_bits=word_bits if stage.startswith("words") else None,
-            reread=reread if stage.endswith("reranker") else None,
+            word_bits=word_bits if stage in ("words", "reranker") else None,
+            reader=reader if stage == "reranker" else None,
         )
         query = read_query(question, self.corpus, now=self._now)
         return ranker.rank(query, self.corpus, self.corpus.layout.alive, aids, limit=limit, weights=weights)
 
-    def ids(self, ranking: ranker.Ranking) -> list[str]:
-        return [self.group.messages[row]["id"] for row in ranking.rows]
+    def ids(self, ranking: ranker.Ranking | None) -> list[str]:
+        return [self.group.messages[row]["id"] for row in ranking.rows] if ranking else []
 
 
 def _entry(row: int, message: Record, thread: int, embedding: Embedding | None) -> segment.Entry:

@@ -23,10 +23,12 @@ from memory.spaces.models import Space
 TURNS = 20
 SMALL_SPACE = 1000
 _COPIED = "at, traits, length, first_day, last_day, embedded_by, label, text, terms, word_bits, embedding"
+# A halfvec goes in as its own binary form.
+_TYPES = "uuid timestamptz uuid int8 int8 int4 timestamptz int4 int4 int4 int4 text text text bytea bytea bytea"
 
 
 def grow_space(space_id: str, *, donor: str, size: int) -> None:
-    """Each new conversation joins, turn by turn, the first halves of two stretches of the donor's."""
+    """Each new conversation joins two stretches of the donor's, turn by turn, with half of each message."""
     query = f"""
         SELECT {_COPIED.replace("embedding", "embedding::real[]")} FROM memory_passage
         WHERE space_id = %(space)s::uuid AND message_id IS NOT NULL ORDER BY thread, position
@@ -50,7 +52,25 @@ def grow_space(space_id: str, *, donor: str, size: int) -> None:
             cursor.copy(f"COPY memory_passage ({columns}) FROM STDIN (FORMAT BINARY)") as copy,
         ):
             copy.set_types(
-                "uuid timestamptz uuid int8 int8 int4 timestamptz int4 int4 int4 int4 text text text bytea bytea bytea".split()
+                [
+                    "uuid",
+                    "timestamptz",
+                    "uuid",
+                    "int8",
+                    "int8",
+                    "int4",
+                    "timestamptz",
+                    "int4",
+                    "int4",
+                    "int4",
+                    "int4",
+                    "text",
+                    "text",
+                    "text",
+                    "bytea",
+                    "bytea",
+                    "bytea",
+                ]
             )
             for turn, message in enumerate(messages):
                 first, second = donors[one + turn], donors[other + turn]

@@ -1,6 +1,11 @@
 """The models that search uses, and the memory that it may take."""
 
+import os
+
 from config.settings.environment import env
+
+# Ranking multiplies small matrices, where NumPy's extra threads only spin and take the processor from other requests.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def _model(name: str, default: str) -> str:

@@ -116,7 +116,7 @@ def _result(hit: Hit, space_names: dict[str, str]) -> Result:
         kind=KIND_NAMES[hit.kind],
         author=Message.Role(hit.role).label if hit.role else _("Open"),
         space=space_names.get(str(hit.space), ""),
-        address=reverse(f"admin:{hit.kind}", args=[hit.id]) if hit.kind == "message" else "",
+        address=reverse(f"admin:{hit.kind}", args=[hit.id]),
         spans=highlight.spans(hit.text.strip(), hit.explanation.matched + hit.explanation.aliases),
         reasons=[(REASONS[group], points[group]) for group in REASONS if abs(points.get(group, 0)) >= 0.05],
     )

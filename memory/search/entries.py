@@ -70,11 +70,6 @@ def read_passage(content: str, *, at: datetime, traits: int, title: str = "", fa
     return Reading(int(traits), length, period.first if period else 0, period.last if period else 0, packed.tobytes())
 
 
-def labelled(label: str, content: str) -> str:
-    """What a model reads: the passage behind its speaker or title."""
-    return f"{label}: {content}" if label else content
-
-
 def facet(name: str, *values: object) -> str:
     """A label that is indexed like a term, so that filtering by it is a look-up. No text gives such a term."""
     return "\0".join(["", name, *map(str, values)])

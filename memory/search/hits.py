@@ -8,7 +8,6 @@ from uuid import UUID
 
 from memory.limits import Metadata
 from memory.search import sql
-from memory.search.entries import labelled
 
 
 @dataclass(frozen=True)
@@ -86,7 +85,7 @@ def read_word_bits(passage_ids: Sequence[int], model: str) -> list[bytes]:
     return [found.get(number, b"") for number in passage_ids]
 
 
-def read_texts(passage_ids: Sequence[int]) -> list[str]:
+def read_labels_and_texts(passage_ids: Sequence[int]) -> list[tuple[str, str]]:
     query = "SELECT id, label, text FROM memory_passage WHERE id = ANY(%(ids)s::bigint[])"
-    found = {number: labelled(label, content) for number, label, content in sql.fetch(query, {"ids": passage_ids})}
-    return [found.get(number, "") for number in passage_ids]
+    found = {number: (label, content) for number, label, content in sql.fetch(query, {"ids": passage_ids})}
+    return [found.get(number, ("", "")) for number in passage_ids]

@@ -2,6 +2,7 @@ import logging
 import math
 from dataclasses import replace
 from datetime import date
+from functools import partial
 
 import numpy as np
 from django.conf import settings
@@ -13,7 +14,6 @@ from memory.access import Actor
 from memory.errors import Invalid, Unavailable
 from memory.limits import check_query
 from memory.search import copies, embedder, hits, standing, text
-from memory.search.encoders.base import Floats
 from memory.search.entries import Trait
 from memory.search.filters import Filters, select
 from memory.search.hits import Explanation, Hit
@@ -21,6 +21,7 @@ from memory.search.ranking import corrections, ranker
 from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.query import Query, read_query
 from memory.search.ranking.relevance import RELEVANT
+from memory.search.ranking.rereading import Reader
 from memory.search.ranking.segment import Mask, Rows
 from memory.spaces.projects import get_project
 
@@ -67,26 +68,23 @@ def search(
 
     asked = read_query(query, corpus, now=timezone.now().astimezone(actor.zone), glossary=scope.glossary)
     aids = _aids(asked, corpus, thorough=thorough)
-    depth = max(limit, corrections.DEPTH)
-    ranking = ranker.rank(
-        asked, corpus, allowed, aids, limit=depth, weights=ranker.read_weights(settings.DAYBOOK_SEARCH_WEIGHTS)
-    )
-    corrected_by = corrections.spoken(corpus, ranking)
-    if has_memories:
-        corrected_by |= _learned_corrections(corpus, ranking.rows, allowed)
-    order = corrections.put_first(ranking.rows.tolist(), corrected_by)
-    rows = list({row + corpus.layout.to_source[row]: row for row in order}.values())[:limit]
-
-    found = hits.read_hits(corpus.layout.id[rows].tolist(), scope.space_ids)
-    places = {row: place for place, row in enumerate(ranking.rows.tolist())}
-    results = []
-    for row in rows:
-        if hit := found.get(int(corpus.layout.id[row])):
-            place = places[order[row]]
-            explanation = _explain(hit, asked, query, ranking, place, corrects=order[row] != row) if explain else None
-            score, relevance = _squash(ranking.scores[place]), round(float(ranking.relevance[place]), 4)
-            results.append(replace(hit, score=score, relevance=relevance, explanation=explanation))
-    return results
+    weights = ranker.read_weights(settings.DAYBOOK_SEARCH_WEIGHTS)
+    ranking = ranker.rank(asked, corpus, allowed, aids, limit=max(limit, corrections.DEPTH), weights=weights)
+    if ranking is None:
+        return []
+    learned = _learned_corrections(corpus, ranking.rows, allowed) if has_memories else {}
+    page = corrections.arrange(corpus, ranking, learned)[:limit]
+    found = hits.read_hits([int(corpus.layout.id[row]) for row, _place in page], scope.space_ids)
+    return [
+        replace(
+            hit,
+            score=_squash(ranking.scores[place]),
+            relevance=round(float(ranking.relevance[place]), 4),
+            explanation=_explain(hit, asked, query, ranking, place, row) if explain else None,
+        )
+        for row, place in page
+        if (hit := found.get(int(corpus.layout.id[row])))
+    ]
 
 
 def _aids(query: Query, corpus: Corpus, *, thorough: bool) -> ranker.Aids:
@@ -102,12 +100,10 @@ def _aids(query: Query, corpus: Corpus, *, thorough: bool) -> ranker.Aids:
         except Unavailable as error:
             logger.warning("A search went by keywords alone. %s", error.message)
     if thorough and (reranker := embedder.reranker()) and (is_english or reranker.multilingual):
-
-        def reread(rows: Rows, previous: Rows) -> Floats:
-            texts = hits.read_texts(ids[np.concatenate([rows, previous])].tolist())
-            return reranker.score(query.text, texts[: len(rows)])
-
-        aids = replace(aids, reread=reread)
+        reader = Reader(
+            lambda rows: hits.read_labels_and_texts(ids[rows].tolist()), partial(reranker.score, query.text)
+        )
+        aids = replace(aids, reader=reader)
     return aids
 
 
@@ -129,14 +125,13 @@ def _squash(points: float) -> float:
     return round(1 / (1 + math.exp(3 - points / 3)), 6)
 
 
-def _explain(hit: Hit, query: Query, typed: str, ranking: ranker.Ranking, place: int, *, corrects: bool) -> Explanation:
+def _explain(hit: Hit, query: Query, typed: str, ranking: ranker.Ranking, place: int, row: int) -> Explanation:
     held = set(text.terms(f"{hit.title or ''}\n{hit.text}")) & query.weights.keys()
-    points = ranker.contributions(ranking, place, ranker.read_weights(settings.DAYBOOK_SEARCH_WEIGHTS))
     period = query.period
     return Explanation(
-        points={group: round(value, 3) for group, value in points.items()},
+        points={group: round(value, 3) for group, value in ranking.points(place).items()},
         matched=text.words_among(typed, held),
         aliases=text.words_among(query.text[len(typed) :], held & query.aliases),
         period=f"{date.fromordinal(period.first)}/{date.fromordinal(period.last)}" if period else None,
-        corrects=corrects,
+        corrects=row != int(ranking.rows[place]),
     )

@@ -14,6 +14,7 @@ import Stemmer
 _LANGUAGE = tomllib.loads(files("memory.search").joinpath("data/language.toml").read_text("utf-8"))
 STOP_WORDS = frozenset(_LANGUAGE["stop_words"].split())
 CUES = {name: regex.compile(pattern) for name, pattern in _LANGUAGE["cues"].items()}
+PRONOUNS: dict[str, str] = _LANGUAGE["pronouns"]
 _STOP_PHRASES = regex.compile("|".join(sorted(_LANGUAGE["stop_phrases"].split(), key=len, reverse=True)))
 _BASE_FORMS = {form: forms.split()[0] for forms in _LANGUAGE["irregular_forms"].split(";") for form in forms.split()}
 
@@ -74,7 +75,9 @@ def unspaced_share(text: str) -> float:
 
 
 def is_identifier(term: str) -> bool:
-    return "_" in term or (bool(_JOINER.search(term)) and not term.replace("-", "").isalpha())
+    """Such as order_items or ERR-4012, and not "dairy-free", "and/or", "e.g" or "3.5"."""
+    is_joined = len(term) > 4 and bool(_JOINER.search(term))
+    return is_joined and not term.replace("-", "").replace("/", "").isalpha()
 
 
 @lru_cache(maxsize=50_000)

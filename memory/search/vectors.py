@@ -10,8 +10,9 @@ from pgvector import HalfVector
 
 from memory.jobs.definitions import Run
 from memory.search import embedder
-from memory.search.entries import labelled
+from memory.search.entries import Trait
 from memory.search.models import Passage
+from memory.search.retelling import retell
 
 JOB = "embed"
 BATCH = 128
@@ -39,10 +40,11 @@ def spaces_owed(forced: bool) -> list[UUID]:
 
 def embed_some(run: Run) -> bool:
     deadline = time.monotonic() + TURN_SECONDS
-    while batch := list(_owing().filter(space_id=run.unit).values_list("id", "label", "text")[:BATCH]):
+    while batch := list(_owing().filter(space_id=run.unit).values_list("id", "label", "text", "traits")[:BATCH]):
         model = embedder.get()
         assert model
-        embeddings = model.embed_passages([labelled(label, content) for _, label, content in batch])
+        texts = [retell(label, text, is_speaker=bool(traits & Trait.HAS_SPEAKER)) for _, label, text, traits in batch]
+        embeddings = model.embed_passages(texts)
         values = {
             "model": model.name,
             "ids": [row[0] for row in batch],

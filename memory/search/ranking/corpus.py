@@ -95,6 +95,20 @@ class Corpus:
         slots[rows] = np.arange(len(rows))
         return slots
 
+    def turns_before(self, rows: Rows, count: int) -> Rows:
+        """`rows`, then the turn before each, and so on. A sitting's first turn stands for any before it."""
+        turns = [rows]
+        for _ in range(count):
+            turns.append(turns[-1] + self.layout.to_previous[turns[-1]])
+        return np.array(turns)
+
+    def best_in_sitting(self, rows: Rows, values: Floats) -> Floats:
+        """For each of `rows`, the highest value among those of them that share its sitting."""
+        sittings = np.unique(rows + self.layout.to_sitting[rows], return_inverse=True)[1]
+        highest = np.full(len(rows), -np.inf, np.float32)
+        np.maximum.at(highest, sittings, values)
+        return highest[sittings]
+
     def with_trait(self, traits: int) -> Mask:
         return self.layout.traits & int(traits) != 0  # type: ignore[no-any-return]
 

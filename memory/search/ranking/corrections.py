@@ -13,7 +13,29 @@ DEPTH = 10
 _LONGEST = 80
 
 
-def spoken(corpus: Corpus, ranking: Ranking) -> dict[int, list[int]]:
+def arrange(corpus: Corpus, ranking: Ranking, learned: Mapping[int, Sequence[int]]) -> list[tuple[int, int]]:
+    """Rows in their final order, each with the place in the ranking that it holds or takes over.
+
+    `learned` gives the rows that are known to correct a row. They may be new to the ranking.
+    """
+    corrections = {**_spoken(corpus, ranking), **learned}
+    arranged: list[tuple[int, int]] = []
+    sources: set[int] = set()
+
+    def add(row: int, place: int) -> None:
+        source = row + int(corpus.layout.to_source[row])
+        if source not in sources:
+            sources.add(source)
+            for correction in corrections.get(row, ()):
+                add(correction, place)
+            arranged.append((row, place))
+
+    for place, row in enumerate(ranking.rows.tolist()):
+        add(row, place)
+    return arranged
+
+
+def _spoken(corpus: Corpus, ranking: Ranking) -> dict[int, list[int]]:
     """By row, the later rows that say that they correct something, and answer the query nearly as well."""
     layout, rows, relevance = corpus.layout, ranking.rows[:DEPTH].tolist(), ranking.relevance
     found: dict[int, list[int]] = {}
@@ -29,20 +51,3 @@ def spoken(corpus: Corpus, ranking: Ranking) -> dict[int, list[int]]:
             if is_later and (0 < matched <= 2 * shared or means_as_much or other in just_before):
                 found.setdefault(other, []).append(row)
     return found
-
-
-def put_first(rows: Sequence[int], corrections: Mapping[int, Sequence[int]]) -> dict[int, int]:
-    """The new order, as a map from each row to the one whose place it takes. A correction may be new to the list."""
-    ordered: dict[int, int] = {}
-    seen: set[int] = set()
-
-    def place(row: int, ranked: int) -> None:
-        if row not in seen:
-            seen.add(row)
-            for correction in corrections.get(row, ()):
-                place(correction, ranked)
-            ordered[row] = ranked
-
-    for row in rows:
-        place(row, row)
-    return ordered

@@ -17,7 +17,7 @@ Features = dict[str, Floats]
 _NEIGHBOURS = ("previous", "next", "second_previous", "second_next")
 # A note, a memory or a lone message has no turns around it. It stands in for them itself, at this strength.
 _ALONE = 0.5
-_TOPIC_TURNS = 6
+TOPIC_TURNS = 6
 
 
 class Window:
@@ -90,12 +90,14 @@ def _keywords(window: Window, matches: Matches, *, is_terse: bool) -> Features:
 
 def _leading_up(window: Window, matches: Matches) -> Floats:
     """By candidate and term, how lately it was said: a topic lasts for some turns after it is named."""
-    turns = [window.rows]
-    for _ in range(_TOPIC_TURNS):
-        turns.append(turns[-1] + window.corpus.layout.to_previous[turns[-1]])
+    turns = window.corpus.turns_before(window.rows, TOPIC_TURNS)
     distinct, slots = np.unique(turns, return_inverse=True)
-    held = matches.held(window.corpus, distinct)[slots.reshape(len(turns), -1)]
-    return (held * np.exp(np.arange(len(turns), dtype=np.float32) / -4)[:, None, None]).max(axis=0)  # type: ignore[no-any-return]
+    return lately(matches.held(window.corpus, distinct)[slots.reshape(turns.shape)])
+
+
+def lately(by_turn: Floats | Mask) -> Floats:
+    """The highest along the first axis, which counts turns back, with each fading by its distance."""
+    return (by_turn * np.exp(np.arange(len(by_turn), dtype=np.float32) / -4)[:, None, None]).max(axis=0)  # type: ignore[no-any-return]
 
 
 def _meaning(window: Window, vector: Floats, matches: Matches) -> Features:
@@ -111,9 +113,6 @@ def _meaning(window: Window, vector: Floats, matches: Matches) -> Features:
     guessed = matches.scores[window.distinct] / max(float(matches.scores[window.rows].max()), 1e-6)
     own, around = window.spread(np.where(embedded, scaled, np.minimum(guessed, 1)))
     answers = window.has(Trait.QUESTION, window.previous) & (window.previous != window.rows)
-    sittings = np.unique(window.distinct + corpus.layout.to_sitting[window.distinct], return_inverse=True)[1]
-    highest = np.zeros(len(window.distinct), np.float32)
-    np.maximum.at(highest, sittings[window.slots[0]], own)
     # What every passage of a space shares, such as its speakers and its tone, says nothing of any one of them.
     centre = vectors.sum(axis=0) / max(np.float32(embedded.sum()), np.float32(1))
     vectors -= centre
@@ -126,7 +125,7 @@ def _meaning(window: Window, vector: Floats, matches: Matches) -> Features:
         "context.meaning_window": np.where(embedded[window.slots[0]], together / max(together.max(), 0.1), own),
         **{f"context.meaning_{name}": values for name, values in zip(_NEIGHBOURS, around, strict=True)},
         "context.meaning_question": around[0] * answers,
-        "context.meaning_sitting": highest[sittings[window.slots[0]]],
+        "context.meaning_sitting": corpus.best_in_sitting(window.rows, own),
     }
 
 

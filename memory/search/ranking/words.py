@@ -7,7 +7,7 @@ import numpy as np
 from memory.search import text
 from memory.search.encoders.base import Embedding, Floats
 from memory.search.ranking.corpus import Corpus
-from memory.search.ranking.features import Features
+from memory.search.ranking.features import TOPIC_TURNS, Features, lately
 from memory.search.ranking.keywords import Matches
 from memory.search.ranking.query import Query
 from memory.search.ranking.segment import Rows
@@ -27,7 +27,8 @@ def describe(
     weights /= max(weights.sum(), 1e-6)
     around = [rows, rows + corpus.layout.to_previous[rows], rows + corpus.layout.to_next[rows]]
     distinct, slots = np.unique(around, return_inverse=True)
-    own, previous, following = _closest(embedding, word_bits(distinct))[slots.reshape(3, -1)]
+    closest = _closest(embedding, word_bits(distinct))
+    own, previous, following = closest[slots.reshape(3, -1)]
     known = corpus.layout.embedded[rows]
     # Relative to the best match that each word has anywhere: a word that nobody said tells nothing.
     floor = np.quantile(own[known], 0.2, axis=0) if known.sum() >= 10 else own.min(axis=0) * 0.5
@@ -45,6 +46,11 @@ def describe(
         base = floor @ weights
         features[name] = np.where(known, (total - base) / max(total.max() - base, 1e-6), guess)
         features[f"{name}_each"] = np.where(known, np.clip((table - floor) / span, 0, 1) ** 2 @ weights, guess)
+    # Turns whose vectors weren't read count as saying nothing.
+    above = np.vstack([np.clip((closest - floor) / span, 0, 1) ** 2, np.zeros_like(floor)])
+    leading_up = lately(above[corpus.slots(distinct)[corpus.turns_before(rows, TOPIC_TURNS)]]) @ weights
+    features["context.words_leading_up"] = np.where(known, leading_up, guess)
+    features["context.words_sitting"] = corpus.best_in_sitting(rows, features["context.words_with_previous"])
     return features
 
 
