@@ -73,7 +73,8 @@ _HITS = """
 
 def read_hits(passage_ids: Sequence[int], space_ids: Sequence[UUID]) -> dict[int, Hit]:
     """A passage that was deleted a moment ago is missing."""
-    hits = {row[0]: Hit(*row[1:-1], json.loads(row[-1])) for row in sql.fetch(_HITS, {"ids": passage_ids})}
+    rows = sql.fetch(_HITS, {"ids": passage_ids})
+    hits = {row[0]: Hit(*(*row[1:-1], json.loads(row[-1]))) for row in rows}
     return {number: hit for number, hit in hits.items() if hit.space in space_ids}
 
 

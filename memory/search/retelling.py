@@ -5,7 +5,7 @@ import re
 from memory.search import text
 
 _PRONOUN = re.compile(rf"\b(?:{'|'.join(sorted(text.PRONOUNS, key=len, reverse=True))})\b(?!')")
-_ADDRESS = re.compile(r",? ([A-Z]\w+)(?=[!?.,])|^([A-Z]\w+), ")
+_ADDRESSES = re.compile(r",? ([A-Z]\w+)(?=[!?.,])"), re.compile(r"^([A-Z]\w+), ")
 
 
 def retell(label: str, content: str, *, is_speaker: bool, listener: str = "") -> str:
@@ -21,6 +21,8 @@ def third_person(content: str, *, speaker: str, listener: str) -> str:
         return form.format(speaker=speaker, listener=listener) if listener or "{speaker}" in form else found[0]
 
     def unaddressed(found: re.Match[str]) -> str:
-        return "" if listener.startswith(found[1] or found[2]) else found[0]
+        return "" if listener.startswith(found[1]) else found[0]
 
-    return _PRONOUN.sub(named, _ADDRESS.sub(unaddressed, content.replace("’", "'")))
+    for address in _ADDRESSES:
+        content = address.sub(unaddressed, content)
+    return _PRONOUN.sub(named, content.replace("’", "'"))

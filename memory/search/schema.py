@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.db import models
-from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
 class TransactionId(models.Func):
@@ -14,7 +13,7 @@ class TransactionId(models.Func):
 class LogsRemovals(models.BaseConstraint):
     """A trigger that records the ids of deleted passages, whichever cascade or statement deletes them."""
 
-    def constraint_sql(self, model: Any, schema_editor: BaseDatabaseSchemaEditor) -> Any:
+    def constraint_sql(self, model: Any, schema_editor: Any) -> Any:
         schema_editor.deferred_sql.append(self.create_sql(model, schema_editor))
 
     def create_sql(self, model: Any, schema_editor: Any) -> Any:

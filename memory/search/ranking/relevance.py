@@ -28,7 +28,7 @@ def estimate(corpus: Corpus, matches: Matches, rows: Rows, vector: Floats | None
         meaning = np.clip(meaning - _closeness_by_chance(corpus.count), 0, 1)
         own = np.where(corpus.layout.embedded[distinct], 1 - (1 - own**2) * (1 - meaning), own)
     passage, previous = own[slots.reshape(2, -1)]
-    return np.maximum(passage, _INHERITED * previous).astype(np.float32)
+    return np.asarray(np.maximum(passage, _INHERITED * previous), np.float32)
 
 
 def _closeness_by_chance(passages: int) -> float:
