@@ -1,6 +1,7 @@
 import django.db.models.deletion
 import django.utils.timezone
 import uuid
+from django.conf import settings
 from django.db import migrations, models
 
 
@@ -10,6 +11,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ('memory', '0001_initial'),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
@@ -38,6 +40,24 @@ class Migration(migrations.Migration):
             ],
             options={
                 'constraints': [models.UniqueConstraint(fields=('space', 'project'), name='budget_once', nulls_distinct=False)],
+            },
+        ),
+        migrations.CreateModel(
+            name='EvidenceRun',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('rounds', models.PositiveSmallIntegerField(default=0)),
+                ('requests', models.PositiveSmallIntegerField(default=0)),
+                ('input_bytes', models.PositiveIntegerField(default=0)),
+                ('failed', models.BooleanField(default=False)),
+                ('verdicts', models.JSONField(default=dict)),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'verbose_name': 'evidence run',
+                'verbose_name_plural': 'evidence runs',
+                'constraints': [models.CheckConstraint(condition=models.Q(('input_bytes__lte', 240000), ('requests__lte', 24), ('rounds__lte', 3)), name='evidence_run_within_budget')],
             },
         ),
         migrations.CreateModel(

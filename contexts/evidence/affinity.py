@@ -1,0 +1,65 @@
+"""How far texts are about a statement, on a scale where `LIKELY` parts the related from the unrelated."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from contexts.evidence.candidates import LIKELY
+from contexts.evidence.cues import topic_terms
+from memory.search import embedder
+from memory.search.ranking.relevance import RELEVANT
+from memory.search.text import keywords, terms, unspaced_share
+
+# A condition has to be met, where evidence only has to bear on its question.
+MEETS = 0.4
+
+
+def calibrated(relevance: float, pivot: float = RELEVANT) -> float:
+    return float(np.interp(relevance, [0, pivot, 1], [0, LIKELY, 1]))
+
+
+def by_words(statement: str, texts: Sequence[str]) -> list[float]:
+    """The share of the statement's keywords that each text holds. One that most texts hold counts for less."""
+    wanted = topic_terms(statement) or frozenset(keywords(statement))
+    held = [wanted.intersection(terms(text)) for text in texts]
+    weights = {term: 1 - 0.5 * sum(term in found for found in held) / max(len(held), 1) for term in wanted}
+    total = sum(weights.values()) or 1
+    return [sum(weights[term] for term in found) / total for found in held]
+
+
+class Reader:
+    """Compares statements with one batch of texts, which it embeds at most once."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._texts = texts
+        self._vectors: np.ndarray | None = None
+
+    def relevance(self, statement: str) -> list[float]:
+        by_word = [by_words(statement, [text])[0] for text in self._texts]
+        return list(map(max, by_word, self._by_meaning(statement)))
+
+    def answers(self, question: str) -> list[float]:
+        """The cross-encoder's chance that each text answers the question."""
+        model = embedder.reranker()
+        if not model or not (model.multilingual or _is_spaced(question)):
+            return [0.0] * len(self._texts)
+        logits = model.score(question, self._texts)
+        return [
+            1 / (1 + math.exp(-logit)) if model.multilingual or _is_spaced(text) else 0.0
+            for logit, text in zip(logits, self._texts, strict=True)
+        ]
+
+    def _by_meaning(self, statement: str) -> list[float]:
+        model = embedder.get()
+        if not model or not (model.multilingual or _is_spaced(statement)):
+            return [0.0] * len(self._texts)
+        if self._vectors is None:
+            self._vectors = np.array([embedding.vector for embedding in model.embed_passages(list(self._texts))])
+        cosines = self._vectors @ model.embed_query(statement).vector
+        return [max(0.0, float(cosine - model.unrelated) / (1 - model.unrelated)) for cosine in cosines]
+
+
+def _is_spaced(text: str) -> bool:
+    """What a model that reads only English makes of Chinese or Japanese is noise."""
+    return unspaced_share(text) < 0.3

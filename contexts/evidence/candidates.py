@@ -1,0 +1,89 @@
+"""What a judge is asked, what it reads, and what it answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from uuid import UUID
+
+from memory.limits import Metadata
+
+SEARCH, FILTER = "search", "filter"
+CONFIRMATION, REVERSAL = "confirmation", "reversal"
+BUILT_IN_CHECKS = {
+    CONFIRMATION: "The user, in their own words, gives an explicit yes to what the question is about.",
+    REVERSAL: "An earlier decision is undone or withdrawn.",
+}
+# On every scale here, a score from this up means "more likely than not".
+LIKELY = 0.5
+
+
+class Nature(StrEnum):
+    PROPOSAL = "proposal"
+    DECISION = "decision"
+    ATTEMPT = "attempt"
+    OBSERVATION = "observation"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    question: str
+    task: str
+    checks: Mapping[str, str]  # The built-in ones first.
+
+
+@dataclass(frozen=True)
+class Turn:
+    role: str | None
+    text: str
+
+
+@dataclass(frozen=True)
+class Candidate:
+    id: str
+    origin: str
+    excerpt: str  # Exactly as it stands in the source, from `start`.
+    sha256: str  # Of the whole source.
+    start: int = 0
+    source_id: str | None = None
+    speaker: str | None = None
+    role: str | None = None
+    at: datetime | None = None
+    metadata: Metadata = field(default_factory=dict)
+    space: UUID | None = None
+    data_source: str | None = None
+    conversation: str | None = None
+    title: str | None = None
+    path: str | None = None
+    lines: tuple[int, int] | None = None
+    status: str | None = None
+    sources: tuple[str, ...] = ()  # The messages that a memory was learned from.
+    superseded_by: str | None = None
+    thread: str | None = None
+    sequence: int = 0
+    before: tuple[Turn, ...] = ()  # The turns that lead up to it and pass the filters, oldest first.
+    lead: float = 0.0  # How far retrieval takes it to be about the question.
+
+    @property
+    def weaker_than_source(self) -> bool:
+        return self.origin == "memory" or self.metadata.get("summary") is True
+
+    @property
+    def is_dry_run(self) -> bool:
+        return str(self.metadata.get("dry_run")).lower() in ("true", "1", "yes")
+
+    @property
+    def may_confirm(self) -> bool:
+        """Whatever a text claims, only the user's own turn can say yes. A record may leave its role unsaid."""
+        return not self.is_dry_run and (self.role == "user" or (self.origin == "record" and self.role is None))
+
+
+@dataclass(frozen=True)
+class Verdict:
+    score: float
+    nature: Nature
+    checks: Mapping[str, float]
+
+
+Judged = tuple[Candidate, Verdict]

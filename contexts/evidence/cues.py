@@ -1,0 +1,56 @@
+"""The wording of decisions, from one data file a language. Text may mix languages, so all of them are tried."""
+
+import tomllib
+from collections import defaultdict
+from functools import cache
+from importlib.resources import files
+
+import regex
+
+from memory.search.text import UNSPACED_RUN, fold, keywords
+
+_HIRAGANA = regex.compile(r"\p{Hiragana}")
+
+
+def plain(text: str) -> str:
+    """The form in which cues are written: lower case, half width, straight apostrophes."""
+    return fold(text).replace("’", "'")
+
+
+def says(cue: str, text: str) -> bool:
+    return _patterns()[cue].search(text) is not None
+
+
+def replace(cue: str, text: str, by: str = " ") -> str:
+    return str(_patterns()[cue].sub(by, text))
+
+
+def cut_at(cue: str, text: str) -> str:
+    return str(_patterns()[cue].split(text, maxsplit=1)[0])
+
+
+def subject_of(question: str) -> str:
+    """A question without its words about deciding, which the evidence seldom repeats."""
+    asked = plain(question)
+    if not (says("asks_approval", asked) or says("asks_reversal", asked)):
+        return question
+    subject = replace("framing", replace("asks_reversal", replace("asks_approval", asked)))
+    return " ".join(subject.split()) if topic_terms(subject) else ""
+
+
+def topic_terms(text: str) -> frozenset[str]:
+    """Keywords, less the single characters and inflections that any two Chinese or Japanese texts share."""
+    return frozenset(
+        term for term in keywords(text) if not UNSPACED_RUN.match(term) or (term[1:] and not _HIRAGANA.search(term))
+    )
+
+
+@cache
+def _patterns() -> "dict[str, regex.Pattern[str]]":
+    found = defaultdict(list)
+    for file in sorted(files("contexts.evidence").joinpath("data").iterdir(), key=lambda file: file.name):
+        language = tomllib.loads(file.read_text("utf-8"))
+        shape = r"(?<![a-z0-9_'])(?:{})(?![a-z0-9_])" if language["spaced"] else "(?:{})"
+        for cue, lines in language["cues"].items():
+            found[cue].append(shape.format("|".join(lines.strip().splitlines())))
+    return {cue: regex.compile("|".join(patterns)) for cue, patterns in found.items()}

@@ -1,0 +1,82 @@
+"""A run's budget and scores. Each charge is one conditional UPDATE, committed before the work that it pays for."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.db.models import F, Func, JSONField, QuerySet, Value
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from contexts.evidence import prompts
+from contexts.evidence.candidates import Candidate, Inquiry, Nature, Verdict
+from contexts.evidence.models import LIFETIME, RUN_BYTES, RUN_REQUESTS, RUN_ROUNDS, EvidenceRun
+from memory import access
+from memory.access import Actor, Reference
+
+
+class OutOfBudget(Exception):
+    pass
+
+
+@dataclass
+class Purse:
+    """What one round may spend, and has spent."""
+
+    run_id: UUID
+    max_requests: int
+    max_bytes: int
+    requests: int = 0
+    input_bytes: int = 0
+
+    def spend(self, size: int, *, requests: int = 1) -> None:
+        if self.requests + requests > self.max_requests or self.input_bytes + size > self.max_bytes:
+            raise OutOfBudget
+        able = _open(self.run_id).filter(requests__lte=RUN_REQUESTS - requests, input_bytes__lte=RUN_BYTES - size)
+        if not able.update(requests=F("requests") + requests, input_bytes=F("input_bytes") + size):
+            raise OutOfBudget
+        self.requests += requests
+        self.input_bytes += size
+
+
+def get_run(actor: Actor, run_id: Reference) -> EvidenceRun:
+    return access.get(EvidenceRun.objects.filter(user=actor.user, created_at__gte=timezone.now() - LIFETIME), run_id)
+
+
+def begin_round(run: EvidenceRun) -> bool:
+    return bool(_open(run.id).filter(rounds__lt=RUN_ROUNDS).update(rounds=F("rounds") + 1))
+
+
+def fail(run: EvidenceRun) -> None:
+    _open(run.id).update(failed=True)
+
+
+def digest(run: EvidenceRun, inquiry: Inquiry, judge: str, candidate: Candidate) -> str:
+    """Changes with all that a verdict rests on. Keyed, so that it can't confirm a guess at erased text."""
+    judged = (run.id, judge, inquiry.task, candidate.id, candidate.sha256, prompts.request(inquiry, [candidate]))
+    return salted_hmac("daybook.evidence", repr(judged), algorithm="sha256").hexdigest()[:32]
+
+
+def recall_verdict(run: EvidenceRun, inquiry: Inquiry, key: str) -> Verdict | None:
+    if key not in run.verdicts:
+        return None
+    score, nature, checks = run.verdicts[key]
+    return Verdict(score, Nature(nature), dict(zip(inquiry.checks, checks, strict=True)))
+
+
+def keep_verdicts(run: EvidenceRun, inquiry: Inquiry, verdicts: Mapping[str, Verdict]) -> None:
+    rows = {
+        key: [verdict.score, verdict.nature, [verdict.checks[name] for name in inquiry.checks]]
+        for key, verdict in verdicts.items()
+    }
+    merged = Func(F("verdicts"), Value(rows, JSONField()), function="jsonb_concat", output_field=JSONField())
+    EvidenceRun.objects.filter(id=run.id).update(verdicts=merged)
+
+
+def delete_expired(**_signal: Any) -> None:
+    EvidenceRun.objects.filter(created_at__lt=timezone.now() - LIFETIME).delete()
+
+
+def _open(run_id: UUID) -> QuerySet[EvidenceRun]:
+    return EvidenceRun.objects.filter(id=run_id, failed=False)
