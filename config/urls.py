@@ -3,6 +3,7 @@ from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from config.mcp.endpoint import mcp
+from config.metrics import metrics
 from memory.pages.site import site
 from memory.rest.errors import no_such_route
 from memory.status.api import healthz
@@ -15,6 +16,7 @@ urlpatterns = [
     path("api/v1/schema", SpectacularAPIView.as_view(), name="schema"),
     path("api/v1/docs", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api_docs"),
     path("healthz", healthz),
+    path("metrics", metrics),
     path("mcp", mcp),
     path("admin/", site.urls),
     path("", RedirectView.as_view(pattern_name="admin:index")),

@@ -15,6 +15,7 @@ DAYBOOK_MAX_QUERY_CHARACTERS = env.int("DAYBOOK_MAX_QUERY_CHARACTERS", default=8
 DAYBOOK_RATE_LIMIT = env.str("DAYBOOK_RATE_LIMIT", default="6000/min")
 DAYBOOK_LOCKOUT_FAILURES = env.int("DAYBOOK_LOCKOUT_FAILURES", default=5)
 DAYBOOK_LOCKOUT_MINUTES = env.int("DAYBOOK_LOCKOUT_MINUTES", default=15)
+DAYBOOK_METRICS_TOKEN = env.str("DAYBOOK_METRICS_TOKEN", default="")
 DATA_UPLOAD_MAX_MEMORY_SIZE = DAYBOOK_MAX_REQUEST_BYTES
 
 INSTALLED_APPS = [
@@ -40,8 +41,10 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "config.runtime.logs.request_log",
+    "config.metrics.time_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "memory.pages.middleware.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "memory.pages.middleware.PageLocaleMiddleware",
     "django.middleware.common.CommonMiddleware",

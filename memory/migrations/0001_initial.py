@@ -35,6 +35,7 @@ class Migration(migrations.Migration):
                 ('is_tenant_admin', models.BooleanField(default=False, verbose_name='tenant admin')),
                 ('is_superuser', models.BooleanField(default=False, verbose_name='superuser')),
                 ('last_seen_at', models.DateTimeField(null=True, verbose_name='last seen')),
+                ('erase_at', models.DateTimeField(null=True)),
             ],
             options={
                 'verbose_name': 'person',
@@ -149,6 +150,16 @@ class Migration(migrations.Migration):
             model_name='user',
             name='application',
             field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='users', to='memory.application'),
+        ),
+        migrations.CreateModel(
+            name='Identity',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('issuer', models.CharField(max_length=500)),
+                ('subject', models.CharField(max_length=255)),
+                ('user', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='identity', to=settings.AUTH_USER_MODEL)),
+            ],
         ),
         migrations.CreateModel(
             name='Import',
@@ -532,6 +543,23 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Invitation',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('label', models.CharField(max_length=200, verbose_name='for')),
+                ('is_tenant_admin', models.BooleanField(default=False, verbose_name='tenant admin')),
+                ('digest', models.CharField(max_length=64, unique=True)),
+                ('expires_at', models.DateTimeField(verbose_name='expires')),
+                ('inviter', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('tenant', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='memory.tenant')),
+            ],
+            options={
+                'verbose_name': 'invitation',
+                'verbose_name_plural': 'invitations',
+            },
+        ),
+        migrations.CreateModel(
             name='AuditEvent',
             fields=[
                 ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
@@ -647,6 +675,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='agentkey',
             constraint=models.CheckConstraint(condition=models.Q(models.Q(('application__isnull', False), ('scope', 'delegate'), ('user', None)), models.Q(('application', None), ('scope__in', ['read', 'write']), ('user__isnull', False)), _connector='OR'), name='key_has_one_holder'),
+        ),
+        migrations.AddConstraint(
+            model_name='identity',
+            constraint=models.UniqueConstraint(fields=('issuer', 'subject'), name='identity_once'),
         ),
         migrations.AddConstraint(
             model_name='memorychange',

@@ -34,7 +34,9 @@ class Form(forms.Form):
         super().__init__(*args, **kwargs)
         for name, field in self.fields.items():
             if styled := _STYLED.get(type(field.widget)):
-                field.widget = styled(attrs=field.widget.attrs)
+                plain, field.widget = field.widget, styled(attrs=field.widget.attrs)
+                if isinstance(plain, forms.TextInput):
+                    field.widget.input_type = plain.input_type
                 field.widget.is_required = field.required
             if isinstance(field, forms.ChoiceField):
                 field.choices = (choices or {}).get(name, field.choices)

@@ -1,7 +1,17 @@
+from collections.abc import Callable
+
 from django.conf import settings
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponseBase
 from django.middleware.locale import LocaleMiddleware
 from django.utils import translation
+
+Responder = Callable[[HttpRequest], HttpResponseBase]
+
+# Alpine evaluates its attributes, and Unfold styles inline. No `form-action`: an OAuth consent redirects to its client.
+POLICY = (
+    "default-src 'self'; script-src 'self' 'unsafe-eval'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+    "object-src 'none'; base-uri 'none'; frame-ancestors 'none'"
+)
 
 
 class PageLocaleMiddleware(LocaleMiddleware):
@@ -12,3 +22,12 @@ class PageLocaleMiddleware(LocaleMiddleware):
             translation.activate(settings.LANGUAGE_CODE)
         else:
             super().process_request(request)
+
+
+def content_security_policy(get_response: Responder) -> Responder:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        response = get_response(request)
+        response.setdefault("Content-Security-Policy", POLICY)
+        return response
+
+    return middleware

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.admin import AdminSite
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
@@ -74,6 +75,9 @@ class DaybookSite(UnfoldAdminSite):
             return redirect("admin:activity")
         panels = [panel(request, actor) for _order, panel in sorted(_panels, key=lambda entry: entry[0])]
         return show(request, "pages/home.html", title="", panels=[panel for panel in panels if panel])
+
+    def login(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        return super().login(request, {"has_sso": bool(settings.DAYBOOK_OIDC_ISSUER)})
 
     def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> HttpResponse:
         return redirect("admin:index")

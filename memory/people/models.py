@@ -35,6 +35,7 @@ class User(Row, AbstractBaseUser):
     is_tenant_admin = models.BooleanField(_("tenant admin"), default=False)
     is_superuser = models.BooleanField(_("superuser"), default=False)
     last_seen_at = models.DateTimeField(_("last seen"), null=True)
+    erase_at = models.DateTimeField(null=True)  # Set when they are offboarded.
 
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
 

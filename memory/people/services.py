@@ -89,7 +89,7 @@ def update_user(
     if is_tenant_admin is not None:
         user.is_tenant_admin = is_tenant_admin
     if is_active is not None:
-        user.is_active = is_active
+        user.is_active, user.erase_at = is_active, None if is_active else user.erase_at
     user.save()
     if not access.colleagues(actor).filter(is_tenant_admin=True, is_active=True).exists():
         raise Conflict(_("A tenant keeps at least one active admin. Appoint another first."))

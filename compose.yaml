@@ -1,0 +1,45 @@
+# The roles apart, on their own PostgreSQL and Valkey. Put POSTGRES_PASSWORD and DAYBOOK_SECRET_KEY in .env.
+x-daybook: &daybook
+  build: .
+  init: true
+  restart: unless-stopped
+  environment:
+    DATABASE_URL: postgres://daybook:${POSTGRES_PASSWORD:?}@postgres/daybook
+    CELERY_BROKER_URL: redis://valkey:6379/0
+    DAYBOOK_SECRET_KEY: ${DAYBOOK_SECRET_KEY:?}
+    DAYBOOK_PUBLIC_URL: ${DAYBOOK_PUBLIC_URL:-}
+    DAYBOOK_LOG_FORMAT: json
+  volumes: [cache:/cache]
+  depends_on:
+    postgres: {condition: service_healthy}
+    valkey: {condition: service_started}
+
+services:
+  web:
+    <<: *daybook
+    command: serve --only web --host 0.0.0.0
+    ports: ["127.0.0.1:8000:8000"]
+  worker:
+    <<: *daybook
+    command: serve --only worker
+  beat:
+    <<: *daybook
+    command: serve --only beat
+  postgres:
+    image: pgvector/pgvector:pg18
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: daybook
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?}
+    volumes: [postgres:/var/lib/postgresql]
+    healthcheck:
+      test: pg_isready --host 127.0.0.1 --username daybook
+      interval: 2s
+      retries: 30
+  valkey:
+    image: valkey/valkey:9
+    restart: unless-stopped
+
+volumes:
+  cache:
+  postgres:

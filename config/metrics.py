@@ -1,0 +1,65 @@
+"""Prometheus metrics, at /metrics for whoever holds DAYBOOK_METRICS_TOKEN. They name no tenant, user or content."""
+
+import time
+from collections.abc import Callable, Iterator
+
+from django.conf import settings
+from django.core.exceptions import MiddlewareNotUsed
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.utils.crypto import constant_time_compare
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Histogram, ProcessCollector, generate_latest
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from memory.errors import Unauthenticated
+from memory.jobs.backlog import measure
+from memory.rest.errors import as_domain_error, error_response
+
+Responder = Callable[[HttpRequest], HttpResponseBase]
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+
+
+class _Jobs(Collector):
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        owed = GaugeMetricFamily("daybook_job_owed_units", "Spaces or imports that are owed work.", labels=["job"])
+        lag = GaugeMetricFamily(
+            "daybook_job_lag_seconds", "The longest that one has waited for a turn.", labels=["job"]
+        )
+        failing = GaugeMetricFamily("daybook_job_failing_units", "Units whose last turn failed.", labels=["job"])
+        for backlog in measure():
+            owed.add_metric([backlog.job], backlog.owed)
+            lag.add_metric([backlog.job], backlog.lag_seconds)
+            failing.add_metric([backlog.job], backlog.failing)
+        yield from (owed, lag, failing)
+
+
+_registry = CollectorRegistry()
+_registry.register(_Jobs())
+ProcessCollector(registry=_registry)
+_requests = Histogram("daybook_request_seconds", "Time to answer.", ["method", "route", "status"], registry=_registry)
+
+
+def time_requests(get_response: Responder) -> Responder:
+    if not settings.DAYBOOK_METRICS_TOKEN:
+        raise MiddlewareNotUsed
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        started = time.perf_counter()
+        response = get_response(request)
+        method = request.method if request.method in METHODS else "other"
+        route = f"/{request.resolver_match.route}" if request.resolver_match else "other"
+        _requests.labels(method, route, response.status_code).observe(time.perf_counter() - started)
+        return response
+
+    return middleware
+
+
+def metrics(request: HttpRequest) -> HttpResponse:
+    if not settings.DAYBOOK_METRICS_TOKEN:
+        raise Http404
+    if not constant_time_compare(request.headers.get("Authorization", ""), f"Bearer {settings.DAYBOOK_METRICS_TOKEN}"):
+        return error_response(Unauthenticated("Send DAYBOOK_METRICS_TOKEN as a bearer token."))
+    try:
+        return HttpResponse(generate_latest(_registry), content_type=CONTENT_TYPE_LATEST)
+    except Exception as error:
+        return error_response(as_domain_error(error))

@@ -1,0 +1,1 @@
+"""Joining and leaving: invitations, password resets, single sign-on and offboarding."""

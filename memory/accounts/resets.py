@@ -1,0 +1,75 @@
+import logging
+from contextlib import suppress
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.contrib.auth.tokens import default_token_generator
+from django.core.mail import send_mail
+from django.db import transaction
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from memory import access, rates
+from memory.access import Actor, Reference
+from memory.audit import services as audit
+from memory.errors import NotFound, RateLimited
+from memory.people import services as people
+from memory.people.models import User
+
+logger = logging.getLogger(__name__)
+
+MAILS_PER_PERSON = "3/hour"
+
+
+@dataclass(frozen=True)
+class ResetLink:
+    path: str
+
+
+@transaction.atomic
+def make_link(actor: Actor, *, user_id: Reference) -> ResetLink:
+    user = people.get_user(actor, user_id=user_id)
+    access.require_power_over(actor, user)
+    audit.record(actor, "user.make_reset_link", user)
+    return ResetLink(_path(user))
+
+
+def can_mail() -> bool:
+    """The address in the mail must be the operator's: a request's Host header is the sender's to choose."""
+    return bool(settings.DAYBOOK_EMAIL_URL and settings.DAYBOOK_PUBLIC_URL)
+
+
+def mail_link(username: str) -> None:
+    """Never says whether there is such a person."""
+    user = User.objects.filter(username=username, is_active=True).exclude(email="").first()
+    if not can_mail() or user is None or not user.has_usable_password():
+        return
+    text = render_to_string(
+        "accounts/reset_mail.txt", {"name": user.name, "link": settings.DAYBOOK_PUBLIC_URL + _path(user)}
+    )
+    with suppress(RateLimited):
+        rates.count(f"reset-mail:{user.id}", MAILS_PER_PERSON)
+        try:
+            send_mail(_("Reset your Daybook password"), text, None, [user.email])
+        except OSError as error:
+            logger.error("A password reset mail could not be sent: %s", type(error).__name__)
+
+
+def find(user_id: Reference, token: str) -> User:
+    user = User.objects.filter(id=user_id, is_active=True, application=None).first()
+    if user is None or not default_token_generator.check_token(user, token):
+        raise NotFound(_("link"))
+    return user
+
+
+@transaction.atomic
+def reset(user_id: Reference, token: str, *, password: str) -> None:
+    user = find(user_id, token)
+    people.set_password(user, password)
+    user.save(update_fields=["password"])
+    audit.record(Actor(user), "user.reset_password", user)
+
+
+def _path(user: User) -> str:
+    return reverse("reset_password", args=[user.id, default_token_generator.make_token(user)])

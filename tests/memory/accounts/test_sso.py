@@ -1,0 +1,50 @@
+import httpx
+import pytest
+from django.test import Client
+from oidc_provider_mock import run_server_in_thread
+
+from memory.people.models import User
+from tests.fixtures.people import person
+
+
+@pytest.fixture(scope="module")
+def issuer():
+    with run_server_in_thread() as server:
+        yield f"http://localhost:{server.server_port}"
+
+
+@pytest.fixture
+def sign_on(db, issuer, settings, monkeypatch):
+    monkeypatch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")  # For the provider, which has no TLS.
+    settings.DAYBOOK_OIDC_ISSUER, settings.DAYBOOK_OIDC_TENANT = issuer, "acme"
+    settings.DAYBOOK_OIDC_CLIENT_ID, settings.DAYBOOK_OIDC_CLIENT_SECRET = "daybook", "secret"
+
+    def sign_on(subject, email, verified=True, target="/admin/agenda/", other_browser=False):
+        httpx.put(f"{issuer}/users/{subject}", json={"email": email, "email_verified": verified})
+        browser = Client()
+        back = httpx.post(browser.get("/sso", {"next": target}).url, data={"sub": subject}).headers["Location"]
+        return (Client() if other_browser else browser).get(back, follow=True)
+
+    return sign_on
+
+
+def test_a_verified_address_finds_its_user_who_is_then_known_by_subject(sign_on):
+    kai = person("kai@example.com").user
+    assert "single sign-on" in Client().get("/admin/login/").text
+    assert sign_on("1", "kai@example.com", verified=False).status_code == 403
+    assert sign_on("1", "kai@example.com", other_browser=True).status_code == 403
+    first = sign_on("1", "Kai@example.com")
+    assert (first.wsgi_request.user, first.redirect_chain[-1][0]) == (kai, "/admin/agenda/")
+    renamed = sign_on("1", "renamed@example.com", target="https://elsewhere.example/")
+    assert (renamed.wsgi_request.user, renamed.redirect_chain[-1][0]) == (kai, "/admin/")
+    assert sign_on("2", "kai@example.com").status_code == 403
+    User.objects.update(is_active=False)
+    assert sign_on("1", "kai@example.com").status_code == 403
+
+
+def test_strangers_get_an_account_only_when_that_is_on_and_never_another_tenants(sign_on, owner, settings):
+    person("rival@example.com", tenant="rival")
+    assert sign_on("3", "new@example.com").status_code == 403
+    settings.DAYBOOK_OIDC_CREATE_USERS = True
+    assert sign_on("3", "new@example.com").wsgi_request.user.tenant.slug == "acme"
+    assert sign_on("4", "rival@example.com").status_code == 403
