@@ -11,17 +11,17 @@ from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.db import connection
-from django.db.models import Q, QuerySet, Window
+from django.db.models import Q, QuerySet, TextField, Value, Window
 from django.db.models.expressions import RawSQL
-from django.db.models.functions import Left, RowNumber
+from django.db.models.functions import Coalesce, Left, NullIf, RowNumber
 
 from memory.memories.importance import most_important_first
 from memory.memories.models import Memory
 
 MOST_MEMORIES = 100
-_LONGEST = {Memory.Stage.ACTIVE.value: 2000, Memory.Stage.RECENT.value: 160}
+LONGEST_LINE = 2000
 
-IN_USE = Q(status=Memory.Status.ACCEPTED, stage__in=list(_LONGEST))
+IN_USE = Q(status=Memory.Status.ACCEPTED, stage__in=[Memory.Stage.ACTIVE, Memory.Stage.RECENT])
 # A project's memories are recalled, never preloaded.
 PRELOADED = Q(own=True, project=None)
 
@@ -45,7 +45,7 @@ class Summary:
 
 def summarise(memories: QuerySet[Memory], *, zone: ZoneInfo) -> list[Summary]:
     """One for each category that has any of these in force. By name, so that using a memory never reorders them."""
-    shown = Left("text", max(_LONGEST.values()) + 1)
+    shown = Left(Coalesce(NullIf("summary", Value("", TextField())), "text"), LONGEST_LINE + 1)
     lines: dict[tuple[UUID, str], list[Line]] = defaultdict(list)
     columns = ("category_id", "category__name", "id", "version", "stage", "at", "data_source")
     rows = memories.filter(IN_USE).annotate(place=_place()).values_list(*columns, shown, "place")
@@ -73,9 +73,9 @@ def _place() -> RawSQL:
 def _up_to_the_cap(lines: Sequence[Line], zone: ZoneInfo) -> Iterator[str]:
     spent = 0
     for line in lines:
-        words, longest = " ".join(line.text.split()), _LONGEST[line.stage]
+        words = " ".join(line.text.split())
         said = ", ".join(filter(None, [line.at.astimezone(zone).date().isoformat(), line.data_source]))
-        text = f"- {words[:longest]}{'…' if words[longest:] else ''} ({said})"
+        text = f"- {words[:LONGEST_LINE]}{'…' if words[LONGEST_LINE:] else ''} ({said})"
         if spent and spent + len(text) > settings.DAYBOOK_CATEGORY_SUMMARY_CHARACTERS:
             return
         spent += len(text) + 1

@@ -88,7 +88,10 @@ class MemoryReply(Reply):
     method = serializers.CharField()
     times_said = serializers.IntegerField()
     version = serializers.IntegerField()
-    sources = MemorySourceReply(many=True)
+    sources = MemorySourceReply(many=True, source="evidence")
+    summary = serializers.CharField(help_text="What an agent sees while it is recent or compressed; otherwise blank.")
+    distilled_into = serializers.UUIDField(source="distilled_into_id", allow_null=True, help_text="A Dream result.")
+    distilled_from = serializers.PrimaryKeyRelatedField[Memory](many=True, read_only=True)
 
 
 class MemoryChangeReply(Reply):

@@ -9,6 +9,7 @@ from uuid import UUID
 
 from django.db import connection, transaction
 from django.dispatch import Signal
+from django.utils import timezone
 
 from memory.access import Actor
 from memory.audit import services as audit
@@ -35,7 +36,7 @@ class Ledger:
     _events: list[AuditEvent] = field(default_factory=list)
 
     def add(self, memory: Memory, reason: str) -> None:
-        memory.lookup_keys = self.hashes(statements.read(memory.text).filed_under)
+        memory.lookup_keys = self._lookup_keys(memory.text, reason)
         memory.save(force_insert=True)
         self._to_index.add(memory.id)
         self._note(memory, reason, cause=None)
@@ -43,7 +44,11 @@ class Ledger:
     def change(self, memory: Memory, reason: str, *, cause: Memory | None = None, **fields: Any) -> None:
         """`memory` must have been read since the ledger was opened."""
         if "text" in fields:
-            fields["lookup_keys"] = self.hashes(statements.read(fields["text"]).filed_under)
+            fields["lookup_keys"] = self._lookup_keys(fields["text"], reason)
+        if "stage" in fields:
+            fields.setdefault("staged_at", timezone.now())
+        if fields.keys() & {"text", "stage"}:
+            fields.setdefault("summary", "")
         for name, value in fields.items():
             setattr(memory, name, value)
         memory.version += 1
@@ -52,9 +57,19 @@ class Ledger:
             self._to_index.add(memory.id)
         self._note(memory, reason, cause=cause)
 
+    def forget(self, memory: Memory) -> None:
+        """For one that is about to be deleted."""
+        self.memories.pop(memory.id, None)
+        self._to_index.discard(memory.id)
+
     def hashes(self, keys: Iterable[str]) -> list[int]:
         """They differ by space, so that a lookup meets no other space's rows."""
         return [_hash(self.space.id, key) for key in keys]
+
+    def _lookup_keys(self, text: str, reason: str) -> list[int]:
+        """Twins and corrections meet the sources of what Dream wrote, and it follows them."""
+        by_dream = reason in (MemoryChange.Reason.DISTILLED, MemoryChange.Reason.REBUILT)
+        return [] if by_dream else self.hashes(statements.read(text).filed_under)
 
     def _note(self, memory: Memory, reason: str, *, cause: Memory | None) -> None:
         self.memories[memory.id] = memory

@@ -55,12 +55,16 @@ class Memory(SpaceRow):
         DIRECT = "direct", _("Written directly")
         BUILTIN = "builtin", _("Learned by the built-in method")
         LLM = "llm", _("Learned by the language model")
+        DREAM = "dream", _("Distilled by Dream")
 
     category = models.ForeignKey(Category, models.CASCADE, verbose_name=_("category"), related_name="memories")
     text = models.TextField(_("text"))
     kind = models.CharField(_("kind"), max_length=16, choices=Kind, default=Kind.FACT)
     status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.ACCEPTED)
     stage = models.CharField(_("stage"), max_length=16, choices=Stage, default=Stage.ACTIVE)
+    staged_at = models.DateTimeField(default=timezone.now)
+    summary = models.TextField(default="")  # What an agent sees in place of the text, while recent or compressed.
+    distilled_into = models.ForeignKey("self", models.SET_NULL, null=True, related_name="distilled_from")
     confidence = models.FloatField(_("confidence"), default=1)
     kept = models.BooleanField(_("kept"), default=False)
     version = models.PositiveIntegerField(default=1)
@@ -93,6 +97,11 @@ class Memory(SpaceRow):
         indexes = [
             GinIndex(fields=["lookup_keys"], fastupdate=False, name="memory_lookup"),
             models.Index(fields=["space"], condition=models.Q(status="pending"), name="memory_pending"),
+            models.Index(
+                fields=["space"],
+                condition=models.Q(recalled_at__gt=models.F("staged_at")) & ~models.Q(stage="active"),
+                name="memory_recalled_since_fading",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -101,6 +110,12 @@ class Memory(SpaceRow):
     @property
     def last_said_at(self) -> datetime:
         return self.restated_at or self.at
+
+    @property
+    def evidence(self) -> list["MemorySource"]:
+        """A Dream result has no quotes of its own, so that erasing a source leaves none behind."""
+        holders = self.distilled_from.all() if self.method == Memory.Method.DREAM else [self]
+        return [source for holder in holders for source in holder.sources.all()]
 
     @property
     def importance(self) -> float:
@@ -145,6 +160,14 @@ class MemoryChange(Row):
         DISPUTED = "dispute", _("Conflicts with another memory")
         ROUND_FAILED = "withdraw", _("Its round was marked as an error")
         SOURCE_ERASED = "lose_source", _("One of its sources was erased")
+        FADED = "fade", _("Aged from disuse")
+        REVIVED = "revive", _("In use again")
+        COMPRESSED = "compress", _("Compressed")
+        PRUNED = "prune", _("Pruned")
+        DISTILLED = "distil", _("Distilled by Dream")
+        REBUILT = "rebuild", _("Distilled again, since a source changed")
+        RELEASED = "release", _("No longer part of a Dream result")
+        UNDONE = "undo_dream", _("Its Dream run was undone")
 
     memory = models.ForeignKey(Memory, models.CASCADE, related_name="history")
     version = models.PositiveIntegerField()

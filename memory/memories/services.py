@@ -56,7 +56,8 @@ def list_memories(
         "speaker": check_storable("speaker", speaker),
     }
     memories = all_memories(actor).filter(**{name: value for name, value in given.items() if value})
-    return (memories if stage else memories.exclude(stage=Memory.Stage.PRUNED)).prefetch_related("sources")
+    shown = memories if stage else memories.exclude(stage=Memory.Stage.PRUNED)
+    return shown.prefetch_related("sources", "distilled_from__sources")
 
 
 def get_memory(actor: Actor, *, memory_id: Reference) -> Memory:

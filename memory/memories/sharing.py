@@ -48,6 +48,9 @@ def share_memory(
         raise Invalid("project" if named else "space", _("Choose another project or a shared space."))
     if memory.status != Status.ACCEPTED:
         raise Conflict(_("Only a memory that is in force can be shared."))
+    if memory.method == Memory.Method.DREAM:
+        # A copy would outlive the correction or erasure of a source.
+        raise Conflict(_("A Dream result can't be shared. Share its sources instead."))
     if copy := _copy(actor, memory, target, named):
         return copy
     raise Conflict(_("This was rejected or erased there, so it isn't stored again."), code="buried")

@@ -85,7 +85,7 @@ def index_memories(memories: Iterable[Memory]) -> None:
         ]
         return _passages(
             memory,
-            split_text(memory.text),
+            split_text((memory.stage == Memory.Stage.COMPRESSED and memory.summary) or memory.text),
             thread=memory.id,
             at=memory.at,
             traits=Trait.MEMORY | _speaker_traits(memory.speaker) | (Trait.OWN if memory.own else 0),

@@ -13,7 +13,8 @@ _NOT_IN_FORCE = """
     WITH muted AS (SELECT id FROM memory_category WHERE space_id = ANY(%(spaces)s) AND muted)
     SELECT passage.id FROM memory_memory memory JOIN memory_passage passage ON passage.memory_id = memory.id
     WHERE memory.space_id = ANY(%(spaces)s)
-      AND (memory.status <> 'accepted' OR memory.stage IN ('archived', 'dream') OR memory.category_id IN (TABLE muted))
+      AND (memory.status <> 'accepted' OR memory.stage IN ('archived', 'dream') OR memory.category_id IN (TABLE muted)
+        OR memory.distilled_into_id IS NOT NULL)
     UNION ALL
     SELECT passage.id FROM muted
     JOIN memory_memory memory ON memory.category_id = muted.id
@@ -53,7 +54,7 @@ def pending(space_ids: Sequence[UUID]) -> list[int]:
 
 
 def not_in_force(space_ids: Sequence[UUID]) -> list[int]:
-    """Muted, pending, superseded and archived memories, and the messages that back only muted ones."""
+    """Muted, pending, superseded, archived and distilled memories, and the messages that back only muted ones."""
     return [row[0] for row in sql.fetch(_NOT_IN_FORCE, {"spaces": space_ids})]
 
 

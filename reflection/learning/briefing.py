@@ -42,5 +42,5 @@ def related_memories(thread: Thread, author: User | None, messages: Sequence[Mes
     hits = search(Actor(author), query=query, filters=filters, limit=RELATED_MEMORIES)
     found = Memory.objects.filter(
         IN_FORCE, id__in=[hit.id for hit in hits], data_source__in=["", thread.stream.data_source]
-    )
+    ).exclude(method=Memory.Method.DREAM)  # A correction must name a source, which its result then follows.
     return tuple(KnownMemory(id=str(each.id), kind=each.kind, text=each.text) for each in found.order_by("at", "id"))

@@ -1,0 +1,26 @@
+from memory.jobs import runner
+from memory.llm import gateway
+from memory.memories.services import create_memory
+from memory.samples.workspace import Workspace
+from reflection.dream import running, services
+
+ORDER = 35
+
+DECISIONS = (
+    "For the Osaka pop-up we decided to rent the stall for 12 days.",
+    "For the Osaka pop-up we decided to bring 40 tins of hojicha.",
+    "For the Osaka pop-up we decided not to take cash.",
+    "春茶礼盒决定定价 268 元。",
+    "春茶礼盒决定不用塑料包装。",
+    "抹茶の定期便は月に2回届けることにしました。",
+    "抹茶の定期便は送料を取らないことにしました。",
+)
+
+
+def populate(workspace: Workspace) -> None:
+    owner = workspace.owner
+    for text in DECISIONS:
+        create_memory(owner, text=text, kind="decision", category="sales")
+    dream = services.start_dream(owner)
+    if not gateway.model_name():  # A model isn't called inside the demo's transaction, so the worker does that.
+        runner.run_unit_to_end(running.JOB, dream.space_id)

@@ -1,0 +1,75 @@
+"""Writes the text that would stand for a group of memories, and checks it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import combinations
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from memory.dates import find_periods
+from memory.llm import gateway
+from memory.llm.errors import Unusable
+from memory.memories.models import Memory
+from reflection.dream.distilling import distil
+from reflection.dream.losslessness import find_fault, in_conflict
+from reflection.dream.models import DreamChange
+
+Fault, Method = DreamChange.Fault, Memory.Method
+
+LONGEST_GROWTH = 1.25
+
+
+@dataclass(frozen=True)
+class Draft:
+    method: str
+    text: str = ""
+    fault: str = ""
+
+
+def draft(memories: Sequence[Memory], *, tenant_id: UUID) -> Draft:
+    """Call it outside a transaction. When the language model is down, its error comes through and the work waits."""
+    method = Method.LLM if gateway.model_name() else Method.BUILTIN
+    if any(in_conflict(one.text, other.text) for one, other in combinations(memories, 2)):
+        return Draft(method, fault=Fault.CONFLICT)
+    if method == Method.BUILTIN:
+        return draft_built_in(memories)
+    from reflection.dream import modelled
+
+    sources = _statements(memories)
+    try:
+        text = modelled.distil(sources, tenant_id=tenant_id)
+    except Unusable:
+        return Draft(method, fault=Fault.REPLY)
+    is_padded = len(text) > LONGEST_GROWTH * len(". ".join(sources))
+    return Draft(method, text, find_fault(sources, text) or (Fault.CONTENT if is_padded else ""))
+
+
+def draft_built_in(memories: Sequence[Memory]) -> Draft:
+    sources = _statements(memories)
+    text = distil(sources)
+    return Draft(Method.BUILTIN, text, find_fault(sources, text))
+
+
+def said_at(memories: Sequence[Memory]) -> datetime:
+    """The time that their result carries."""
+    return max(memory.at for memory in memories)
+
+
+def _statements(memories: Sequence[Memory]) -> list[str]:
+    at = said_at(memories)
+    return [_anchored(memory, at) for memory in sorted(memories, key=lambda memory: (memory.at, memory.text))]
+
+
+def _anchored(memory: Memory, at: datetime) -> str:
+    """Adds the day on which it was said, if "Friday" would mean another day under the result's date."""
+    zone = ZoneInfo(memory.author.timezone if memory.author else "UTC")
+    said, later = memory.at.astimezone(zone), at.astimezone(zone)
+    if said.date() == later.date() or _days(memory.text, said) == _days(memory.text, later):
+        return memory.text
+    words = memory.text.rstrip(".!。！")
+    return f"{words} ({said.date().isoformat()}){memory.text[len(words) :]}"
+
+
+def _days(text: str, said: datetime) -> list[tuple[object, object]]:
+    return [(period.start, period.end) for period in find_periods(text, said)]

@@ -1,0 +1,80 @@
+"""Chooses the memories of a run, and puts them into groups."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from memory.memories.models import Memory
+from reflection.dream.grouping import find_groups
+from reflection.dream.models import Dream, DreamChange, DreamSource
+from reflection.lifecycle import rules
+from reflection.lifecycle.ageing import accepted
+from reflection.lifecycle.thresholds import limits_of
+from reflection.lifecycle.wording import language
+
+Action, Outcome, Stage = DreamChange.Action, DreamChange.Outcome, Memory.Stage
+Step = tuple[str, Sequence[Memory]]  # An action and its memories.
+
+# A result has these in common with all its sources, so that every filter and mute treats it as it treated them.
+SHARED_FIELDS = ("category_id", "kind", "project_id", "data_source", "own", "speaker", "author_id", "metadata")
+
+
+def mergeable() -> QuerySet[Memory]:
+    """A result is never merged again: it follows its own sources, and a second run must find nothing to do."""
+    return accepted().filter(distilled_into=None).exclude(stage=Stage.PRUNED).exclude(method=Memory.Method.DREAM)
+
+
+def choose_steps(dream: Dream) -> list[Step]:
+    rows = mergeable().filter(space=dream.space)
+    if dream.trigger == Dream.Trigger.SCHEDULE:
+        rows = rows.filter(~Exists(_turned_down()), stage=Stage.ARCHIVED)
+    groups = list(_groups(_unprotected(dream, rows)))
+    steps: list[Step] = [(Action.MERGE, group) for group in groups]
+    if dream.trigger == Dream.Trigger.TIDY:
+        merged = set(chain.from_iterable(groups))
+        archived = _unprotected(dream, accepted().filter(space=dream.space, stage=Stage.ARCHIVED))
+        steps += [(Action.COMPRESS, [memory]) for memory in archived if memory not in merged]
+    return steps
+
+
+def record_steps(dream: Dream, steps: Sequence[Step]) -> None:
+    """Call it with the space's ledger open."""
+    present = set(Memory.objects.filter(space=dream.space).values_list("id", flat=True))
+    changes, sources = [], []
+    for position, (action, memories) in enumerate(steps):
+        changes.append(change := DreamChange(dream=dream, position=position, action=action))
+        sources += [
+            DreamSource(change=change, memory=each, version=each.version, stage=each.stage, staged_at=each.staged_at)
+            for each in memories
+            if each.id in present
+        ]
+    DreamChange.objects.bulk_create(changes, batch_size=1000)
+    DreamSource.objects.bulk_create(sources, batch_size=1000)
+    if not dream.dry_run:
+        # Agents see no difference, so this passing stage needs no entry in the history.
+        chosen = DreamSource.objects.filter(change__dream=dream, stage=Stage.ARCHIVED).values("memory")
+        Memory.objects.filter(id__in=chosen, stage=Stage.ARCHIVED).update(stage=Stage.DREAM)
+
+
+def _turned_down() -> QuerySet[DreamSource]:
+    """Unasked, Dream doesn't repeat what a person undid, nor pay again for what was refused."""
+    refused = Q(change__outcome=Outcome.REFUSED, change__dream__dry_run=False, version=F("memory__version"))
+    return DreamSource.objects.filter(refused | Q(change__outcome=Outcome.UNDONE), memory=OuterRef("id"))
+
+
+def _unprotected(dream: Dream, rows: QuerySet[Memory]) -> list[Memory]:
+    limits, now = limits_of(dream.space_id), timezone.now()
+    in_order = rows.defer("lookup_keys", "summary").order_by("at", "id")
+    return [memory for memory in in_order if not rules.is_protected(memory, limits, now)]
+
+
+def _groups(memories: Iterable[Memory]) -> Iterator[list[Memory]]:
+    alike = defaultdict(list)
+    for memory in memories:
+        alike[language(memory.text), *(str(getattr(memory, name)) for name in SHARED_FIELDS)].append(memory)
+    for members in alike.values():
+        for group in find_groups([memory.text for memory in members]):
+            yield [members[place] for place in group]

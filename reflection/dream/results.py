@@ -1,0 +1,162 @@
+"""A result follows its sources, and what people decide about a result holds for its sources."""
+
+from collections.abc import Sequence
+from typing import Any
+from uuid import UUID
+
+from memory.memories import burial, corrections, relatives
+from memory.memories.ledger import Ledger, open_ledger
+from memory.memories.models import Memory, MemoryChange
+from memory.spaces.models import Space
+from reflection.dream import drafting
+from reflection.dream.models import DreamChange, DreamSource
+from reflection.dream.planning import SHARED_FIELDS
+from reflection.lifecycle.ageing import move
+
+Reason, Stage, Status = MemoryChange.Reason, Memory.Stage, Memory.Status
+
+REDUCED = (Stage.COMPRESSED, Stage.PRUNED)
+_DISCARDED = (Status.TRASHED, Status.REJECTED)
+_EDITABLE = ("category_id", "kind", "metadata")
+
+
+def create_result(ledger: Ledger, sources: Sequence[Memory], text: str) -> Memory:
+    result = Memory(
+        space=ledger.space,
+        method=Memory.Method.DREAM,
+        stage=Stage.RECENT,
+        text=text,
+        severity=Memory.Severity.NORMAL if sources[0].severity else "",
+        times_said=1 + sum(source.times_said - 1 for source in sources),
+        times_recalled=sum(source.times_recalled for source in sources),
+        **{name: getattr(sources[0], name) for name in SHARED_FIELDS},
+        **_derived(sources),
+    )
+    ledger.add(result, Reason.DISTILLED)
+    for source in sources:
+        move(ledger, source, Stage.COMPRESSED, Reason.DISTILLED, cause=result, distilled_into=result)
+    return result
+
+
+def follow_changes(space: Space, memories: Sequence[Memory]) -> None:
+    """Runs in the transaction of every change, so no result ever holds a claim that was corrected or deleted."""
+    changed = {memory.id for memory in memories if memory.method == Memory.Method.DREAM}
+    result_ids = changed | {memory.distilled_into_id for memory in memories if memory.distilled_into_id}
+    if not result_ids:
+        return
+    with open_ledger(space) as ledger:
+        for result in Memory.objects.filter(id__in=result_ids):
+            if result.id in changed:
+                _pass_down(ledger, result)
+            _reconcile(ledger, result)
+    for memory in memories:
+        if memory.id in ledger.memories:
+            memory.refresh_from_db()
+
+
+def rebuild(ledger: Ledger, result: Memory) -> bool:
+    """From the sources that it still has. Returns False when too few are left."""
+    sources = _sources(result)
+    if len(sources) < 2 or (written := drafting.draft_built_in(sources)).fault:
+        return False
+    if written.text != result.text:
+        ledger.change(result, Reason.REBUILT, text=written.text, **_derived(sources))
+    return True
+
+
+def release_all(ledger: Ledger, result: Memory, reason: str) -> None:
+    for source in _sources(result):
+        _release(ledger, source, reason)
+
+
+def delete_result(ledger: Ledger, result: Memory) -> None:
+    if result.supersedes.exists():
+        corrections.take_out_of_force(ledger, result, status=Status.TRASHED, reason=Reason.TRASHED)
+    ledger.forget(result)
+    result.delete()
+
+
+def was_edited(result: Memory) -> bool:
+    """Whether a person's or an agent's words stand in it, in place of Dream's."""
+    written = result.history.filter(reason__in=[Reason.DISTILLED, Reason.REBUILT]).order_by("version").last()
+    return written is None or written.text != result.text
+
+
+def _derived(sources: Sequence[Memory]) -> dict[str, Any]:
+    return {"at": drafting.said_at(sources), "confidence": min(source.confidence for source in sources)}
+
+
+def _sources(result: Memory) -> list[Memory]:
+    return list(result.distilled_from.select_related("author").order_by("at", "id"))
+
+
+def _pass_down(ledger: Ledger, result: Memory) -> None:
+    for source_id in [source.id for source in _sources(result)]:
+        source = Memory.objects.get(id=source_id)  # Changing one can change the next.
+        if result.status in _DISCARDED and source.status in (Status.ACCEPTED, *_DISCARDED):
+            _discard(ledger, source, result.status)
+        elif result.status == Status.ACCEPTED and source.status in _DISCARDED and _was(result, Reason.RESTORED):
+            _bring_back(ledger, source)
+        edits = {name: getattr(result, name) for name in _EDITABLE if getattr(result, name) != getattr(source, name)}
+        if edits and _was(result, Reason.EDITED):
+            ledger.change(source, Reason.EDITED, cause=result, **edits)
+
+
+def _discard(ledger: Ledger, source: Memory, status: str) -> None:
+    if source.status != status:
+        if status == Status.REJECTED:
+            burial.bury(source)
+        reason = Reason.REJECTED if status == Status.REJECTED else Reason.TRASHED
+        corrections.take_out_of_force(ledger, source, status=status, reason=reason)
+
+
+def _bring_back(ledger: Ledger, source: Memory) -> None:
+    if source.status == Status.REJECTED:
+        burial.unbury(source)
+    if not relatives.find_twin(ledger, source):
+        corrections.bring_back(ledger, source)
+
+
+def _was(memory: Memory, reason: str) -> bool:
+    return memory.history.filter(version=memory.version, reason=reason).exists()
+
+
+def _reconcile(ledger: Ledger, result: Memory) -> None:
+    sources = _sources(result)
+    texts = _texts_when_distilled(result)
+    status = Status.ACCEPTED if result.status == Status.PENDING else result.status
+    outdated = [source for source in sources if source.status != status or texts.get(source.id) != source.text]
+    leaving = [source for source in sources if source in outdated or not _belongs(source, result)]
+    if not leaving:
+        return
+    for source in leaving:
+        _release(ledger, source, Reason.RELEASED)
+    if not was_edited(result):
+        if not rebuild(ledger, result):
+            release_all(ledger, result, Reason.RELEASED)
+            delete_result(ledger, result)
+    elif result.status == Status.ACCEPTED and any(source.superseded_by_id != result.id for source in outdated):
+        # Nobody's own words are overwritten. They wait for review, out of every context.
+        release_all(ledger, result, Reason.RELEASED)
+        ledger.change(result, Reason.DISPUTED, cause=outdated[0], status=Status.PENDING)
+
+
+def _texts_when_distilled(result: Memory) -> dict[UUID, str]:
+    return dict(MemoryChange.objects.filter(cause=result, reason=Reason.DISTILLED).values_list("memory_id", "text"))
+
+
+def _belongs(source: Memory, result: Memory) -> bool:
+    return source.stage in REDUCED and all(getattr(source, name) == getattr(result, name) for name in _EDITABLE)
+
+
+def _release(ledger: Ledger, source: Memory, reason: str) -> None:
+    """Back to the stage that it had before the merge, unless it has been brought back already."""
+    found = DreamSource.objects.filter(
+        memory=source, change__result=source.distilled_into_id, change__action=DreamChange.Action.MERGE
+    ).first()
+    if source.stage not in REDUCED:
+        ledger.change(source, reason, distilled_into=None)
+    elif found:
+        move(ledger, source, found.stage, reason, distilled_into=None, staged_at=found.staged_at)
+    else:  # It was imported, without the log.
+        move(ledger, source, Stage.ACTIVE, reason, distilled_into=None)

@@ -1,0 +1,134 @@
+"""Carries a run forward. Each change is one transaction, so a run may be killed anywhere and simply goes on."""
+
+import time
+from collections import Counter
+
+from django.utils import timezone
+
+from memory.llm.errors import Misconfigured
+from memory.memories import corrections
+from memory.memories.ledger import Ledger, open_ledger
+from memory.memories.models import Memory, MemoryChange
+from reflection.dream import drafting, planning, results
+from reflection.dream.drafting import Draft
+from reflection.dream.models import Dream, DreamChange, DreamSource
+from reflection.lifecycle import abridging, ageing, rules
+from reflection.lifecycle.thresholds import limits_of
+
+Action, Outcome = DreamChange.Action, DreamChange.Outcome
+Reason, Stage = MemoryChange.Reason, Memory.Stage
+
+JOB = "consolidate"
+TURN_SECONDS = 3.0
+
+
+def advance(dream: Dream, counts: Counter[str]) -> None:
+    """Works for a few seconds, or until the run has finished."""
+    deadline = time.monotonic() + TURN_SECONDS
+    if dream.status == Dream.Status.QUEUED:
+        _plan(dream, counts)
+    while True:
+        if dream.undone_at and (change := dream.log.filter(outcome=Outcome.APPLIED).last()):
+            _undo(dream, change, counts)
+        elif not dream.undone_at and (change := dream.log.filter(outcome=Outcome.WAITING).first()):
+            try:
+                _carry_out(dream, change, counts)
+            except Misconfigured as error:
+                return _finish(dream, error=error.message)
+        else:
+            return _finish(dream)
+        if time.monotonic() > deadline:
+            return None
+
+
+def _as_it_was(dream: Dream) -> bool:
+    """False once someone has asked to undo it."""
+    return Dream.objects.filter(id=dream.id, undone_at=dream.undone_at).exists()
+
+
+def _plan(dream: Dream, counts: Counter[str]) -> None:
+    if dream.trigger == Dream.Trigger.TIDY and not dream.dry_run:
+        while ageing.age(dream.space, counts, seconds=TURN_SECONDS):
+            pass
+    steps = planning.choose_steps(dream)
+    with open_ledger(dream.space):
+        if Dream.objects.filter(id=dream.id, status=Dream.Status.QUEUED).update(status=Dream.Status.RUNNING):
+            planning.record_steps(dream, steps)
+
+
+def _carry_out(dream: Dream, change: DreamChange, counts: Counter[str]) -> None:
+    written = None
+    if before := _unchanged_sources(dream, change, lock=False):
+        is_merge = change.action == Action.MERGE
+        tenant_id = dream.space.tenant_id
+        written = drafting.draft(before, tenant_id=tenant_id) if is_merge else _key_summary(before[0])
+    with open_ledger(dream.space) as ledger:
+        if not DreamChange.objects.filter(id=change.id, outcome=Outcome.WAITING).exists():
+            return
+        sources = _unchanged_sources(dream, change, lock=True)
+        if written is None or sources != before:
+            # The draft may hold words that were erased while it was being written.
+            change.outcome, change.fault = Outcome.SKIPPED, DreamChange.Fault.CHANGED
+        else:
+            change.method, change.text, change.fault = written.method, written.text, written.fault
+            change.outcome = (
+                Outcome.REFUSED if written.fault else Outcome.PROPOSED if dream.dry_run else Outcome.APPLIED
+            )
+        if change.outcome == Outcome.APPLIED:
+            _apply(ledger, change, sources)
+        change.save()
+    counts[change.outcome] += 1
+
+
+def _key_summary(memory: Memory) -> Draft:
+    return Draft(Memory.Method.BUILTIN, abridging.key_summary(memory.text))
+
+
+def _unchanged_sources(dream: Dream, change: DreamChange, *, lock: bool) -> list[Memory]:
+    """Empty when any has changed or become protected since the run chose it. A recall takes no ledger, hence `lock`."""
+    versions = dict(change.sources.values_list("memory_id", "version"))
+    rows = Memory.objects.filter(id__in=versions).select_related("author").order_by("at", "id")
+    memories = list(rows.select_for_update(of=["self"], no_key=True) if lock else rows)
+    limits, now = limits_of(dream.space_id), timezone.now()
+    if len(memories) < (2 if change.action == Action.MERGE else 1):
+        return []
+    is_stale = any(each.version != versions[each.id] or rules.is_protected(each, limits, now) for each in memories)
+    return [] if is_stale else memories
+
+
+def _apply(ledger: Ledger, change: DreamChange, sources: list[Memory]) -> None:
+    if change.action == Action.MERGE:
+        change.result = results.create_result(ledger, sources, change.text)
+    else:
+        ageing.move(ledger, sources[0], Stage.COMPRESSED, Reason.COMPRESSED)
+
+
+def _undo(dream: Dream, change: DreamChange, counts: Counter[str]) -> None:
+    with open_ledger(dream.space) as ledger:
+        if not DreamChange.objects.filter(id=change.id, outcome=Outcome.APPLIED).update(outcome=Outcome.UNDONE):
+            return
+        change.refresh_from_db()
+        if change.action == Action.COMPRESS:
+            still = DreamSource.objects.filter(memory__stage__in=results.REDUCED, memory__distilled_into=None)
+            for source in still.filter(change=change):
+                ageing.move(ledger, source.memory, source.stage, Reason.UNDONE, staged_at=source.staged_at)
+        elif result := change.result:
+            results.release_all(ledger, result, Reason.UNDONE)
+            if not results.was_edited(result):
+                results.delete_result(ledger, result)
+            elif result.status in (Memory.Status.ACCEPTED, Memory.Status.PENDING):
+                corrections.take_out_of_force(ledger, result, status=Memory.Status.TRASHED, reason=Reason.UNDONE)
+    counts[Outcome.UNDONE.value] += 1
+
+
+def _finish(dream: Dream, *, error: str = "") -> None:
+    with open_ledger(dream.space):
+        if not _as_it_was(dream):
+            return
+        dream.log.filter(outcome=Outcome.WAITING).update(outcome=Outcome.SKIPPED)
+        chosen = DreamSource.objects.filter(change__dream=dream).values("memory")
+        Memory.objects.filter(id__in=chosen, stage=Stage.DREAM).update(stage=Stage.ARCHIVED)
+        dream.status = Dream.Status.FAILED if error else Dream.Status.DONE
+        dream.error, dream.finished_at = error, timezone.now()
+        dream.save(update_fields=["status", "error", "finished_at"])
+        ageing.record_counts(dream.space)

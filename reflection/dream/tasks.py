@@ -1,0 +1,80 @@
+"""The job `dream` starts runs, and `consolidate` carries out those that anyone started."""
+
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.dispatch import receiver
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from memory.jobs import runner
+from memory.jobs.definitions import Job, Run, register
+from memory.memories.ledger import memories_changed
+from memory.memories.models import Memory
+from memory.rounds.models import Thread
+from memory.spaces.models import Space
+from reflection.dream import planning, results, running
+from reflection.dream.models import Dream
+from reflection.lifecycle.thresholds import limits_of
+
+
+def unfinished() -> QuerySet[Dream]:
+    return Dream.objects.filter(finished_at=None)
+
+
+def spaces_to_dream(forced: bool) -> Iterable[UUID]:
+    memories = planning.mergeable() if forced else _newly_archived()
+    return [
+        space_id for space_id in memories.values_list("space_id", flat=True).distinct() if forced or _is_idle(space_id)
+    ]
+
+
+def dream(run: Run) -> bool:
+    """A scheduled run goes on by itself. A forced one is seen through, so that the command ends with it."""
+    trigger = Dream.Trigger.MANUAL if run.forced else Dream.Trigger.SCHEDULE
+    own = unfinished().filter(space_id=run.unit, trigger=trigger, user=None, dry_run=False, undone_at=None)
+    is_due = run.forced or _newly_archived().filter(space_id=run.unit).exists()
+    if is_due and not own.exists() and Space.objects.filter(id=run.unit).exists():
+        Dream.objects.create(space_id=run.unit, trigger=trigger)
+    if not run.forced:
+        runner.wake(running.JOB, run.unit)
+        return False
+    runner.run_turn(running.JOB, run.unit, counts=run.counts)
+    return own.exists()
+
+
+def spaces_dreaming(forced: bool) -> Iterable[UUID]:
+    return unfinished().values_list("space_id", flat=True).distinct()
+
+
+def consolidate(run: Run) -> bool:
+    waiting = unfinished().filter(space_id=run.unit)
+    # An undo needs no language model, so it never waits behind a run that does.
+    if first := waiting.select_related("space").order_by("undone_at", "created_at").first():
+        running.advance(first, run.counts)
+    return waiting.exists()
+
+
+register(Job("dream", _("Auto Dream"), dream, due=spaces_to_dream, schedule="15 * * * *"))
+register(Job(running.JOB, _("Carry out Dream runs"), consolidate, due=spaces_dreaming))
+
+
+@receiver(memories_changed)
+def follow_changes(space: Space, memories: Sequence[Memory], **_details: Any) -> None:
+    results.follow_changes(space, memories)
+
+
+def _newly_archived() -> QuerySet[Memory]:
+    seen = Dream.objects.filter(
+        ~Q(status=Dream.Status.FAILED), space=OuterRef("space"), dry_run=False, created_at__gte=OuterRef("staged_at")
+    )
+    return planning.mergeable().filter(~Exists(seen), stage=Memory.Stage.ARCHIVED)
+
+
+def _is_idle(space_id: UUID) -> bool:
+    since = timezone.now() - timedelta(minutes=limits_of(space_id).dream_idle_minutes)
+    in_use = Memory.objects.filter(space_id=space_id, touched_at__gt=since).exclude(method=Memory.Method.DREAM)
+    return not (in_use.exists() or Thread.objects.filter(space_id=space_id, written_at__gt=since).exists())

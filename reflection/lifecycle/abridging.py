@@ -1,0 +1,27 @@
+"""The shorter texts that a fading memory shows. Both keep each of its names, numbers, dates and negations. Pure."""
+
+from reflection.lifecycle.wording import PATTERNS, Role, join, sentences, tokens, without_filler
+
+SHORT = 160
+
+
+def summary(text: str) -> str:
+    """Without filler. A long text keeps its first sentence and those that hold a fact."""
+    parts = [without_filler(sentence) for sentence in sentences(text)]
+    return join(parts if len(text) <= SHORT else _essential(parts))
+
+
+def key_summary(text: str) -> str:
+    """Also without articles, and without reasons that hold no fact."""
+    parts = _essential([without_filler(sentence) for sentence in sentences(text)])
+    bare = [PATTERNS["reason"].sub(lambda reason: reason[0] if _has_fact(reason[0]) else "", part) for part in parts]
+    return join([PATTERNS["article"].sub("", part) for part in bare])
+
+
+def _essential(parts: list[str]) -> list[str]:
+    return parts[:1] + [part for part in parts[1:] if _has_fact(part)]
+
+
+def _has_fact(text: str) -> bool:
+    # Nothing marks a name that is written in Han characters.
+    return any(token.role != Role.WORD or not token.text.isascii() for token in tokens(text))

@@ -1,0 +1,82 @@
+"""Moves memories between stages."""
+
+import time
+from collections import Counter
+from typing import Any
+
+from django.db.models import Count, F, QuerySet
+from django.utils import timezone
+
+from memory.memories.ledger import Ledger, open_ledger
+from memory.memories.models import Memory, MemoryChange
+from memory.spaces.models import Space
+from reflection.lifecycle import abridging, rules
+from reflection.lifecycle.models import StageCount
+from reflection.lifecycle.thresholds import limits_of
+
+Reason, Stage = MemoryChange.Reason, Memory.Stage
+
+BATCH = 100
+_REASONS: dict[str, str] = {Stage.COMPRESSED: Reason.COMPRESSED, Stage.PRUNED: Reason.PRUNED}
+
+
+def accepted() -> QuerySet[Memory]:
+    return Memory.objects.filter(status=Memory.Status.ACCEPTED)
+
+
+def recalled_since_fading() -> QuerySet[Memory]:
+    return accepted().filter(recalled_at__gt=F("staged_at")).exclude(stage=Stage.ACTIVE)
+
+
+def move(ledger: Ledger, memory: Memory, stage: str, reason: str, **fields: Any) -> None:
+    """With the shortened text that the stage shows."""
+    shorten = {Stage.RECENT.value: abridging.summary, Stage.COMPRESSED.value: abridging.key_summary}.get(stage)
+    ledger.change(memory, reason, stage=stage, summary=shorten(memory.text) if shorten else "", **fields)
+
+
+def age(space: Space, counts: Counter[str], *, seconds: float) -> bool:
+    """Returns whether more is left."""
+    rows = accepted().filter(space=space).defer("text", "summary", "metadata", "lookup_keys")
+    moves = rules.plan(list(rows), limits_of(space.id), timezone.now())
+    deadline = time.monotonic() + seconds
+    for start in range(0, len(moves), BATCH):
+        _apply(space, moves[start : start + BATCH], counts)
+        if time.monotonic() > deadline and len(moves) - start > 2 * BATCH:
+            return True
+    record_counts(space)
+    return False
+
+
+def revive(space: Space, counts: Counter[str]) -> bool:
+    with open_ledger(space) as ledger:
+        for memory in recalled_since_fading().filter(space=space)[:BATCH]:
+            move(ledger, memory, Stage.ACTIVE, Reason.REVIVED)
+            counts["revived"] += 1
+    return len(ledger.memories) == BATCH
+
+
+def count_stages(space: Space) -> dict[str, int]:
+    found = dict(accepted().filter(space=space).values_list("stage").annotate(Count("id")))
+    return {stage: found.get(stage, 0) for stage in Stage.values}
+
+
+def record_counts(space: Space) -> None:
+    counts = {"counts": count_stages(space)}
+    StageCount.objects.update_or_create(space=space, day=timezone.now().date(), defaults=counts)
+
+
+def _apply(space: Space, moves: list[tuple[Memory, Stage]], counts: Counter[str]) -> None:
+    with open_ledger(space) as ledger:
+        # A recall takes no ledger, so the rows are locked too.
+        current = Memory.objects.select_for_update(no_key=True).in_bulk([memory.id for memory, _stage in moves])
+        for planned, stage in moves:
+            memory = current.get(planned.id)
+            if not memory or _standing(memory) != _standing(planned):
+                continue
+            is_revival = Stage.values.index(stage) < Stage.values.index(memory.stage)
+            move(ledger, memory, stage, Reason.REVIVED if is_revival else _REASONS.get(stage, Reason.FADED))
+            counts["revived" if is_revival else stage.value] += 1
+
+
+def _standing(memory: Memory) -> tuple[object, ...]:
+    return memory.version, memory.touched_at, memory.stage

@@ -1,0 +1,46 @@
+"""Where memories stand in their lifecycle."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from django.utils import timezone
+
+from memory import access
+from memory.access import Actor, Reference
+from memory.memories.services import get_memory
+from reflection.lifecycle import ageing, rules
+from reflection.lifecycle.models import StageCount
+from reflection.lifecycle.thresholds import limits_of
+
+HISTORY_DAYS = 365
+
+
+@dataclass(frozen=True)
+class Day:
+    day: date
+    counts: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Stages:
+    counts: dict[str, int]
+    budget: int
+    budget_used: int
+    history: list[Day]  # Oldest first, ending with today.
+
+
+def get_stages(actor: Actor, *, space: Reference | None = None) -> Stages:
+    home, today = access.readable_space(actor, space), timezone.now().date()
+    counts = ageing.count_stages(home)
+    earlier = StageCount.objects.filter(space=home, day__lt=today, day__gt=today - timedelta(HISTORY_DAYS))
+    return Stages(
+        counts=counts,
+        budget=limits_of(home.id).memory_budget,
+        budget_used=sum(counts[stage] for stage in rules.IN_FULL),
+        history=[*(Day(row.day, row.counts) for row in earlier.order_by("day")), Day(today, counts)],
+    )
+
+
+def get_outlook(actor: Actor, *, memory_id: Reference) -> rules.Outlook:
+    memory = get_memory(actor, memory_id=memory_id)
+    return rules.outlook(memory, limits_of(memory.space_id), timezone.now())

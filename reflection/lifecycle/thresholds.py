@@ -1,0 +1,75 @@
+"""Each space's thresholds, over the installation's defaults."""
+
+from dataclasses import fields
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from memory import access
+from memory.access import Actor, Reference
+from memory.audit import services as audit
+from memory.errors import Invalid
+from memory.jobs import runner
+from memory.spaces.policy import MOST_DAYS
+from reflection.lifecycle.models import Thresholds
+from reflection.lifecycle.rules import Limits
+
+NAMES = tuple(field.name for field in fields(Limits))
+_IN_ORDER = ("recent_after_days", "archive_after_days", "compress_after_days")
+_RANGES = {
+    "compress_min_count": (1, 10_000_000),
+    "memory_budget": (1, 10_000_000),
+    "protected_confidence": (0, 1),
+    "dream_idle_minutes": (0, 10_000_000),
+}
+
+
+def defaults() -> Limits:
+    return _over_defaults(None)
+
+
+def limits_of(space_id: UUID) -> Limits:
+    return _over_defaults(Thresholds.objects.filter(space_id=space_id).first())
+
+
+def get_thresholds(actor: Actor, *, space: Reference) -> Limits:
+    return limits_of(access.find_space(access.visible_spaces(actor), space).id)
+
+
+def own_thresholds(actor: Actor, *, space: Reference) -> dict[str, float | None]:
+    """Only those that the space has set."""
+    own = Thresholds.objects.filter(space=access.managed_space(actor, space)).first()
+    return {name: getattr(own, name, None) for name in NAMES}
+
+
+@transaction.atomic
+def set_thresholds(actor: Actor, *, space: Reference, **changes: float | None) -> Limits:
+    """None goes back to the default."""
+    home = access.managed_space(actor, space)
+    own = Thresholds.objects.select_for_update().get_or_create(space=home)[0]
+    for name, value in changes.items():
+        least, most = _RANGES.get(name, (1, MOST_DAYS))
+        if value is not None and not least <= value <= most:
+            raise Invalid(name, _("Must be from %(least)s to %(most)s.") % {"least": least, "most": f"{most:,}"})
+        setattr(own, name, value)
+    limits = _over_defaults(own)
+    for earlier, later in zip(_IN_ORDER, _IN_ORDER[1:], strict=False):
+        if getattr(limits, earlier) > getattr(limits, later):
+            name = later if changes.get(later) else earlier
+            raise Invalid(name, _("A memory becomes recent first, then archived, then compressed."))
+    own.save()
+    audit.record(actor, "thresholds.update", own)
+    runner.wake("lifecycle", home.id)
+    return limits
+
+
+def _over_defaults(own: Thresholds | None) -> Limits:
+    values = {name: getattr(own, name, None) for name in NAMES}
+    return Limits(
+        **{
+            name: getattr(settings, f"DAYBOOK_{name.upper()}") if value is None else value
+            for name, value in values.items()
+        }
+    )
