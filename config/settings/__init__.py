@@ -7,6 +7,7 @@ from config.settings.extraction import *
 from config.settings.foresight import *
 from config.settings.imports import *
 from config.settings.learning import *
+from config.settings.lifecycle import *
 from config.settings.llm import *
 from config.settings.oauth import *
 from config.settings.rounds import *

@@ -3,8 +3,7 @@
 import math
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
-from os.path import commonprefix
+from itertools import islice, pairwise, takewhile
 
 from reflection.dream.losslessness import in_conflict
 from reflection.lifecycle.wording import COMMON, PATTERNS, Role, sentences, tokens, without_filler
@@ -83,7 +82,8 @@ def _are_related(one: dict[str, bool], other: dict[str, bool]) -> bool:
 
 
 def _closeness(one: str, other: str, shared: set[str], weights: dict[str, float]) -> float:
-    return sum(weights[topic] for topic in sorted(shared)) + len(commonprefix([one, other]).encode()) / 2
+    opening = takewhile(lambda pair: pair[0] == pair[1], zip(one.encode(), other.encode(), strict=False))
+    return sum(weights[topic] for topic in sorted(shared)) + len(list(opening)) / 2
 
 
 def _gathered(seed: int, candidates: Sequence[int], texts: dict[int, str]) -> list[int]:

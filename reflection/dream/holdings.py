@@ -1,5 +1,11 @@
+from collections.abc import Collection, Iterable
+from uuid import UUID
+
 from memory import access, registry
 from memory.access import Actor
+from memory.memories.models import Memory
+from memory.spaces.models import Space
+from reflection.dream.erasing import forget
 from reflection.dream.models import Dream, DreamChange, DreamSource
 
 _LOG = "A log. The results and their sources are memories, and exported as such."
@@ -7,6 +13,17 @@ _LOG = "A log. The results and their sources are memories, and exported as such.
 registry.hold(Dream, erased_with="space", left_out_of_export=_LOG)
 registry.hold(DreamChange, erased_with="dream__space", left_out_of_export=_LOG)
 registry.hold(DreamSource, erased_with="change__dream__space", left_out_of_export=_LOG)
+
+
+@registry.finds_origins
+def sources_of_results(space: Space, memory_ids: Collection[UUID]) -> Iterable[UUID]:
+    return Memory.objects.filter(distilled_into__in=memory_ids).values_list("id", flat=True)
+
+
+@registry.before_memories_are_erased
+def rebuild_results(space: Space, memory_ids: Collection[UUID]) -> Iterable[UUID]:
+    forget(space, memory_ids)
+    return ()
 
 
 @registry.counts_pending

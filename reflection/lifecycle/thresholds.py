@@ -1,6 +1,7 @@
 """Each space's thresholds, over the installation's defaults."""
 
 from dataclasses import fields
+from itertools import pairwise
 from uuid import UUID
 
 from django.conf import settings
@@ -55,7 +56,7 @@ def set_thresholds(actor: Actor, *, space: Reference, **changes: float | None) -
             raise Invalid(name, _("Must be from %(least)s to %(most)s.") % {"least": least, "most": f"{most:,}"})
         setattr(own, name, value)
     limits = _over_defaults(own)
-    for earlier, later in zip(_IN_ORDER, _IN_ORDER[1:], strict=False):
+    for earlier, later in pairwise(_IN_ORDER):
         if getattr(limits, earlier) > getattr(limits, later):
             name = later if changes.get(later) else earlier
             raise Invalid(name, _("A memory becomes recent first, then archived, then compressed."))

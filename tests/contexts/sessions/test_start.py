@@ -106,7 +106,7 @@ def test_a_hidden_project_looks_missing(outsider, site_project):
 def test_only_ones_own_memories_in_force_are_preloaded(owner, team, site_project):
     said = datetime(2025, 3, 2, 12, tzinfo=UTC)
     memory(owner, "Active " + "word " * 60 + "end.", at=said)
-    memory(owner, "Recent " + "word " * 60 + "tail.", stage="recent", at=said)
+    memory(owner, "Recent " + "word " * 60 + "tail.", stage="recent", summary="Recent words.", at=said)
     for stage in ("archived", "dream", "compressed", "pruned"):
         memory(owner, "Hidden.", stage=stage)
     for status in ("pending", "rejected", "superseded", "trashed"):

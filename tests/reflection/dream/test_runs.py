@@ -91,7 +91,9 @@ def test_nothing_is_mixed(owner, teammate, team):
     project = create_project(owner, space=team.id, path="launch")
     places = [{}, {"data_source": "crm"}, {"project": project.id}, {"category": "other"}, {"metadata": {"shop": 1}}]
     places += [{"speaker": name, "own": False} for name in ("Mei", "Ken")] + [{"space": "team"}]
-    for place, plan in zip(places, "flags cake music lights chairs maps badges tents".split(), strict=True):
+    for place, plan in zip(
+        places, ["flags", "cake", "music", "lights", "chairs", "maps", "badges", "tents"], strict=True
+    ):
         decide(owner, f"The Falcon launch needs {plan}.", **place)
     decide(teammate, "The Falcon launch needs ushers.", space="team")
     decide(owner, "Falcon 发布会需要鲜花。")
