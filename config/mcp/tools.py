@@ -29,6 +29,12 @@ _TOOLS = [
         "finds what is muted, archived or superseded. Search before you write, so that nothing is stored twice.",
     ),
     Tool(
+        "evidence", "post", "evidence", "reads",
+        "Find the original words behind a claim, such as whether someone approved something and whether they took it "
+        "back. Each hit has an exact excerpt, its speaker and time, and `later` passages that may contradict it. "
+        "`plan: true` shows the cost and spends nothing. No score is an authorisation.",
+    ),
+    Tool(
         "remember", "post", "memories", "adds",
         "Store one lasting statement: a fact, preference, decision, commitment, lesson or milestone. Write a sentence "
         "that stands alone, in the user's language. Saying it again strengthens it, and a correction supersedes the "

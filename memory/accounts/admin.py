@@ -81,7 +81,8 @@ def offboard(request: HttpRequest, actor: Actor, user_id: str) -> HttpResponseBa
         button=_("Offboard"),
         parent=(ties.user.name, reverse("admin:person", args=[user_id])),
         intro=_(
-            "This deactivates them, revokes their keys and connectors, and takes them out of every space. What they wrote in shared spaces stays."
+            "This deactivates them, revokes their keys and connectors, and takes them out of every space. "
+            "What they wrote in shared spaces stays."
         ),
         counts=[
             (_("keys and connectors"), ties.keys),

@@ -35,6 +35,7 @@ def calls(owner):
         "start_session": {},
         "recall": {"query": "kettle"},
         "search": {"query": "kettle", "kinds": ["note", "message"]},
+        "evidence": {"question": "Which kettle was ordered?"},
         "remember": {"text": "The kettle is in the second cupboard."},
         "forget": {"id": str(create_memory(owner, text="The shop opens at nine.").id)},
         "record_round": {"messages": [{"role": "user", "content": "Hello"}]},

@@ -1,28 +1,30 @@
-import httpx
+from threading import Thread
+
 import pytest
 from django.test import Client
-from oidc_provider_mock import run_server_in_thread
 
 from memory.people.models import User
 from tests.fixtures.people import person
+from tests.memory.accounts.provider import Provider, new_key
 
 
 @pytest.fixture(scope="module")
-def issuer():
-    with run_server_in_thread() as server:
-        yield f"http://localhost:{server.server_port}"
+def provider():
+    with Provider() as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
 
 
 @pytest.fixture
-def sign_on(db, issuer, settings, monkeypatch):
-    monkeypatch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")  # For the provider, which has no TLS.
-    settings.DAYBOOK_OIDC_ISSUER, settings.DAYBOOK_OIDC_TENANT = issuer, "acme"
+def sign_on(db, provider, settings):
+    settings.DAYBOOK_OIDC_ISSUER, settings.DAYBOOK_OIDC_TENANT = provider.url, "acme"
     settings.DAYBOOK_OIDC_CLIENT_ID, settings.DAYBOOK_OIDC_CLIENT_SECRET = "daybook", "secret"
 
-    def sign_on(subject, email, verified=True, target="/admin/agenda/", other_browser=False):
-        httpx.put(f"{issuer}/users/{subject}", json={"email": email, "email_verified": verified})
+    def sign_on(subject, email, verified=True, target="/admin/agenda/", other_browser=False, key=None, **claims):
         browser = Client()
-        back = httpx.post(browser.get("/sso", {"next": target}).url, data={"sub": subject}).headers["Location"]
+        claims |= {"sub": subject, "email": email, "email_verified": verified}
+        back = provider.grant(browser.get("/sso", {"next": target}).url, claims, key)
         return (Client() if other_browser else browser).get(back, follow=True)
 
     return sign_on
@@ -48,3 +50,15 @@ def test_strangers_get_an_account_only_when_that_is_on_and_never_another_tenants
     settings.DAYBOOK_OIDC_CREATE_USERS = True
     assert sign_on("3", "new@example.com").wsgi_request.user.tenant.slug == "acme"
     assert sign_on("4", "rival@example.com").status_code == 403
+
+
+def test_a_token_that_is_forged_stale_or_for_someone_else_is_refused(sign_on):
+    person("kai@example.com")
+    for flaw in (
+        {"key": new_key()},
+        {"exp": 1},
+        {"aud": "other"},
+        {"nonce": "other"},
+        {"iss": "https://other.example"},
+    ):
+        assert sign_on("1", "kai@example.com", **flaw).status_code == 403, flaw
