@@ -21,6 +21,8 @@ class Call(Generic[R]):
     fields: Mapping[str, Any] = field(default_factory=dict)
     all_pages: bool = False  # Gives the `results` of every page, as one list.
     idempotency_key: str | None = None
+    root: str = "/api/v1"
+    headers: Mapping[str, str] = field(default_factory=dict)
 
 
 class endpoint(Generic[P, R]):

@@ -1,5 +1,4 @@
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
@@ -10,13 +9,13 @@ from uuid import UUID, uuid4
 import httpx
 import tenacity
 
+from daybook_client import servers
 from daybook_client.calls import Call
 from daybook_client.errors import DaybookError, Unreachable
 from daybook_client.routes import Routes
 
 R = TypeVar("R")
 
-DEFAULT_URL = "http://127.0.0.1:8000"
 PAGE_SIZE = 500
 LONGEST_PAUSE = 30
 
@@ -32,11 +31,12 @@ class _Connection(Routes):
         timeout: float = 30,
         retries: int = 3,
     ) -> None:
-        """`url` and `key` default to DAYBOOK_URL and DAYBOOK_KEY. A delegate key names its end user in `user`."""
-        self.url = (url or os.environ.get("DAYBOOK_URL") or DEFAULT_URL).rstrip("/").removesuffix("/api/v1")
-        self._key = (key or os.environ.get("DAYBOOK_KEY", "")).strip()
-        if not self._key:
-            raise DaybookError("There is no agent key. Make one in the admin, and set DAYBOOK_KEY.", code="no_key")
+        """`url` and `key` default to DAYBOOK_URL and DAYBOOK_KEY, then to what `daybook connect` saved.
+
+        A delegate key names its end user in `user`.
+        """
+        server = servers.choose(url, key)
+        self.url, self._key = server.url, server.key
         self._user, self._timezone, self._retries = user, timezone, retries
         self._open(timeout)
 
@@ -55,8 +55,9 @@ class _Connection(Routes):
             "Authorization": f"Bearer {self._key}",
             "Daybook-User": self._user,
             "Daybook-Timezone": self._timezone,
+            **call.headers,
         }
-        request: dict[str, Any] = {"method": call.method, "url": f"{self.url}/api/v1{call.path}"}
+        request: dict[str, Any] = {"method": call.method, "url": f"{self.url}{call.root}{call.path}"}
         if call.method in ("GET", "DELETE"):
             request["params"] = {**call.fields, **({"limit": PAGE_SIZE, "offset": offset} if call.all_pages else {})}
         else:

@@ -1,0 +1,1 @@
+"""What `daybook connect` writes into the settings of each tool."""

@@ -1,0 +1,1 @@
+"""`daybook hook`: hands an agent its context, and records its turns."""

@@ -1,0 +1,1 @@
+"""`daybook mcp`: MCP over stdio, forwarded to the server."""

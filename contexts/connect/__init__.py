@@ -1,0 +1,1 @@
+"""The page that gets a first agent connected."""
