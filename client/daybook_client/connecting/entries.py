@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import tomlkit
+
 from daybook_client import files
 from daybook_client.files import Document
 
@@ -33,7 +35,7 @@ def add_server(path: Path, document: Document, table: str, entry: dict[str, Any]
     elif SERVER_NAME in document.get(table, {}):
         raise files.broken(path, f"it has another MCP server named `{SERVER_NAME}`. Remove or rename that one")
     elif table in document:
-        document[table][SERVER_NAME] = entry
+        document[table][SERVER_NAME] = _inline(entry) if _has_dotted_keys(document, table) else entry
     else:
         document[table] = {SERVER_NAME: entry}
 
@@ -69,6 +71,18 @@ def remove_hooks(path: Path, document: Document, events: Sequence[str]) -> None:
                     del hooks[event]
                 if not hooks:
                     del document["hooks"]
+
+
+def _has_dotted_keys(document: Document, table: str) -> bool:
+    """Beside `table.name.key = …`, a [header] would swallow the settings below it."""
+    keys = [key for key, _value in document.body] if isinstance(document, tomlkit.TOMLDocument) else []
+    return any(key is not None and key.key == table and key.is_dotted() for key in keys)
+
+
+def _inline(entry: dict[str, Any]) -> Any:
+    inline = tomlkit.inline_table()
+    inline.update(entry)
+    return inline
 
 
 def _ours_in(group: Any) -> list[dict[str, Any]]:

@@ -43,7 +43,7 @@ async def tools(directory: Path) -> list[dict[str, Any]]:
 async def _latest(directory: Path, name: str, method: str, params: dict[str, Any]) -> Any:
     """With the server down, what it said last time. Most hosts ask only once, so they must be given something."""
     known = dict(files.read(FIRST_TOOLS))
-    with suppress(DaybookError):
+    with suppress(DaybookError, MCPError):
         server = servers.choose(directory=directory)
         identity = hashlib.sha256(f"{server.url} {server.key}".encode()).hexdigest()[:32]
         cache = user_cache_path(files.APP_NAME) / f"mcp-{identity}.json"
