@@ -8,9 +8,10 @@ import regex
 from reflection.dream.losslessness import find_fault
 from reflection.lifecycle.wording import NEGATIONS, PATTERNS, join, language, sentences, tokens, without_filler
 
-SHORTEST_OPENING = 6  # In bytes, which weigh a Han character about as tokens do.
+SHORTEST_OPENING = 4  # In bytes, which weigh a Han character about as tokens do.
 
 _STOPS = ".!。！"
+_LEADING = regex.compile("^(?:[，、]|的(?!确))")
 _OWN_STRUCTURE = regex.compile(r"[;；：?？\"“「(（](?!\d{4}-\d\d-\d\d)|:\s")
 # Between two words, unless both are parts of a name or one is a number, which belongs with its neighbour.
 _SPACED_CUT = regex.compile(r"(?<![\d\p{Sc}])(?:(?<!\p{Lu}\S*) |(?<=\p{Lu}\S*) (?!\p{Lu}|\d))")
@@ -82,4 +83,4 @@ def _listed(opening: str, items: list[str], is_unspaced: bool) -> str:
     opening = opening.rstrip(",，、 ")
     if not is_unspaced:
         return f"{opening}: {'; '.join(items)}"
-    return f"{opening}：{'；'.join(item.lstrip('，、') for item in items)}"
+    return f"{opening}：{'；'.join(_LEADING.sub('', item) for item in items)}"

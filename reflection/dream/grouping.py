@@ -39,7 +39,9 @@ def _topics(text: str) -> dict[str, bool]:
         han = [token.text for token in read if token.role == Role.WORD and len(token.text) == 1]
         for common in COMMON.intersection(map("".join, pairwise(han))):
             sentence = sentence.replace(common, " ")
-        topics |= {pair: False for pair in map("".join, pairwise(han)) if pair in sentence and not pair.isascii()}
+        pairs = [pair for pair in map("".join, pairwise(han)) if pair in sentence and not pair.isascii()]
+        # Nothing marks a name here, but what comes first is mostly the subject.
+        topics |= {pair: pair == pairs[0] for pair in pairs}
     return topics
 
 

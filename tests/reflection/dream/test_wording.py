@@ -58,7 +58,7 @@ def test_the_check_names_what_was_lost(sources, result, fault):
     ("sources", "result"),
     [
         (ENGLISH[:2], "Atlas: runs 3 replicas in Oslo; doesn't use Redis."),
-        (CHINESE, "青鸟项目：的预算是三十万元；不用微信支付；由张伟负责。".replace("：的", "：")),
+        (CHINESE, "青鸟项目：预算是三十万元；不用微信支付；由张伟负责。"),
         (JAPANESE, "定期便は：月に2回届けます；送料を取りません；ヤマトで送ります。"),
         (["We use Kafka.", "By the way, we use Kafka because it scales."], "We use Kafka because it scales."),
         (["We opened in New York.", "We opened in New Delhi"], "We opened in: New York; New Delhi."),

@@ -1,0 +1,180 @@
+"""Lives through a year of daily use in three languages, then dreams over all of it.
+
+python -m benchmarks.year
+"""
+
+import argparse
+import sys
+from collections import Counter
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
+from uuid import UUID
+
+import time_machine
+
+from benchmarks.diary import Diary, Said, installation
+
+if TYPE_CHECKING:
+    from memory.access import Actor
+
+START = datetime(2025, 1, 1, 12, tzinfo=UTC)
+HITS = 5
+RECALLS_A_DAY = 2
+KEPT = 0.01
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--days", type=int, default=365)
+    parser.add_argument("--per-day", type=int, default=10)
+    parser.add_argument("--budget", type=int, default=1500)
+    parser.add_argument("--questions", type=int, default=400)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--embedder", action="store_true", help="Search with vectors too, which takes longer.")
+    options = parser.parse_args()
+    with installation(embedder=options.embedder), time_machine.travel(START) as clock:
+        from memory.access import Actor
+        from memory.people.bootstrap import add_user
+        from reflection.lifecycle.thresholds import set_thresholds
+
+        actor = Actor(add_user("diarist", tenant="year", password=""))
+        set_thresholds(actor, space="personal", memory_budget=options.budget)
+        diary, asked = Diary(seed=options.seed, everyday_share=0.4), dict[str, tuple[UUID, Said]]()
+        fullest = reduced_though_protected = 0
+        for day in range(options.days):
+            clock.move_to(START + timedelta(day))
+            _use(actor, diary, options.per_day, asked)
+            clock.move_to(START + timedelta(day, hours=15))
+            used, wronged = _night(actor)
+            fullest, reduced_though_protected = max(fullest, used), reduced_though_protected + wronged
+        print(f"{options.days * options.per_day:,} statements; at most {fullest:,} of {options.budget:,} in the budget")
+        print(f"Protected memories that were compressed or pruned: {reduced_though_protected}")
+        lost_answers = _dream(actor, diary, asked, options.questions)
+        unrestored = _restore_pruned(actor)
+    sys.exit(bool(fullest > options.budget or reduced_though_protected or lost_answers > 0 or unrestored))
+
+
+def _use(actor: "Actor", diary: Diary, statements: int, asked: dict[str, tuple[UUID, Said]]) -> None:
+    from django.utils import timezone
+
+    from contexts.recall.services import recall
+    from memory.memories.services import create_memory
+    from memory.memories.verdicts import keep_memory
+
+    for _statement in range(statements):
+        said = diary.next(timezone.now().date())
+        memory = create_memory(actor, text=said.text, kind=said.kind)
+        if said.question:
+            asked[said.question] = memory.id, said
+        if diary.chance.random() < KEPT:
+            keep_memory(actor, memory_id=memory.id)
+    for question in diary.chance.sample(list(asked), min(RECALLS_A_DAY, len(asked))):
+        recall(actor, query=question, max_tokens=200)
+
+
+def _night(actor: "Actor") -> tuple[int, int]:
+    """Runs what beat would. Returns how much of the budget is used, and how many protected memories were reduced."""
+    from django.utils import timezone
+
+    from memory.jobs import runner
+    from memory.jobs.definitions import jobs
+    from reflection.lifecycle.ageing import accepted
+    from reflection.lifecycle.services import get_stages
+
+    for job in ("revive", "lifecycle"):
+        runner.run_to_end(job)
+    used = get_stages(actor).budget_used
+    for space_id in jobs["dream"].due(False):
+        runner.run_turn("dream", space_id, forced=False)
+    for job in ("consolidate", "embed"):
+        runner.run_to_end(job)
+    # Stated again here, so that the rules aren't their own judge.
+    now, reduced = timezone.now(), accepted().filter(stage__in=["compressed", "pruned"])
+    protected = (
+        reduced.filter(kept=True)
+        | reduced.filter(kind="milestone")
+        | reduced.filter(kind="fact", confidence__gte=0.9)
+        | reduced.filter(recalled_at__gt=now - timedelta(30))
+        | reduced.filter(severity="high", created_at__gt=now - timedelta(365))
+    )
+    return max(used, get_stages(actor).budget_used), protected.count()
+
+
+def _dream(actor: "Actor", diary: Diary, asked: dict[str, tuple[UUID, Said]], questions: int) -> int:
+    """Returns how many fewer questions search answers afterwards."""
+    from memory.jobs import runner
+    from memory.tokens import count_tokens
+    from reflection.dream.models import DreamChange
+    from reflection.lifecycle.ageing import accepted
+    from reflection.lifecycle.services import get_stages
+
+    live = set(accepted().exclude(stage="pruned").values_list("id", flat=True))
+    answerable = [said for memory_id, said in asked.values() if memory_id in live]
+    sample = diary.chance.sample(answerable, min(questions, len(answerable)))
+    print(f"Stages at the year's end: {get_stages(actor).counts}")
+    print(f"Scheduled merges: {dict(Counter(DreamChange.objects.values_list('outcome', flat=True)))}")
+    everything = accepted().exclude(method="dream").values_list("text", "at")
+    unmanaged = sum(count_tokens(f"- {text} ({at.date()})\n") for text, at in everything)
+    before = _measure(actor, sample)
+    print(f"Manual Dream: {dict(runner.run_to_end('dream'))}")
+    runner.run_to_end("embed")
+    after = _measure(actor, sample)
+    for name, value in before.items():
+        print(f"  {name}: {value:,} before, {after[name]:,} after ({after[name] / max(value, 1) - 1:+.1%})")
+    shown = after["Tokens of all that a session may load"]
+    print(f"  The same with no lifecycle and no Dream: {unmanaged:,} ({shown / unmanaged - 1:+.1%} with both)")
+    print(f"A second Dream: {dict(runner.run_to_end('dream')) or 'no change'}")
+    searched = f"Of {len(sample)} questions, answered by search"
+    return before[searched] - after[searched]
+
+
+def _measure(actor: "Actor", questions: list[Said]) -> dict[str, int]:
+    from memory.categories.summaries import IN_USE, summarise
+    from memory.memories.models import Memory
+    from memory.search.services import search
+    from memory.tokens import count_tokens
+
+    def answered(*, unasked: bool) -> int:
+        found = ((said, search(actor, query=said.question, limit=HITS, unasked=unasked)) for said in questions)
+        return sum(any(all(part in hit.text for part in said.answer) for hit in hits) for said, hits in found)
+
+    in_use = list(Memory.objects.filter(IN_USE))
+    tokens = {memory: count_tokens(f"- {memory.summary or memory.text} ({memory.at.date()})\n") for memory in in_use}
+    loaded = summarise(Memory.objects.all(), zone=actor.zone)
+    ids = [line.id for summary in loaded for line in summary.memories]
+    merged = (
+        Memory.objects.filter(distilled_into__in=ids).count()
+        - Memory.objects.filter(id__in=ids, method="dream").count()
+    )
+    return {
+        f"Of {len(questions)} questions, answered by search": answered(unasked=False),
+        "The same, by recall": answered(unasked=True),
+        "Tokens of all that a session may load": sum(tokens.values()),
+        "Of those, in kinds that Dream may merge": sum(
+            count for memory, count in tokens.items() if memory.kind not in ("fact", "milestone")
+        ),
+        "Tokens of the capped summaries": sum(count_tokens(summary.text) for summary in loaded),
+        "Statements in the capped summaries": len(ids) + merged,
+    }
+
+
+def _restore_pruned(actor: "Actor") -> int:
+    """Returns how many didn't come back whole and findable."""
+    from memory.memories.verdicts import restore_memory
+    from memory.search.models import Passage
+    from reflection.lifecycle.ageing import accepted
+
+    pruned = dict(accepted().filter(stage="pruned").values_list("id", "text"))
+    still_indexed = Passage.objects.filter(memory__in=pruned).count()
+    # Results first: restoring a source rewrites its result.
+    order = accepted().filter(id__in=pruned).order_by("-distilled_into").values_list("id", flat=True)
+    restored = 0
+    for memory_id in list(order):
+        memory = restore_memory(actor, memory_id=memory_id)
+        restored += memory.stage == "active" and Passage.objects.filter(memory=memory, text=pruned[memory_id]).exists()
+    print(f"Pruned: {len(pruned):,}, of which {still_indexed} in the index; restored whole: {restored:,}")
+    return len(pruned) - restored + still_indexed
+
+
+if __name__ == "__main__":
+    main()
