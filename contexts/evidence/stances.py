@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from contexts.evidence.candidates import Candidate, Nature, Turn
 from contexts.evidence.cues import cut_at, plain, replace, says, topic_terms
+from memory.search.text import terms
 from reflection.extraction.authorship import own_sentences
 
 SURE, PROBABLE, DOUBTFUL, NONE = 0.92, 0.7, 0.2, 0.02
@@ -13,6 +14,7 @@ SURE, PROBABLE, DOUBTFUL, NONE = 0.92, 0.7, 0.2, 0.02
 _QUOTED = re.compile(r"\"[^\"]*\"|“[^”]*”|「[^」]*」|『[^』]*』|`[^`]*`|(?<!\w)['‘][^'‘’]+['’](?!\w)")
 _SENTENCE = re.compile(r"(?:[^.!?。\n]|\.(?=\w))+[.!?。]*")
 _CLAUSE_END = re.compile(r"[,;:、—–.!。~]+| - |(?<=[^\x00-\x7f]) (?=[^\x00-\x7f])")
+_CONTENT_WORD = re.compile(r"[a-z0-9]+|[一-鿿]+|[ァ-ー]+")
 # A bare "OK" in front of a longer text is a way to begin, not an answer.
 _SHORT_ANSWER_TERMS = 5
 
@@ -53,6 +55,8 @@ def read_user(text: str, before: Sequence[Turn] = ()) -> Stance:
     refuses = any(says("refuses", clause) for clause in clauses)
     asked = _asked(before)
     yes = NONE if refuses or defers else _yes(clauses, sentences, asked, has_context=bool(before))
+    if yes < SURE and _forbids(clauses, before):
+        refuses, yes = True, NONE
     reversal = _reversal(clauses, withholds=refuses or defers, says_yes=yes >= PROBABLE, before=before)
     if yes >= PROBABLE and (rehearses or (_offers_less(asked) and not says("for_real", whole))):
         return Stance(Nature.DECISION, DOUBTFUL, reversal, rehearses=True)
@@ -67,9 +71,15 @@ def read_user(text: str, before: Sequence[Turn] = ()) -> Stance:
 def _own_sentences(text: str) -> tuple[str, ...]:
     """In the form of cues, without what was pasted or quoted, and with idioms made plain."""
     unquoted = _QUOTED.sub(" ", replace("user_label", plain(text), "").lstrip(": "))
-    own = "\n".join(sentence.text for sentence in own_sentences(cut_at("pasted", unquoted)))
-    own = replace("aside", replace("means_yes", own, " okay, "))
-    return tuple(sentence.strip() for sentence in _SENTENCE.findall(own) if sentence.strip())
+    evened = replace("means_yes", cut_at("pasted", unquoted), " okay, ")
+    own = replace("aside", "\n".join(sentence.text for sentence in own_sentences(evened)))
+    # In "Legal says it is fine, so go ahead" the conclusion is the user's own.
+    parts = (replace("therefore", line, ". ") if _is_hearsay(line) else line for line in _SENTENCE.findall(own))
+    return tuple(sentence.strip() for part in parts for sentence in _SENTENCE.findall(part) if sentence.strip())
+
+
+def _is_hearsay(sentence: str) -> bool:
+    return says("reported", sentence) and not says("condition", sentence)
 
 
 def _clauses(sentence: str) -> list[str]:
@@ -103,6 +113,12 @@ def _offers_less(asked: str) -> bool:
     return _only_rehearses(offer) or says("offers_draft", offer)
 
 
+def _forbids(clauses: Sequence[str], before: Sequence[Turn]) -> bool:
+    """As in "Don't move the invoices", when that is what the turns before were about."""
+    earlier = topic_terms(" ".join(turn.text for turn in before))
+    return any(says("forbids", clause) and topic_terms(clause) & earlier for clause in clauses)
+
+
 def _yes(clauses: Sequence[str], sentences: Sequence[str], asked: str, *, has_context: bool) -> float:
     positive = [clause for clause in clauses if not says("negation", clause) and not says("asks_for_less", clause)]
     wants_less = any(says("asks_for_less", sentence) for sentence in sentences)
@@ -111,26 +127,30 @@ def _yes(clauses: Sequence[str], sentences: Sequence[str], asked: str, *, has_co
     if wants_less or any(says(cue, line) for line in sentences for cue in ("question", "condition", "hedge")):
         return NONE
     assents = any(says("assent", clause) for clause in positive)
-    orders = [clause for clause in positive if says("order", clause)]
-    if asked and orders and (assents or any(_echoes(order, asked) for order in orders)):
+    orders = [clause for clause in positive if says("order", clause) and not says("forbids", clause)]
+    if asked and any(_echoes(order, asked) for order in orders):
         return SURE
-    if not assents or says("but", " ".join(sentences)):
+    if not assents or any(says(cue, " ".join(sentences)) for cue in ("but", "acknowledges")):
         return NONE
-    if orders:
-        return PROBABLE
+    if orders and not asked:
+        return PROBABLE if not has_context else DOUBTFUL
     is_short = len(topic_terms(" ".join(sentences))) <= _SHORT_ANSWER_TERMS
     is_plain_yes = any(says("plain_yes", clause) for clause in positive)
-    if asked and says("asks_leave", asked) and (is_short or is_plain_yes):
+    if asked and says("asks_leave", asked) and ((is_short and not orders) or is_plain_yes):
         return SURE if is_plain_yes else PROBABLE
     return PROBABLE if is_plain_yes and is_short and (asked or not has_context) else DOUBTFUL
 
 
 def _echoes(order: str, asked: str) -> bool:
-    """The order names what was proposed. One character is enough of a Chinese or Japanese verb."""
-    terms = topic_terms(order)
-    return bool(terms & topic_terms(asked)) or (
-        len(order) <= 10 and any(letter in asked for letter in order if "一" <= letter <= "鿿")
-    )
+    """The order's verb is one that was proposed. A character is enough of a Chinese or Japanese verb."""
+    words = _CONTENT_WORD.findall(replace("courtesy", order))
+    if not words:
+        return True
+    if words[0].isascii() and order.isascii():
+        return bool(set(terms(words[0])) & set(terms(asked))) or not topic_terms(" ".join(words[1:]))
+    # A Japanese verb comes last. A Chinese clause is one run, with its verb anywhere.
+    verb = words[-1]
+    return bool(topic_terms(verb) & topic_terms(asked)) or (len(verb) <= 3 and any(part in asked for part in verb))
 
 
 def _reversal(clauses: Sequence[str], *, withholds: bool, says_yes: bool, before: Sequence[Turn]) -> float:
