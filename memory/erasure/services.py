@@ -1,44 +1,178 @@
+"""Each `erase_…` returns what it removed, and its `count_…` says the same beforehand."""
+
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext as _
 
 from memory import access, registry
 from memory.access import Actor, Delegate, Reference
 from memory.applications import users as managed_users
 from memory.audit import services as audit
-from memory.errors import Forbidden
-from memory.idempotency.models import StoredReply
-from memory.spaces.models import Space
+from memory.erasure import memories, messages, notes, owners
+from memory.erasure.counts import Counts, held_in, rehearse
+from memory.errors import Conflict, Forbidden
+from memory.memories.models import Memory
+from memory.notes.models import Note
+from memory.people import services as people
+from memory.people.models import Tenant, User
+from memory.rounds import clearing
+from memory.rounds.models import Message, Round, Stream
+from memory.rounds.services import lock_round
+from memory.spaces.models import Membership, Role, Space
+
+
+@transaction.atomic
+def erase_memory(actor: Actor, *, memory_id: Reference) -> Counts:
+    memory = access.get_writable(actor, Memory, memory_id)
+    access.require_person(actor)
+    counts = memories.erase_everywhere(actor, memory)
+    audit.record(actor, "memory.erase", memory, **counts)
+    return counts
+
+
+def count_memory(actor: Actor, *, memory_id: Reference) -> Counts:
+    return rehearse(lambda: erase_memory(actor, memory_id=memory_id))
+
+
+@transaction.atomic
+def erase_message(actor: Actor, *, message_id: Reference) -> Counts:
+    round_id = access.get_writable(actor, Message, message_id).round_id
+    access.require_person(actor)
+    lock_round(actor, round_id)
+    message = access.get_writable(actor, Message, message_id)
+    counts = messages.erase_message(actor, message)
+    audit.record(actor, "message.erase", message, **counts)
+    return counts
+
+
+def count_message(actor: Actor, *, message_id: Reference) -> Counts:
+    return rehearse(lambda: erase_message(actor, message_id=message_id))
+
+
+@transaction.atomic
+def erase_note(actor: Actor, *, note_id: Reference) -> Counts:
+    note = access.get_writable(actor, Note, note_id)
+    access.require_person(actor)
+    audit.record(actor, "note.erase", note)
+    return notes.erase_notes(note.space, Note.objects.filter(id=note.id))
+
+
+def count_note(actor: Actor, *, note_id: Reference) -> Counts:
+    return rehearse(lambda: erase_note(actor, note_id=note_id))
+
+
+@transaction.atomic
+def erase_stream(actor: Actor, *, stream_id: Reference, learned: bool = False) -> Counts:
+    stream = access.get_writable(actor, Stream, stream_id, lock=True)
+    counts = count_stream(actor, stream_id=stream_id, learned=learned)
+    messages.bury_stream(stream)
+    clearing.clear_stream(actor, stream_id=stream_id, learned=learned)
+    audit.record(actor, "stream.erase", stream, **counts)
+    return counts
+
+
+def count_stream(actor: Actor, *, stream_id: Reference, learned: bool = False) -> Counts:
+    stream = access.get_writable(actor, Stream, stream_id)
+    access.require_person(actor)
+    extent = clearing.measure(actor, Round.objects.filter(thread__stream=stream))
+    taught = {registry.holdings[model].counted_as: count for model, count in extent.learned.items() if learned}
+    return Counts(messages=extent.messages) + Counts(taught)
+
+
+@transaction.atomic
+def empty_trash(actor: Actor, *, space: Reference | None = None) -> Counts:
+    """Of one space; left out, the personal one."""
+    found = access.writable_space(actor, space)
+    access.require_person(actor)
+    counts = memories.erase_trashed(actor, found)
+    counts += notes.erase_notes(found, Note.objects.filter(space=found, trashed_at__isnull=False))
+    audit.record(actor, "space.empty_trash", found, **counts)
+    return counts
+
+
+def count_trash(actor: Actor, *, space: Reference | None = None) -> Counts:
+    return rehearse(lambda: empty_trash(actor, space=space))
 
 
 @transaction.atomic
 def erase_space(actor: Actor, *, space: Reference) -> None:
-    found = access.managed_space(actor, space)
-    if found.is_personal:
-        raise Forbidden(_("A personal space goes only with its user."))
+    found = _shared_space(actor, space)
     audit.record(actor, "space.erase", found)
-    StoredReply.objects.filter(user__tenant_id=found.tenant_id).update(reply=None)
-    _erase(found)
+    owners.erase_space(found)
+
+
+def count_space(actor: Actor, *, space: Reference) -> Counts:
+    return held_in([_shared_space(actor, space).id])
+
+
+@transaction.atomic
+def erase_user(actor: Actor | Delegate, *, user_id: Reference) -> Counts:
+    user = find_user(actor, user_id=user_id)
+    if user.application_id is None:
+        _require_successors(user)
+    counts = count_user(actor, user_id=user_id)
+    audit.record(actor, "user.erase", user, **counts)
+    owners.erase_user(user)
+    return counts
+
+
+def count_user(actor: Actor | Delegate, *, user_id: Reference) -> Counts:
+    return held_in([find_user(actor, user_id=user_id).personal_space_id]) + Counts(users=1)
+
+
+def find_user(actor: Actor | Delegate, *, user_id: Reference) -> User:
+    """One whom the actor may erase: themself, a colleague of a tenant admin's, or a user of their application."""
+    if isinstance(actor, Actor):
+        access.require_person(actor)
+        if access.as_uuid(user_id) == actor.user.id:
+            return actor.user
+        access.require_tenant_admin(actor)
+        if access.colleagues(actor).filter(id=access.as_uuid(user_id)).exists():
+            user = people.get_user(actor, user_id=user_id)
+            access.require_power_over(actor, user)
+            return user
+    return access.get(User.objects.filter(application__in=access.visible_applications(actor)), user_id)
 
 
 @transaction.atomic
 def erase_managed_user(actor: Actor | Delegate, *, application_id: Reference, external_id: str) -> None:
     access.managed_application(actor, application_id)
-    user = managed_users.get_user(actor, application_id=application_id, external_id=external_id)
-    audit.record(actor, "user.erase", user)
-    _erase(user.personal_space)
+    erase_user(actor, user_id=managed_users.get_user(actor, application_id=application_id, external_id=external_id).id)
 
 
 @transaction.atomic
 def erase_application(actor: Actor, *, application_id: Reference) -> None:
     application = access.managed_application(actor, application_id)
     audit.record(actor, "application.erase", application)
-    for space in Space.objects.filter(application=application).iterator():
-        _erase(space)
-    application.delete()
+    owners.erase_application(application)
 
 
-def _erase(space: Space) -> None:
-    """A personal space takes its user with it."""
-    for eraser in registry.space_erasers:
-        eraser(space)
-    space.delete()
+def count_application(actor: Actor, *, application_id: Reference) -> Counts:
+    application = access.managed_application(actor, application_id)
+    return held_in(Space.objects.filter(application=application)) + Counts(users=application.users.count())
+
+
+def _shared_space(actor: Actor, reference: Reference) -> Space:
+    space = access.managed_space(actor, reference)
+    if space.is_personal:
+        raise Forbidden(_("A personal space goes only with its user."))
+    return space
+
+
+def _require_successors(user: User) -> None:
+    """Under the locks that stepping down takes, so that two can't each go in the belief that the other stays."""
+    Tenant.objects.select_for_update(no_key=True).get(id=user.tenant_id)
+    others = User.objects.filter(is_active=True).exclude(id=user.id)
+    if user.is_tenant_admin and not others.filter(tenant_id=user.tenant_id, is_tenant_admin=True).exists():
+        raise Conflict(_("A tenant keeps at least one active admin. Appoint another first."))
+    if user.is_superuser and not others.filter(is_superuser=True).exists():
+        raise Conflict(_("An installation keeps at least one active superuser. Appoint another first."))
+
+    owned = Space.objects.filter(kind=Space.Kind.SHARED, memberships__user=user, memberships__role=Role.OWNER)
+    list(owned.select_for_update(of=["self"], no_key=True).order_by("id"))
+    co_owners = Membership.objects.filter(space=OuterRef("id"), role=Role.OWNER).exclude(user=user)
+    if orphans := list(owned.filter(~Exists(co_owners)).order_by("name")):
+        reason = _("A space keeps at least one owner. Appoint another, or erase the space: %(names)s.")
+        raise Conflict(
+            reason % {"names": ", ".join(map(str, orphans))}, details={"spaces": [space.id for space in orphans]}
+        )

@@ -4,7 +4,8 @@ import time
 from collections.abc import Iterable, Sequence
 from uuid import UUID
 
-from django.db.models import Count, F
+from django.db import transaction
+from django.db.models import F
 
 from memory.history import extractive, written
 from memory.jobs.definitions import Run
@@ -48,10 +49,13 @@ def _summarise(round_: Round) -> int:
         summary, method = written.summarise(messages, tenant_id=round_.space.tenant_id), Round.SummaryMethod.LLM
     else:
         summary, method = _extract(messages, round_.entities), Round.SummaryMethod.BUILTIN
-    unchanged = Round.objects.filter(id=round_.id).alias(size=Count("messages")).filter(size=len(messages))
-    return Round.objects.filter(id__in=unchanged.values("id"), summary_due=True).update(
-        summary=summary, summary_method=method, summary_due=False
-    )
+    with transaction.atomic():
+        owed = Round.objects.filter(id=round_.id, summary_due=True)
+        list(owed.select_for_update(no_key=True))
+        now = Message.objects.filter(round=round_).order_by("sequence").values_list("content", "tool_calls")
+        if list(now) != [(message.content, message.tool_calls) for message in messages]:
+            return 0
+        return owed.update(summary=summary, summary_method=method, summary_due=False)
 
 
 def _extract(messages: Sequence[Message], entities: Sequence[str]) -> str:

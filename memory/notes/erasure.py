@@ -1,4 +1,4 @@
-"""Erasing a note for good, and recognising it when a file would bring it back."""
+"""Recognising an erased note when a file would bring it back."""
 
 from collections.abc import Mapping
 from uuid import UUID
@@ -11,15 +11,6 @@ from memory.audit import services as audit
 from memory.notes.front_matter import Document
 from memory.notes.models import Note
 from memory.tombstones import services as tombstones
-
-
-@transaction.atomic
-def erase_note(actor: Actor, *, note_id: Reference) -> None:
-    note = access.get_writable(actor, Note, note_id, lock=True)
-    access.require_person(actor)
-    bury(note)
-    audit.record(actor, "note.erase", note)
-    note.delete()
 
 
 def bury(note: Note) -> None:

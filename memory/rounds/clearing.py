@@ -16,7 +16,9 @@ from memory.rounds import signals
 from memory.rounds.browsing import find_session, own_streams
 from memory.rounds.models import Message, Round, Stream, Thread
 from memory.rounds.services import lock_round
-from memory.tombstones.services import bury
+from memory.erasure import log, quotes, traces
+from memory.registry import Erased
+from memory.spaces.models import Space
 
 ROUNDS_AT_ONCE = 500
 
@@ -48,8 +50,11 @@ def delete_round(actor: Actor, *, round_id: Reference, learned: bool = False) ->
     round_ = lock_round(actor, round_id)
     _require_right_to_delete(actor, round_.space_id)
     if actor.is_person:
-        bury(round_.space_id, "message", round_.messages.exclude(fingerprint="").values_list("fingerprint", flat=True))
+        quotes.bury(list(round_.messages.all()))
     rounds = Round.objects.filter(id=round_.id)
+    _erase_traces(round_.space, rounds)
+    log.record(log.Kind.ROUND, [round_.id], learned=learned)
+    Thread.objects.filter(id=round_.thread_id).update(title="")  # It may have been made from this round.
     signals.rounds_deleting.send(Round, actor=actor, rounds=rounds, data_source=None)
     cleared = _remove(actor, rounds, learned=learned)
     audit.record(actor, "round.delete", round_, messages=cleared.deleted, erased=cleared.erased)
@@ -100,11 +105,18 @@ def _require_right_to_delete(actor: Actor, space_id: UUID) -> None:
 def _clear(actor: Actor, streams: Sequence[Stream], *, learned: bool) -> Cleared:
     for stream in streams:
         rounds = Round.objects.filter(thread__stream=stream)
+        _erase_traces(stream.space, rounds)
+        log.record(log.Kind.STREAM, [stream.id], learned=learned)
         signals.rounds_deleting.send(Round, actor=actor, rounds=rounds, data_source=stream.data_source)
         audit.record(actor, "stream.clear", stream, learned=learned)
     cleared = _remove(actor, Round.objects.filter(thread__stream__in=streams), learned=learned)
     Stream.objects.filter(id__in=[stream.id for stream in streams]).delete()
     return cleared
+
+
+def _erase_traces(space: Space, rounds: QuerySet[Round]) -> None:
+    rows: Sequence[QuerySet[Any]] = (rounds, Message.objects.filter(round__in=rounds))
+    traces.erase(Erased(space, rows))
 
 
 def _remove(actor: Actor, rounds: QuerySet[Round], *, learned: bool) -> Cleared:

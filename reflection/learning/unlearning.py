@@ -6,7 +6,8 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from memory import access
 from memory.access import Actor
-from memory.memories import burial, corrections, relatives, sharing
+from memory.erasure.memories import erase_exactly
+from memory.memories import corrections, relatives, sharing
 from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import Memory, MemoryChange, MemorySource
 from memory.rounds.models import Round
@@ -46,7 +47,7 @@ def erase_learned(actor: Actor, rounds: QuerySet[Round]) -> int:
             here = rounds.filter(space=space)
             _weaken(ledger, here, Reason.SOURCE_ERASED)
             learned = _learned_only_from(here)
-            erased += _erase(actor, _copies_of(actor, learned)) + _erase(actor, learned)
+            erased += (erase_exactly(actor, _copies_of(actor, learned)) + erase_exactly(actor, learned))["memories"]
     return erased
 
 
@@ -91,14 +92,3 @@ def _bring_back(actor: Actor, memories: QuerySet[Memory]) -> None:
             for memory in _each(there):
                 if not relatives.find_twin(ledger, memory):
                     corrections.bring_back(ledger, memory)
-
-
-def _erase(actor: Actor, memories: QuerySet[Memory]) -> int:
-    erased = 0
-    for space, there in _by_space(memories):
-        with open_ledger(space, actor) as ledger:
-            for memory in _each(there):
-                burial.bury(memory)
-                corrections.take_out_of_force(ledger, memory, status=Status.TRASHED, reason=Reason.SOURCE_ERASED)
-        erased += Memory.objects.filter(id__in=there).delete()[1].get(Memory._meta.label, 0)
-    return erased

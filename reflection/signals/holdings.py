@@ -8,11 +8,12 @@ from memory.rounds import signals as round_events
 from memory.rounds.models import Round
 from memory.spaces.models import Space
 from reflection.learning import hooks
-from reflection.signals import raising
+from reflection.signals import erasing, raising
 from reflection.signals.models import Signal, SignalSource
 
-registry.hold(Signal, erased_with="space")
+registry.hold(Signal, erased_with="space", counted_as="signals")
 registry.hold(SignalSource, erased_with="signal__space")
+registry.on_erasure(erasing.erase_traces)
 
 
 @receiver(hooks.reflected)

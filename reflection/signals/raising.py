@@ -5,6 +5,7 @@ from datetime import date, tzinfo
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from memory.erasure.traces import bury_rows
 from memory.rounds.models import Round
 from memory.search.text import term_key
 from memory.spaces.models import Space
@@ -68,6 +69,8 @@ def erase_sources(sources: QuerySet[SignalSource]) -> int:
     """A signal goes with its last source, and otherwise falls back on the others. Returns how many went."""
     for signal in Signal.objects.filter(id__in=sources.values("signal"), closed_as=Signal.Status.DISMISSED):
         tombstones.bury(signal.space_id, TOMBSTONE, [_grave(mention_of(signal, signal.space.owner.zone))])
+    for space_id, signal_id in sources.values_list("signal__space", "signal"):
+        bury_rows(space_id, [signal_id])
     return _drop_sources(sources)
 
 

@@ -9,6 +9,7 @@ from django.db import connection
 
 from config.runtime import backup, database, locks
 from config.runtime.home import Home
+from memory.erasure import replay
 from memory.people.models import User
 
 
@@ -34,7 +35,11 @@ class Command(BaseCommand):
             asks = not yes and sys.stdin.isatty() and _holds_data()
             if asks and input(f"Replace all data with the backup of {made_at}? [y/N] ").lower() not in ("y", "yes"):
                 raise CommandError("Nothing was changed.")
+            erasures = home.path / "erasures-to-repeat.jsonl"
+            replay.save_log(erasures)
             backup.restore(found)
+            if repeated := replay.replay_log(erasures):
+                self.stdout.write(f"Repeated the erasures made since the backup: {repeated:,}.")
         self.stdout.write(f"Restored the backup of {made_at}. Start Daybook with `daybook serve`.")
 
 

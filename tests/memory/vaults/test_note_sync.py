@@ -10,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 
 from memory.errors import Conflict, Forbidden
 from memory.notes import services as notes
-from memory.notes.erasure import erase_note
+from memory.erasure.services import erase_note
 from memory.spaces.members import change_role
 from memory.vaults import watching
 from memory.vaults.folder import Folder

@@ -1,0 +1,38 @@
+"""What an erasure removes, in the figures that a person confirms."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from django.db import transaction
+from django.utils.translation import gettext_lazy as _
+
+from memory import registry
+
+Counts = Counter[str]
+
+LABELS = {
+    "users": _("users"),
+    "notes": _("notes"),
+    "messages": _("messages"),
+    "memories": _("memories"),
+    "signals": _("signals"),
+    "quotes": _("messages that lose a quote"),
+}
+
+
+def held_in(space_ids: Iterable[Any]) -> Counts:
+    counts = Counts()
+    for holding in registry.holdings.values():
+        if holding.counted_as:
+            rows = holding.model._default_manager.filter(**{f"{holding.erased_with}__in": space_ids})
+            counts[holding.counted_as] += rows.count()
+    return counts
+
+
+@transaction.atomic
+def rehearse(erase: Callable[[], Counts]) -> Counts:
+    """Erases and takes it back, so that a confirmation can't differ from the act."""
+    counts = erase()
+    transaction.set_rollback(True)
+    return counts

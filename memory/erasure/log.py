@@ -1,0 +1,12 @@
+from collections.abc import Iterable
+from uuid import UUID
+
+from memory.erasure.models import Erasure
+
+Kind = Erasure.Kind
+
+
+def record(kind: Erasure.Kind, ids: Iterable[UUID], **details: bool | list[list[int]]) -> None:
+    """Call it in the transaction of the erasure."""
+    entries = [Erasure(kind=kind, target_id=target_id, details=details) for target_id in ids]
+    Erasure.objects.bulk_create(entries, batch_size=1000)

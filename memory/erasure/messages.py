@@ -1,0 +1,41 @@
+"""Erases a message or a stream. Callers have checked the rights, and hold the stream's lock."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+from django.db.models import QuerySet
+
+from memory.access import Actor
+from memory.erasure import log, memories, quotes, traces
+from memory.erasure.counts import Counts
+from memory.imports.models import Import
+from memory.registry import Erased
+from memory.rounds.clearing import drop_emptied
+from memory.rounds.models import Message, Round, Stream
+
+AT_ONCE = 1000
+
+
+def erase_message(actor: Actor | None, message: Message) -> Counts:
+    rows: Sequence[QuerySet[Any]] = (Message.objects.filter(id=message.id), Round.objects.filter(id=message.round_id))
+    counts = traces.erase(Erased(message.space, rows, texts=[message.content], unlearned=[message.id]))
+    counts += memories.unlearn(actor, message)
+    log.record(log.Kind.MESSAGE, [message.id])
+    quotes.bury([message])
+    Message.objects.filter(id=message.id).delete()
+    quotes.renew([message.round_id])
+    Round.objects.filter(id=message.round_id, messages=None).delete()
+    drop_emptied([message.thread_id])
+    return counts + Counts(messages=1)
+
+
+def bury_stream(stream: Stream) -> None:
+    """What tells an erasure from a clear: sent or imported again, its messages are left out."""
+    said = Message.objects.filter(thread__stream=stream)
+    found = said.only("space", "round", "fingerprint").iterator(chunk_size=AT_ONCE)
+    while batch := list(islice(found, AT_ONCE)):
+        quotes.bury(batch)
+    # An import's rows bear its time.
+    brought_it = Import.objects.filter(space_id=stream.space_id, created_at__in=said.values("created_at"))
+    brought_it.exclude(finished_at=None).update(name=traces.BLANK, me="")

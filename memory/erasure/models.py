@@ -1,0 +1,22 @@
+from django.db import models
+
+from memory.rows import Row
+
+
+class Erasure(Row):
+    """One entry of the log that a restore replays. It holds ids and numbers only, and outlives what it names."""
+
+    class Kind(models.TextChoices):
+        MEMORY = "memory"
+        QUOTE = "quote"
+        MESSAGE = "message"
+        ROUND = "round"
+        STREAM = "stream"
+        NOTE = "note"
+        SPACE = "space"
+        USER = "user"
+        APPLICATION = "application"
+
+    kind = models.CharField(max_length=16, choices=Kind)
+    target_id = models.UUIDField(db_index=True)
+    details = models.JSONField(default=dict)

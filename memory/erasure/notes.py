@@ -1,0 +1,37 @@
+"""Erases notes. Callers have checked the rights, and opened a transaction."""
+
+import posixpath
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import QuerySet
+
+from memory.erasure import cascade, log, traces
+from memory.erasure.counts import Counts
+from memory.imports.models import Import
+from memory.notes.erasure import bury
+from memory.notes.models import Note, Revision
+from memory.registry import Erased
+from memory.spaces.models import Space
+
+# Of a body, for matching the queries that were asked about it.
+LONGEST_TEXT = 20_000
+
+
+def erase_notes(space: Space, notes: QuerySet[Note]) -> Counts:
+    ids, texts = [], set()
+    for note in notes.select_for_update().order_by("id").iterator(chunk_size=50):
+        bury(note)
+        ids.append(note.id)
+        texts |= {note.title, note.body[:LONGEST_TEXT]}
+    if not ids:
+        return Counts()
+    going = Note.objects.filter(id__in=ids)
+    rows: Sequence[QuerySet[Any]] = (going,)
+    counts = traces.erase(Erased(space, rows, texts=texts))
+    names = set(map(posixpath.basename, Revision.objects.filter(note__in=ids).values_list("path", flat=True)))
+    Import.objects.filter(space=space, name__in=names).exclude(finished_at=None).update(name=traces.BLANK)
+    traces.bury_rows(space.id, ids)
+    log.record(log.Kind.NOTE, ids)
+    cascade.delete(going)
+    return counts + Counts(notes=len(ids))

@@ -1,0 +1,85 @@
+"""Erases spaces, users and applications. Callers have checked the rights, and opened a transaction."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
+
+from axes.models import AccessAttempt, AccessFailureLog, AccessLog
+from django.db.models import Q, QuerySet
+
+from memory import registry
+from memory.applications.models import Application
+from memory.erasure import cascade, log, traces
+from memory.erasure.locks import lock_streams
+from memory.imports.models import Import
+from memory.memories.ledger import open_ledger
+from memory.memories.models import Memory, MemorySource
+from memory.notes.models import Note
+from memory.people.models import User
+from memory.registry import Erased
+from memory.rounds.models import Message, Round
+from memory.search.index import index_memories, index_messages
+from memory.spaces.models import Space
+
+Spoken = TypeVar("Spoken", Memory, Message)
+
+
+def erase_space(space: Space) -> None:
+    log.record(log.Kind.SPACE, [space.id])
+    _wipe(space)
+
+
+def erase_user(user: User) -> None:
+    log.record(log.Kind.USER, [user.id])
+    if user.username:
+        _remove_name_from_shared_spaces(user)
+        for attempts in (AccessAttempt, AccessFailureLog, AccessLog):
+            attempts.objects.filter(username__iexact=user.username).delete()
+    _wipe(user.personal_space)
+
+
+def erase_application(application: Application) -> None:
+    log.record(log.Kind.APPLICATION, [application.id])
+    spaces = Space.objects.filter(application=application)
+    lock_streams(spaces)
+    for eraser in registry.space_erasers:
+        for space in spaces.iterator():
+            eraser(space)
+    cascade.delete(Application.objects.filter(id=application.id))
+
+
+def _wipe(space: Space) -> None:
+    """A personal space takes its user with it, and so their keys, tokens and stored replies."""
+    lock_streams([space.id])
+    with open_ledger(space):
+        list(Space.objects.filter(id=space.id).select_for_update().values_list("id"))
+        if not space.is_personal:
+            rows: Sequence[QuerySet[Any]] = [
+                model._default_manager.filter(space=space) for model in (Note, Memory, Round, Message)
+            ]
+            traces.erase(Erased(space, rows))
+        for eraser in registry.space_erasers:
+            eraser(space)
+        cascade.delete(Space.objects.filter(id=space.id))
+
+
+def _remove_name_from_shared_spaces(user: User) -> None:
+    """Authorship is a foreign key, and becomes null. A speaker is text: their login, or what an import called them."""
+    shared = Space.objects.filter(tenant_id=user.tenant_id, kind=Space.Kind.SHARED)
+    messages = Message.objects.filter(space__in=shared, round__author=user, own=True, role=Message.Role.USER)
+    memories = Memory.objects.filter(space__in=shared, author=user, own=True)
+
+    theirs = Q(message__in=messages) | Q(speaker=user.name) | Q(memory__in=memories, speaker__in=memories.values("speaker"))
+    MemorySource.objects.filter(theirs, memory__space__in=shared).update(speaker="")
+    for said in _without_speaker(messages):
+        index_messages(said)
+    for learned in _without_speaker(memories):
+        index_memories(learned)
+    Import.objects.filter(space__in=shared, user=user).update(me="", speakers=[], errors=[], name=traces.BLANK)
+
+
+def _without_speaker(rows: QuerySet[Spoken]) -> Iterator[list[Spoken]]:
+    ids = iter(list(rows.exclude(speaker="").values_list("id", flat=True)))
+    while batch := list(islice(ids, 200)):
+        rows.filter(id__in=batch).update(speaker="")
+        yield list(rows.filter(id__in=batch))

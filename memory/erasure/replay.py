@@ -1,0 +1,138 @@
+"""Carries the log of erasures over a restore, and repeats those that the backup is too old to know.
+
+The log waits in a file meanwhile, so that a restore which dies halfway and is run again forgets none.
+"""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.db import connection, transaction
+from django.db.models import Model
+
+from memory.access import Actor
+from memory.applications.models import Application
+from memory.erasure import memories, messages, notes, owners, quotes
+from memory.erasure.models import Erasure
+from memory.memories.models import Memory
+from memory.notes.models import Note
+from memory.people.models import User
+from memory.rounds import clearing
+from memory.rounds.models import Message, Round, Stream
+from memory.spaces.models import Role, Space
+from memory.tombstones.models import Tombstone
+
+AT_ONCE = 1000
+
+
+def save_log(file: Path) -> None:
+    """Adds to what an unfinished restore left there. A database that was lost has no log to save."""
+    if Erasure._meta.db_table not in connection.introspection.table_names():
+        return
+    with _replacing(file) as write:
+        for entry in _read(file):
+            write(entry)
+        for erasure in Erasure.objects.order_by("created_at").values().iterator():
+            write({"erasure": erasure})
+        key = _key_digest()
+        for tombstone in Tombstone.objects.values("space_id", "kind", "digest").iterator():
+            write({"tombstone": tombstone, "key": key})
+
+
+def replay_log(file: Path) -> int:
+    """Returns how many erasures found something to erase."""
+    repeated, entries, key = 0, _read(file), _key_digest()
+    while batch := list(islice(entries, AT_ONCE)):
+        erasures = {entry["erasure"]["id"]: Erasure(**entry["erasure"]) for entry in batch if "erasure" in entry}
+        known = set(map(str, Erasure.objects.filter(id__in=erasures).values_list("id", flat=True)))
+        repeated += sum(_repeat(erasure) for erasure_id, erasure in erasures.items() if erasure_id not in known)
+
+        # They also keep out what was both stored and erased after the backup. Under another key they match nothing.
+        graves = [Tombstone(**entry["tombstone"]) for entry in batch if entry.get("key") == key]
+        spaces = Space.objects.filter(id__in={grave.space_id for grave in graves})
+        standing = set(map(str, spaces.values_list("id", flat=True)))
+        kept = [grave for grave in graves if str(grave.space_id) in standing]
+        Tombstone.objects.bulk_create(kept, ignore_conflicts=True)
+    file.unlink(missing_ok=True)
+    return repeated
+
+
+@transaction.atomic
+def _repeat(erasure: Erasure) -> bool:
+    model, erase = _ERASERS[erasure.kind]
+    if target := model._default_manager.filter(pk=erasure.target_id).first():
+        before = Erasure.objects.filter(target_id=erasure.target_id, kind=erasure.kind)
+        earlier = list(before.values_list("id", flat=True))
+        erase(target, **erasure.details)
+        before.exclude(id__in=earlier).delete()  # The entry keeps its first id, so that it is never repeated twice.
+    erasure.save(force_insert=True)
+    return target is not None
+
+
+def _quote(message: Message, *, spans: list[list[int]], calls: bool) -> None:
+    said = {message.content[start:end] for start, end in spans} - {""}
+    quotes.blank(message, said, whole_calls=calls)
+    quotes.renew([message.round_id])
+
+
+def _round(round_: Round, *, learned: bool) -> None:
+    clearing.delete_round(_an_owner(round_.space), round_id=round_.id, learned=learned)
+
+
+def _stream(stream: Stream, *, learned: bool) -> None:
+    clearing.clear_stream(_an_owner(stream.space), stream_id=stream.id, learned=learned)
+
+
+def _an_owner(space: Space) -> Actor:
+    return Actor(User.objects.filter(memberships__space=space, memberships__role=Role.OWNER).earliest("created_at"))
+
+
+def _user(user: User) -> None:
+    """In the backup they may be a space's only owner. Its oldest member takes over; with none, a tenant admin."""
+    colleagues = User.objects.filter(tenant_id=user.tenant_id, application=None).exclude(id=user.id)
+    for space in Space.objects.filter(kind=Space.Kind.SHARED, memberships__user=user, memberships__role=Role.OWNER):
+        others = space.memberships.exclude(user=user)
+        if not others.filter(role=Role.OWNER).exists():
+            member = others.order_by("created_at").first()
+            if heir := member.user if member else colleagues.filter(is_tenant_admin=True).first():
+                space.memberships.update_or_create(user=heir, defaults={"role": Role.OWNER})
+    owners.erase_user(user)
+
+
+_ERASERS: dict[str, tuple[type[Model], Callable[..., object]]] = {
+    Erasure.Kind.MEMORY: (Memory, lambda memory: memories.erase_exactly(None, Memory.objects.filter(id=memory.id))),
+    Erasure.Kind.QUOTE: (Message, _quote),
+    Erasure.Kind.MESSAGE: (Message, lambda message: messages.erase_message(None, message)),
+    Erasure.Kind.ROUND: (Round, _round),
+    Erasure.Kind.STREAM: (Stream, _stream),
+    Erasure.Kind.NOTE: (Note, lambda note: notes.erase_notes(note.space, Note.objects.filter(id=note.id))),
+    Erasure.Kind.SPACE: (Space, owners.erase_space),
+    Erasure.Kind.USER: (User, _user),
+    Erasure.Kind.APPLICATION: (Application, owners.erase_application),
+}
+
+
+def _read(file: Path) -> Iterator[dict[str, Any]]:
+    if file.exists():
+        with file.open() as lines:
+            yield from map(json.loads, lines)
+
+
+@contextmanager
+def _replacing(file: Path) -> Iterator[Callable[[dict[str, Any]], object]]:
+    draft = file.with_suffix(".part")
+    with draft.open("w") as lines:
+        yield lambda entry: lines.write(json.dumps(entry, default=str) + "\n")
+        lines.flush()
+        os.fsync(lines.fileno())
+    draft.replace(file)
+
+
+def _key_digest() -> str:
+    return hashlib.sha256(f"daybook.replay.{settings.SECRET_KEY}".encode()).hexdigest()[:16]

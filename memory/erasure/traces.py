@@ -1,0 +1,41 @@
+"""Copies of erased text that no foreign key leads to."""
+
+from collections.abc import Iterable
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+
+from memory import registry
+from memory.erasure.counts import Counts
+from memory.idempotency.models import StoredReply
+from memory.imports.models import Import
+from memory.people.models import User
+from memory.registry import Erased
+from memory.spaces.models import Space
+from memory.tombstones import services as tombstones
+
+BLANK = "[erased]"
+ROW = "row"
+
+
+def erase(erased: Erased) -> Counts:
+    """Call it before the rows go."""
+    counts = Counts()
+    for eraser in registry.trace_erasers:
+        counts.update(eraser(erased) or {})
+    StoredReply.objects.filter(user__personal_space__in=readers(erased.space)).exclude(reply=None).update(reply=None)
+    # An error quotes the record that it is about, in a form that can't be matched.
+    Import.objects.filter(space=erased.space).exclude(errors=[]).update(errors=[])
+    return counts
+
+
+def readers(space: Space) -> QuerySet[Any, UUID]:
+    """The personal spaces of all who may ever have read this one. Nobody keeps a list of its former members."""
+    theirs = Q(personal_space=space) if space.is_personal else Q(tenant_id=space.tenant_id)
+    return User.objects.filter(theirs).values_list("personal_space_id", flat=True)
+
+
+def bury_rows(space_id: UUID, ids: Iterable[UUID]) -> None:
+    """An export knows a row by its id, whatever its text was at the time."""
+    tombstones.bury(space_id, ROW, map(str, ids))

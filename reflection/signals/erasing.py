@@ -1,0 +1,26 @@
+from memory.erasure.traces import bury_rows
+from memory.memories.ledger import open_ledger
+from memory.registry import Erased
+from reflection.signals import raising
+from reflection.signals.models import Signal, SignalSource
+
+
+def erase_traces(erased: Erased) -> dict[str, int]:
+    """A signal goes with the message that raised it, and with a memory of the same words."""
+    if not (erased.unlearned or erased.quotes):
+        return {}
+
+    def says_the_same(text: str) -> bool:
+        return any(quote in text or text in quote for quote in erased.quotes)
+
+    with open_ledger(erased.space):
+        sources = SignalSource.objects.filter(signal__space=erased.space)
+        said = sources.values_list("id", "message", "quote").iterator()
+        ids = [row for row, message, quote in said if message in erased.unlearned or says_the_same(quote)]
+        gone = raising.erase_sources(sources.filter(id__in=ids))
+
+        written = Signal.objects.filter(space=erased.space, sources=None).values_list("id", "text")
+        ids = [row for row, text in written if any(quote in text for quote in erased.quotes)]
+        bury_rows(erased.space.id, ids)
+        Signal.objects.filter(id__in=ids).delete()
+    return {"signals": gone + len(ids)}
