@@ -233,6 +233,30 @@ def managed_application(actor: Actor | Delegate, application_id: Reference) -> A
     return application
 
 
+def visible_managed_users(actor: Actor | Delegate) -> QuerySet[User]:
+    return User.objects.filter(application__in=visible_applications(actor))
+
+
+def erasable_user(actor: Actor | Delegate, user_id: Reference) -> User:
+    """A person may erase themself, a tenant admin anyone of the tenant, and an application its own users."""
+    if isinstance(actor, Delegate):
+        return get(visible_managed_users(actor), user_id)
+    require_person(actor)
+    if as_uuid(user_id) == actor.user.id:
+        return actor.user
+    require_tenant_admin(actor)
+    user = get(User.objects.filter(tenant_id=actor.user.tenant_id), user_id)
+    require_power_over(actor, user)
+    return user
+
+
+def require_right_to_export(actor: Actor | Delegate, managed_user: User) -> None:
+    """An export is content, which being a tenant admin gives no right to."""
+    readers = visible_applications(actor) if isinstance(actor, Delegate) else inspected_applications(actor)
+    if not readers.filter(users=managed_user).exists():
+        raise Forbidden(_("Only the application's keys and inspectors may export its users' data."))
+
+
 def listable_spaces(actor: Actor, application: Application) -> QuerySet[Space]:
     """Listing a space lets the application's keys read it, so an admin may add only what they read themself."""
     return readable_spaces(actor) | Space.objects.filter(id__in=application.spaces.values("id"))
@@ -292,6 +316,12 @@ def require_superuser(actor: Actor) -> None:
 def require_personal_space(actor: Actor) -> None:
     if not actor.reaches_personal_space:
         raise Forbidden(_("This key is limited to other spaces than the personal one."))
+
+
+def require_right_to_delete_rounds(actor: Actor, space_id: UUID) -> None:
+    """A write key may clear its own user's streams, and nothing else."""
+    if space_id != actor.user.personal_space_id:
+        require_person(actor)
 
 
 def require_space_maker(actor: Actor) -> None:

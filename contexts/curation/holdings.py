@@ -1,7 +1,12 @@
 from contexts.curation.models import Budget, ContextSet, Placement, SetEntry
 from memory import registry
+from memory.exports.ports import Key, Port, register
 
 registry.hold(ContextSet, erased_with="space")
 registry.hold(SetEntry, erased_with="context_set__space")
 registry.hold(Placement, erased_with="space")
 registry.hold(Budget, erased_with="space")
+
+register(ContextSet, Port(keys=[Key(["name", "created_at"])]))
+register(SetEntry, Port(cites=["note"]))
+register(Placement, Port(cites=["note", "context_set"]))

@@ -1,9 +1,12 @@
 from typing import Any
 
+from django.http import StreamingHttpResponse
 from rest_framework import serializers
 
+from memory.access import Actor, Delegate, Reference
 from memory.applications import services, users
 from memory.erasure import services as erasure
+from memory.exports import services as exports
 from memory.rest.fields import Input, PageQuery, Reply
 from memory.rest.operations import Operation
 from memory.rest.routes import route
@@ -42,6 +45,10 @@ class ManagedUserReply(Reply):
     last_seen_at = serializers.DateTimeField(allow_null=True)
 
 
+def download_user(actor: Actor | Delegate, *, application_id: Reference, external_id: str) -> StreamingHttpResponse:
+    return exports.export_managed_user(actor, application_id=application_id, external_id=external_id).as_download()
+
+
 urlpatterns = [
     route(
         "applications",
@@ -70,6 +77,12 @@ urlpatterns = [
             query=PageQuery,
             reply=ManagedUserReply,
             caller="user_or_application",
+        ),
+    ),
+    route(
+        "applications/<uuid:application_id>/users/<path:external_id>/export",
+        get=Operation(
+            download_user, "Export a managed user", produces=exports.MEDIA_TYPE, caller="user_or_application"
         ),
     ),
     route(

@@ -154,7 +154,7 @@ def erase_application(request: HttpRequest, actor: Actor, application_id: str) -
 
 @page("memory/user/<uuid:user_id>/erase/", "user_erase")
 def erase_user(request: HttpRequest, actor: Actor, user_id: str) -> HttpResponseBase:
-    user = services.find_user(actor, user_id=user_id)
+    user = access.erasable_user(actor, user_id)
     parent: Crumb = (_("People"), reverse("admin:memory_user_changelist"))
     if user.application:
         parent = (user.application.name, reverse("admin:application", args=[user.application_id]))

@@ -69,7 +69,9 @@ def _remove_name_from_shared_spaces(user: User) -> None:
     messages = Message.objects.filter(space__in=shared, round__author=user, own=True, role=Message.Role.USER)
     memories = Memory.objects.filter(space__in=shared, author=user, own=True)
 
-    theirs = Q(message__in=messages) | Q(speaker=user.name) | Q(memory__in=memories, speaker__in=memories.values("speaker"))
+    theirs = (
+        Q(message__in=messages) | Q(speaker=user.name) | Q(memory__in=memories, speaker__in=memories.values("speaker"))
+    )
     MemorySource.objects.filter(theirs, memory__space__in=shared).update(speaker="")
     for said in _without_speaker(messages):
         index_messages(said)

@@ -90,7 +90,7 @@ def renew(round_ids: Collection[UUID]) -> None:
             for message in round_.messages.order_by("sequence")
         ]
         entities = round_entities(said, round_.space.policy.glossary)
-        rounds.filter(id=round_.id).update(entities=entities, summary="", summary_method="")
+        rounds.filter(id=round_.id).update(entities=entities, summary="", summary_method="", items="")
     threads = Thread.objects.filter(id__in=rounds.values("thread"))
     threads.update(title="")
     for thread in threads.select_related("stream"):

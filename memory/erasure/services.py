@@ -13,7 +13,6 @@ from memory.erasure.counts import Counts, held_in, rehearse
 from memory.errors import Conflict, Forbidden
 from memory.memories.models import Memory
 from memory.notes.models import Note
-from memory.people import services as people
 from memory.people.models import Tenant, User
 from memory.rounds import clearing
 from memory.rounds.models import Message, Round, Stream
@@ -107,7 +106,7 @@ def count_space(actor: Actor, *, space: Reference) -> Counts:
 
 @transaction.atomic
 def erase_user(actor: Actor | Delegate, *, user_id: Reference) -> Counts:
-    user = find_user(actor, user_id=user_id)
+    user = access.erasable_user(actor, user_id)
     if user.application_id is None:
         _require_successors(user)
     counts = count_user(actor, user_id=user_id)
@@ -117,21 +116,7 @@ def erase_user(actor: Actor | Delegate, *, user_id: Reference) -> Counts:
 
 
 def count_user(actor: Actor | Delegate, *, user_id: Reference) -> Counts:
-    return held_in([find_user(actor, user_id=user_id).personal_space_id]) + Counts(users=1)
-
-
-def find_user(actor: Actor | Delegate, *, user_id: Reference) -> User:
-    """One whom the actor may erase: themself, a colleague of a tenant admin's, or a user of their application."""
-    if isinstance(actor, Actor):
-        access.require_person(actor)
-        if access.as_uuid(user_id) == actor.user.id:
-            return actor.user
-        access.require_tenant_admin(actor)
-        if access.colleagues(actor).filter(id=access.as_uuid(user_id)).exists():
-            user = people.get_user(actor, user_id=user_id)
-            access.require_power_over(actor, user)
-            return user
-    return access.get(User.objects.filter(application__in=access.visible_applications(actor)), user_id)
+    return held_in([access.erasable_user(actor, user_id).personal_space_id]) + Counts(users=1)
 
 
 @transaction.atomic

@@ -29,7 +29,10 @@ def erase_some(run: Run) -> bool:
             # They may have come back since the list was read.
             for user in idle.filter(id=user_id).select_for_update(of=["self"], no_key=True):
                 AuditEvent.objects.create(
-                    tenant_id=user.tenant_id, action="user.expire", target_type=User._meta.label_lower, target_id=user.id
+                    tenant_id=user.tenant_id,
+                    action="user.expire",
+                    target_type=User._meta.label_lower,
+                    target_id=user.id,
                 )
                 owners.erase_user(user)
                 run.counts["users"] += 1

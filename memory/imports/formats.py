@@ -9,6 +9,7 @@ from django_stubs_ext import StrOrPromise
 
 from memory.access import Actor
 from memory.errors import Invalid
+from memory.exports import importing
 from memory.imports import archive, documents
 from memory.imports.models import Import
 from memory.imports.parts import DAMAGE, Part, damaged
@@ -23,6 +24,7 @@ class Format:
     select: Callable[[Sequence[Part]], list[Part]]  # The files of an upload that are in this format.
     read: Callable[[Part, Position], Iterator[Record]]
     write: Callable[[Actor, Import, Sequence[Item]], Outcome]  # One batch, inside a transaction.
+    personal_only: bool = False
 
 
 def _transcripts(parts: Sequence[Part]) -> list[Part]:
@@ -33,6 +35,7 @@ def _transcripts(parts: Sequence[Part]) -> list[Part]:
 
 # The first that finds files of its own wins. An export also holds whatever its user attached, so exports come first.
 FORMATS = {
+    "daybook": Format(_("Daybook export"), importing.select, importing.read, importing.write, personal_only=True),
     "chatgpt": Format(_("ChatGPT export"), chatgpt.reader.select, chatgpt.reader.read, archive.write),
     "claude": Format(_("Claude export"), claude.reader.select, claude.reader.read, archive.write),
     "claude-code": Format(_("Claude Code sessions"), claude_code.reader.select, claude_code.reader.read, archive.write),

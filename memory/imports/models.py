@@ -35,6 +35,7 @@ class Import(SpaceRow):
     conversations = models.PositiveIntegerField(_("conversations"), default=0)
     messages = models.PositiveIntegerField(_("messages"), default=0)
     notes = models.PositiveIntegerField(_("notes"), default=0)
+    others = models.PositiveIntegerField(_("other rows"), default=0)
     known = models.PositiveIntegerField(_("already here"), default=0)
     errors = models.JSONField(default=list)  # The first few, each with its `place` and `message`.
     error_count = models.PositiveIntegerField(_("errors"), default=0)

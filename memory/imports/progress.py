@@ -18,6 +18,7 @@ def add(upload: Import, outcome: Outcome) -> None:
     upload.conversations += outcome.conversations
     upload.messages += outcome.messages
     upload.notes += outcome.notes
+    upload.others += outcome.others
     upload.known += outcome.known
     report(upload, outcome.problems)
 

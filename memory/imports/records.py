@@ -38,7 +38,16 @@ class Document:
     data: bytes
 
 
-Item = Said | Document | Problem
+@dataclass(frozen=True)
+class Exported:
+    """An object of one of the files of Daybook's own export."""
+
+    place: str
+    file: str
+    data: Mapping[str, Any]
+
+
+Item = Said | Document | Exported | Problem
 
 
 @dataclass(frozen=True)
@@ -58,3 +67,4 @@ class Outcome:
     notes: int = 0
     known: int = 0  # Left out because the space has them already.
     problems: Sequence[Problem] = field(default_factory=tuple)
+    others: int = 0  # Memories, signals, pins and the other rows of Daybook's own export.

@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 from memory import access
 from memory.access import Actor, Reference
 from memory.audit import services as audit
-from memory.errors import Conflict
+from memory.errors import Conflict, Invalid
 from memory.imports import progress, uploads
-from memory.imports.formats import recognise
+from memory.imports.formats import FORMATS, recognise
 from memory.imports.models import Import
 from memory.imports.parts import open_parts
 from memory.jobs.runner import wake
@@ -24,6 +24,8 @@ def start_import(actor: Actor, *, file: IO[bytes], name: str, space: Reference |
     name = check_name("file", PureWindowsPath(name).name[-NAME_LENGTH:], blank=True)
     me = check_name("me", me.strip(), blank=True)
     kind, parts = recognise(open_parts(file, name))
+    if FORMATS[kind].personal_only and not target.is_personal:
+        raise Invalid("space", _("Daybook's own export goes into a personal space."))
     with transaction.atomic():
         upload = Import.objects.create(
             space=target,

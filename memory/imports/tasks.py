@@ -97,7 +97,7 @@ def _end_reading(upload: Import) -> None:
 
 
 def _embed(upload: Import) -> bool:
-    brought_something = upload.messages or upload.notes or upload.known
+    brought_something = upload.messages or upload.notes or upload.others or upload.known
     if left := brought_something and vectors.owed([upload.space_id]):
         runner.run_turn(vectors.JOB, upload.space_id)
         left = vectors.owed([upload.space_id])

@@ -1,13 +1,8 @@
 """Recognising an erased note when a file would bring it back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from uuid import UUID
 
-from django.db import transaction
-
-from memory import access
-from memory.access import Actor, Reference
-from memory.audit import services as audit
 from memory.notes.front_matter import Document
 from memory.notes.models import Note
 from memory.tombstones import services as tombstones
@@ -24,6 +19,12 @@ def erased_paths(space_id: UUID, documents: Mapping[str, Document]) -> set[str]:
     fingerprints = {path: _fingerprint(path, document) for path, document in documents.items()}
     buried = tombstones.buried(space_id, "note", fingerprints.values())
     return {path for path, fingerprint in fingerprints.items() if fingerprint in buried}
+
+
+def erased_ids(space_id: UUID, notes: Sequence[Note]) -> set[UUID]:
+    fingerprints = {note.id: _fingerprint(note.path, note.document) for note in notes}
+    buried = tombstones.buried(space_id, "note", fingerprints.values())
+    return {note_id for note_id, fingerprint in fingerprints.items() if fingerprint in buried}
 
 
 def _fingerprint(path: str, document: Document) -> str:

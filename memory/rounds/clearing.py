@@ -12,12 +12,12 @@ from django.db.models import Model, QuerySet
 from memory import access
 from memory.access import Actor, Reference
 from memory.audit import services as audit
+from memory.erasure import log, quotes, traces
+from memory.registry import Erased
 from memory.rounds import signals
 from memory.rounds.browsing import find_session, own_streams
 from memory.rounds.models import Message, Round, Stream, Thread
 from memory.rounds.services import lock_round
-from memory.erasure import log, quotes, traces
-from memory.registry import Erased
 from memory.spaces.models import Space
 
 ROUNDS_AT_ONCE = 500
@@ -48,7 +48,7 @@ def measure(actor: Actor, rounds: QuerySet[Round]) -> Extent:
 def delete_round(actor: Actor, *, round_id: Reference, learned: bool = False) -> None:
     """A person's delete is an erasure: the same messages, sent or imported again, are left out."""
     round_ = lock_round(actor, round_id)
-    _require_right_to_delete(actor, round_.space_id)
+    access.require_right_to_delete_rounds(actor, round_.space_id)
     if actor.is_person:
         quotes.bury(list(round_.messages.all()))
     rounds = Round.objects.filter(id=round_.id)
@@ -68,7 +68,7 @@ def clear_session(actor: Actor, *, session_id: str, learned: bool = False) -> Cl
 @transaction.atomic
 def clear_stream(actor: Actor, *, stream_id: Reference, learned: bool = False) -> Cleared:
     stream = access.get_writable(actor, Stream, stream_id, lock=True)
-    _require_right_to_delete(actor, stream.space_id)
+    access.require_right_to_delete_rounds(actor, stream.space_id)
     return _clear(actor, [stream], learned=learned)
 
 
@@ -94,12 +94,6 @@ def drop_emptied(thread_ids: Sequence[UUID]) -> None:
     if stream_ids := list(emptied.values_list("stream_id", flat=True)):
         emptied.delete()
         Stream.objects.filter(id__in=stream_ids, threads=None).delete()
-
-
-def _require_right_to_delete(actor: Actor, space_id: UUID) -> None:
-    """A write key may clear its own user's streams, and nothing else."""
-    if space_id != actor.user.personal_space_id:
-        access.require_person(actor)
 
 
 def _clear(actor: Actor, streams: Sequence[Stream], *, learned: bool) -> Cleared:

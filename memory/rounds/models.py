@@ -89,6 +89,7 @@ class Round(SpaceRow):
     project = models.ForeignKey("memory.Project", models.SET_NULL, null=True, related_name="+")
     outcome = models.CharField(_("outcome"), max_length=8, choices=Outcome, default=Outcome.SUCCESS)
     metadata = models.JSONField(default=dict)
+    items = models.TextField(default="")  # Responses API items as they were sent, in JSON; see `items`.
     receipt_ids = ArrayField(models.UUIDField(), default=list)
     entities = ArrayField(models.CharField(max_length=200), default=list)
     summary = models.TextField(default="")
@@ -96,6 +97,9 @@ class Round(SpaceRow):
     summary_due = models.BooleanField(default=False)  # It has left the verbatim window, and waits for the job.
     summary_failures = models.PositiveSmallIntegerField(default=0)  # Turns in which the model's reply was unusable.
     reflected_at = models.DateTimeField(null=True)
+    # It came in an export, with another expiry than this space would give it. Null then keeps it for good.
+    expiry_is_fixed = models.BooleanField(default=False)
+    fixed_expiry = models.DateTimeField(null=True)
 
     class Meta:
         verbose_name = _("round")
@@ -110,6 +114,10 @@ class Round(SpaceRow):
 
     @property
     def expires_at(self) -> datetime | None:
+        return self.fixed_expiry if self.expiry_is_fixed else self.usual_expiry
+
+    @property
+    def usual_expiry(self) -> datetime | None:
         days = self.space.policy.retention_days
         return None if days is None or self.thread.stream.imported else self.at + timedelta(days=days)
 

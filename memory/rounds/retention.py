@@ -44,7 +44,8 @@ def _expired() -> QuerySet[Round]:
     """`Space.policy` in SQL. Null days compare as false, which keeps the round."""
     own = Q(space__application=None, at__lt=_days_ago("space__retention_days"))
     inherited = Q(at__lt=_days_ago("space__application__retention_days"))
-    return Round.objects.filter(own | inherited, thread__stream__imported=False)
+    usual, fixed = Q(own | inherited, expiry_is_fixed=False), Q(fixed_expiry__lt=timezone.now())
+    return Round.objects.filter(usual | fixed, thread__stream__imported=False)
 
 
 def _days_ago(column: str) -> Expression:

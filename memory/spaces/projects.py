@@ -28,7 +28,7 @@ def get_project(actor: Actor, *, project: Reference) -> Project:
 @transaction.atomic
 def create_project(actor: Actor, *, path: str, space: Reference | None = None, name: str = "") -> Project:
     home = access.writable_space(actor, space)
-    path = _check_folder(path)
+    path = check_folder(path)
     name = check_name("name", name or path.rpartition("/")[2][:NAME_LENGTH])
     project, created = Project.objects.get_or_create(space=home, path=path, defaults={"name": name})
     if not created:
@@ -50,7 +50,7 @@ def rename_project(actor: Actor, *, project: Reference, name: str) -> Project:
 def move_project(actor: Actor, *, project: Reference, path: str) -> Project:
     """Marks another folder in its place, with all that was curated for it. No note moves."""
     found = access.get_writable(actor, Project, get_project(actor, project=project).id, lock=True)
-    found.path = _check_folder(path)
+    found.path = check_folder(path)
     if other := Project.objects.filter(space=found.space_id, path=found.path).exclude(id=found.id).first():
         raise Conflict(_("This folder is already a project."), details={"id": other.id})
     found.save(update_fields=["path"])
@@ -67,7 +67,7 @@ def unmark_project(actor: Actor, *, project: Reference) -> None:
     found.delete()
 
 
-def _check_folder(path: str) -> str:
+def check_folder(path: str) -> str:
     path = check_name("path", path, length=500).strip("/")
     if "\\" in path or any(part.strip() in ("", ".", "..") for part in path.split("/")):
         raise Invalid("path", _("Name a folder inside the space, such as projects/website."))

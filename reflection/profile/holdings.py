@@ -1,9 +1,10 @@
 from typing import Any
 
-from django.db.models import Model, QuerySet
+from django.db.models import Model, Q, QuerySet
 from django.dispatch import receiver
 
 from memory import registry
+from memory.exports.ports import Key, Port, register
 from memory.memories.ledger import memories_changed
 from memory.memories.models import Memory
 from memory.rounds import signals as round_events
@@ -15,6 +16,16 @@ from reflection.profile.models import ProfileLine, ProfileProgress
 
 registry.hold(ProfileLine, erased_with="space")
 registry.hold(ProfileProgress, erased_with="space", left_out_of_export="It is only a counter.")
+register(
+    ProfileLine,
+    Port(
+        keys=[
+            Key(["memory"], Q(memory__isnull=False)),
+            Key(["trait"], ~Q(trait="")),
+            Key(["section", "text", "memory"]),
+        ]
+    ),
+)
 
 
 @receiver(memories_changed)

@@ -4,16 +4,18 @@ from django.db.models import Model, QuerySet
 from django.dispatch import receiver
 
 from memory import registry
+from memory.exports.ports import Key, Port, register
 from memory.rounds import signals as round_events
 from memory.rounds.models import Round
 from memory.spaces.models import Space
 from reflection.learning import hooks
-from reflection.signals import erasing, raising
+from reflection.signals import erasing, importing, raising
 from reflection.signals.models import Signal, SignalSource
 
 registry.hold(Signal, erased_with="space", counted_as="signals")
 registry.hold(SignalSource, erased_with="signal__space")
 registry.on_erasure(erasing.erase_traces)
+register(Signal, Port(derived=["topic"], keys=[Key(["text", "kind", "due"])], admit=importing.admit_signals))
 
 
 @receiver(hooks.reflected)

@@ -44,8 +44,12 @@ def mention_of(signal: Signal, zone: tzinfo) -> sameness.Mention:
     return sameness.read(signal.text, due=signal.due, said_at=signal.at.astimezone(zone))
 
 
-def save(signal: Signal, zone: tzinfo) -> Signal:
+def file_under_topic(signal: Signal, zone: tzinfo) -> None:
     signal.topic = _hashes(signal, mention_of(signal, zone))
+
+
+def save(signal: Signal, zone: tzinfo) -> Signal:
+    file_under_topic(signal, zone)
     signal.save()
     return signal
 

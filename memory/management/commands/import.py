@@ -22,7 +22,7 @@ REFRESH_SECONDS = 0.5
 
 
 class Command(BaseCommand):
-    help = "Import a transcript, a ChatGPT or Claude export, Claude Code sessions, or Markdown."
+    help = "Import Daybook's own export, a transcript, a ChatGPT or Claude export, Claude Code sessions, or Markdown."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")
@@ -47,9 +47,10 @@ class Command(BaseCommand):
     def _report(self, upload: Import) -> None:
         for error in upload.errors:
             self.stderr.write(f"{error['place']}: {error['message']}")
+        others = f"Other rows: {upload.others:,}. " if upload.others else ""
         self.stdout.write(
             f"{FORMATS[upload.format].label}. Conversations: {upload.conversations:,}. Messages: {upload.messages:,}. "
-            f"Notes: {upload.notes:,}. Already here: {upload.known:,}. Errors: {upload.error_count:,}."
+            f"Notes: {upload.notes:,}. {others}Already here: {upload.known:,}. Errors: {upload.error_count:,}."
         )
         if upload.status == Import.Status.FAILED:
             raise CommandError("The import failed.")

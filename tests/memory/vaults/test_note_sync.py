@@ -8,9 +8,9 @@ from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from memory.erasure.services import erase_note
 from memory.errors import Conflict, Forbidden
 from memory.notes import services as notes
-from memory.erasure.services import erase_note
 from memory.spaces.members import change_role
 from memory.vaults import watching
 from memory.vaults.folder import Folder

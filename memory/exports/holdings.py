@@ -1,0 +1,75 @@
+from django.db.models import Q
+
+from memory import registry
+from memory.exports import conversations, knowledge
+from memory.exports.models import Alias
+from memory.exports.ports import Key, Port, register
+from memory.memories.models import Memory, MemoryChange, SharingRule
+from memory.notes.models import Note, Revision
+from memory.rounds.models import Message, Round, Stream, Thread
+from memory.search.index import index_memories, index_messages, index_notes
+from memory.spaces.models import Project
+
+registry.hold(Alias, erased_with="upload__space", left_out_of_export="Held only while an import runs.")
+
+register(Project, Port(check=knowledge.check_project))
+register(
+    Note,
+    Port(
+        derived=["tokens", "links", "link_names"],
+        keys=[
+            Key(["created_at", "front_matter", "body", "version"]),
+            Key(["path", "front_matter", "body", "trashed_at"]),
+        ],
+        check=knowledge.check_note,
+        admit=knowledge.admit_notes,
+        settle=index_notes,
+    ),
+)
+register(Revision, Port(check=knowledge.check_revision, admit=knowledge.admit_revisions))
+
+register(
+    Stream, Port(derived=["session_id"], check=conversations.check_stream, finish=conversations.drop_empty_streams)
+)
+register(Thread, Port(finish=conversations.drop_empty_threads))
+register(
+    Round,
+    Port(
+        derived=["expiry_is_fixed", "fixed_expiry"],
+        computed=["expires_at"],
+        ordered=lambda rounds: rounds.select_related("space__application", "thread__stream").order_by(
+            "thread", "index"
+        ),
+        keys=[Key(["thread", "index", "created_at"])],
+        cites=["project"],
+        check=conversations.check_round,
+        admit=conversations.admit_rounds,
+        finish=conversations.drop_empty_rounds,
+    ),
+)
+register(
+    Message,
+    Port(
+        ordered=lambda messages: messages.order_by("thread", "sequence"),
+        keys=[Key(["thread", "fingerprint"], ~Q(fingerprint="")), Key(["round", "sequence", "created_at"])],
+        check=conversations.check_message,
+        admit=conversations.admit_messages,
+        settle=index_messages,
+    ),
+)
+
+register(
+    Memory,
+    Port(
+        derived=["lookup_keys"],
+        keys=[Key(["text", "status", "speaker", "own", "data_source", "project"]), Key(["text", "created_at"])],
+        cites=["project"],
+        made_into="distilled_into",
+        check=knowledge.check_memory,
+        admit=knowledge.admit_memories,
+        settle=index_memories,
+        finish=knowledge.bury_rejected,
+    ),
+)
+register(MemoryChange, Port(admit=knowledge.admit_changes))
+register(SharingRule, Port(cites=["project"], needs_person=True))

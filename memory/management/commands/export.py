@@ -1,0 +1,32 @@
+import tempfile
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+from django.template.defaultfilters import filesizeformat
+
+from memory.exports.services import export_own
+from memory.people.bootstrap import act_as
+
+
+class Command(BaseCommand):
+    help = "Write everything that a user owns to a zip, which `daybook import` takes."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE")
+        parser.add_argument("--user", required=True, metavar="NAME", help="whose data it is")
+
+    def handle(self, *args: Any, file: Path, user: str, **options: Any) -> None:
+        actor = act_as(user)
+        try:
+            # The file appears only once it is whole, readable by its owner alone.
+            with tempfile.TemporaryDirectory(dir=file.parent, prefix=".daybook-export-") as folder:
+                draft = Path(folder, "export.zip")
+                draft.touch(mode=0o600)
+                with draft.open("wb") as written:
+                    written.writelines(export_own(actor).chunks)
+                draft.replace(file)
+        except OSError as error:
+            raise CommandError(f"Can't write {file}: {error.strerror or error}.") from None
+        self.stdout.write(f"Exported {user} to {file} ({filesizeformat(file.stat().st_size)}).")

@@ -1,0 +1,75 @@
+import subprocess
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.db import connection
+
+from config.runtime.backup import _conninfo
+from config.runtime.programs import ensure_programs
+from memory.jobs import runner
+from memory.memories.models import Memory
+from memory.rounds.models import Message, Round
+from tests.fixtures.people import api
+from tests.fixtures.rounds import say
+from tests.reflection.dream.helpers import dream
+
+MARKER = "Zqxmarker"
+SECRET = f"For the Falcon launch we decided to print {MARKER} posters."
+OTHERS = ["For the Falcon launch we decided to hire 2 bands.", "For the Falcon launch we decided to rent Pier 9."]
+
+
+@dataclass
+class Lived:
+    memory: Memory
+    message: Message
+    result: Memory
+
+
+def live_through(actor):
+    """The marker is said, summarised, reflected on, dreamt of and recalled."""
+    client = api(actor)
+    sent = {"messages": [{"role": "user", "content": SECRET, "id": "1"}, {"role": "assistant", "content": "Noted."}]}
+    client.post("/rounds", sent, headers={"Idempotency-Key": "first"})
+    for text in OTHERS:
+        say(actor, text, "Noted.")
+    with_short_window(lambda: say(actor, "Thanks.", "Welcome."))
+    runner.run_to_end("summarise")
+    runner.run_to_end("reflect")
+    Memory.objects.filter(status="pending").update(status="accepted")
+    memory = Memory.objects.get(text__contains=MARKER)
+    client.post(f"/memories/{memory.id}/accept", headers={"Idempotency-Key": "second"})
+    dream(actor, dry_run=True)
+    dream(actor)
+    client.post("/recall", {"query": f"What about the {MARKER} posters?"})
+
+    result = Memory.objects.get(method="dream", text__contains=MARKER)
+    assert Round.objects.filter(summary__contains=MARKER).exists()
+    return Lived(memory, Message.objects.get(content=SECRET), result)
+
+
+def with_short_window(act):
+    usual, settings.DAYBOOK_VERBATIM_ROUNDS = settings.DAYBOOK_VERBATIM_ROUNDS, 1
+    try:
+        act()
+    finally:
+        settings.DAYBOOK_VERBATIM_ROUNDS = usual
+
+
+def tables_holding(text=MARKER):
+    """Every table, read from inside the test's transaction."""
+    found = []
+    with connection.cursor() as cursor:
+        cursor.execute("SET CONSTRAINTS ALL IMMEDIATE; SET CONSTRAINTS ALL DEFERRED")
+        for table in connection.introspection.table_names():
+            patterns = [f"%{text}%", f"%{text.encode().hex()}%"]
+            cursor.execute(f'SELECT 1 FROM "{table}" t WHERE t::text ILIKE ANY(%s) LIMIT 1', [patterns])
+            found += [table] * cursor.rowcount
+    return found
+
+
+def stored_bytes():
+    """A dump of what has been committed, and every stored file, in lower case."""
+    program = ensure_programs(settings.DAYBOOK_CACHE_DIR) / "pg_dump"
+    dump = subprocess.run([program, "--data-only", "--dbname", _conninfo()], capture_output=True, check=True).stdout
+    files = [path.read_bytes() for path in (settings.DAYBOOK_HOME / "media").rglob("*") if path.is_file()]
+    return b"".join([dump, *files]).lower()

@@ -1,0 +1,226 @@
+from datetime import timedelta
+
+import pytest
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from memory.applications.services import create_application
+from memory.erasure import replay, services
+from memory.erasure.models import Erasure
+from memory.history import summaries
+from memory.jobs import runner
+from memory.keys.services import create_key
+from memory.memories.models import Memory
+from memory.memories.sharing import share_memory
+from memory.memories.verdicts import trash_memory
+from memory.notes.models import Note
+from memory.notes.services import create_note, trash_note
+from memory.people.models import User
+from memory.rounds.models import Message, Round, Stream
+from memory.rounds.recording import record_round
+from reflection.profile.models import ProfileLine
+from reflection.signals.models import Signal
+from tests.fixtures.memories import learn, remember, texts
+from tests.fixtures.people import Api, agent, api, pages
+from tests.fixtures.rounds import say
+from tests.memory.erasure.helpers import MARKER, tables_holding
+from tests.memory.imports.helpers import imported
+from tests.memory.imports.samples import lines, said
+
+LIKING = f"I prefer {MARKER} tea in the morning."
+
+
+def test_the_counts_come_first_and_change_nothing(owner, team):
+    learn(owner, LIKING)
+    memory = Memory.objects.get()
+    share_memory(owner, memory_id=memory.id, space=team.id)
+    assert ProfileLine.objects.filter(text=LIKING).exists()
+
+    counts = api(owner).get(f"/memories/{memory.id}/erasure").json()
+    assert counts == {"users": 0, "notes": 0, "messages": 0, "memories": 2, "signals": 0, "quotes": 1}
+    assert (Memory.objects.count(), Erasure.objects.count()) == (2, 0)
+    assert api(owner).post(f"/memories/{memory.id}/erase").json() == counts
+    assert tables_holding() == []
+
+
+@pytest.mark.parametrize("text", [LIKING, "我喜欢在早上喝茉莉花茶。"])
+def test_an_erased_memory_is_blanked_wherever_it_was_repeated_and_not_learned_again(owner, text):
+    sent = [{"role": "user", "content": f"Hello there. {text}", "id": "1"}]
+    record_round(owner, messages=sent)
+    call = {"type": "tool_use", "id": "c", "name": "remember", "input": {"text": text}}
+    record_round(owner, messages=[{"role": "assistant", "content": [call]}], data_source="other")
+
+    services.erase_memory(owner, memory_id=remember(owner, text).id)
+
+    assert tables_holding(text[2:10]) == []
+    assert Message.objects.get(role="user").content == "Hello there. [erased]"
+    assert not record_round(owner, messages=sent).stored
+    learn(owner, text)
+    assert not Memory.objects.exists()
+
+
+def test_a_few_common_words_are_not_blanked_in_other_messages(owner):
+    say(owner, "I like tea cakes.")
+    services.erase_memory(owner, memory_id=remember(owner, "I like tea").id)
+    assert Message.objects.get(role="user").content == "I like tea cakes."
+
+
+def test_erasing_a_correction_brings_back_what_it_ended(owner):
+    remember(owner, "I live in Kyoto.", on=1)
+    services.erase_memory(owner, memory_id=remember(owner, "I moved to Osaka.", on=2).id)
+    assert texts() == ["I live in Kyoto."]
+
+
+def test_a_signal_goes_with_its_message_and_a_memory_said_twice_stays(owner):
+    learn(owner, f"The {MARKER} lease runs out on 15 March.", "I prefer green tea.", "I prefer green tea.")
+    assert Signal.objects.exists()
+    first, second, _third = Message.objects.filter(role="user").order_by("sequence")
+
+    assert services.erase_message(owner, message_id=first.id)["signals"] == 1
+    assert services.erase_message(owner, message_id=second.id)["memories"] == 0
+    assert tables_holding() == []
+    assert Memory.objects.get().sources.count() == 1
+
+
+def test_a_summary_made_while_a_quote_was_erased_is_not_stored(owner, monkeypatch):
+    say(owner, LIKING)
+    Round.objects.update(summary_due=True)
+    memory = remember(owner, LIKING)
+    monkeypatch.setattr(summaries, "_extract", lambda *_: services.erase_memory(owner, memory_id=memory.id) and LIKING)
+    summaries._summarise(Round.objects.get())
+    assert tables_holding() == []
+
+
+def test_an_erased_stream_is_not_imported_again_and_keeps_what_was_learned_unless_asked(owner):
+    talk = lines(said("I prefer green tea.", "talk"))
+    imported(owner, talk)
+    runner.run_to_end("reflect")
+    stream = Stream.objects.get()
+
+    assert services.count_stream(owner, stream_id=stream.id, learned=True) == {"messages": 1, "memories": 1}
+    assert services.erase_stream(owner, stream_id=stream.id) == {"messages": 1}
+    assert texts() == ["I prefer green tea."]
+    assert imported(owner, talk).messages == 0
+
+
+def test_emptying_the_trash_takes_only_the_trash_of_the_named_space(owner, team):
+    for space in (None, team.id):
+        trash_note(owner, note_id=create_note(owner, space=space, body="Old.").id)
+    create_note(owner, body="Current.")
+    memory = remember(owner, "The shop opens at nine.")
+    share_memory(owner, memory_id=memory.id, space=team.id)
+    trash_memory(owner, memory_id=memory.id)
+
+    emptied = api(owner).post("/trash/erase").json()
+
+    assert (emptied["notes"], emptied["memories"]) == (1, 1)
+    assert sorted(Note.objects.values_list("body", "space")) == [
+        ("Current.", owner.user.personal_space_id),
+        ("Old.", team.id),
+    ]
+    assert Memory.objects.get().space_id == team.id
+
+
+def test_no_key_erases(owner):
+    say(owner)
+    note, memory = create_note(owner, body="Plan."), remember(owner, "The shop opens at nine.")
+    rows = {"notes": note, "memories": memory, "messages": Message.objects.first(), "streams": Stream.objects.get()}
+    paths = ["/trash", f"/users/{owner.user.id}", *(f"/{name}/{row.id}" for name, row in rows.items())]
+    client = agent(owner)
+    assert {client.post(f"{path}/erase").status_code for path in paths} == {403}
+
+
+def test_a_space_keeps_an_owner_and_a_tenant_an_admin(owner, teammate, team, tenant_admin, superuser):
+    client = api(tenant_admin)
+    refusal = client.post(f"/users/{owner.user.id}/erase")
+    assert (refusal.status_code, "Team" in refusal.text) == (409, True)
+    assert client.post(f"/users/{tenant_admin.user.id}/erase").status_code == 409
+    assert client.post(f"/users/{superuser.user.id}/erase").status_code == 403
+    assert api(superuser).post(f"/users/{superuser.user.id}/erase").status_code == 409
+    assert api(owner).post(f"/users/{teammate.user.id}/erase").status_code == 403
+
+
+@pytest.fixture
+def bot(tenant_admin):
+    application = create_application(tenant_admin, name="Bot", idle_expiry_days=30)
+    secret = create_key(tenant_admin, name="Bot", scope="delegate", application=application.id).secret
+    for name in ("shop/ann", "bob"):
+        Api(secret, {"Daybook-User": name}).post("/notes", {"body": f"About {name}"})
+    return application, Api(secret)
+
+
+def test_an_application_exports_and_erases_its_own_users(bot, tenant_admin):
+    application, client = bot
+    path = f"/applications/{application.id}/users/shop/ann"
+    assert client.get(f"{path}/export").getvalue().startswith(b"PK")
+    assert api(tenant_admin).get(f"{path}/export").status_code == 403
+    assert client.post(f"/users/{tenant_admin.user.id}/erase").status_code == 404
+    assert client.get(f"/users/{client.get(path).json()['id']}/erasure").json()["notes"] == 1
+
+    assert client.delete(path).status_code == 204
+    assert [client.get(gone).status_code for gone in (path, f"{path}/export")] == [404, 404]
+    assert tables_holding("shop/ann") == []
+    assert api(tenant_admin).delete(f"/applications/{application.id}").status_code == 204
+    assert tables_holding("About bob") == []
+
+
+def test_only_an_applications_idle_users_expire(bot):
+    User.objects.update(last_seen_at=timezone.now() - timedelta(days=31))
+    User.objects.filter(external_id="bob").update(last_seen_at=timezone.now() - timedelta(days=29))
+    runner.run_to_end("expire-users")
+    assert sorted(user.name for user in User.objects.all()) == ["bob", "tenant-admin"]
+
+
+def test_each_page_asks_with_counts_before_it_erases(owner, team):
+    say(owner)
+    say(owner, data_source="other")
+    note, memory = create_note(owner, body="Plan."), remember(owner, "The shop opens at nine.")
+    trash_note(owner, note_id=create_note(owner, body="Old.").id)
+    client = pages(owner)
+    assert "Empty the trash" in client.get(reverse("admin:your_data")).text
+    for name, row, label in [
+        ("memory", memory, "Memories"),
+        ("note", note, "Notes"),
+        ("trash", owner.user.personal_space, "Notes"),
+        ("message", Message.objects.filter(thread__stream__data_source="unknown").first(), "Messages"),
+        ("stream", Stream.objects.get(data_source="other"), "Messages"),
+        ("space", team, "be undone"),
+        ("user", owner.user, "Users"),
+    ]:
+        address = reverse(f"admin:{name}_erase", args=[row.id])
+        assert label in client.get(address).text.partition("<main")[2]
+        assert client.post(address, follow=True).status_code == 200
+        assert type(row).objects.filter(id=row.id).exists() == (name == "trash")
+
+
+def test_erasures_made_since_a_backup_are_repeated_over_it(owner, teammate, team, tmp_path):
+    learn(owner, LIKING, f"My locker is {MARKER} 7?")
+    say(owner, f"Hello. I keep {MARKER} bees on the roof.", data_source="garden")
+    say(owner, MARKER, data_source="cleared")
+    note = create_note(owner, body=MARKER)
+    create_note(owner, space=team.id, body=f"{MARKER} for all")
+    create_note(teammate, body=f"{MARKER} of mine")
+    log = tmp_path / "log.jsonl"
+
+    # Rolling back stands in for restoring a backup made here.
+    with transaction.atomic():
+        services.erase_memory(owner, memory_id=Memory.objects.get(text=LIKING).id)
+        services.erase_memory(owner, memory_id=remember(owner, f"I keep {MARKER} bees on the roof.").id)
+        services.erase_message(owner, message_id=Message.objects.get(content__contains="locker").id)
+        services.erase_stream(owner, stream_id=Stream.objects.get(data_source="cleared").id)
+        services.erase_note(owner, note_id=note.id)
+        services.erase_space(owner, space=team.id)
+        services.erase_user(teammate, user_id=teammate.user.id)
+        entries = set(Erasure.objects.values_list("id", flat=True))
+        replay.save_log(log)
+        transaction.set_rollback(True)
+    replay.save_log(log)  # A restore that died is run again.
+    assert MARKER not in log.read_text()
+    assert tables_holding()
+
+    assert replay.replay_log(log) == 8
+    assert tables_holding() == []
+    assert Message.objects.filter(content="Hello. [erased]").exists()
+    assert set(Erasure.objects.values_list("id", flat=True)) == entries
+    assert api(owner).post("/memories", {"text": f"I keep {MARKER} bees on the roof."}).status_code == 409
