@@ -35,10 +35,14 @@ def get_budget(actor: Actor, *, scope: Reference) -> Limits:
 def set_budget(actor: Actor, *, scope: Reference, tokens: int | None = None, items: int | None = None) -> Limits:
     """What is left out returns to the installation's default."""
     found = writable_scope(actor, scope)
+    check_limits(tokens=tokens, items=items)
+    budget = Budget.objects.update_or_create(**found.columns, defaults={"tokens": tokens, "items": items})[0]
+    audit.record(actor, "budget.set", budget, tokens=tokens, items=items)
+    return limits_of(found)
+
+
+def check_limits(*, tokens: int | None, items: int | None) -> None:
     if tokens is not None:
         check_budget("tokens", tokens)
     if items is not None and not 1 <= items <= MOST_ITEMS:
         raise Invalid("items", _("Must be from 1 to %(most)s.") % {"most": f"{MOST_ITEMS:,}"})
-    budget = Budget.objects.update_or_create(**found.columns, defaults={"tokens": tokens, "items": items})[0]
-    audit.record(actor, "budget.set", budget, tokens=tokens, items=items)
-    return limits_of(found)

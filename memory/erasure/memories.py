@@ -32,7 +32,7 @@ def erase_everywhere(actor: Actor, memory: Memory) -> Counts:
             with open_ledger(space, actor) as ledger:
                 ids = _with_twins(space, _with_origins(space, {row.id for row in rows if row.space == space}))
                 copy_ids |= set(Memory.objects.filter(shared_from__in=ids).values_list("id", flat=True))
-                counts += _erase(ledger, ids, holders=_find_holders(ids, everywhere=True))
+                counts += _erase(ledger, ids, holders=_find_holders(ids, everywhere=True), everywhere=True)
         reached = access.writable(actor, Memory).filter(id__in=copy_ids)
     return counts
 
@@ -45,13 +45,13 @@ def erase_trashed(actor: Actor, space: Space) -> Counts:
         return _erase(ledger, ids, holders=_find_holders(ids, everywhere=False)) if ids else Counts()
 
 
-def erase_exactly(actor: Actor | None, memories: QuerySet[Memory]) -> Counts:
+def erase_exactly(actor: Actor | None, memories: QuerySet[Memory], *, everywhere: bool = False) -> Counts:
     """For memories whose messages go too, or have been seen to."""
     counts = Counts()
     for space in list(Space.objects.filter(id__in=memories.values("space")).order_by("id")):
         with open_ledger(space, actor) as ledger:
             ids = set(memories.filter(space=space).values_list("id", flat=True))
-            counts += _erase(ledger, _with_origins(space, ids), holders={})
+            counts += _erase(ledger, _with_origins(space, ids), holders={}, everywhere=everywhere)
     return counts
 
 
@@ -97,23 +97,27 @@ def _find_holders(ids: Collection[UUID], *, everywhere: bool) -> dict[UUID, set[
     return holders
 
 
-def _erase(ledger: Ledger, ids: set[UUID], *, holders: dict[UUID, set[str]]) -> Counts:
+def _erase(ledger: Ledger, ids: set[UUID], *, holders: dict[UUID, set[str]], everywhere: bool = False) -> Counts:
+    """`holders` are messages, with the texts to blank. With `everywhere`, signals in the same words go too."""
     space, texts = ledger.space, set()
     for memory in _each(ids):
         texts |= quotes.wordings(memory)
         _bury(memory)
+        quotes.blank_in_siblings(memory, besides=ids)
     made_from = {made for eraser in registry.memory_erasers for made in eraser(space, ids)}
     going, messages = Memory.objects.filter(id__in=ids | made_from), Message.objects.filter(id__in=holders)
     spoken = {text for found in holders.values() for text in found}
     rows: Sequence[QuerySet[Any]] = (going, messages)
-    counts = traces.erase(Erased(space, rows, texts=texts, quotes=spoken | quotes.distinctive(texts)))
+    counts = traces.erase(
+        Erased(space, rows, texts=texts, quotes=spoken | quotes.distinctive(texts if everywhere else ()))
+    )
     traces.bury_rows(space.id, ids | made_from)
-    log.record(log.Kind.MEMORY, ids)
+    log.record(log.Kind.MEMORY, ids, everywhere=everywhere)
 
     # All leave force before any is released, so that none comes back in the place of another.
     going.update(status=Status.TRASHED)
     for correction in going.filter(supersedes__isnull=False).distinct():
-        corrections.release(ledger, correction)
+        corrections.take_out_of_force(ledger, correction, status=Status.TRASHED, reason=Reason.TRASHED)
     going.delete()
 
     for message in messages.iterator(chunk_size=50):

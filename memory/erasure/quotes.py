@@ -69,7 +69,19 @@ def blank(message: Message, texts: Collection[str], *, whole_calls: bool = False
     message.content, message.tool_calls, message.fingerprint = without(message.content, texts), calls, ""
     message.save(update_fields=["content", "tool_calls", "fingerprint"])
     index_messages([message])
-    for source in MemorySource.objects.filter(message=message):
+    _blank_quotes(MemorySource.objects.filter(message=message), texts)
+
+
+def blank_in_siblings(memory: Memory, *, besides: Collection[UUID]) -> None:
+    """Other memories may quote the same sentence of a message that has expired since."""
+    for source in memory.sources.filter(message=None):
+        said = {"at": source.at, "speaker": source.speaker, "quote__contains": source.quote, "message": None}
+        siblings = MemorySource.objects.filter(memory__space=memory.space_id, **said)
+        _blank_quotes((row for row in siblings if row.memory_id not in besides), distinctive([source.quote]))
+
+
+def _blank_quotes(sources: Iterable[MemorySource], texts: Collection[str]) -> None:
+    for source in sources:
         source.quote = without(source.quote, texts)
         source.save(update_fields=["quote"])
 

@@ -75,6 +75,10 @@ def _repeat(erasure: Erasure) -> bool:
     return target is not None
 
 
+def _memory(memory: Memory, *, everywhere: bool) -> None:
+    memories.erase_exactly(None, Memory.objects.filter(id=memory.id), everywhere=everywhere)
+
+
 def _quote(message: Message, *, spans: list[list[int]], calls: bool) -> None:
     said = {message.content[start:end] for start, end in spans} - {""}
     quotes.blank(message, said, whole_calls=calls)
@@ -106,7 +110,7 @@ def _user(user: User) -> None:
 
 
 _ERASERS: dict[str, tuple[type[Model], Callable[..., object]]] = {
-    Erasure.Kind.MEMORY: (Memory, lambda memory: memories.erase_exactly(None, Memory.objects.filter(id=memory.id))),
+    Erasure.Kind.MEMORY: (Memory, _memory),
     Erasure.Kind.QUOTE: (Message, _quote),
     Erasure.Kind.MESSAGE: (Message, lambda message: messages.erase_message(None, message)),
     Erasure.Kind.ROUND: (Round, _round),

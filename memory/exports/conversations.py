@@ -1,5 +1,6 @@
 """How streams, rounds and messages come in. They join the conversations that the space already has, at the end."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -22,6 +23,8 @@ def check_stream(arrival: Arrival, stream: Stream, record: Mapping[str, Any]) ->
 
 
 def check_round(arrival: Arrival, round_: Round, record: Mapping[str, Any]) -> None:
+    if round_.items and not _are_items(round_.items):
+        round_.items = ""  # They can be made again from its messages.
     if "expires_at" in record:
         round_.expiry_is_fixed = True
         round_.fixed_expiry = read_value(Round._meta.get_field("fixed_expiry"), record["expires_at"], name="expires_at")
@@ -72,6 +75,14 @@ def drop_empty_threads(threads: QuerySet[Thread]) -> None:
 
 def drop_empty_streams(streams: QuerySet[Stream]) -> None:
     streams.filter(threads=None).delete()
+
+
+def _are_items(text: str) -> bool:
+    try:
+        items = json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return isinstance(items, list) and all(isinstance(item, dict) for item in items) and masked(text) == text
 
 
 def _number(arrival: Arrival, rows: Sequence[Round | Message], *, place: str, last: str) -> dict[Any, Thread]:

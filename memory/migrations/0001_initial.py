@@ -56,6 +56,19 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Erasure',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('kind', models.CharField(choices=[('memory', 'Memory'), ('quote', 'Quote'), ('message', 'Message'), ('round', 'Round'), ('stream', 'Stream'), ('note', 'Note'), ('space', 'Space'), ('user', 'User'), ('application', 'Application')], max_length=16)),
+                ('target_id', models.UUIDField(db_index=True)),
+                ('details', models.JSONField(default=dict)),
+            ],
+            options={
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
             name='Message',
             fields=[
                 ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
@@ -184,6 +197,7 @@ class Migration(migrations.Migration):
                 ('conversations', models.PositiveIntegerField(default=0, verbose_name='conversations')),
                 ('messages', models.PositiveIntegerField(default=0, verbose_name='messages')),
                 ('notes', models.PositiveIntegerField(default=0, verbose_name='notes')),
+                ('others', models.PositiveIntegerField(default=0, verbose_name='other rows')),
                 ('known', models.PositiveIntegerField(default=0, verbose_name='already here')),
                 ('errors', models.JSONField(default=list)),
                 ('error_count', models.PositiveIntegerField(default=0, verbose_name='errors')),
@@ -194,6 +208,19 @@ class Migration(migrations.Migration):
                 'verbose_name': 'import',
                 'verbose_name_plural': 'imports',
             },
+        ),
+        migrations.CreateModel(
+            name='Alias',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
+                ('table', models.CharField(max_length=64)),
+                ('exported_id', models.UUIDField()),
+                ('row_id', models.UUIDField(db_index=True, null=True)),
+                ('added', models.BooleanField(default=False)),
+                ('links', models.JSONField(default=dict)),
+                ('upload', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='aliases', to='memory.import')),
+            ],
         ),
         migrations.CreateModel(
             name='JobRun',
@@ -364,6 +391,7 @@ class Migration(migrations.Migration):
                 ('at', models.DateTimeField(verbose_name='time')),
                 ('outcome', models.CharField(choices=[('success', 'Success'), ('refusal', 'Refusal'), ('error', 'Error')], default='success', max_length=8, verbose_name='outcome')),
                 ('metadata', models.JSONField(default=dict)),
+                ('items', models.TextField(default='')),
                 ('receipt_ids', django.contrib.postgres.fields.ArrayField(base_field=models.UUIDField(), default=list, size=None)),
                 ('entities', django.contrib.postgres.fields.ArrayField(base_field=models.CharField(max_length=200), default=list, size=None)),
                 ('summary', models.TextField(default='')),
@@ -371,6 +399,8 @@ class Migration(migrations.Migration):
                 ('summary_due', models.BooleanField(default=False)),
                 ('summary_failures', models.PositiveSmallIntegerField(default=0)),
                 ('reflected_at', models.DateTimeField(null=True)),
+                ('expiry_is_fixed', models.BooleanField(default=False)),
+                ('fixed_expiry', models.DateTimeField(null=True)),
                 ('author', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('project', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='memory.project')),
             ],
@@ -682,6 +712,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='identity',
             constraint=models.UniqueConstraint(fields=('issuer', 'subject'), name='identity_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='alias',
+            constraint=models.UniqueConstraint(fields=('upload', 'table', 'exported_id'), name='alias_once'),
         ),
         migrations.AddConstraint(
             model_name='memorychange',

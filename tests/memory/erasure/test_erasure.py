@@ -224,3 +224,10 @@ def test_erasures_made_since_a_backup_are_repeated_over_it(owner, teammate, team
     assert Message.objects.filter(content="Hello. [erased]").exists()
     assert set(Erasure.objects.values_list("id", flat=True)) == entries
     assert api(owner).post("/memories", {"text": f"I keep {MARKER} bees on the roof."}).status_code == 409
+
+
+def test_another_memory_of_the_same_expired_sentence_loses_its_quote(owner):
+    erased, sibling = remember(owner, LIKING, on=1), remember(owner, "The shop opens at nine.", on=1)
+    sibling.sources.update(quote=f"{LIKING} We open at nine.")
+    services.erase_memory(owner, memory_id=erased.id)
+    assert sibling.sources.get().quote == "[erased] We open at nine."

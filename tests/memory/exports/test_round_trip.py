@@ -68,7 +68,7 @@ def test_everything_comes_back_in_another_account_and_only_once(owner, outsider)
     client = api(outsider)
     assert client.post("/search", {"query": "Open at ten"}).json()["results"][0]["title"] == "plan"
     assert remember(outsider, "I moved to Osaka.").times_said == 2
-    assert client.post("/memories", {"text": "The shop sells coffee."}).status_code == 409
+    assert client.post("/memories", {"text": "The shop sells coffee."}).json()["status"] == "rejected"
 
 
 def test_every_exported_model_can_be_written_to_a_file():
@@ -81,7 +81,7 @@ def test_the_first_format_still_imports(owner):
     upload = imported(owner, zipped(files))
 
     assert added(upload) == sum(json.loads(files["manifest.json"])["rows"].values())
-    assert Note.objects.get(path="shop/plan.md").revisions.count() == 2
+    assert Note.objects.get(path="shop/plan.md").revisions.count() == 3
     assert Memory.objects.get(text="I live in Kyoto.").superseded_by.text == "I moved to Osaka."
     assert Memory.objects.get(method="dream").distilled_from.count() == 2
     assert MemorySource.objects.get(memory__text="I prefer short reports.").message.role == "user"
