@@ -4,6 +4,7 @@ python -m benchmarks.dream
 """
 
 import argparse
+import secrets
 import time
 from datetime import UTC, datetime, timedelta
 
@@ -32,7 +33,7 @@ def _time(size: int, *, report: bool = True) -> tuple[float, float]:
     from memory.search.index import index_memories
     from reflection.dream.services import start_dream
 
-    actor = Actor(add_user(f"dreamer-{size}", tenant="dream", password=""))
+    actor = Actor(add_user(f"dreamer-{size}", tenant="dream", password=secrets.token_urlsafe()))
     space_id = actor.user.personal_space_id
     category = Category.objects.create(space_id=space_id, name="work")
     # The same mix at each size, and all unprotected in one category, which is the most work.

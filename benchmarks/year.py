@@ -4,6 +4,7 @@ python -m benchmarks.year
 """
 
 import argparse
+import secrets
 import sys
 from collections import Counter
 from datetime import UTC, datetime, timedelta
@@ -37,7 +38,7 @@ def main() -> None:
         from memory.people.bootstrap import add_user
         from reflection.lifecycle.thresholds import set_thresholds
 
-        actor = Actor(add_user("diarist", tenant="year", password=""))
+        actor = Actor(add_user("diarist", tenant="year", password=secrets.token_urlsafe()))
         set_thresholds(actor, space="personal", memory_budget=options.budget)
         diary, asked = Diary(seed=options.seed, everyday_share=0.4), dict[str, tuple[UUID, Said]]()
         fullest = reduced_though_protected = 0
