@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 
 from django.core import serializers
+from django.db import transaction
 
 from memory import registry
 from memory.access import Actor
@@ -26,6 +27,7 @@ class Scene:
     text: str = f"{CLUE} {MARKER}"
 
 
+@transaction.atomic
 def set_scene(owner):
     # A tenant admin sees the names of shared spaces, so this one has no marker.
     space = create_space(owner, name="Private", slug="private")

@@ -1,0 +1,1 @@
+"""Programs keep working, and stored data opens."""
