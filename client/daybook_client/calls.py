@@ -21,6 +21,7 @@ class Call(Generic[R]):
     fields: Mapping[str, Any] = field(default_factory=dict)
     all_pages: bool = False  # Gives the `results` of every page, as one list.
     idempotency_key: str | None = None
+    repeatable: bool = True  # False where the server ignores the idempotency key, and a second try has a cost.
     root: str = "/api/v1"
     headers: Mapping[str, str] = field(default_factory=dict)
 

@@ -74,9 +74,8 @@ class _Connection(Routes):
             if error.status == 429 or isinstance(error.__cause__, httpx.ConnectError | httpx.ConnectTimeout):
                 return error.retry_after <= LONGEST_PAUSE
             # It may have been applied. Repeated, a PATCH or DELETE would then report a conflict that isn't one.
-            return call.method in ("GET", "POST", "PUT") and (
-                isinstance(error, Unreachable) or error.status in (502, 503, 504)
-            )
+            is_safe = call.repeatable and call.method in ("GET", "POST", "PUT")
+            return is_safe and (isinstance(error, Unreachable) or error.status in (502, 503, 504))
 
         def pause(state: tenacity.RetryCallState) -> float:
             asked: float = getattr(state.outcome and state.outcome.exception(), "retry_after", 0)

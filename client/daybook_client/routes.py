@@ -58,7 +58,7 @@ class Routes:
 
     @endpoint
     def evidence(self, question: str, **fields: Any) -> Call[dict[str, Any]]:
-        return Call("POST", "/evidence", given(question=question, **fields))
+        return Call("POST", "/evidence", given(question=question, **fields), repeatable=False)
 
     @endpoint
     def record_round(

@@ -65,6 +65,19 @@ def test_a_retry_after_a_lost_reply_writes_once(daybook, monkeypatch):
     assert len(sent) == 2
 
 
+def test_an_evidence_run_is_never_paid_for_twice(down, monkeypatch):
+    sent = []
+
+    def lose_the_reply(**request):
+        sent.append(request)
+        raise httpx.ReadTimeout("lost")
+
+    with Daybook() as daybook, pytest.raises(Unreachable):
+        monkeypatch.setattr(daybook._http, "request", lose_the_reply)
+        daybook.evidence("Who agreed?")
+    assert len(sent) == 1
+
+
 def test_a_refusal_carries_the_apis_error(daybook):
     with pytest.raises(DaybookError) as refusal:
         daybook.search("tea", limit=0)
