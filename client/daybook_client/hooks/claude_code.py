@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -64,23 +65,30 @@ def _fetch(daybook: Daybook, event: Event, project: str | None) -> Handout:
 
 
 def _exchange(server: servers.Server, fetch: Callable[[Daybook], Handout]) -> Handout:
-    """Fetches, then sends what is spooled. One deadline covers it all, name lookups and slow replies too."""
+    """Fetches while it sends what is spooled. One deadline covers it all, name lookups and slow replies too."""
     handouts = [Handout(warning=f"Daybook at {server.url} didn't answer in time, so no memory was loaded.")]
+    daybook = Daybook(server.url, server.key, timeout=WAIT_SECONDS, retries=0)
 
-    def talk() -> None:
-        with Daybook(server.url, server.key, timeout=WAIT_SECONDS, retries=0) as daybook:
-            try:
-                handouts.append(fetch(daybook))
-            except DaybookError as error:
-                handouts.append(Handout(warning=f"No memory was loaded from Daybook. {error}"))
-            try:
-                sending.send_waiting(daybook)
-            except DaybookError as error:
-                print(f"Turns are kept, to be sent later. {error}", file=sys.stderr)
+    def load() -> None:
+        try:
+            handouts.append(fetch(daybook))
+        except DaybookError as error:
+            handouts.append(Handout(warning=f"No memory was loaded from Daybook. {error}"))
 
-    thread = threading.Thread(target=talk, daemon=True)
-    thread.start()
-    thread.join(WAIT_SECONDS)
+    def send() -> None:
+        try:
+            sending.send_waiting(daybook)
+        except DaybookError as error:
+            print(f"Turns are kept, to be sent later. {error}", file=sys.stderr)
+
+    deadline = time.monotonic() + WAIT_SECONDS
+    threads = [threading.Thread(target=work, daemon=True) for work in (load, send)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join(deadline - time.monotonic())
+    if not any(thread.is_alive() for thread in threads):
+        daybook.close()
     return handouts[-1]
 
 
