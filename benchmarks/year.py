@@ -130,6 +130,7 @@ def _dream(actor: "Actor", diary: Diary, asked: dict[str, tuple[UUID, Said]], qu
 
 
 def _measure(actor: "Actor", questions: list[Said]) -> dict[str, int]:
+    from contexts.sessions.services import start_session
     from memory.categories.summaries import IN_USE, summarise
     from memory.memories.models import Memory
     from memory.search.services import search
@@ -154,7 +155,7 @@ def _measure(actor: "Actor", questions: list[Said]) -> dict[str, int]:
         "Of those, in kinds that Dream may merge": sum(
             count for memory, count in tokens.items() if memory.kind not in ("fact", "milestone")
         ),
-        "Tokens of the capped summaries": sum(count_tokens(summary.text) for summary in loaded),
+        "Tokens of a session start": start_session(actor).tokens,
         "Statements in the capped summaries": len(ids) + merged,
     }
 

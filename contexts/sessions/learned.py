@@ -48,6 +48,8 @@ def profile_and_memory_items(actor: Actor) -> Iterator[Item]:
     learned = [line.memory_id for line in lines if line.memory_id and vars(line)["method"] != Memory.Method.DIRECT]
     summaries = preloaded_summaries(actor, without=learned)
     summarised = {memory.id for summary in summaries for memory in summary.memories}
+    if lines and summarised:  # A line stays when Dream merges its memory, and the result then says it.
+        summarised |= set(Memory.objects.filter(distilled_into__in=summarised).values_list("id", flat=True))
     unsaid = [line for line in lines if line.edited or line.memory_id not in summarised]
     for section, members in groupby(unsaid, key=lambda line: line.section):
         yield _section(actor, section, [_line(line) for line in members])

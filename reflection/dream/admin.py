@@ -18,7 +18,7 @@ from reflection.dream import services
 LOG: Crumb = (_("Dream log"), reverse_lazy("admin:dreams"))
 PAGE_SIZE = 25
 
-add_link(Link(Section.KNOWLEDGE, LOG[0], "bedtime", "admin:dreams", order=62))
+add_link(Link(Section.KNOWLEDGE, LOG[0], "bedtime", "admin:dreams", order=47))
 
 
 @page("dreams/", "dreams")

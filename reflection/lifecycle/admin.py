@@ -29,7 +29,7 @@ STAGES = {
     Stage.PRUNED: (_("Nothing, until someone restores it"), "#9ca3af"),
 }
 
-add_link(Link(Section.KNOWLEDGE, _("Lifecycle"), "timeline", "admin:lifecycle", order=60))
+add_link(Link(Section.KNOWLEDGE, _("Lifecycle"), "timeline", "admin:lifecycle", order=46))
 
 
 class ThresholdsForm(Form):
@@ -113,6 +113,6 @@ def outlook(request: HttpRequest, actor: Actor, memory: Memory) -> str:
     context = {
         "memory": memory,
         "outlook": services.get_outlook(actor, memory_id=memory.id),
-        "seen": STAGES[Stage(memory.stage)][0],
+        "seen": STAGES[Stage.ACTIVE if memory.stage == Stage.RECENT else Stage(memory.stage)][0],  # With no summary.
     }
     return render_to_string("lifecycle/outlook.html", context)

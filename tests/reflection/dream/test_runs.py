@@ -50,6 +50,13 @@ def test_a_run_through_the_api(owner):
     assert sources[0].id in [hit.id for hit in search(owner, query="Falcon posters")]
 
 
+def test_a_session_does_not_say_a_merged_preference_twice(owner):
+    decide(owner, "I like my reports in tables.", "I like my reports short.", kind="preference")
+    dream(owner)
+    session = start_session(owner).text
+    assert (session.count("reports"), "in tables; short" in session) == (1, True)
+
+
 def test_a_dry_run_and_a_second_run_change_nothing(owner):
     decide(owner, *FALCON, "We decided to repaint the kitchen.")
     before = state()
@@ -218,7 +225,8 @@ def test_an_erased_source_is_in_no_result_history_or_log(owner, left_earlier):
     erasing.forget(source.space, [source.id])
     source.delete()
     assert results().get().text == MERGED.replace("; to hire Marta Quill as the host", "")
-    services.undo_dream(owner, dream_id=run.id) if left_earlier else None
+    if left_earlier:
+        services.undo_dream(owner, dream_id=run.id)
     for model in (Memory, MemoryChange, DreamChange, Passage):
         assert "Quill" not in str(list(model.objects.values()))
 
