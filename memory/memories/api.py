@@ -91,7 +91,9 @@ class MemoryReply(Reply):
     sources = MemorySourceReply(many=True, source="evidence")
     summary = serializers.CharField(help_text="What an agent sees while it is recent or compressed; otherwise blank.")
     distilled_into = serializers.UUIDField(source="distilled_into_id", allow_null=True, help_text="A Dream result.")
-    distilled_from = serializers.PrimaryKeyRelatedField[Memory](many=True, read_only=True)
+    distilled_from = serializers.PrimaryKeyRelatedField[Memory](
+        many=True, read_only=True, pk_field=serializers.UUIDField()
+    )
 
 
 class MemoryChangeReply(Reply):
