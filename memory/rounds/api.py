@@ -2,7 +2,7 @@ from memory.notes.api import NoteReply
 from memory.rest.fields import PageQuery, SpacePageQuery
 from memory.rest.operations import Operation
 from memory.rest.routes import route
-from memory.rounds import browsing, chat_routes, clearing, recording, services
+from memory.rounds import browsing, chat_routes, clearing, item_routes, recording, services
 from memory.rounds.serializers import (
     ClearedReply,
     ClearQuery,
@@ -53,5 +53,6 @@ urlpatterns = [
         get=Operation(browsing.list_messages, "List a conversation's messages", query=PageQuery, reply=MessageReply),
     ),
     route("messages/<uuid:message_id>", get=Operation(browsing.get_message, "Read a message", reply=MessageReply)),
+    *item_routes.patterns,
     *chat_routes.patterns(),
 ]

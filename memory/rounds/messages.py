@@ -75,6 +75,11 @@ def masked_metadata(place: str, metadata: Mapping[str, Any] | None) -> Metadata:
     return {key: _masked_value(key, value) if isinstance(value, str) else value for key, value in checked.items()}
 
 
+def masked_field(key: str, value: str) -> str:
+    """One text of a JSON object, which may itself be JSON."""
+    return _masked_value(key, _masked_json(value))
+
+
 def _masked_value(key: str, value: str) -> str:
     """The key is what tells that a value is a password."""
     label = f"{key}: "

@@ -69,23 +69,50 @@ def record_round(
     if outcome == Round.Outcome.ERROR or not said:
         return Recorded(Stream(space=space, data_source=data_source).make_session_id())
     fingerprinted = [(_fingerprint(data_source, conversation, message), message) for message in said]
-    streams = Stream.objects.select_for_update(no_key=True)
-    stream = streams.get_or_create(space=space, data_source=data_source, imported=False)[0]
-    thread = Thread.objects.get_or_create(space=space, stream=stream, conversation=conversation)[0]
+    thread = open_thread(space, data_source, conversation)
     new = _without_repeats(thread, fingerprinted)
     if not new:
         holder = _messages_known_as(thread, [fingerprint for fingerprint, _message in fingerprinted]).last()
-        repeat = _recorded(holder.round, stored=False) if holder else Recorded(stream.session_id)
+        repeat = _recorded(holder.round, stored=False) if holder else Recorded(thread.stream.session_id)
         transaction.set_rollback(True)  # So that no empty stream or conversation is left.
         return repeat
     # The clock is read under the lock, so that times rise with indexes.
     round_.thread, round_.at = thread, at or timezone.now()
-    stored = _store(space, round_, new)
-    index_messages(stored)
+    store_round(actor, round_, new)
+    return _recorded(round_, stored=True)
+
+
+def open_thread(space: Space, data_source: str, conversation: str) -> Thread:
+    """With its stream locked. The caller has checked the rights."""
+    streams = Stream.objects.select_for_update(no_key=True)
+    stream = streams.get_or_create(space=space, data_source=data_source, imported=False)[0]
+    return Thread.objects.get_or_create(space=space, stream=stream, conversation=conversation)[0]
+
+
+def store_round(actor: Actor, round_: Round, said: Sequence[tuple[str, NewMessage]]) -> None:
+    """At the end of an open thread. Each message comes after its fingerprint."""
+    thread = round_.thread
+    thread.last_index = round_.index = thread.last_index + 1
+    round_.entities = round_entities((message for _fingerprint, message in said), round_.space.policy.glossary)
+    round_.save(force_insert=True)
+    stored = store_messages(round_, said)
     audit.record(actor, "round.create", round_, messages=len(stored))
     window.queue_summaries(thread)
     signals.round_stored.send(Round, actor=actor, round=round_, messages=stored)
-    return _recorded(round_, stored=True)
+
+
+def store_messages(round_: Round, said: Sequence[tuple[str, NewMessage]]) -> list[Message]:
+    thread = round_.thread
+    row = {"space": round_.space, "thread": thread, "round": round_, "at": round_.at}
+    messages = Message.objects.bulk_create(
+        Message(**row, **vars(message), sequence=sequence, fingerprint=fingerprint)
+        for sequence, (fingerprint, message) in enumerate(said, thread.last_sequence + 1)
+    )
+    thread.last_sequence = messages[-1].sequence
+    thread.written_at, thread.ended_at = timezone.now(), None
+    thread.save(update_fields=["last_index", "last_sequence", "written_at", "ended_at"])
+    index_messages(messages)
+    return messages
 
 
 def check_address(data_source: str | None, conversation: str | None) -> tuple[str, str]:
@@ -145,22 +172,6 @@ def _without_repeats(thread: Thread, said: Sequence[tuple[str, NewMessage]]) -> 
 
 def _messages_known_as(thread: Thread, fingerprints: Sequence[str]) -> QuerySet[Message]:
     return thread.messages.filter(fingerprint__in=fingerprints).exclude(fingerprint="").order_by("sequence")
-
-
-def _store(space: Space, round_: Round, said: Sequence[tuple[str, NewMessage]]) -> list[Message]:
-    thread = round_.thread
-    round_.index = thread.last_index + 1
-    round_.entities = round_entities((message for _fingerprint, message in said), space.policy.glossary)
-    round_.save(force_insert=True)
-    row = {"space": space, "thread": thread, "round": round_, "at": round_.at}
-    messages = Message.objects.bulk_create(
-        Message(**row, **vars(message), sequence=sequence, fingerprint=fingerprint)
-        for sequence, (fingerprint, message) in enumerate(said, thread.last_sequence + 1)
-    )
-    thread.last_index, thread.last_sequence = round_.index, messages[-1].sequence
-    thread.written_at, thread.ended_at = timezone.now(), None
-    thread.save(update_fields=["last_index", "last_sequence", "written_at", "ended_at"])
-    return messages
 
 
 def _recorded(round_: Round, *, stored: bool) -> Recorded:

@@ -1,0 +1,1 @@
+"""Daybook behind the memory interfaces of agent frameworks. Each needs the extra of its own name."""
