@@ -4,6 +4,7 @@ from contextlib import contextmanager
 from copy import copy
 from datetime import date
 from typing import Any, Self, TypeVar
+from urllib.parse import quote
 from uuid import UUID, uuid4
 
 import httpx
@@ -53,8 +54,8 @@ class _Connection(Routes):
         """Built once for all attempts, so that a POST keeps its idempotency key."""
         headers = {
             "Authorization": f"Bearer {self._key}",
-            "Daybook-User": self._user,
-            "Daybook-Timezone": self._timezone,
+            "Daybook-User": self._user and _as_header(self._user),
+            "Daybook-Timezone": self._timezone or None,
             **call.headers,
         }
         request: dict[str, Any] = {"method": call.method, "url": f"{self.url}{call.root}{call.path}"}
@@ -64,8 +65,8 @@ class _Connection(Routes):
             request["content"] = json.dumps(call.fields, default=_jsonable).encode()
             headers["Content-Type"] = "application/json"
         if call.method == "POST":
-            headers["Idempotency-Key"] = call.idempotency_key or uuid4().hex
-        return {**request, "headers": {name: value.encode() for name, value in headers.items() if value}}
+            headers["Idempotency-Key"] = _as_header(call.idempotency_key or uuid4().hex)
+        return {**request, "headers": {name: value.encode() for name, value in headers.items() if value is not None}}
 
     def _retry_policy(self, call: Call[Any]) -> dict[str, Any]:
         def is_worth_retrying(error: BaseException) -> bool:
@@ -148,6 +149,12 @@ class AsyncDaybook(_Connection):
 
     async def __aexit__(self, *error: object) -> None:
         await self.close()
+
+
+def _as_header(text: str) -> str:
+    """As it is where a header can carry it, and otherwise as RFC 8187 spells it."""
+    is_plain = text.isascii() and text.isprintable() and text == text.strip() and not text.upper().startswith("UTF-8''")
+    return text if is_plain else f"UTF-8''{quote(text, safe='')}"
 
 
 def _read(response: httpx.Response) -> Any:

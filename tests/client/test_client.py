@@ -78,6 +78,22 @@ def test_an_evidence_run_is_never_paid_for_twice(down, monkeypatch):
     assert len(sent) == 1
 
 
+@pytest.mark.parametrize(
+    ("user", "header"),
+    [
+        ("a@b c", "a@b c"),
+        ("", ""),
+        ("茶", "UTF-8''%E8%8C%B6"),
+        ("a ", "UTF-8''a%20"),
+        ("utf-8''", "UTF-8''utf-8%27%27"),
+    ],
+)
+def test_any_user_id_fits_in_the_header(down, monkeypatch, user, header):
+    with Daybook(user=user) as daybook:
+        monkeypatch.setattr(daybook, "_attempt", lambda request: request["headers"])
+        assert daybook.me()["Daybook-User"] == header.encode()
+
+
 def test_a_refusal_carries_the_apis_error(daybook):
     with pytest.raises(DaybookError) as refusal:
         daybook.search("tea", limit=0)

@@ -12,6 +12,15 @@ from daybook_client.stdio import projects, upstream
 from daybook_client.stdio.server import build
 from memory.memories.models import Memory
 from memory.spaces.projects import create_project
+from tests.fixtures.people import agent
+from tests.support.mcp import rpc
+
+
+@pytest.fixture
+def saved(saved, owner):
+    """The server loads the SDK at its first request, which on a busy machine outlasts the wait at startup."""
+    rpc(agent(owner), "tools/list")
+    return saved
 
 
 @async_to_sync
