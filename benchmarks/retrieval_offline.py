@@ -51,7 +51,7 @@ class OfflineSpace:
         self.group, self._models = group, models
         self._passages = [(message.get("speaker", ""), message["content"]) for message in group.messages]
         texts = [retell(speaker, content, is_speaker=bool(speaker)) for speaker, content in self._passages]
-        self.is_embedded = models.embedder.multilingual or text.unspaced_share(texts[0]) < 0.3
+        self.is_embedded = models.embedder.multilingual or not text.is_mostly_unspaced(texts[0])
         embeddings = [models.embed(content) if self.is_embedded else None for content in texts]
         self._word_bits = [embedding.word_bits() if embedding else b"" for embedding in embeddings]
         threads: dict[str, int] = {}

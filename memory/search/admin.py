@@ -14,7 +14,7 @@ from memory.pages.forms import Form, date_field, space_choices
 from memory.pages.navigation import Link, Section, add_link
 from memory.pages.site import page, show
 from memory.rounds.models import Message
-from memory.search import embedder, highlight, services, vectors
+from memory.search import embedder, highlight, services, text, vectors
 from memory.search.filters import Filters
 from memory.search.hits import Hit
 from memory.spaces.projects import list_projects
@@ -24,7 +24,7 @@ KIND_NAMES = {"note": _("Note"), "message": _("Message"), "memory": _("Memory")}
 REASONS = {
     "keywords": _("Same words"),
     "meaning": _("Similar meaning"),
-    "context": _("The conversation around it"),
+    "context": _("With the turns around it"),
     "speaker": _("Who said it"),
     "time": _("When it was"),
     "form": _("Reads like a statement"),
@@ -87,6 +87,7 @@ def find(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         related=[result for result in results if _is_related(result.hit)],
         distant=[result for result in results if not _is_related(result.hit)],
         has_embedder=bool(embedder.describe()),
+        is_unread=hits is not None and _is_unread(form.cleaned_data["q"]),
         has_reranker=embedder.has_reranker(),
         owed=vectors.owed(access.readable_space_ids(actor)),
     )
@@ -102,6 +103,11 @@ def _search(actor: Actor, data: dict[str, Any]) -> list[Hit]:
     return services.search(
         actor, query=data["q"], filters=filters, limit=PAGE_SIZE, thorough=data["thorough"], explain=True
     )
+
+
+def _is_unread(query: str) -> bool:
+    model = embedder.get()
+    return model is not None and not model.multilingual and text.is_mostly_unspaced(query)
 
 
 def _is_related(hit: Hit) -> bool:

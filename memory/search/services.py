@@ -90,7 +90,7 @@ def search(
 def _aids(query: Query, corpus: Corpus, *, thorough: bool) -> ranker.Aids:
     aids, ids = ranker.Aids(), corpus.layout.id
     # What a model that reads only English makes of other scripts is noise.
-    is_english = text.unspaced_share(query.text) < 0.3
+    is_english = not text.is_mostly_unspaced(query.text)
     if (model := embedder.get()) and (is_english or model.multilingual):
         try:
             embedding = model.embed_query(query.text)

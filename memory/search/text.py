@@ -74,6 +74,10 @@ def unspaced_share(text: str) -> float:
     return sum(map(len, UNSPACED_RUN.findall(text))) / max(letters, 1)
 
 
+def is_mostly_unspaced(text: str) -> bool:
+    return unspaced_share(text) >= 0.3
+
+
 def is_identifier(term: str) -> bool:
     """Such as order_items or ERR-4012, and not "dairy-free", "and/or", "e.g" or "3.5"."""
     is_joined = len(term) > 4 and bool(_JOINER.search(term))

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable
+from typing import Any
 from uuid import UUID
 
 from django.db import connection
@@ -45,7 +46,7 @@ def embed_some(run: Run) -> bool:
         assert model
         texts = [retell(label, text, is_speaker=bool(traits & Trait.HAS_SPEAKER)) for _, label, text, traits in batch]
         embeddings = model.embed_passages(texts)
-        values = {
+        values: dict[str, Any] = {
             "model": model.name,
             "ids": [row[0] for row in batch],
             "vectors": [HalfVector(embedding.vector).to_text() for embedding in embeddings],

@@ -196,4 +196,4 @@ def _arrange(parts: list[tuple[Segment, Mask]]) -> Corpus:
 def _run_starts(rows: Rows, continues: Mask) -> Rows:
     """For each of `rows`, the first of the unbroken run that it is in."""
     starts = np.r_[True, ~continues][: len(rows)]
-    return np.take(rows, np.flatnonzero(starts)[np.cumsum(starts) - 1])
+    return np.asarray(rows[starts][np.cumsum(starts) - 1], np.intp)

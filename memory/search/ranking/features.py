@@ -62,14 +62,14 @@ def _keywords(window: Window, matches: Matches, *, is_terse: bool) -> Features:
     findable = matches.importance / max(min(float(matches.importance @ matches.found), matches.asked), 1e-6)
 
     def coverage(terms: Mask | Floats) -> Floats:
-        return np.minimum(terms @ findable, 1)  # type: ignore[no-any-return]
+        return np.minimum(terms @ findable, 1)
 
     sittings, of_row = np.unique(rows + corpus.layout.to_sitting[rows], return_inverse=True)
     slots = corpus.slots(sittings)[matches.rows + corpus.layout.to_sitting[matches.rows]]
     in_sitting = matches.table(slots, len(sittings))
     sitting_score = coverage(in_sitting / (in_sitting + 1))
     with_previous = coverage(held[0] | held[1])
-    in_window = coverage(held.any(axis=0))
+    in_window = coverage(held.max(axis=0))
     answers = window.has(Trait.QUESTION, window.previous) & (window.previous != rows)
     return {
         "keywords.score": own,
@@ -165,7 +165,7 @@ def _time(window: Window, query: Query) -> Features:
     layout, rows = window.corpus.layout, window.rows
     if query.period is None:
         return dict.fromkeys(
-            ("time.said_then", "time.said_after", "time.said_near", "time.speaks_of"), np.zeros(len(rows))
+            ("time.said_then", "time.said_after", "time.said_near", "time.speaks_of"), np.zeros(len(rows), np.float32)
         )
     first, last = query.period.first, query.period.last
     day = (layout.at[rows] + query.utc_offset) // DAY + EPOCH_ORDINAL

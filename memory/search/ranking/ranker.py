@@ -51,6 +51,9 @@ class Ranking:
         groups: dict[str, float] = {}
         for name, weight in self.weights.items():
             group = name.partition(".")[0]
+            # What stands alone is its own context.
+            if group == "context" and self.features["form.alone"][place]:
+                group = "meaning" if name.startswith(("context.meaning", "context.words")) else "keywords"
             groups[group] = groups.get(group, 0) + weight * float(self.features[name][place])
         return groups
 
