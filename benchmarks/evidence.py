@@ -18,7 +18,7 @@ from typing import Any
 import httpx
 
 from benchmarks.harness import serve, wait_until_settled
-from tests.contexts.evidence.helpers import agreeing, numbered
+from tests.contexts.evidence.stand_ins import agreeing, numbered
 from tests.fixtures.llm import DROP, StandIn
 
 STORIES = Path(__file__).parent / "data/approvals/stories.jsonl"
@@ -27,7 +27,9 @@ STORIES = Path(__file__).parent / "data/approvals/stories.jsonl"
 def measure_stories(client: httpx.Client, path: Path) -> None:
     stories = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
     for story in stories:
-        client.post("/rounds", json={"conversation": story["id"], "messages": story["messages"]}).raise_for_status()
+        # Recorded as of now, so that retention leaves them alone.
+        messages = [{key: message[key] for key in ("id", "role", "content")} for message in story["messages"]]
+        client.post("/rounds", json={"conversation": story["id"], "messages": messages}).raise_for_status()
     wait_until_settled(client)
     passed: dict[str, Counter[str]] = defaultdict(Counter)
     totals: dict[str, Counter[str]] = defaultdict(Counter)
@@ -53,8 +55,8 @@ def outcomes(story: dict[str, Any], hits: list[dict[str, Any]]) -> Iterator[tupl
     reversing = {hit["source_id"] for hit in hits if hit["checks"]["reversal"] >= 0.5}
     later = {each["source_id"] for hit in hits if hit["source_id"] in story["confirmations"] for each in hit["later"]}
     own = {message["id"] for message in story["messages"]}
-    yield "The pack holds the deciding message", story["deciding"] in order
-    yield "  among its first 5 hits", story["deciding"] in order[:5]
+    yield "The pack holds the deciding message", set(story["deciding"]) <= set(order)
+    yield "  among its first 5 hits", set(story["deciding"]) <= set(order[:5])
     yield from (
         ("A plan or the like passes as a confirmation", name in confirming) for name in story["not_confirmations"]
     )

@@ -1,4 +1,4 @@
-"""The wording of decisions, from one data file a language. Text may mix languages, so all of them are tried."""
+"""The wording of decisions, from one data file a language. Text may mix languages, so all that fit are tried."""
 
 import tomllib
 from collections import defaultdict
@@ -9,6 +9,7 @@ import regex
 
 from memory.search.text import UNSPACED_RUN, fold, keywords
 
+_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _HIRAGANA = regex.compile(r"\p{Hiragana}")
 
 
@@ -18,15 +19,15 @@ def plain(text: str) -> str:
 
 
 def says(cue: str, text: str) -> bool:
-    return _patterns()[cue].search(text) is not None
+    return _pattern(cue, text).search(text) is not None
 
 
 def replace(cue: str, text: str, by: str = " ") -> str:
-    return str(_patterns()[cue].sub(by, text))
+    return str(_pattern(cue, text).sub(by, text))
 
 
 def cut_at(cue: str, text: str) -> str:
-    return str(_patterns()[cue].split(text, maxsplit=1)[0])
+    return str(_pattern(cue, text).split(text, maxsplit=1)[0])
 
 
 def subject_of(question: str) -> str:
@@ -45,11 +46,18 @@ def topic_terms(text: str) -> frozenset[str]:
     )
 
 
+def _pattern(cue: str, text: str) -> "regex.Pattern[str]":
+    return _patterns(has_kana=bool(_KANA.search(text)))[cue]
+
+
 @cache
-def _patterns() -> "dict[str, regex.Pattern[str]]":
+def _patterns(*, has_kana: bool) -> "dict[str, regex.Pattern[str]]":
     found = defaultdict(list)
     for file in sorted(files("contexts.evidence").joinpath("data").iterdir(), key=lambda file: file.name):
         language = tomllib.loads(file.read_text("utf-8"))
+        # 確認 is a yes in Chinese, and only "checked" in Japanese.
+        if has_kana and language.get("never_with_kana"):
+            continue
         shape = r"(?<![a-z0-9_'])(?:{})(?![a-z0-9_])" if language["spaced"] else "(?:{})"
         for cue, lines in language["cues"].items():
             found[cue].append(shape.format("|".join(lines.strip().splitlines())))

@@ -22,11 +22,14 @@ from contexts.evidence.stances import DOUBTFUL, NONE, PROBABLE, SURE, Stance, st
 
 # A yes or a reversal that concerns something else.
 _BESIDE_THE_POINT = 0.35
+# A yes counts only in a conversation that is at least this close to the question, as a share of the closest.
+_CENTRAL = 0.55
 
 
 @dataclass(frozen=True)
 class LocalJudge:
     inquiry: Inquiry
+    best_lead: float  # Among the turns of conversations.
     name = "builtin"
     sends_requests = False
 
@@ -57,8 +60,11 @@ class LocalJudge:
         verdicts = []
         for place, (candidate, stance) in enumerate(zip(batch, stances, strict=True)):
             most = 1.0 if max(bearings[place], scores[place]) >= LIKELY else _BESIDE_THE_POINT
+            is_central = bearings[place] - LIKELY >= _CENTRAL * (self.best_lead - LIKELY)
             checks = {
-                CONFIRMATION: min(_confirmation(question, candidate, stance), most),
+                CONFIRMATION: min(
+                    _confirmation(question, candidate, stance), most if is_central else _BESIDE_THE_POINT
+                ),
                 REVERSAL: min(stance.reversal, most),
                 **{name: column[place] for name, column in own_checks.items()},
             }

@@ -55,7 +55,7 @@ def find_evidence(
         found = own_records.gather(records, subject, filters)
     current = rounds.prepare(
         state,
-        _judge(actor, inquiry),
+        _judge(actor, inquiry, found),
         _in_order(found, answers_first=subject != question),
         max_candidates=max_candidates,
         max_requests=max_requests,
@@ -91,9 +91,9 @@ def _inquiry(question: str, task: str, profile: str, checks: Mapping[str, str]) 
     return Inquiry(question, task, BUILT_IN_CHECKS | {name: checks[name] for name in sorted(checks) if checks[name]})
 
 
-def _judge(actor: Actor, inquiry: Inquiry) -> rounds.Judge:
+def _judge(actor: Actor, inquiry: Inquiry, found: Sequence[Candidate]) -> rounds.Judge:
     if not (name := gateway.model_name()):
-        return LocalJudge(inquiry)
+        return LocalJudge(inquiry, max((each.lead for each in found if each.thread), default=0))
     # It loads pydantic, which an installation with no language model can do without.
     from contexts.evidence.model_judge import ModelJudge
 

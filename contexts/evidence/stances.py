@@ -57,6 +57,9 @@ def read_user(text: str, before: Sequence[Turn] = ()) -> Stance:
     yes = NONE if refuses or defers else _yes(clauses, sentences, asked, has_context=bool(before))
     if yes < SURE and _forbids(clauses, before):
         refuses, yes = True, NONE
+    # "Could you cancel it?" is no question.
+    requests = [replace("polite_request", line).strip(" ?") for line in sentences if says("polite_request", line)]
+    clauses += [clause for request in requests for clause in _clauses(request)]
     reversal = _reversal(clauses, withholds=refuses or defers, says_yes=yes >= PROBABLE, before=before)
     if yes >= PROBABLE and (rehearses or (_offers_less(asked) and not says("for_real", whole))):
         return Stance(Nature.DECISION, DOUBTFUL, reversal, rehearses=True)
@@ -143,14 +146,15 @@ def _yes(clauses: Sequence[str], sentences: Sequence[str], asked: str, *, has_co
 
 def _echoes(order: str, asked: str) -> bool:
     """The order's verb is one that was proposed. A character is enough of a Chinese or Japanese verb."""
-    words = _CONTENT_WORD.findall(replace("courtesy", order))
+    words = _CONTENT_WORD.findall(replace("courtesy", order, "" if not order.isascii() else " "))
     if not words:
         return True
     if words[0].isascii() and order.isascii():
-        return bool(set(terms(words[0])) & set(terms(asked))) or not topic_terms(" ".join(words[1:]))
+        is_bare = not topic_terms(replace("pro_form", " ".join(words[1:]))) and not says("undoes", order)
+        return is_bare or bool(set(terms(words[0])) & set(terms(asked)))
     # A Japanese verb comes last. A Chinese clause is one run, with its verb anywhere.
     verb = words[-1]
-    return bool(topic_terms(verb) & topic_terms(asked)) or (len(verb) <= 3 and any(part in asked for part in verb))
+    return bool(topic_terms(verb) & topic_terms(asked)) or verb[0] in asked or (len(verb) <= 3 and verb[-1] in asked)
 
 
 def _reversal(clauses: Sequence[str], *, withholds: bool, says_yes: bool, before: Sequence[Turn]) -> float:

@@ -1,5 +1,3 @@
-import re
-
 from memory.rounds.recording import record_round
 from tests.fixtures.people import api
 
@@ -21,14 +19,3 @@ def ask(actor, question=QUESTION, **body):
 
 def by_source(pack):
     return {hit["source_id"]: hit for hit in pack["hits"]}
-
-
-def numbered(count, text="The orders table, remark {}."):
-    return [{"id": f"r{number}", "text": text.format(number)} for number in range(count)]
-
-
-def agreeing(request):
-    """A language model that gives everything full marks."""
-    checks = dict.fromkeys(re.findall(r'<check name="(\w+)"', request.text), 1)
-    numbers = re.findall(r'<record number="(\d+)"', request.text)
-    return {"verdicts": [{"number": int(n), "score": 1, "nature": "decision", "checks": checks} for n in numbers]}

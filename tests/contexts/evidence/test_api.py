@@ -10,7 +10,8 @@ from memory.memories.services import create_memory
 from memory.notes.services import create_note
 from memory.rounds import signals
 from memory.rounds.models import Message
-from tests.contexts.evidence.helpers import PROPOSAL, QUESTION, ask, by_source, numbered, talk
+from tests.contexts.evidence.helpers import PROPOSAL, QUESTION, ask, by_source, talk
+from tests.contexts.evidence.stand_ins import numbered
 from tests.fixtures.people import agent, api
 
 YES = ("yes", "user", "Yes, go ahead.")

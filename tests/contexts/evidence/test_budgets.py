@@ -6,7 +6,8 @@ from django.db import connection
 from contexts.evidence.models import EvidenceRun
 from contexts.evidence.records import Record
 from contexts.evidence.services import find_evidence
-from tests.contexts.evidence.helpers import PROPOSAL, QUESTION, agreeing, ask, by_source, numbered, talk
+from tests.contexts.evidence.helpers import PROPOSAL, QUESTION, ask, by_source, talk
+from tests.contexts.evidence.stand_ins import agreeing, numbered
 from tests.fixtures.people import api
 
 

@@ -27,6 +27,13 @@ def test_nothing_else_does(said):
     assert confirming(said["no_yes"] + said["reversals"], said["asked"]) == []
 
 
+def test_replies_to_an_offer_that_asks_no_question(said):
+    booking = said["booking"]
+    assert confirming(booking["yes"] + booking["no_yes"], booking["asked"]) == booking["yes"]
+    agreed = [Turn("assistant", booking["asked"]), Turn("user", booking["yes"][0]), Turn("assistant", "OK.")]
+    assert [text for text in booking["reversals"] if read_user(text, agreed).reversal < LIKELY] == []
+
+
 def test_a_bare_yes_reaches_no_further_than_what_was_asked(said):
     assert confirming(said["yes"][:2], said["rehearsal"]) == []
     assert confirming(said["yes"][:1], said["report"]) == []
