@@ -6,6 +6,7 @@ import time_machine
 from django.test import Client
 from django.utils import timezone
 
+from memory.jobs.runner import run_to_end
 from memory.people.models import User
 from tests.fixtures.people import PASSWORD, Api, agent, api, pages
 
@@ -67,3 +68,11 @@ def test_offboarding_ends_access_and_hands_spaces_over(owner, teammate, team, te
     admin.patch(address, {"is_active": True})
     assert key.get("/me").status_code == 401
     assert User.objects.get(id=owner.user.id).erase_at is None
+
+
+def test_a_leaver_is_erased_on_the_day_and_not_before(owner, tenant_admin):
+    api(tenant_admin).post(f"/users/{owner.user.id}/offboard", {"erase_after_days": 30})
+    assert not run_to_end("erase-leavers")
+    with time_machine.travel(timezone.now() + timedelta(days=31)):
+        assert run_to_end("erase-leavers") == {"users": 1}
+    assert list(User.objects.all()) == [tenant_admin.user]
