@@ -1,0 +1,27 @@
+"""The tenants and users of the load. Run inside `daybook shell`, where all are made in one start of Django."""
+
+import json
+import secrets
+
+from memory.access import Actor
+from memory.keys.services import create_key
+from memory.people.bootstrap import add_user
+from memory.spaces.members import add_member
+from memory.spaces.services import create_space
+
+
+def enrol(*, tenants: int, users: int) -> str:
+    """As JSON, each user's tenant, key and spaces. Every tenant's shared space has the same slug."""
+    people = []
+    for tenant in range(tenants):
+        owner, *others = actors = [
+            Actor(add_user(f"user-{tenant}-{number}", tenant=f"tenant-{tenant}", password=secrets.token_urlsafe()))
+            for number in range(users)
+        ]
+        team = create_space(owner, name="Team", slug="team")
+        for other in others:
+            add_member(owner, space=team.id, username=other.user.username, role="writer")
+        for actor in actors:
+            key = create_key(actor, name="load", scope="write").secret
+            people.append({"tenant": tenant, "key": key, "team": str(team.id)})
+    return json.dumps(people)
