@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from django.db import DatabaseError, connection
+from django.db import Error, connection
 
 
 @contextmanager
@@ -19,5 +19,5 @@ def lease(name: str, *, wait: bool = False) -> Iterator[bool]:
     finally:
         if held:
             # If the connection broke, the lock went with it.
-            with suppress(DatabaseError), connection.cursor() as cursor:
+            with suppress(Error), connection.cursor() as cursor:
                 cursor.execute("SELECT pg_advisory_unlock(hashtextextended(%s, 0))", [name])

@@ -23,6 +23,8 @@ LONGEST_BACKOFF = timedelta(minutes=5)
 BUSY_RETRY_SECONDS = 1
 # How long a wake-up is believed to be in the queue. After that the sweep sends another.
 QUEUED_SECONDS = 30
+# Nearly every write wakes a job, so turns that go well within this time share one record.
+RECORD_SPAN = timedelta(minutes=10)
 
 
 def wake(name: str, unit: object = "", *, forced: bool = False) -> None:
@@ -98,6 +100,24 @@ def work(name: str, unit: str, forced: bool = False) -> None:
 
 
 def _take_turn(job: Job, run: Run, previous: JobRun | None) -> bool:
+    record = _open_record(job, run, previous)
+    try:
+        more = job.work(run)
+    except Exception as error:
+        # Other errors may quote users' text, which a superuser may not read.
+        record.error = error.message[:500] if isinstance(error, DaybookError) else type(error).__name__
+        record.status, record.retry = JobRun.Status.FAILED, True
+        raise
+    else:
+        record.status, record.retry = JobRun.Status.DONE, False
+        return more
+    finally:
+        record.counts |= {name: record.counts.get(name, 0) + count for name, count in run.counts.items()}
+        record.finished_at = timezone.now()
+        record.save()
+
+
+def _open_record(job: Job, run: Run, previous: JobRun | None) -> JobRun:
     attempt = 1
     if previous and previous.retry:
         attempt = previous.attempt + 1
@@ -105,20 +125,10 @@ def _take_turn(job: Job, run: Run, previous: JobRun | None) -> bool:
         previous.error = previous.error or "Interrupted."
         previous.status, previous.retry = JobRun.Status.FAILED, False
         previous.save()
-    record = JobRun.objects.create(job=job.name, unit=run.unit, attempt=attempt)
-    try:
-        more = job.work(run)
-    except Exception as error:
-        # Other errors may quote users' text, which a superuser may not read.
-        record.error = error.message[:500] if isinstance(error, DaybookError) else type(error).__name__
-        record.status = JobRun.Status.FAILED
-        raise
-    else:
-        record.status, record.retry = JobRun.Status.DONE, False
-        return more
-    finally:
-        record.counts, record.finished_at = dict(run.counts), timezone.now()
-        record.save()
+    elif previous and previous.attempt == 1 and not job.schedule and timezone.now() < previous.created_at + RECORD_SPAN:
+        # It stays done meanwhile. If this turn is killed, the sweep finds the work still owed.
+        return previous
+    return JobRun.objects.create(job=job.name, unit=run.unit, attempt=attempt)
 
 
 def _latest(name: str, unit: str) -> JobRun | None:

@@ -41,6 +41,15 @@ def test_a_job_runs_in_turns_to_its_end(steps):
     assert runner.run_to_end("scripted") == {"turns": 3}
 
 
+def test_turns_that_go_well_share_a_record_for_a_while(steps):
+    steps += [False, False, Unavailable("The model is down."), False, False, False]
+    for minutes in (0, 1, 2, 3, 4, 20):
+        with time_machine.travel(timezone.now() + timedelta(minutes=minutes)):
+            runner.work("scripted", "")
+    assert runs() == [("failed", 1, False), ("done", 2, False), ("done", 1, False), ("done", 1, False)]
+    assert [run.counts["turns"] for run in JobRun.objects.order_by("created_at")] == [3, 1, 1, 1]
+
+
 def test_a_failure_is_counted_and_retried_after_a_pause(steps):
     steps += [Unavailable("The model is down."), False]
     runner.work("scripted", "")
