@@ -3,6 +3,8 @@
 import json
 import secrets
 
+from django.conf import settings
+
 from memory.access import Actor
 from memory.keys.services import create_key
 from memory.people.bootstrap import add_user
@@ -12,6 +14,8 @@ from memory.spaces.services import create_space
 
 def enrol(*, tenants: int, users: int) -> str:
     """As JSON, each user's tenant, key and spaces. Every tenant's shared space has the same slug."""
+    # Nobody logs in with these passwords, and hashing them properly would take longer than a short run.
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     people = []
     for tenant in range(tenants):
         owner, *others = actors = [
