@@ -38,7 +38,13 @@ _OWN = "pg_current_xact_id_if_assigned()::text::bigint"
 # A dump restored into a new cluster holds numbers of transactions that haven't happened there.
 _HORIZON = f"greatest(pg_snapshot_xmax(pg_current_snapshot())::text::bigint - 1, {_OWN})"
 _LATEST = f"(SELECT max(written) FROM {{}} WHERE space_id = memory_space.id AND written <= (SELECT {_HORIZON}))"
-_UNSEEN = "space_id = %(space)s AND (written BETWEEN %(first)s AND %(last)s OR written = ANY(%(running)s::bigint[]))"
+# Up to the present, since a row that the search must find may have been written again after the search began.
+_UNSEEN = f"""
+    space_id = %(space)s AND (
+        written BETWEEN %(first)s AND coalesce(%(last)s::bigint, (SELECT {_HORIZON}))
+        OR written = ANY(%(running)s::bigint[])
+    )
+"""
 _REMOVALS = f"SELECT written, passage_ids FROM memory_removal WHERE {_UNSEEN}"
 _PASSAGES = f"""
     SELECT id, thread, position, floor(date_part('epoch', at))::bigint, traits, length, first_day, last_day, terms,
@@ -100,7 +106,8 @@ def trim_removals(run: Run) -> bool:
 
 def _current(space_id: UUID, model: str, latest: int, snapshot: str, own: int | None) -> Corpus:
     _, upper, running = snapshot.split(":")
-    now = _Seen(int(upper), tuple(int(number) for number in [*running.split(","), own] if number))
+    # After a crash, the numbers above the last commit are given out again.
+    now = _Seen(min(int(upper), latest + 1), tuple(int(number) for number in [*running.split(","), own] if number))
     with _loading[space_id.int % len(_loading)]:
         copy = _copies.get(space_id)
         if copy and (copy.model != model or time.time() - copy.used > IDLE_SECONDS):
@@ -108,19 +115,19 @@ def _current(space_id: UUID, model: str, latest: int, snapshot: str, own: int | 
         if copy and copy.seen.includes_all_up_to(latest):
             _keep(space_id, replace(copy, used=time.time()))
             return copy.corpus
-        corpus, writers = _catch_up(space_id, model, copy, now, own)
+        corpus, writers = _catch_up(space_id, model, copy, own)
         # What this transaction wrote may yet be rolled back.
         if own not in writers:
             _keep(space_id, _Copy(corpus, model, now, time.time()))
         return corpus
 
 
-def _catch_up(space_id: UUID, model: str, copy: _Copy | None, now: _Seen, own: int | None) -> tuple[Corpus, set[int]]:
+def _catch_up(space_id: UUID, model: str, copy: _Copy | None, own: int | None) -> tuple[Corpus, set[int]]:
     """Also returns the transactions whose writes it read."""
     everything = {"space": space_id, "model": model, "first": 0, "last": 2**63 - 1, "running": []}
     if copy:
         running = [*copy.seen.running, *([own] if own else [])]
-        unseen = everything | {"first": copy.seen.next, "last": now.next - 1, "running": running}
+        unseen = everything | {"first": copy.seen.next, "last": None, "running": running}
         removals = sql.fetch(_REMOVALS, unseen)
     else:
         unseen = everything

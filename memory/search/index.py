@@ -160,13 +160,17 @@ def _replace(field: str, sources: Sequence[Message | Note | Memory], groups: Ite
     earlier = Passage.objects.filter(**{f"{field}__in": [source.id for source in sources]})
     # Text that hasn't changed keeps its vectors, so appending to a long note costs one piece.
     columns = ("embedded_by", "embedding", "word_bits")
-    known = {row[:2]: row[2:] for row in earlier.values_list("label", "text", *columns)}
+    rows = list(earlier.values_list("id", "space_id", field, "position", "label", "text", *columns))
+    known = {row[4:6]: row[6:] for row in rows}
+    # A piece keeps its id, so that a search that ranked it a moment ago can still read it.
+    ids = {row[1:4]: row[0] for row in rows}
     if known:
         earlier.delete()
     model, owing = embedder.describe(), set()
     passages = (passage for group in groups for passage in group)
     while batch := list(islice(passages, _BATCH)):
         for passage in batch:
+            passage.pk = ids.get((passage.space_id, getattr(passage, f"{field}_id"), passage.position))
             for column, value in zip(columns, known.get((passage.label, passage.text), ()), strict=False):
                 setattr(passage, column, value)
             if model and passage.embedded_by != model:

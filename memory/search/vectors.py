@@ -20,12 +20,14 @@ BATCH = 128
 TURN_SECONDS = 4
 
 # A row that another transaction holds is being replaced or deleted, so waiting for it could only deadlock.
+# One that was written again since it was read has other text.
 _STORE = """
     UPDATE memory_passage passage
     SET embedding = new.vector::halfvec, word_bits = new.bits, embedded_by = %(model)s,
         written = pg_current_xact_id()::text::bigint
-    FROM unnest(%(ids)s::bigint[], %(vectors)s::text[], %(bits)s::bytea[]) AS new(id, vector, bits)
-    WHERE passage.id = new.id
+    FROM unnest(%(ids)s::bigint[], %(vectors)s::text[], %(bits)s::bytea[], %(written)s::bigint[])
+        AS new(id, vector, bits, written)
+    WHERE passage.id = new.id AND passage.written = new.written
       AND passage.id IN (SELECT id FROM memory_passage WHERE id = ANY(%(ids)s::bigint[]) FOR UPDATE SKIP LOCKED)
 """
 
@@ -41,14 +43,16 @@ def spaces_owed(forced: bool) -> list[UUID]:
 
 def embed_some(run: Run) -> bool:
     deadline = time.monotonic() + TURN_SECONDS
-    while batch := list(_owing().filter(space_id=run.unit).values_list("id", "label", "text", "traits")[:BATCH]):
+    owing = _owing().filter(space_id=run.unit).values_list("id", "written", "label", "text", "traits", named=True)
+    while batch := list(owing[:BATCH]):
         model = embedder.get()
         assert model
-        texts = [retell(label, text, is_speaker=bool(traits & Trait.HAS_SPEAKER)) for _, label, text, traits in batch]
+        texts = [retell(row.label, row.text, is_speaker=bool(row.traits & Trait.HAS_SPEAKER)) for row in batch]
         embeddings = model.embed_passages(texts)
         values: dict[str, Any] = {
             "model": model.name,
-            "ids": [row[0] for row in batch],
+            "ids": [row.id for row in batch],
+            "written": [row.written for row in batch],
             "vectors": [HalfVector(embedding.vector).to_text() for embedding in embeddings],
             "bits": [embedding.word_bits() for embedding in embeddings],
         }

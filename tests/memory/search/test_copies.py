@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from memory.jobs import runner
 from memory.rounds.models import Message
-from memory.search import copies, index
+from memory.search import copies, hits, index, vectors
 from memory.search.models import Passage, Removal
 from memory.search.services import search
 from tests.memory.search.rows import NOON, chat, embed, note, texts
@@ -110,3 +110,53 @@ def test_rebuilding_restores_a_lost_index(owner):
     Passage.objects.all().delete()
     assert index.rebuild() == 2
     assert sorted(texts(owner, "tea")) == ["tea message", "tea note"]
+
+
+def meanwhile(monkeypatch, module, name, act):
+    """Runs `act` just before the next call of a function."""
+    original = getattr(module, name)
+
+    def interrupted(*args, **kwargs):
+        monkeypatch.setattr(module, name, original)
+        act()
+        return original(*args, **kwargs)
+
+    monkeypatch.setattr(module, name, interrupted)
+
+
+def rewrite(row, body):
+    row.body = body
+    index.index_notes([row])
+
+
+def test_a_passage_that_gets_its_vector_during_a_search_is_found(owner, monkeypatch):
+    texts(owner, "tea")
+    note(owner, "tea new")
+    meanwhile(monkeypatch, copies, "_catch_up", embed)
+    assert texts(owner, "tea") == ["tea new"]
+
+
+@pytest.mark.parametrize(("module", "step"), [(copies, "_catch_up"), (hits, "read_hits")])
+def test_a_note_that_is_edited_during_a_search_is_found(owner, monkeypatch, module, step):
+    texts(owner, "tea")
+    row = note(owner, "tea")
+    meanwhile(monkeypatch, module, step, lambda: rewrite(row, "tea and cake"))
+    assert texts(owner, "tea") == ["tea and cake"]
+    assert texts(owner, "cake") == ["tea and cake"]
+
+
+def test_a_note_that_is_edited_while_it_is_embedded_gets_the_vector_of_its_new_text(owner, monkeypatch):
+    row, twin = note(owner, "A train timetable."), note(owner, "Green tea.")
+    meanwhile(monkeypatch, vectors, "retell", lambda: rewrite(row, twin.body))
+    embed()
+    assert row.passages.get().word_bits == twin.passages.get().word_bits != b""
+
+
+def test_a_transaction_number_that_is_used_again_after_a_crash_is_seen(owner):
+    note(owner, "tea old")
+    with transaction.atomic():
+        forgotten = note(owner, "undone").passages.get().written
+        transaction.set_rollback(True)
+    texts(owner, "tea")
+    note(owner, "tea new").passages.update(written=forgotten)
+    assert sorted(texts(owner, "tea")) == ["tea new", "tea old"]
