@@ -122,7 +122,7 @@ def _learned_corrections(corpus: Corpus, rows: Rows, allowed: Mask) -> dict[int,
 
 def _squash(points: float) -> float:
     """From 0 to 1, in the same order."""
-    return round(1 / (1 + math.exp(3 - points / 3)), 6)
+    return round(0.5 + math.tanh((points - 9) / 6) / 2, 6)
 
 
 def _explain(hit: Hit, query: Query, typed: str, ranking: ranker.Ranking, place: int, row: int) -> Explanation:

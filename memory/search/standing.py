@@ -19,7 +19,9 @@ _NOT_IN_FORCE = """
     SELECT passage.id FROM muted
     JOIN memory_memory memory ON memory.category_id = muted.id
     JOIN memory_memorysource source ON source.memory_id = memory.id
-    JOIN memory_passage passage ON passage.message_id = source.message_id
+    JOIN memory_message said ON said.id = source.message_id
+    JOIN memory_message echo ON echo.round_id = said.round_id AND (echo.id = said.id OR echo.role = 'assistant')
+    JOIN memory_passage passage ON passage.message_id = echo.id
     WHERE NOT EXISTS (
         SELECT FROM memory_memorysource other JOIN memory_memory heard ON heard.id = other.memory_id
         WHERE other.message_id = source.message_id AND heard.space_id = memory.space_id
@@ -54,7 +56,7 @@ def pending(space_ids: Sequence[UUID]) -> list[int]:
 
 
 def not_in_force(space_ids: Sequence[UUID]) -> list[int]:
-    """Muted, pending, superseded, archived and distilled memories, and the messages that back only muted ones."""
+    """Muted, pending, superseded, archived and dreamt memories; messages and replies behind only muted ones."""
     return [row[0] for row in sql.fetch(_NOT_IN_FORCE, {"spaces": space_ids})]
 
 

@@ -56,7 +56,8 @@ def describe(query: Query, corpus: Corpus, matches: Matches, vector: Floats | No
 
 def _keywords(window: Window, matches: Matches, *, is_terse: bool) -> Features:
     corpus, rows = window.corpus, window.rows
-    top = max(float(matches.scores[rows].max()), 1e-6)
+    # A filter may have left out the neighbour that matches best.
+    top = max(float(matches.scores[window.distinct].max()), 1e-6)
     own, around = window.spread(matches.scores[window.distinct] / top)
     held = matches.held(corpus, window.distinct)[window.slots]
     findable = matches.importance / max(min(float(matches.importance @ matches.found), matches.asked), 1e-6)
@@ -110,8 +111,8 @@ def _meaning(window: Window, vector: Floats, matches: Matches) -> Features:
     floor = float(np.quantile(cosines[embedded], 0.1)) if embedded.sum() >= 20 else min(top, 0.5) - 0.4
     scaled = np.clip((cosines - floor) / max(top - floor, 1e-6), -0.5, 1.2)
     # A passage that still waits for its vector is taken to mean what its keywords say.
-    guessed = matches.scores[window.distinct] / max(float(matches.scores[window.rows].max()), 1e-6)
-    own, around = window.spread(np.where(embedded, scaled, np.minimum(guessed, 1)))
+    guessed = matches.scores[window.distinct] / max(float(matches.scores[window.distinct].max()), 1e-6)
+    own, around = window.spread(np.where(embedded, scaled, guessed))
     answers = window.has(Trait.QUESTION, window.previous) & (window.previous != window.rows)
     # What every passage of a space shares, such as its speakers and its tone, says nothing of any one of them.
     centre = vectors.sum(axis=0) / max(np.float32(embedded.sum()), np.float32(1))

@@ -44,7 +44,7 @@ def describe(
     ):
         total = table @ weights
         base = floor @ weights
-        features[name] = np.where(known, (total - base) / max(total.max() - base, 1e-6), guess)
+        features[name] = np.where(known, np.maximum((total - base) / max(total.max() - base, 1e-6), -2), guess)
         features[f"{name}_each"] = np.where(known, np.clip((table - floor) / span, 0, 1) ** 2 @ weights, guess)
     # Turns whose vectors weren't read count as saying nothing.
     above = np.vstack([np.clip((closest - floor) / span, 0, 1) ** 2, np.zeros_like(floor)])

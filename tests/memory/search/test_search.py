@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from memory.search import index
-from memory.search.services import RELEVANT, search
+from memory.search.services import RELEVANT, Filters, search
 from memory.spaces.models import Space
 from tests.memory.search.rows import NOON, chat, embed, memory, note, texts
 
@@ -176,3 +176,20 @@ def test_relevance_tells_when_nothing_is_related(owner, related, unrelated):
     embed()
     assert search(owner, query=related)[0].relevance >= RELEVANT
     assert all(hit.relevance < RELEVANT for hit in search(owner, query=unrelated))
+
+
+def test_unasked_leaves_out_the_reply_that_echoes_a_muted_memory(owner):
+    said, _ = chat(owner, "I can't eat shellfish.", {"role": "assistant", "content": "Noted: no shellfish."})
+    memory(owner, said.content, muted=True, said_in=said)
+    chat(owner, {"role": "assistant", "content": "Shellfish is in season."})
+    assert texts(owner, "shellfish", unasked=True) == ["Shellfish is in season."]
+
+
+@pytest.mark.parametrize("is_embedded", [True, False])
+def test_points_stay_in_range_when_a_filter_leaves_out_the_only_match(owner, is_embedded):
+    chat(owner, {"content": "Where is the zebra?", "speaker": "Ana"}, {"content": "Outside.", "speaker": "Ben"})
+    if is_embedded:
+        embed()
+    (hit,) = search(owner, query="zebra", filters=Filters(speaker="Ben"), explain=True)
+    assert 0 < hit.score < 1
+    assert all(abs(points) < 20 for points in hit.explanation.points.values())
