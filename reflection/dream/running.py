@@ -77,7 +77,7 @@ def _carry_out(dream: Dream, change: DreamChange, counts: Counter[str]) -> None:
         if change.outcome == Outcome.APPLIED:
             _apply(ledger, change, sources)
         change.save()
-    counts[change.outcome] += 1
+    counts[str(change.outcome)] += 1
 
 
 def _key_summary(memory: Memory) -> Draft:

@@ -1,10 +1,23 @@
+from collections.abc import Mapping
+from typing import Any
+
 from memory import access, registry
 from memory.access import Actor
+from memory.exports.arrival import Arrival
+from memory.exports.ports import Port, register
+from reflection.lifecycle import thresholds
 from reflection.lifecycle.ageing import recalled_since_fading
 from reflection.lifecycle.models import StageCount, Thresholds
 
 registry.hold(Thresholds, erased_with="space")
 registry.hold(StageCount, erased_with="space", left_out_of_export="Figures for a chart, with no content.")
+
+
+def check_thresholds(arrival: Arrival, row: Thresholds, record: Mapping[str, Any]) -> None:
+    thresholds.check(row)
+
+
+register(Thresholds, Port(needs_person=True, check=check_thresholds))
 
 
 @registry.counts_pending

@@ -1,5 +1,6 @@
 """Each space's thresholds, over the installation's defaults."""
 
+from collections.abc import Collection
 from dataclasses import fields
 from itertools import pairwise
 from uuid import UUID
@@ -51,18 +52,24 @@ def set_thresholds(actor: Actor, *, space: Reference, **changes: float | None) -
     home = access.managed_space(actor, space)
     own = Thresholds.objects.select_for_update().get_or_create(space=home)[0]
     for name, value in changes.items():
-        least, most = _RANGES.get(name, (1, MOST_DAYS))
-        if value is not None and not least <= value <= most:
-            raise Invalid(name, _("Must be from %(least)s to %(most)s.") % {"least": least, "most": f"{most:,}"})
         setattr(own, name, value)
-    limits = _over_defaults(own)
-    for earlier, later in pairwise(_IN_ORDER):
-        if getattr(limits, earlier) > getattr(limits, later):
-            name = later if changes.get(later) else earlier
-            raise Invalid(name, _("A memory becomes recent first, then archived, then compressed."))
+    limits = check(own, changed=changes.keys())
     own.save()
     audit.record(actor, "thresholds.update", own)
     runner.wake("lifecycle", home.id)
+    return limits
+
+
+def check(own: Thresholds, *, changed: Collection[str] = NAMES) -> Limits:
+    for name in changed:
+        least, most = _RANGES.get(name, (1, MOST_DAYS))
+        if (value := getattr(own, name)) is not None and not least <= value <= most:
+            raise Invalid(name, _("Must be from %(least)s to %(most)s.") % {"least": least, "most": f"{most:,}"})
+    limits = _over_defaults(own)
+    for earlier, later in pairwise(_IN_ORDER):
+        if getattr(limits, earlier) > getattr(limits, later):
+            name = later if later in changed else earlier
+            raise Invalid(name, _("A memory becomes recent first, then archived, then compressed."))
     return limits
 
 
