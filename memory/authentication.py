@@ -1,5 +1,7 @@
 """From a request's headers to an actor, the same for every way in."""
 
+from urllib.parse import unquote_to_bytes
+
 from django.conf import settings
 from django.http import HttpRequest
 
@@ -11,6 +13,8 @@ from memory.keys.services import KEY_PREFIX, use_key
 from memory.oauth.services import actor_for_access_token
 from memory.oauth.tokens import TOKEN_PREFIX
 from memory.people.login import actor_for_token
+
+_ENCODED = b"UTF-8''"
 
 
 def authenticate(request: HttpRequest) -> Actor:
@@ -54,8 +58,18 @@ def _identify(request: HttpRequest) -> Actor | Delegate:
 
 
 def _header(request: HttpRequest, name: str) -> str:
+    """Empty when it wasn't sent. Text beyond ASCII comes as in RFC 8187: `UTF-8''` and then percent-encoded."""
+    value = request.headers.get(name)
+    if value is None:
+        return ""
     try:
         # WSGI hands over a header's bytes as Latin-1.
-        return request.headers.get(name, "").encode("latin-1").decode()
+        sent = value.encode("latin-1")
+        is_encoded = sent.upper().startswith(_ENCODED)
+        text = (unquote_to_bytes(sent[len(_ENCODED) :]) if is_encoded else sent).decode()
     except UnicodeError:
         raise Invalid(name, "Must be UTF-8.") from None
+    if not text:
+        # The web server empties a header that holds a byte beyond ASCII. Taken as absent, it would pool such users.
+        raise Invalid(name, "Is empty, or isn't ASCII. Send other text percent-encoded after UTF-8'': UTF-8''Jos%C3%A9")
+    return text

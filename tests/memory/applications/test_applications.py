@@ -38,6 +38,18 @@ def test_a_delegate_key_needs_a_user_unless_anonymous_use_is_on(bot, tenant_admi
     assert Api(bot["key"]).get("/me").json()["username"] == "default"
 
 
+def test_a_user_header_that_arrives_empty_is_never_taken_for_no_user(bot, tenant_admin, owner):
+    api(tenant_admin).patch(bot["path"], {"allow_anonymous": True})
+    for client in (as_user(bot, ""), as_user(bot, "UTF-8''"), agent(owner, headers={"Daybook-User": ""})):
+        assert list(client.get("/me").json()["details"]) == ["Daybook-User"]
+
+
+def test_an_id_beyond_ascii_is_sent_encoded(bot):
+    assert as_user(bot, "UTF-8''%E5%B0%8F%E6%9E%97").get("/me").json()["username"] == "小林"
+    assert as_user(bot, "%E5%B0%8F").get("/me").json()["username"] == "%E5%B0%8F"
+    assert [as_user(bot, f"utf-8''{bad}").get("/me").status_code for bad in ("%FF", "%00")] == [400, 400]
+
+
 def test_another_key_may_not_name_a_user(owner):
     assert agent(owner, headers={"Daybook-User": "kai"}).get("/me").status_code == 400
 
