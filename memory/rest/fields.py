@@ -1,6 +1,7 @@
 """Serializer parts that keep to the API's conventions."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -15,9 +16,15 @@ class Input(serializers.Serializer[Any]):
     """A request. A misspelt field is refused, since ignoring it could widen a filter or lose data."""
 
     def to_internal_value(self, data: Any) -> Any:
-        if isinstance(data, Mapping) and (unknown := [name for name in data if name not in self.fields]):
-            raise serializers.ValidationError({name: ["Unknown field."] for name in unknown[:20]})
+        if isinstance(data, Mapping):
+            if unknown := [name for name in data if name not in self.fields]:
+                raise serializers.ValidationError({name: ["Unknown field."] for name in unknown[:20]})
+            data = {name: value for name, value in data.items() if value is not None or self._takes_null(name)}
         return super().to_internal_value(data)
+
+    def _takes_null(self, name: str) -> bool:
+        """Many clients write an unset option as null. Where null means nothing else, it means left out."""
+        return self.fields[name].allow_null or self.fields[name].required
 
 
 class Reply(serializers.Serializer[Any]):
@@ -35,11 +42,12 @@ class Moment(serializers.DateTimeField):
     """ISO 8601. With no zone it is in the user's."""
 
     def to_internal_value(self, value: Any) -> datetime:
-        moment = super().to_internal_value(value)
         # Date arithmetic overflows near the ends of the calendar.
-        if not 1000 <= moment.year <= 9000:
-            raise serializers.ValidationError("The year must be from 1000 to 9000.")
-        return moment
+        with suppress(OverflowError):
+            moment = super().to_internal_value(value)
+            if 1000 <= moment.year <= 9000:
+                return moment
+        raise serializers.ValidationError("The year must be from 1000 to 9000.")
 
 
 @extend_schema_field({"type": "object", "additionalProperties": {}})

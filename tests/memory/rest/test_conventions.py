@@ -120,3 +120,19 @@ def test_the_openapi_schema_is_valid_and_unambiguous():
     validate_schema(schema)
     assert "/api/v1/spaces/{space}/members" in schema["paths"]
     assert [*GENERATOR_STATS._warn_cache, *GENERATOR_STATS._error_cache] == []
+
+
+def test_null_in_an_optional_field_means_left_out(owner):
+    unset = dict.fromkeys(["space", "path", "title", "tags", "metadata"])
+    note = api(owner).post("/notes", {"body": "Tea", **unset, "tags": ["kept"]}).json()
+    changed = api(owner).patch(f"/notes/{note['id']}", {"body": "Coffee", "tags": None}).json()
+    assert (changed["body"], changed["tags"]) == ("Coffee", ["kept"])
+    assert api(owner).post("/notes", {"body": None}).json()["details"] == {"body": ["This field may not be null."]}
+
+
+@pytest.mark.parametrize("at", ["0001-01-01T00:00:00", "9999-12-31T23:59:59", "0001-01-01T00:00:00+14:00"])
+@pytest.mark.parametrize("zone", ["Asia/Tokyo", "America/Lima"])
+def test_a_time_at_an_end_of_the_calendar_is_a_400(owner, zone, at):
+    owner.user.timezone = zone
+    owner.user.save()
+    assert list(api(owner).post("/memories", {"text": "Tea", "at": at}).json()["details"]) == ["at"]
