@@ -39,15 +39,16 @@ class LoadedNoteReply(Reply):
     body = serializers.CharField()
 
 
-class LoadedCategoryReply(Reply):
+class LoadedSummaryReply(Reply):
     id = serializers.UUIDField()
-    name = serializers.CharField()
-    summary = serializers.CharField(source="text")
+    kind = serializers.CharField(help_text="category, or profile for a section of the profile.")
+    name = serializers.CharField(source="title")
+    summary = serializers.CharField(source="source.text")
 
 
 class SessionProfileReply(Reply):
     always_load = ReadyList(child=LoadedNoteReply())
-    memory = LoadedCategoryReply(many=True)
+    memory = LoadedSummaryReply(many=True)
 
 
 class IndexEntryReply(Reply):

@@ -10,6 +10,7 @@ from contexts.packing.prefix import Cited, Item, Section
 from memory import markup
 from memory.access import Actor
 from memory.categories.services import preloaded_summaries
+from memory.categories.summaries import Summary
 from memory.memories.models import Memory
 from reflection.profile.models import ProfileLine
 from reflection.profile.services import preloaded_lines
@@ -60,15 +61,20 @@ def profile_and_memory_items(actor: Actor) -> Iterator[Item]:
 
 
 def _line(line: ProfileLine) -> Item:
-    text = block(markup.escape_text(f"- {' '.join(line.text.split())}"))
+    text = block(markup.escape_text(_bullet(line.text)))
     cited = [Cited(line.id, "profile", line.version), *([Cited(line.memory_id, "memory")] if line.memory_id else [])]
     return Item(line.id, "profile", line.text, "profile", _PROFILE[line.section], text, cited)
 
 
 def _section(actor: Actor, section: str, lines: Sequence[Item]) -> Item:
     title, cited = str(ProfileLine.Section(section).label), [entry for line in lines for entry in line.cited]
-    text = join(line.block for line in lines)
-    return Item(uuid5(actor.user.id, section), "profile", title, "profile", _PROFILE[section], text, cited)
+    text, section_id = join(line.block for line in lines), uuid5(actor.user.id, section)
+    summary = Summary(section_id, title, "\n".join(_bullet(line.title) for line in lines), memories=())
+    return Item(section_id, "profile", title, "profile", _PROFILE[section], text, cited, summary)
+
+
+def _bullet(text: str) -> str:
+    return f"- {' '.join(text.split())}"
 
 
 def _relative(due: date, day: date) -> str:

@@ -8,7 +8,7 @@ from contexts.curation.scopes import Scope, personal_scope
 from contexts.packing.prefix import Item, Reason
 from contexts.receipts.models import Receipt
 from contexts.receipts.services import issue_receipt
-from contexts.sessions import learned, overview, pinned
+from contexts.sessions import overview, pinned
 from contexts.sessions.composing import compose
 from memory.access import Actor, Reference
 from memory.spaces.models import Project
@@ -43,7 +43,7 @@ def start_session(actor: Actor, *, project: Reference | None = None, max_tokens:
         items=[_listed(item, None) for item in loaded] + [_listed(item, why) for item, why in composed.left_out],
         profile={
             "always_load": [_note(item.source) for item in loaded if item.section is pinned.PERSONAL],
-            "memory": [item.source for item in loaded if item.section is learned.MEMORY],
+            "memory": [item for item in loaded if item.kind in ("profile", "category")],
         },
         project=_project(actor, found, loaded) if found else None,
         signals=[item.source for item in loaded if item.kind == "signal"],

@@ -40,7 +40,9 @@ def test_a_memory_is_said_once_and_a_mute_takes_its_profile_line(owner):
     in_profile(owner, "I live in Kyoto.")
     reply = start(owner)
     assert (reply["text"].count("potter"), reply["text"].count("Kyoto")) == (1, 1)
-    assert "Kyoto" in reply["profile"]["memory"][0]["summary"]
+    profile, category = reply["profile"]["memory"]
+    assert (profile["kind"], profile["summary"]) == ("profile", "- I am a potter.")
+    assert (category["kind"], "Kyoto" in category["summary"]) == ("category", True)
     assert str(learned.id) in api(owner).get(f"/receipts/{reply['receipt']}").text
     mute_category(owner, category_id=learned.category_id)
     assert start(owner)["text"] == handed(owner, "/context", query="potter")["text"] == ""
