@@ -30,6 +30,7 @@ class Excerpt:
     sequence: int = 0
     title: str | None = None
     path: str | None = None
+    outdated: bool = False  # Something in this message was corrected later.
 
     def day(self, zone: ZoneInfo) -> date:
         return self.at.astimezone(zone).date()
@@ -42,8 +43,8 @@ def write(excerpt: Excerpt, zone: ZoneInfo) -> Block:
     if excerpt.kind == "memory":
         return block(markup.element("memory", text, date=day, by=excerpt.speaker, source=_source(excerpt)))
     # A bare line costs a fifth less than an element, but in a text of several lines one could pass for another turn.
-    if len(text.splitlines()) > 1:
-        return block(markup.element("turn", text, by=_speaker(excerpt)))
+    if excerpt.outdated or len(text.splitlines()) > 1:
+        return block(markup.element("turn", text, by=_speaker(excerpt), outdated=excerpt.outdated))
     return block(markup.escape_text(f"{_speaker(excerpt)}: {text}"))
 
 

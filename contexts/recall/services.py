@@ -1,5 +1,5 @@
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from uuid import UUID
 
 from contexts.packing.blocks import check_budget
@@ -9,6 +9,7 @@ from contexts.recall.excerpts import HIT, Excerpt
 from contexts.receipts.models import Receipt
 from contexts.receipts.services import issue_receipt
 from memory.access import Actor
+from memory.memories.models import Memory, MemorySource
 from memory.memories.services import mark_recalled
 from memory.search.services import MAX_LIMIT, RELEVANT, Filters, Hit, search
 from memory.spaces.models import Project
@@ -67,7 +68,18 @@ def find_candidates(
     ranked += [
         (places[hit_id] * _CONTEXT_DELAY, Candidate(as_hit.get(other.id, other), hit_id)) for hit_id, other in around
     ]
-    return [candidate for _place, candidate in sorted(ranked, key=lambda entry: entry[0])]
+    return _mark_outdated([candidate for _place, candidate in sorted(ranked, key=lambda entry: entry[0])])
+
+
+def _mark_outdated(candidates: list[Candidate]) -> list[Candidate]:
+    """What was said before a correction is still evidence of the past, but must not read as true today."""
+    said = [candidate.excerpt.id for candidate in candidates if candidate.excerpt.kind == "message"]
+    sources = MemorySource.objects.filter(message__in=said, memory__status=Memory.Status.SUPERSEDED)
+    outdated = set(sources.values_list("message_id", flat=True))
+    return [
+        replace(each, excerpt=replace(each.excerpt, outdated=True)) if each.excerpt.id in outdated else each
+        for each in candidates
+    ]
 
 
 def count_use(excerpts: Iterable[Excerpt]) -> None:
@@ -75,7 +87,7 @@ def count_use(excerpts: Iterable[Excerpt]) -> None:
         mark_recalled(memory_ids)
 
 
-_FROM_HIT = [field.name for field in fields(Excerpt) if field.name not in ("via", "text", "sequence")]
+_FROM_HIT = [field.name for field in fields(Excerpt) if field.name not in ("via", "text", "sequence", "outdated")]
 
 
 def _excerpt(hit: Hit) -> Excerpt:

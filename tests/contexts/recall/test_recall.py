@@ -6,6 +6,7 @@ import pytest
 from memory.notes.services import trash_note
 from memory.rounds.recording import record_round
 from tests.contexts.helpers import memory, note, recall, start
+from tests.fixtures.memories import learn
 from tests.fixtures.people import agent, api, person
 from tests.fixtures.rounds import say
 
@@ -114,3 +115,10 @@ def test_the_answer_follows_its_question_past_tool_calls(owner):
     result = {"role": "tool", "tool_call_id": "1", "content": "raw"}
     chat(owner, "How hot is the kiln?", call, result, {"role": "assistant", "content": "1,200 degrees."})
     assert "kiln?\n…\nassistant: 1,200 degrees.\n" in recall(owner, "kiln")["text"]
+
+
+def test_a_message_that_was_corrected_later_is_marked(owner):
+    learn(owner, "I live in Kyoto.", "I moved to Osaka.")
+    root = ElementTree.fromstring(recall(owner, "Do I live in Kyoto or Osaka?")["text"])
+    assert [turn.text for turn in root.iterfind(".//turn[@outdated='true']")] == ["I live in Kyoto."]
+    assert [row.text for row in root.iter("memory")] == ["I moved to Osaka."]
