@@ -23,13 +23,15 @@ LONGEST_BACKOFF = timedelta(minutes=5)
 BUSY_RETRY_SECONDS = 1
 # How long a wake-up is believed to be in the queue. After that the sweep sends another.
 QUEUED_SECONDS = 30
+# A job that is woken again this soon waits a moment, so that one turn serves several writes.
+BURST_SECONDS, GATHER_SECONDS = 5, 2
 # Nearly every write wakes a job, so turns that go well within this time share one record.
 RECORD_SPAN = timedelta(minutes=10)
 
 
 def wake(name: str, unit: object = "", *, forced: bool = False) -> None:
     """Asks a worker to take a turn once the transaction commits. With the broker down, the sweep does it later."""
-    transaction.on_commit(partial(_send, name, str(unit), forced))
+    transaction.on_commit(partial(_send, name, str(unit), forced, gather=not forced))
 
 
 def run_to_end(name: str) -> Counter[str]:
@@ -142,9 +144,11 @@ def _is_backing_off(previous: JobRun | None) -> bool:
     return timezone.now() < previous.finished_at + pause
 
 
-def _send(name: str, unit: str, forced: bool, countdown: int = 0) -> None:
+def _send(name: str, unit: str, forced: bool, *, countdown: int = 0, gather: bool = False) -> None:
     try:
         if cache.add(_queued_key(name, unit, forced), True, QUEUED_SECONDS):
+            if gather and not cache.add(f"job-woken:{name}:{unit}", True, BURST_SECONDS):
+                countdown = GATHER_SECONDS
             work.apply_async((name, unit, forced), countdown=countdown, retry=False)
     except (RedisError, OperationalError):
         logger.warning("The broker is down, so job %s waits for the next sweep.", name)
