@@ -1,6 +1,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import UTC
+from functools import cached_property
 from typing import Any, Literal
 
 from django.utils import timezone
@@ -50,10 +51,15 @@ class Operation:
         filters = dict(arguments)
         limit, offset = filters.pop("limit"), filters.pop("offset")
         rows = list(self.service(caller, **filters)[offset : offset + limit + 1])
-        return {"results": self._shaped(rows[:limit], many=True), "next": offset + limit if rows[limit:] else None}
+        return {"results": [*map(self._shaped, rows[:limit])], "next": offset + limit if rows[limit:] else None}
 
-    def _shaped(self, result: Any, many: bool = False) -> Any:
-        return self.reply(result, many=many).data if self.reply else result
+    def _shaped(self, result: Any) -> Any:
+        return self._shape.to_representation(result) if self._shape else result
+
+    @cached_property
+    def _shape(self) -> Serializer[Any] | None:
+        """Kept, since making a serializer's fields takes longer than using them."""
+        return self.reply() if self.reply else None
 
 
 def _checked(shape: type[Input], data: Any) -> dict[str, Any]:
