@@ -86,8 +86,8 @@ def different_results(client: Client, queries: Iterable[str], *, original: str, 
 
 
 def leaks(log: str, *, secrets: Iterable[str]) -> list[str]:
-    if '"route": "/api/v1/search"' not in log:
-        return ["log: it holds no requests, so its silence proves nothing"]
+    if '"route": "/api/v1/search"' not in log or "Task daybook.work" not in log:
+        return ["log: it lacks requests or jobs, so its silence proves nothing"]
     content = [*MARKER.findall(log), *(tea for tea in TEAS if tea in log)]
     return [*(f"log: it holds {word!r}" for word in content), *("log: it holds a secret" for s in secrets if s in log)]
 

@@ -1,5 +1,6 @@
 """The processes that `daybook serve` starts. Each imports only what it needs, to keep idle memory low."""
 
+import gc
 import os
 import signal
 import socket
@@ -45,7 +46,14 @@ def _load_application() -> WSGIApplication:
     """In place of granian's loader, which would put the working directory on the import path."""
     from config.wsgi import application
 
+    _collect_garbage_less()
     return application
+
+
+def _collect_garbage_less() -> None:
+    """What is loaded by now stays for good, and what a request makes is nearly all freed by its end."""
+    gc.freeze()
+    gc.set_threshold(10_000)
 
 
 def run_worker() -> None:
@@ -54,12 +62,15 @@ def run_worker() -> None:
 
     from config.celery import app
 
+    django.setup()
+    _collect_garbage_less()
     # Celery warns root about pickled messages, which it is not set to accept.
     warnings.filterwarnings("ignore", category=SecurityWarning)
     # Threads share one copy of the embedding model, and a long job occupies only one of them.
     app.worker_main(
         [
             *("--quiet", "worker", "--pool=threads", f"--concurrency={settings.DAYBOOK_WORKER_THREADS}"),
+            f"--loglevel={settings.DAYBOOK_LOG_LEVEL}",
             f"--hostname=daybook-{os.getpid()}@{socket.gethostname()}",
             *("--without-gossip", "--without-mingle", "--without-heartbeat"),
         ]
@@ -89,7 +100,7 @@ def run_beat() -> None:
             os.kill(os.getpid(), signal.SIGKILL)
 
     threading.Thread(target=stop_when_the_lock_is_lost, daemon=True).start()
-    app.start(["--quiet", "beat"])
+    app.start(["--quiet", "beat", f"--loglevel={settings.DAYBOOK_LOG_LEVEL}"])
 
 
 def _die_with_parent() -> None:

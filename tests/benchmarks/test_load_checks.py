@@ -79,5 +79,5 @@ def test_results_that_differ_are_noticed(clients, urls, monkeypatch):
 
 @pytest.mark.parametrize(("line", "count"), [("", 0), ("zqbcdfghjklmnp", 1), ("some oolong", 1), ("dbk_1", 1)])
 def test_a_log_that_holds_content_or_a_secret_is_noticed(line, count):
-    assert len(checks.leaks(f'{{"route": "/api/v1/search"}}\n{line}', secrets=["dbk_1"])) == count
+    assert len(checks.leaks(f'{{"route": "/api/v1/search"}}\nTask daybook.work\n{line}', secrets=["dbk_1"])) == count
     assert checks.leaks(line, secrets=[])
