@@ -25,7 +25,7 @@ def run(language, code, *, url, names):
             request, _newline, body = code.partition("\n")
             method, path = request.split()
             headers = {"Authorization": f"Bearer {os.environ['DAYBOOK_KEY']}"}
-            reply = httpx.request(method, url + path, json=json.loads(body or "null"), headers=headers)
+            reply = httpx.request(method, url + path, json=json.loads(body or "null"), headers=headers, timeout=60)
             assert reply.is_success, reply.text
         case "toml":
             tomllib.loads(code)

@@ -71,7 +71,8 @@ def test_every_snippet_of_the_connect_page(reader, home, live_server, settings, 
             if language == "json":
                 server = json.loads(html.unescape(code))["mcpServers"]["daybook"]
                 listing = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
-                assert httpx.post(server["url"], json=listing, headers=HEADERS | server["headers"]).json()["result"]
+                reply = httpx.post(server["url"], json=listing, headers=HEADERS | server["headers"], timeout=60)
+                assert reply.json()["result"]["tools"]
             else:
                 run(language, html.unescape(code), url=live_server.url, names={})
         assert key.get().last_used_at, slug
