@@ -28,6 +28,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--days", type=int, default=365)
     parser.add_argument("--per-day", type=int, default=10)
+    parser.add_argument("--step", type=int, default=1, help="Days between sittings, for a quicker run.")
     parser.add_argument("--budget", type=int, default=1500)
     parser.add_argument("--questions", type=int, default=400)
     parser.add_argument("--seed", type=int, default=1)
@@ -42,9 +43,9 @@ def main() -> None:
         set_thresholds(actor, space="personal", memory_budget=options.budget)
         diary, asked = Diary(seed=options.seed, everyday_share=0.4), dict[str, tuple[UUID, Said]]()
         fullest = reduced_though_protected = 0
-        for day in range(options.days):
+        for day in range(0, options.days, options.step):
             clock.move_to(START + timedelta(day))
-            _use(actor, diary, options.per_day, asked)
+            _use(actor, diary, options.per_day * min(options.step, options.days - day), asked)
             clock.move_to(START + timedelta(day, hours=15))
             used, wronged = _night(actor)
             fullest, reduced_though_protected = max(fullest, used), reduced_though_protected + wronged
