@@ -125,6 +125,11 @@ def _dream(actor: "Actor", diary: Diary, asked: dict[str, tuple[UUID, Said]], qu
         print(f"  {name}: {value:,} before, {after[name]:,} after ({after[name] / max(value, 1) - 1:+.1%})")
     shown = after["Tokens of all that a session may load"]
     print(f"  The same with no lifecycle and no Dream: {unmanaged:,} ({shown / unmanaged - 1:+.1%} with both)")
+    sources, results = (
+        sum(count_tokens(f"- {text} ({at.date()})\n") for text, at in rows.values_list("text", "at"))
+        for rows in (accepted().exclude(distilled_into=None), accepted().filter(method="dream"))
+    )
+    print(f"  All that was merged, as a session's lines: {sources:,} tokens, and its results {results:,}")
     print(f"A second Dream: {dict(runner.run_to_end('dream')) or 'no change'}")
     searched = f"Of {len(sample)} questions, answered by search"
     return before[searched] - after[searched]
