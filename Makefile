@@ -7,7 +7,7 @@ INSTALLED := .venv/.installed
 UV := UV_SYSTEM_CERTS=1 $(BIN)/uv
 LOCK := $(UV) pip compile pyproject.toml --extra dev --universal --python-version 3.11 --no-header --quiet
 
-.PHONY: run test lint format lock install
+.PHONY: run test lint format messages lock install
 
 run: $(INSTALLED)
 	@exec $(BIN)/daybook serve $(ARGS)
@@ -30,6 +30,11 @@ lint: $(INSTALLED)
 format: $(INSTALLED)
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
+
+# Needs GNU gettext. Run it again after translating config/locale/*/LC_MESSAGES/django.po.
+messages: $(INSTALLED)
+	$(BIN)/daybook makemessages --all --no-location --no-wrap --no-obsolete -i tests -i client -i benchmarks -i docs
+	$(BIN)/daybook compilemessages -i .venv
 
 # To take newer releases: make lock ARGS=--upgrade
 lock: $(BIN)/uv
