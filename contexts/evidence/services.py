@@ -49,7 +49,8 @@ def find_evidence(
     state = runs.get_run(actor, run) if run else EvidenceRun(user=actor.user)
     subject = subject_of(question) or question
     if records is None:
-        found = stored.gather(actor, subject, filters, depth=max(max_candidates, CANDIDATES) * RUN_ROUNDS)
+        depth = max(max_candidates, CANDIDATES) * RUN_ROUNDS
+        found = stored.gather(actor, subject, filters, depth=depth, wide=subject != question)
     else:
         own_records.check(records, filters)
         found = own_records.gather(records, subject, filters)

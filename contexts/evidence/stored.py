@@ -12,6 +12,7 @@ from django.db.models.functions import Left
 from contexts.evidence import threads
 from contexts.evidence.affinity import calibrated
 from contexts.evidence.candidates import LIKELY, Candidate
+from contexts.evidence.cues import topic_terms
 from contexts.evidence.records import passes
 from memory import access
 from memory.access import Actor
@@ -27,7 +28,7 @@ from memory.spaces.projects import get_project
 
 # How many of the best messages have their conversation read on, and how far.
 _FOLLOWED, _TURNS_AFTER = 8, 12
-_TOOL_HITS = 8
+_TOOL_HITS, _BEST = 8, 3
 
 
 class _Sha256(Func):
@@ -35,8 +36,10 @@ class _Sha256(Func):
     output_field = TextField()
 
 
-def gather(actor: Actor, subject: str, filters: Filters, *, depth: int) -> list[Candidate]:
+def gather(actor: Actor, subject: str, filters: Filters, *, depth: int, wide: bool) -> list[Candidate]:
+    """`wide` is for a question about a decision: it also takes the turns close to each lead."""
     hits = search.search(actor, query=subject, filters=filters, limit=min(depth, search.MAX_LIMIT))
+    hits[:_BEST] = [_given_benefit(hit, subject) for hit in hits[:_BEST]]
     leads = {hit.id: _lead(hit, hits[0].score) for hit in hits}
     # Search leaves out what tools returned unless asked, and that is where attempts show.
     if not filters.role and (not filters.kinds or "message" in filters.kinds):
@@ -45,7 +48,19 @@ def gather(actor: Actor, subject: str, filters: Filters, *, depth: int) -> list[
         hits += outputs
     found = {hit.id: _candidate(hit, leads[hit.id]) for hit in hits}
     messages = sorted((hit for hit in hits if hit.kind == "message"), key=lambda hit: -leads[hit.id])
-    return [*_messages(actor, messages, found, subject, filters), *_notes(actor, found), *_memories(actor, found)]
+    turns = []
+    for stretch in _stretches(actor, messages, found, filters):
+        followed = list(threads.follow(stretch, subject))
+        near = threads.widen(followed) if wide else followed
+        turns += [turn for turn in near if turn.lead >= LIKELY or UUID(turn.id) in found]
+    return [*turns, *_notes(actor, found), *_memories(actor, found)]
+
+
+def _given_benefit(hit: Hit, subject: str) -> Hit:
+    """A wordy question thins out relevance. One of the best hits that shares several of its keywords still counts."""
+    shares_several = len(topic_terms(hit.text) & topic_terms(subject)) >= 2
+    is_close = shares_several and search.RELEVANT / 2 <= hit.relevance < search.RELEVANT
+    return replace(hit, relevance=search.RELEVANT) if is_close else hit
 
 
 def _lead(hit: Hit, best: float) -> float:
@@ -84,9 +99,10 @@ def _memories(actor: Actor, found: dict[UUID, Candidate]) -> Iterator[Candidate]
         )
 
 
-def _messages(
-    actor: Actor, hits: Sequence[Hit], found: dict[UUID, Candidate], subject: str, filters: Filters
-) -> Iterator[Candidate]:
+def _stretches(
+    actor: Actor, hits: Sequence[Hit], found: dict[UUID, Candidate], filters: Filters
+) -> list[list[Candidate | None]]:
+    """Unbroken runs of turns around the hits, with None for a turn that is out of scope."""
     project_id = get_project(actor, project=filters.project).id if filters.project else None
     hit_in = {hit.thread_id: found[hit.id] for hit in hits}
     stretches: list[list[Candidate | None]] = []
@@ -106,8 +122,7 @@ def _messages(
         )
         placed = replace(turn, sha256=row["digest"], thread=str(row["thread_id"]), sequence=row["sequence"])
         stretches[-1].append(placed if in_scope else None)
-    for stretch in stretches:
-        yield from (turn for turn in threads.follow(stretch, subject) if turn.lead >= LIKELY or UUID(turn.id) in found)
+    return stretches
 
 
 def _rows_around(actor: Actor, hits: Sequence[Hit], found: dict[UUID, Candidate]) -> list[dict[str, Any]]:

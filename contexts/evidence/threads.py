@@ -6,8 +6,10 @@ from dataclasses import replace
 from contexts.evidence.candidates import LIKELY, Candidate, Turn
 from contexts.evidence.cues import plain, says, topic_terms
 from contexts.evidence.stances import stance_of
+from memory.search.text import unspaced_share
 
 TURNS_BEFORE = 6
+_NEAR = 3
 # Of what a turn's lead has above `LIKELY`, the share that the next turn keeps.
 _KEPT = 0.93
 # A turn with this many keywords, and so few of them heard before, has moved on to something else.
@@ -41,6 +43,13 @@ def follow(turns: Sequence[Candidate | None], subject: str) -> Iterator[Candidat
         before = (*before, Turn(turn.role, turn.excerpt))[-TURNS_BEFORE:]
 
 
+def widen(turns: Sequence[Candidate]) -> Iterator[Candidate]:
+    """What settles a matter may share no word with it, so the turns close to a lead are weak leads themselves."""
+    for place, turn in enumerate(turns):
+        near = turns[max(place - _NEAR, 0) : place + _NEAR + 1]
+        yield replace(turn, lead=max(turn.lead, LIKELY)) if any(each.lead >= LIKELY for each in near) else turn
+
+
 def _faded(lead: float) -> float:
     return LIKELY + (lead - LIKELY) * _KEPT if lead >= LIKELY else 0.0
 
@@ -56,4 +65,6 @@ def _moves_on(turn: Candidate, said: frozenset[str], heard: set[str]) -> bool:
         was_settled = turn.before[-1].role == "user" and len(topic_terms(turn.before[-1].text)) < _NEW_SUBJECT_TERMS
         if not (was_settled and says("asks_leave", text)):
             return False
-    return len(said) >= _NEW_SUBJECT_TERMS and len(said & heard) < _FAMILIAR_SHARE * len(said)
+    # Most pairs of Chinese or Japanese characters are no word, and never come again.
+    familiar = _FAMILIAR_SHARE if unspaced_share(text) < 0.5 else _FAMILIAR_SHARE / 3
+    return len(said) >= _NEW_SUBJECT_TERMS and len(said & heard) < familiar * len(said)

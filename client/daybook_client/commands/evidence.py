@@ -64,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
         with Daybook(timeout=_TIMEOUT_SECONDS, retries=0) as daybook:
             pack = daybook.evidence(args.question, **fields)
     except DaybookError as error:
-        print(f"daybook evidence: {error} Nothing was searched.", file=sys.stderr)
+        print(f"daybook evidence failed: {error}", file=sys.stderr)
         return FAILED
     status = _status(pack)
     if status == FAILED or not (args.quiet or args.json):

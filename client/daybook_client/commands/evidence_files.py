@@ -38,13 +38,12 @@ def _lines(path: str, name: str) -> list[str]:
         raise DaybookError(f"{name}: {error.strerror}.") from None
     if len(data) > MAX_FILE_BYTES:
         raise DaybookError(f"{name} is larger than the limit of {MAX_FILE_BYTES:,} bytes.")
-    not_text = DaybookError(f"{name} is not UTF-8 text. Save it as UTF-8.")
     if b"\0" in data:
-        raise not_text
+        raise DaybookError(f"{name} holds a NUL byte, so it is not UTF-8 text. Save it as UTF-8.")
     try:
         return [line.decode("utf-8-sig") for line in data.splitlines()]
     except UnicodeDecodeError:
-        raise not_text from None
+        raise DaybookError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def _text_records(name: str, lines: Sequence[str]) -> Iterator[Record]:
