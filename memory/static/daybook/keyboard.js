@@ -1,0 +1,19 @@
+// Unfold's sidebar toggle, account menu, theme switch and filter button answer only to a mouse.
+for (const control of document.querySelectorAll(":is(span, div, a:not([href]))[x-on\\:click]")) {
+  if (control.querySelector("a, button, input") || !control.textContent.trim()) continue;
+  control.role = "button";
+  control.tabIndex = 0;
+  if (control.getAttribute("x-on:click").startsWith("sidebar")) {
+    control.ariaLabel = document.currentScript.dataset.sidebarLabel;
+  }
+  control.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    control.click();
+  });
+}
+
+// An icon's text is its name in the font, which a screen reader would say before each link.
+for (const icon of document.querySelectorAll("#nav-sidebar-apps .material-symbols-outlined")) {
+  icon.ariaHidden = "true";
+}
