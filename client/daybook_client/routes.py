@@ -57,7 +57,7 @@ class Routes:
         return Call("POST", "/search", given(query=query, limit=limit, thorough=thorough, **filters), all_pages=True)
 
     @endpoint
-    def evidence(self, question: str, **fields: Any) -> Call[dict[str, Any]]:
+    def evidence(self, /, question: str, **fields: Any) -> Call[dict[str, Any]]:
         return Call("POST", "/evidence", given(question=question, **fields), repeatable=False)
 
     @endpoint
@@ -81,7 +81,7 @@ class Routes:
         return Call("POST", "/memories", given(text=text, **fields))
 
     @endpoint
-    def memories(self, **filters: str | None) -> Call[list[shapes.Memory]]:
+    def memories(self, /, **filters: str | None) -> Call[list[shapes.Memory]]:
         return Call("GET", "/memories", given(**filters), all_pages=True)
 
     @endpoint

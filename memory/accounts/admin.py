@@ -19,7 +19,7 @@ add_link(Link(Section.PEOPLE, _("Invitations"), "mail", "admin:invitations", 30,
 
 
 class InvitationForm(Form):
-    label = forms.CharField(
+    invitee = forms.CharField(
         label=_("Who it is for"), help_text=_("Only for this list. They choose their own username.")
     )
     is_tenant_admin = forms.BooleanField(label=_("Tenant admin"), required=False)

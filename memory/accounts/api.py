@@ -8,13 +8,13 @@ from memory.rest.routes import route
 
 
 class InvitationInput(Input):
-    label = serializers.CharField(help_text="Who it is for.")
+    invitee = serializers.CharField(help_text="Who it is for.")
     is_tenant_admin = serializers.BooleanField(required=False)
 
 
 class InvitationReply(Reply):
     id = serializers.UUIDField()
-    label = serializers.CharField()
+    invitee = serializers.CharField()
     is_tenant_admin = serializers.BooleanField()
     expires_at = serializers.DateTimeField()
 

@@ -34,13 +34,13 @@ def list_invitations(actor: Actor) -> QuerySet[Invitation]:
 
 
 @transaction.atomic
-def invite(actor: Actor, *, label: str, is_tenant_admin: bool = False) -> NewInvitation:
+def invite(actor: Actor, *, invitee: str, is_tenant_admin: bool = False) -> NewInvitation:
     access.require_tenant_admin(actor)
     token = secrets.token_urlsafe(24)
     invitation = Invitation.objects.create(
         tenant_id=actor.user.tenant_id,
         inviter=actor.user,
-        label=check_name("label", label),
+        invitee=check_name("invitee", invitee),
         is_tenant_admin=is_tenant_admin,
         digest=_digest(token),
         expires_at=clock.now() + LIFETIME,

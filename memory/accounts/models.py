@@ -7,7 +7,7 @@ from memory.rows import Row
 class Invitation(Row):
     tenant = models.ForeignKey("memory.Tenant", models.CASCADE, related_name="+")
     inviter = models.ForeignKey("memory.User", models.CASCADE, related_name="+")
-    label = models.CharField(_("for"), max_length=200)
+    invitee = models.CharField(_("for"), max_length=200)
     is_tenant_admin = models.BooleanField(_("tenant admin"), default=False)
     digest = models.CharField(max_length=64, unique=True)
     expires_at = models.DateTimeField(_("expires"))

@@ -580,7 +580,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='created')),
-                ('label', models.CharField(max_length=200, verbose_name='for')),
+                ('invitee', models.CharField(max_length=200, verbose_name='for')),
                 ('is_tenant_admin', models.BooleanField(default=False, verbose_name='tenant admin')),
                 ('digest', models.CharField(max_length=64, unique=True)),
                 ('expires_at', models.DateTimeField(verbose_name='expires')),

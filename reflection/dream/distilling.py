@@ -44,7 +44,7 @@ def _says_all_of(longer: str, text: str) -> bool:
 
 
 def _letters(text: str) -> str:
-    return PATTERNS["article"].sub("", text).rstrip(_STOPS).casefold()
+    return str(PATTERNS["article"].sub("", text)).rstrip(_STOPS).casefold()
 
 
 def _factored(texts: Sequence[str], is_unspaced: bool) -> list[str]:

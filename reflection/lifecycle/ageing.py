@@ -14,7 +14,8 @@ from reflection.lifecycle import abridging, rules
 from reflection.lifecycle.models import StageCount
 from reflection.lifecycle.thresholds import limits_of
 
-Reason, Stage = MemoryChange.Reason, Memory.Stage
+Reason = MemoryChange.Reason
+Stage = Memory.Stage
 
 BATCH = 100
 _REASONS: dict[str, str] = {Stage.COMPRESSED: Reason.COMPRESSED, Stage.PRUNED: Reason.PRUNED}

@@ -11,7 +11,8 @@ from django.utils.translation import gettext_lazy as _
 from memory.memories.importance import importance
 from memory.memories.models import Memory
 
-Kind, Stage = Memory.Kind, Memory.Stage
+Kind = Memory.Kind
+Stage = Memory.Stage
 
 RECALL_PROTECTS = timedelta(days=30)
 SEVERITY_PROTECTS = timedelta(days=365)

@@ -75,7 +75,7 @@ def _language(code: str) -> Language:
     parts = {name: _words("|".join(entry[name] for entry in tools)).pattern for name in ("members", "roles")}
 
     def expanded(pattern: str) -> str:
-        return _PART.sub(lambda found: f"(?:{parts[found[1]]})", pattern.replace("\n", ""))
+        return str(_PART.sub(lambda found: f"(?:{parts[found[1]]})", pattern.replace("\n", "")))
 
     def compiled(pattern: str) -> Pattern:
         return regex.compile(expanded(pattern), regex.IGNORECASE)

@@ -15,7 +15,7 @@ NEWCOMER = {"username": "kai", "password": PASSWORD, "timezone": "Asia/Tokyo"}
 
 @pytest.fixture
 def link(tenant_admin):
-    return api(tenant_admin).post("/invitations", {"label": "Kai"}).json()["path"]
+    return api(tenant_admin).post("/invitations", {"invitee": "Kai"}).json()["path"]
 
 
 def test_an_invitation_works_once_and_survives_a_mistake(link):
