@@ -18,7 +18,7 @@ def test_a_new_space_is_owned_by_its_maker_and_gets_a_free_slug(owner, teammate)
     assert api(teammate).post("/spaces", {"name": "x", "slug": first["slug"]}).status_code == 409
 
 
-@pytest.mark.parametrize("slug", ["personal", "a/b", str(uuid4()), "x" * 65])
+@pytest.mark.parametrize("slug", ["personal", "a/b", "0" * 32, "x" * 65])
 def test_a_slug_that_would_be_ambiguous_is_refused(owner, slug):
     assert "slug" in api(owner).post("/spaces", {"name": "x", "slug": slug}).json()["details"]
 
