@@ -36,9 +36,10 @@ class Arrival:
     def rows(self, model: type[access.R]) -> QuerySet[access.R]:
         return model._default_manager.filter(**{model.space_path: self.space.id})
 
-    def added(self, ids: Iterable[UUID]) -> set[UUID | None]:
+    def added(self, ids: Iterable[UUID]) -> set[UUID]:
         """Those of the rows that came with the export, and weren't here before it."""
-        return set(self.aliases.filter(added=True, row_id__in=set(ids)).values_list("row_id", flat=True))
+        found = self.aliases.filter(added=True, row_id__in=set(ids)).values_list("row_id", flat=True)
+        return set(filter(None, found))
 
     def resolve(self, model: type[Row], table: str, exported_ids: Collection[UUID]) -> dict[UUID, UUID]:
         aliases = self.upload.aliases.filter(table=table, exported_id__in=exported_ids)
