@@ -29,4 +29,4 @@ def mcp(request: HttpRequest) -> HttpResponse:
 def _check_origin(request: HttpRequest) -> None:
     origin = request.headers.get("Origin")
     if origin and origin not in (f"{request.scheme}://{request.get_host()}", *settings.CSRF_TRUSTED_ORIGINS):
-        raise Forbidden("Pages of this origin may not call Daybook. DAYBOOK_CSRF_TRUSTED_ORIGINS lists those that may.")
+        raise Forbidden("Pages of another origin may not call Daybook.")
