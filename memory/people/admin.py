@@ -108,7 +108,8 @@ def account(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         services.update_me(actor, **data)
         return done(request, _("Saved."), request.path)
 
-    return form_page(request, AccountForm, submit, title=_("Your account"), initial=vars(actor.user))
+    initial = {"email": actor.user.email, "timezone": actor.user.timezone}
+    return form_page(request, AccountForm, submit, title=_("Your account"), initial=initial)
 
 
 @page("password_change/", "password_change")

@@ -61,3 +61,10 @@ def test_the_command_adds_a_user_and_their_tenant(db, monkeypatch):
     assert user.check_password("pass phrase ")
     with pytest.raises(Conflict, match="taken"):
         call_command(*arguments)
+
+
+def test_the_account_page_starts_from_what_is_stored(owner):
+    User.objects.filter(id=owner.user.id).update(email="kai@example.com", timezone="Asia/Tokyo")
+    page = pages(owner).get("/admin/account/").text
+    assert 'value="kai@example.com"' in page
+    assert '<option value="Asia/Tokyo" selected>' in page
