@@ -27,4 +27,5 @@ def populate(workspace: Workspace) -> None:
     for question, answer in _TURNS.items():
         context = get_context(owner, query=question, conversation="launch")
         messages = [{"role": "user", "content": question}, {"role": "assistant", "content": answer}]
-        record_round(owner, messages=messages, conversation="launch", receipts=[session.receipt, context.receipt])
+        receipts = [session.receipt, context.receipt]
+        record_round(owner, messages=messages, data_source="assistant", conversation="launch", receipts=receipts)

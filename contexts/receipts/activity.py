@@ -43,7 +43,7 @@ KINDS = {
     "round": Kind(Round, _("History"), "summary"),
     "category": Kind(Category, _("Category"), "name"),
     "signal": Kind(Signal, _("Signal"), "text", "admin:signal", versioned=True),
-    "profile": Kind(ProfileLine, _("Profile"), "text", "admin:profile_line", versioned=True),
+    "profile": Kind(ProfileLine, _("Profile"), "text", "admin:profile", versioned=True),
 }
 
 

@@ -98,7 +98,8 @@ class ScopedList(ModelAdmin):
 class _ChangeList(ChangeList):
     def __init__(self, request: HttpRequest, *args: Any) -> None:
         super().__init__(request, *args)
-        may_add = self.model_admin.add_page and self.model_admin.may_add(actor_of(request))
+        actor = actor_of(request)
+        may_add = self.model_admin.add_page and not actor.inspector and self.model_admin.may_add(actor)
         self.add_url = reverse(f"admin:{self.model_admin.add_page}") if may_add else ""
 
     def url_for_result(self, result: Model) -> str:

@@ -56,3 +56,9 @@ def test_manner_is_inferred_after_a_few_conversations_and_marked(owner):
 def test_little_evidence_infers_nothing():
     assert traits.infer(["Why?"] * 7, ["We chose it because it is cheap."] * 2) == set()
     assert traits.infer([], ["We chose it because it is cheap."] * 3) == {"reasoned"}
+
+
+def test_a_receipt_links_a_line_to_the_profile_page(owner):
+    remember(owner, NURSE, kind="fact")
+    receipt = api(owner).post("/sessions/start").json()["receipt"]
+    assert f'<a href="/admin/profile/">{NURSE}</a>' in pages(owner).get(f"/admin/activity/calls/{receipt}/").text
