@@ -60,5 +60,5 @@ def test_little_evidence_infers_nothing():
 
 def test_a_receipt_links_a_line_to_the_profile_page(owner):
     remember(owner, NURSE, kind="fact")
-    receipt = api(owner).post("/sessions/start").json()["receipt"]
+    receipt = api(owner).post("/context", {"query": "Any plans?"}).json()["receipt"]
     assert f'<a href="/admin/profile/">{NURSE}</a>' in pages(owner).get(f"/admin/activity/calls/{receipt}/").text
