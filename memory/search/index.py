@@ -83,9 +83,12 @@ def index_memories(memories: Iterable[Memory]) -> None:
             *speaker_facets(memory.speaker),
             *metadata_facets(memory.metadata),
         ]
+        pieces = split_text((memory.stage == Memory.Stage.COMPRESSED and memory.summary) or memory.text)
         return _passages(
             memory,
-            split_text((memory.stage == Memory.Stage.COMPRESSED and memory.summary) or memory.text),
+            pieces,
+            # By its full text, so that compressing a memory changes neither what finds it nor its rank.
+            found_by=memory.text if len(pieces) == 1 else "",
             thread=memory.id,
             at=memory.at,
             traits=Trait.MEMORY | _speaker_traits(memory.speaker) | (Trait.OWN if memory.own else 0),
@@ -138,10 +141,11 @@ def _passages(
     speaker: str = "",
     title: str = "",
     tags: str = "",
+    found_by: str = "",
 ) -> Iterator[Passage]:
     for number, piece in enumerate(pieces):
         heading = " › ".join(dict.fromkeys(filter(None, (title, piece.heading))))
-        reading = read_passage(piece.text, at=at, traits=traits, title=f"{heading} {tags}", facets=facets)
+        reading = read_passage(found_by or piece.text, at=at, traits=traits, title=f"{heading} {tags}", facets=facets)
         yield Passage(
             space_id=source.space_id,
             thread=int.from_bytes(thread.bytes[8:], signed=True),

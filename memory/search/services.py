@@ -69,22 +69,33 @@ def search(
     asked = read_query(query, corpus, now=timezone.now().astimezone(actor.zone), glossary=scope.glossary)
     aids = _aids(asked, corpus, thorough=thorough)
     weights = ranker.read_weights(settings.DAYBOOK_SEARCH_WEIGHTS)
-    ranking = ranker.rank(asked, corpus, allowed, aids, limit=max(limit, corrections.DEPTH), weights=weights)
-    if ranking is None:
-        return []
-    learned = _learned_corrections(corpus, ranking.rows, allowed) if has_memories else {}
-    page = corrections.arrange(corpus, ranking, learned)[:limit]
-    found = hits.read_hits([int(corpus.layout.id[row]) for row, _place in page], scope.space_ids)
-    return [
-        replace(
-            hit,
-            score=_squash(ranking.scores[place]),
-            relevance=round(float(ranking.relevance[place]), 4),
-            explanation=_explain(hit, asked, query, ranking, place, row) if explain else None,
-        )
-        for row, place in page
-        if (hit := found.get(int(corpus.layout.id[row])))
-    ]
+
+    def best(among: Corpus, wanted: Mask, most: int, ceiling: float = 1.0) -> list[Hit]:
+        ranking = ranker.rank(asked, among, wanted, aids, limit=max(most, corrections.DEPTH), weights=weights)
+        if ranking is None:
+            return []
+        learned = _learned_corrections(corpus, ranking.rows, wanted) if has_memories else {}
+        page = corrections.arrange(corpus, ranking, learned)[:most]
+        found = hits.read_hits([int(corpus.layout.id[row]) for row, _place in page], scope.space_ids)
+        return [
+            replace(
+                hit,
+                score=min(_squash(ranking.scores[place]), ceiling),
+                relevance=round(float(ranking.relevance[place]), 4),
+                explanation=_explain(hit, asked, query, ranking, place, row) if explain else None,
+            )
+            for row, place in page
+            if (hit := found.get(int(corpus.layout.id[row])))
+        ]
+
+    if unasked or not has_memories or not (repeat_ids := standing.repeats(scope.space_ids)):
+        return best(corpus, allowed, limit)
+    # A Dream result pools the words of many statements, and would push the one that answers off the page.
+    repeats = np.isin(corpus.layout.id, repeat_ids)
+    first = best(corpus.without(repeats), allowed & ~repeats, limit)
+    if len(first) == limit:
+        return first
+    return first + best(corpus, allowed & repeats, limit - len(first), first[-1].score if first else 1.0)
 
 
 def _aids(query: Query, corpus: Corpus, *, thorough: bool) -> ranker.Aids:

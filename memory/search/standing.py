@@ -28,6 +28,20 @@ _NOT_IN_FORCE = """
           AND heard.status = 'accepted' AND heard.category_id NOT IN (TABLE muted)
     )
 """
+# Once a source is pruned, or someone rewrites the result, it says something that nothing else in the index does.
+_REPEATS = """
+    SELECT passage.id FROM (
+        SELECT distilled_into_id AS id FROM memory_memory
+        WHERE space_id = ANY(%(spaces)s) AND distilled_into_id IS NOT NULL
+        GROUP BY distilled_into_id HAVING bool_and(stage <> 'pruned')
+    ) merged
+    JOIN memory_memory result ON result.id = merged.id
+    JOIN memory_passage passage ON passage.memory_id = result.id
+    WHERE EXISTS (
+        SELECT FROM memory_memorychange
+        WHERE memory_id = result.id AND reason IN ('distil', 'rebuild') AND text = result.text
+    )
+"""
 # From each passage to the memory that it is or backs, along all that superseded it, and back to their passages.
 _CORRECTIONS = """
     WITH RECURSIVE chain(passage, memory) AS (
@@ -58,6 +72,11 @@ def pending(space_ids: Sequence[UUID]) -> list[int]:
 def not_in_force(space_ids: Sequence[UUID]) -> list[int]:
     """Muted, pending, superseded, archived and dreamt memories; messages and replies behind only muted ones."""
     return [row[0] for row in sql.fetch(_NOT_IN_FORCE, {"spaces": space_ids})]
+
+
+def repeats(space_ids: Sequence[UUID]) -> list[int]:
+    """Dream results that only say again what their sources say."""
+    return [row[0] for row in sql.fetch(_REPEATS, {"spaces": space_ids})]
 
 
 def corrections(passage_ids: Sequence[int]) -> list[tuple[int, int]]:

@@ -1,7 +1,7 @@
 """The passages of one or more spaces, with how they follow one another in conversations."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -125,6 +125,10 @@ class Corpus:
                 vectors[start:end] = segment.vectors[own]
                 vectors[start:end] *= segment.scales[own, None]
         return vectors
+
+    def without(self, passages: Mask) -> "Corpus":
+        """The same rows, of which these neither match nor count towards a word's rarity."""
+        return replace(self, layout=replace(self.layout, alive=self.layout.alive & ~passages))
 
     def changed(self, *, added: Sequence[Segment] = (), removed: Iterable[int] = ()) -> "Corpus":
         """A new corpus. An added passage replaces the one with its id."""
