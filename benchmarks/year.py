@@ -6,6 +6,7 @@ python -m benchmarks.year
 import argparse
 import secrets
 import sys
+import time
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
@@ -20,16 +21,17 @@ if TYPE_CHECKING:
 
 START = datetime(2025, 1, 1, 12, tzinfo=UTC)
 HITS = 5
-RECALLS_A_DAY = 2
+RECALLS_A_SITTING = 2
 KEPT = 0.01
+LOADABLE = "Tokens of all that a session may load"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--days", type=int, default=365)
-    parser.add_argument("--per-day", type=int, default=10)
-    parser.add_argument("--step", type=int, default=1, help="Days between sittings, for a quicker run.")
-    parser.add_argument("--budget", type=int, default=1500)
+    parser.add_argument("--per-day", type=int, default=7)
+    parser.add_argument("--step", type=int, default=10, help="Days between sittings. 1 takes far longer.")
+    parser.add_argument("--budget", type=int, default=1000)
     parser.add_argument("--questions", type=int, default=400)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--embedder", action="store_true", help="Search with vectors too, which takes longer.")
@@ -51,9 +53,10 @@ def main() -> None:
             fullest, reduced_though_protected = max(fullest, used), reduced_though_protected + wronged
         print(f"{options.days * options.per_day:,} statements; at most {fullest:,} of {options.budget:,} in the budget")
         print(f"Protected memories that were compressed or pruned: {reduced_though_protected}")
-        lost_answers = _dream(actor, diary, asked, options.questions)
+        did_harm = _dream(actor, diary, asked, options.questions)
         unrestored = _restore_pruned(actor)
-    sys.exit(bool(fullest > options.budget or reduced_though_protected or lost_answers > 0 or unrestored))
+    print(f"CPU time, without PostgreSQL's: {time.process_time():.0f} s")
+    sys.exit(bool(fullest > options.budget or reduced_though_protected or did_harm or unrestored))
 
 
 def _use(actor: "Actor", diary: Diary, statements: int, asked: dict[str, tuple[UUID, Said]]) -> None:
@@ -70,7 +73,7 @@ def _use(actor: "Actor", diary: Diary, statements: int, asked: dict[str, tuple[U
             asked[said.question] = memory.id, said
         if diary.chance.random() < KEPT:
             keep_memory(actor, memory_id=memory.id)
-    for question in diary.chance.sample(list(asked), min(RECALLS_A_DAY, len(asked))):
+    for question in diary.chance.sample(list(asked), min(RECALLS_A_SITTING, len(asked))):
         recall(actor, query=question, max_tokens=200)
 
 
@@ -102,8 +105,8 @@ def _night(actor: "Actor") -> tuple[int, int]:
     return max(used, get_stages(actor).budget_used), protected.count()
 
 
-def _dream(actor: "Actor", diary: Diary, asked: dict[str, tuple[UUID, Said]], questions: int) -> int:
-    """Returns how many fewer questions search answers afterwards."""
+def _dream(actor: "Actor", diary: Diary, asked: dict[str, tuple[UUID, Said]], questions: int) -> bool:
+    """Returns whether search answers fewer questions afterwards, or sessions or the budget in use have grown."""
     from memory.jobs import runner
     from memory.tokens import count_tokens
     from reflection.dream.models import DreamChange
@@ -123,7 +126,7 @@ def _dream(actor: "Actor", diary: Diary, asked: dict[str, tuple[UUID, Said]], qu
     after = _measure(actor, sample)
     for name, value in before.items():
         print(f"  {name}: {value:,} before, {after[name]:,} after ({after[name] / max(value, 1) - 1:+.1%})")
-    shown = after["Tokens of all that a session may load"]
+    shown = after[LOADABLE]
     print(f"  The same with no lifecycle and no Dream: {unmanaged:,} ({shown / unmanaged - 1:+.1%} with both)")
     sources, results = (
         sum(count_tokens(f"- {text} ({at.date()})\n") for text, at in rows.values_list("text", "at"))
@@ -132,7 +135,8 @@ def _dream(actor: "Actor", diary: Diary, asked: dict[str, tuple[UUID, Said]], qu
     print(f"  All that was merged, as a session's lines: {sources:,} tokens, and its results {results:,}")
     print(f"A second Dream: {dict(runner.run_to_end('dream')) or 'no change'}")
     searched = f"Of {len(sample)} questions, answered by search"
-    return before[searched] - after[searched]
+    grew = any(after[name] > before[name] for name in (LOADABLE, "Memories in the budget"))
+    return after[searched] < before[searched] or grew
 
 
 def _measure(actor: "Actor", questions: list[Said]) -> dict[str, int]:
@@ -141,6 +145,8 @@ def _measure(actor: "Actor", questions: list[Said]) -> dict[str, int]:
     from memory.memories.models import Memory
     from memory.search.services import search
     from memory.tokens import count_tokens
+    from reflection.dream.results import said_in_sessions
+    from reflection.lifecycle.services import get_stages
 
     def answered(*, unasked: bool) -> int:
         found = ((said, search(actor, query=said.question, limit=HITS, unasked=unasked)) for said in questions)
@@ -150,14 +156,12 @@ def _measure(actor: "Actor", questions: list[Said]) -> dict[str, int]:
     tokens = {memory: count_tokens(f"- {memory.summary or memory.text} ({memory.at.date()})\n") for memory in in_use}
     loaded = summarise(Memory.objects.all(), zone=actor.zone)
     ids = [line.id for summary in loaded for line in summary.memories]
-    merged = (
-        Memory.objects.filter(distilled_into__in=ids).count()
-        - Memory.objects.filter(id__in=ids, method="dream").count()
-    )
+    merged = len(said_in_sessions(ids)) - Memory.objects.filter(id__in=ids, method="dream").count()
     return {
         f"Of {len(questions)} questions, answered by search": answered(unasked=False),
         "The same, by recall": answered(unasked=True),
-        "Tokens of all that a session may load": sum(tokens.values()),
+        "Memories in the budget": get_stages(actor).budget_used,
+        LOADABLE: sum(tokens.values()),
         "Of those, in kinds that Dream may merge": sum(
             count for memory, count in tokens.items() if memory.kind not in ("fact", "milestone")
         ),

@@ -12,6 +12,7 @@ from memory.access import Actor
 from memory.categories.services import preloaded_summaries
 from memory.categories.summaries import Summary
 from memory.memories.models import Memory
+from reflection.dream.results import said_in_sessions
 from reflection.profile.models import ProfileLine
 from reflection.profile.services import preloaded_lines
 from reflection.signals.services import due_signals, today
@@ -50,7 +51,7 @@ def profile_and_memory_items(actor: Actor) -> Iterator[Item]:
     summaries = preloaded_summaries(actor, without=learned)
     summarised = {memory.id for summary in summaries for memory in summary.memories}
     if lines and summarised:  # A line stays when Dream merges its memory, and the result then says it.
-        summarised |= set(Memory.objects.filter(distilled_into__in=summarised).values_list("id", flat=True))
+        summarised |= said_in_sessions(summarised)
     unsaid = [line for line in lines if line.edited or line.memory_id not in summarised]
     for section, members in groupby(unsaid, key=lambda line: line.section):
         yield _section(actor, section, [_line(line) for line in members])

@@ -21,7 +21,9 @@ from memory.memories.models import Memory
 MOST_MEMORIES = 100
 LONGEST_LINE = 2000
 
-IN_USE = Q(status=Memory.Status.ACCEPTED, stage__in=[Memory.Stage.ACTIVE, Memory.Stage.RECENT])
+# A new Dream result's summary holds what sessions showed of its sources, which may be nothing.
+_ALL_FADED = Q(method=Memory.Method.DREAM, stage=Memory.Stage.RECENT, summary="")
+IN_USE = Q(status=Memory.Status.ACCEPTED, stage__in=[Memory.Stage.ACTIVE, Memory.Stage.RECENT]) & ~_ALL_FADED
 # A project's memories are recalled, never preloaded.
 PRELOADED = Q(own=True, project=None)
 

@@ -1,6 +1,7 @@
 """Writes the text that would stand for a group of memories, and checks it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import combinations
@@ -14,10 +15,12 @@ from memory.memories.models import Memory
 from reflection.dream.distilling import distil
 from reflection.dream.losslessness import find_fault, in_conflict
 from reflection.dream.models import DreamChange
+from reflection.lifecycle import abridging
 
 Fault, Method = DreamChange.Fault, Memory.Method
 
 LONGEST_GROWTH = 1.25
+IN_SESSIONS = (Memory.Stage.ACTIVE, Memory.Stage.RECENT)
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ def draft(memories: Sequence[Memory], *, tenant_id: UUID) -> Draft:
         return draft_built_in(memories)
     from reflection.dream import modelled
 
-    sources = _statements(memories)
+    sources = _statements(memories, said_at(memories))
     try:
         text = modelled.distil(sources, tenant_id=tenant_id)
     except Unusable:
@@ -46,9 +49,20 @@ def draft(memories: Sequence[Memory], *, tenant_id: UUID) -> Draft:
 
 
 def draft_built_in(memories: Sequence[Memory]) -> Draft:
-    sources = _statements(memories)
+    sources = _statements(memories, said_at(memories))
     text = distil(sources)
     return Draft(Method.BUILTIN, text, find_fault(sources, text))
+
+
+def session_summary(text: str, sources: Sequence[Memory], stages: Mapping[UUID, str]) -> str:
+    """What sessions showed of the sources at those stages, so that a merge brings nothing faded back to them."""
+    shown = [copy(source) for source in sources if stages[source.id] in IN_SESSIONS]
+    for source in shown:
+        if stages[source.id] == Memory.Stage.RECENT:
+            source.text = abridging.summary(source.text)
+    if [source.text for source in shown] == [source.text for source in sources]:
+        return text
+    return distil(_statements(shown, said_at(sources))) if shown else ""
 
 
 def said_at(memories: Sequence[Memory]) -> datetime:
@@ -56,8 +70,7 @@ def said_at(memories: Sequence[Memory]) -> datetime:
     return max(memory.at for memory in memories)
 
 
-def _statements(memories: Sequence[Memory]) -> list[str]:
-    at = said_at(memories)
+def _statements(memories: Sequence[Memory], at: datetime) -> list[str]:
     return [_anchored(memory, at) for memory in sorted(memories, key=lambda memory: (memory.at, memory.text))]
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, OrderedDict, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import islice, pairwise, takewhile
 
 from reflection.dream.losslessness import in_conflict
@@ -15,13 +15,16 @@ _TOPICS_FOLLOWED = 6
 _CANDIDATES_PER_TOPIC = 16
 
 
-def find_groups(texts: Sequence[str]) -> list[list[int]]:
-    """Places in `texts`. What is left over holds no further group, so a second run finds nothing."""
+def find_groups(texts: Sequence[str], *, followers: Container[int] = ()) -> list[list[int]]:
+    """Places in `texts`. What is left over holds no further group, so a second run finds nothing.
+
+    Those at `followers` may join a group, but never start one.
+    """
     usable = {place: without_filler(text) for place, text in enumerate(texts) if len(text) <= MOST_CHARACTERS // 2}
     left = {place: text for place, text in usable.items() if not PATTERNS["pointer"].search(text)}
     topics = {place: _topics(text) for place, text in left.items()}
     groups: list[list[int]] = []
-    while found := list(_one_pass(left, topics)):
+    while found := list(_one_pass(left, topics, followers)):
         groups += found
         taken = {place for group in found for place in group}
         left = {place: text for place, text in left.items() if place not in taken}
@@ -45,7 +48,9 @@ def _topics(text: str) -> dict[str, bool]:
     return topics
 
 
-def _one_pass(texts: dict[int, str], topics: dict[int, dict[str, bool]]) -> Iterator[list[int]]:
+def _one_pass(
+    texts: dict[int, str], topics: dict[int, dict[str, bool]], followers: Container[int]
+) -> Iterator[list[int]]:
     # In alphabetical order, the first few under a topic are those that open most alike.
     order = sorted(texts, key=texts.__getitem__)
     filed: dict[str, OrderedDict[int, None]] = defaultdict(OrderedDict)
@@ -61,7 +66,7 @@ def _one_pass(texts: dict[int, str], topics: dict[int, dict[str, bool]]) -> Iter
             del filed[topic][place]
 
     for seed in order:
-        if seed in taken:
+        if seed in taken or seed in followers:
             continue
         take(seed)
         shared = (topic for topic in topics[seed] if filed[topic])

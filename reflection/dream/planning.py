@@ -76,5 +76,7 @@ def _groups(memories: Iterable[Memory]) -> Iterator[list[Memory]]:
     for memory in memories:
         alike[language(memory.text), *(str(getattr(memory, name)) for name in SHARED_FIELDS)].append(memory)
     for members in alike.values():
-        for group in find_groups([memory.text for memory in members]):
+        # A result of compressed memories alone would take a place in the budget, and free none.
+        compressed = {place for place, memory in enumerate(members) if memory.stage == Stage.COMPRESSED}
+        for group in find_groups([memory.text for memory in members], followers=compressed):
             yield [members[place] for place in group]

@@ -1,8 +1,10 @@
 """A result follows its sources, and what people decide about a result holds for its sources."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 from uuid import UUID
+
+from django.db.models import Exists, F, OuterRef, Q
 
 from memory.memories import burial, corrections, relatives
 from memory.memories.ledger import Ledger, open_ledger
@@ -11,7 +13,7 @@ from memory.spaces.models import Space
 from reflection.dream import drafting
 from reflection.dream.models import DreamChange, DreamSource
 from reflection.dream.planning import SHARED_FIELDS
-from reflection.lifecycle.ageing import move
+from reflection.lifecycle.ageing import move, shortened
 
 Reason, Stage, Status = MemoryChange.Reason, Memory.Stage, Memory.Status
 
@@ -26,6 +28,7 @@ def create_result(ledger: Ledger, sources: Sequence[Memory], text: str) -> Memor
         method=Memory.Method.DREAM,
         stage=Stage.RECENT,
         text=text,
+        summary=drafting.session_summary(text, sources, {source.id: source.stage for source in sources}),
         severity=Memory.Severity.NORMAL if sources[0].severity else "",
         times_said=1 + sum(source.times_said - 1 for source in sources),
         times_recalled=sum(source.times_recalled for source in sources),
@@ -48,6 +51,7 @@ def follow_changes(space: Space, memories: Sequence[Memory]) -> None:
         for result in Memory.objects.filter(id__in=result_ids):
             if result.id in changed:
                 _pass_down(ledger, result)
+                _keep_in_sessions(result)
             _reconcile(ledger, result)
     for memory in memories:
         if memory.id in ledger.memories:
@@ -59,9 +63,18 @@ def rebuild(ledger: Ledger, result: Memory) -> bool:
     sources = _sources(result)
     if len(sources) < 2 or (written := drafting.draft_built_in(sources)).fault:
         return False
-    if written.text != result.text:
-        ledger.change(result, Reason.REBUILT, text=written.text, **_derived(sources))
+    summary = _summary(result, written.text, sources)
+    if (written.text, summary) != (result.text, result.summary):
+        ledger.change(result, Reason.REBUILT, text=written.text, summary=summary, **_derived(sources))
     return True
+
+
+def said_in_sessions(result_ids: Collection[UUID]) -> set[UUID]:
+    """The sources that a session says by loading these results."""
+    abridged = Q(change__result__stage=Stage.RECENT) & ~Q(change__result__summary=F("change__result__text"))
+    faded = DreamSource.objects.filter(abridged, memory=OuterRef("id"), change__result=OuterRef("distilled_into"))
+    unsaid = Exists(faded.exclude(stage__in=drafting.IN_SESSIONS))
+    return set(Memory.objects.filter(~unsaid, distilled_into__in=result_ids).values_list("id", flat=True))
 
 
 def release_all(ledger: Ledger, result: Memory, reason: str) -> None:
@@ -80,6 +93,21 @@ def was_edited(result: Memory) -> bool:
     """Whether a person's or an agent's words stand in it, in place of Dream's."""
     written = result.history.filter(reason__in=[Reason.DISTILLED, Reason.REBUILT]).order_by("version").last()
     return written is None or written.text != result.text
+
+
+def _keep_in_sessions(result: Memory) -> None:
+    """An edit clears the summary, without which sessions leave a recent result out."""
+    if result.stage == Stage.RECENT and not result.summary and _was(result, Reason.EDITED):
+        result.summary = result.text if was_edited(result) else _summary(result, result.text, _sources(result))
+        result.save(update_fields=["summary"])
+
+
+def _summary(result: Memory, text: str, sources: Sequence[Memory]) -> str:
+    if result.history.exclude(stage=Stage.RECENT).exists():  # It has lived on, as any other memory does.
+        return shortened(text, result.stage)
+    logged = dict(DreamSource.objects.filter(change__result=result).values_list("memory_id", "stage"))
+    stages = {source.id: logged.get(source.id, Stage.ACTIVE) for source in sources}  # An import has no log.
+    return drafting.session_summary(text, sources, stages)
 
 
 def _derived(sources: Sequence[Memory]) -> dict[str, Any]:

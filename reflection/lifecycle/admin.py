@@ -110,9 +110,12 @@ def thresholds_page(request: HttpRequest, actor: Actor, space: str) -> HttpRespo
 def outlook(request: HttpRequest, actor: Actor, memory: Memory) -> str:
     if memory.status != Memory.Status.ACCEPTED:
         return ""
+    seen = STAGES[Stage.ACTIVE if memory.stage == Stage.RECENT else Stage(memory.stage)][0]
+    if memory.stage == Stage.RECENT and memory.method == Memory.Method.DREAM:
+        seen = _("The full text, by recall or searching")
     context = {
         "memory": memory,
         "outlook": services.get_outlook(actor, memory_id=memory.id),
-        "seen": STAGES[Stage.ACTIVE if memory.stage == Stage.RECENT else Stage(memory.stage)][0],  # With no summary.
+        "seen": seen,  # With no summary.
     }
     return render_to_string("lifecycle/outlook.html", context)

@@ -29,10 +29,15 @@ def recalled_since_fading() -> QuerySet[Memory]:
     return accepted().filter(recalled_at__gt=F("staged_at")).exclude(stage=Stage.ACTIVE)
 
 
+def shortened(text: str, stage: str) -> str:
+    """Empty for a stage that has no shorter form."""
+    shorten = {Stage.RECENT.value: abridging.summary, Stage.COMPRESSED.value: abridging.key_summary}.get(stage)
+    return shorten(text) if shorten else ""
+
+
 def move(ledger: Ledger, memory: Memory, stage: str, reason: str, **fields: Any) -> None:
     """With the shortened text that the stage shows."""
-    shorten = {Stage.RECENT.value: abridging.summary, Stage.COMPRESSED.value: abridging.key_summary}.get(stage)
-    ledger.change(memory, reason, stage=stage, summary=shorten(memory.text) if shorten else "", **fields)
+    ledger.change(memory, reason, stage=stage, summary=shortened(memory.text, stage), **fields)
 
 
 def age(space: Space, counts: Counter[str], *, seconds: float) -> bool:

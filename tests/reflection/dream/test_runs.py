@@ -57,6 +57,65 @@ def test_a_session_does_not_say_a_merged_preference_twice(owner):
     assert (session.count("reports"), "in tables; short" in session) == (1, True)
 
 
+def test_a_merge_brings_nothing_faded_back_to_sessions(owner):
+    decide(owner, *FALCON[:2])
+    let_pass(100)
+    decide(owner, FALCON[2], "For the Falcon launch we decided to serve tea.")
+    before = start_session(owner)
+    result = dream(owner).changes[0].result
+    after = start_session(owner)
+    assert (result.stage, result.distilled_from.count(), "300 posters" in result.text) == ("recent", 4, True)
+    assert "decided to: hire Marta Quill as the host; serve tea." in after.text
+    assert ("posters" in after.text, after.tokens < before.tokens) == (False, True)
+
+    verdicts.trash_memory(owner, memory_id=Memory.objects.get(text=FALCON[2]).id)
+    session = start_session(owner).text
+    assert [word in session for word in ("tea", "Quill", "posters")] == [True, False, False]
+
+
+@pytest.mark.parametrize("use", ["recall", "edit"])
+def test_a_result_of_the_archive_stays_out_of_sessions_until_it_is_used(owner, use):
+    decide(owner, *FALCON)
+    let_pass(100)
+    result = dream(owner).changes[0].result
+    assert (result.stage, "Falcon" in start_session(owner).text) == ("recent", False)
+    assert [hit.text for hit in search(owner, query="Falcon posters", unasked=True)] == [MERGED]
+    if use == "recall":
+        mark_recalled([result.id])
+        runner.run_to_end("revive")
+    else:
+        update_memory(owner, memory_id=result.id, text="Falcon: 300 posters, no press, Marta hosts.")
+    assert "300 posters" in start_session(owner).text
+
+
+def test_compressed_memories_join_a_group_but_start_none(owner):
+    sources = decide(owner, *FALCON[:2])
+    Memory.objects.update(stage="compressed")
+    assert dream(owner).changes == []
+    sources += decide(owner, FALCON[2])
+    assert set(dream(owner).changes[0].result.distilled_from.all()) == set(sources)
+
+
+def test_a_merge_changes_no_rank_in_search(owner):
+    sources = decide(owner, *FALCON, "We decided to hire a van for the posters.")
+
+    def found(limit):
+        return [(hit.id, hit.score) for hit in search(owner, query="Falcon posters host", limit=limit)]
+
+    before = found(4)
+    result = dream(owner).changes[0].result
+    assert (found(4), found(5)) == (before, [*before, (result.id, before[-1][1])])
+    Memory.objects.filter(id=sources[0].id).update(stage="pruned")
+    assert result.id in dict(found(2))
+
+
+def test_an_edited_result_ranks_by_its_own_words(owner):
+    decide(owner, *FALCON)
+    result = dream(owner).changes[0].result
+    update_memory(owner, memory_id=result.id, text="Falcon: 300 glossy posters, no press, Marta hosts.")
+    assert search(owner, query="Falcon glossy posters", limit=1)[0].id == result.id
+
+
 def test_a_dry_run_and_a_second_run_change_nothing(owner):
     decide(owner, *FALCON, "We decided to repaint the kitchen.")
     before = state()
