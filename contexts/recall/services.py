@@ -55,7 +55,7 @@ def find_candidates(
     """Best first. What surrounds the nth hit competes with the hit several times as far down."""
     limit = min(MAX_LIMIT, 10 + max_tokens // _TOKENS_PER_HIT)
     found = search(actor, query=query, filters=filters, limit=limit, unasked=True)
-    hits = [_excerpt(hit) for hit in found if hit.relevance >= RELEVANT]
+    hits = [_excerpt(hit) for hit in _without_copies(found) if hit.relevance >= RELEVANT]
     places = {hit.id: place for place, hit in enumerate(hits, 1)}
     best = hits[:_HITS_WITH_CONTEXT]
     around = [
@@ -69,6 +69,14 @@ def find_candidates(
         (places[hit_id] * _CONTEXT_DELAY, Candidate(as_hit.get(other.id, other), hit_id)) for hit_id, other in around
     ]
     return _mark_outdated([candidate for _place, candidate in sorted(ranked, key=lambda entry: entry[0])])
+
+
+def _without_copies(hits: Iterable[Hit]) -> Iterable[Hit]:
+    """Whoever shared a memory can read both it and its copy."""
+    first: dict[object, Hit] = {}
+    for hit in hits:
+        first.setdefault((hit.text, hit.at) if hit.kind == "memory" else (hit.id, hit.start), hit)
+    return first.values()
 
 
 def _mark_outdated(candidates: list[Candidate]) -> list[Candidate]:

@@ -1,6 +1,7 @@
 """Plants markers as one user, then walks every route and page as everyone else."""
 
 import io
+import re
 import zipfile
 
 import pytest
@@ -12,6 +13,9 @@ from tests.fixtures.people import api, pages, person
 from tests.support.mcp import HEADERS
 from tests.sweep.scene import MARKER, content_of, set_scene, snapshot
 from tests.sweep.walk import probes
+
+# A tenant admin may erase a colleague or a shared space, and change a shared space's settings, without reading them.
+ADMINS_RIGHT = re.compile(r"^delete \S+/spaces/[^/]+$|/(spaces?|users?)/[^/]+/erase/?$|/thresholds/?$")
 
 
 @pytest.fixture
@@ -47,11 +51,10 @@ def faults(scene, visitor):
 
 
 def _may_have_written(probe, response, visitor):
-    is_admins_right = visitor.is_tenant_admin and visitor.user.tenant.slug == "acme"
     if (
-        is_admins_right
-        and (probe.method == "delete" or "erase" in probe.path)
-        and ("space" in probe.path or "user" in probe.path)
+        visitor.is_tenant_admin
+        and visitor.user.tenant.slug == "acme"
+        and ADMINS_RIGHT.search(f"{probe.method} {probe.path}")
     ):
         return False
     return probe.method != "get" and response.status_code < 400 and (probe.is_api or response.status_code == 302)

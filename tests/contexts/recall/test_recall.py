@@ -122,3 +122,9 @@ def test_a_message_that_was_corrected_later_is_marked(owner):
     root = ElementTree.fromstring(recall(owner, "Do I live in Kyoto or Osaka?")["text"])
     assert [turn.text for turn in root.iterfind(".//turn[@outdated='true']")] == ["I live in Kyoto."]
     assert [row.text for row in root.iter("memory")] == ["I moved to Osaka."]
+
+
+def test_a_memory_and_its_shared_copy_come_once(owner, team):
+    shared = api(owner).post("/memories", {"text": "We decided to bill in yen.", "kind": "decision"}).json()
+    assert api(owner).post(f"/memories/{shared['id']}/share", {"space": "team"}).status_code < 300
+    assert recall(owner, "bill in yen")["text"].count("bill in yen") == 1

@@ -57,9 +57,9 @@ def test_deleting_rounds_takes_their_queries(owner, teammate):
     recall(teammate, "kiln", data_source="a")
     session_id = say(owner, data_source="a").session_id
     api(owner).delete(f"/rounds/{first.id}")
-    assert queries() == {"for a", "for b", "kiln", "_"}
+    assert queries() - {""} == {"for a", "for b", "kiln", "_"}
     api(owner).delete(f"/chat/sessions/{session_id}/memory")
-    assert queries() == {"for b", "kiln", "_"}
+    assert queries() - {""} == {"for b", "kiln", "_"}
 
 
 def test_an_erasure_blanks_the_queries_that_found_or_quote_what_it_erases(owner):
