@@ -139,12 +139,6 @@ def writable_space(actor: Actor, reference: Reference | None) -> Space:
         raise _read_only() from None
 
 
-def role_in(actor: Actor, space: Space) -> str | None:
-    if role := _memberships(actor).filter(space=space).values_list("role", flat=True).first():
-        return role
-    return Role.READER if readable_spaces(actor).filter(id=space.id).exists() else None
-
-
 def _memberships(actor: Actor) -> QuerySet[Membership]:
     memberships = Membership.objects.filter(user_id=actor.user.id)
     return memberships if actor.space_limit is None else memberships.filter(space_id__in=actor.space_limit)

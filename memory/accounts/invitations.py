@@ -1,4 +1,3 @@
-import hashlib
 import secrets
 from dataclasses import dataclass
 from datetime import timedelta
@@ -15,6 +14,7 @@ from memory.access import Actor, Reference
 from memory.accounts.models import Invitation
 from memory.audit import services as audit
 from memory.errors import NotFound
+from memory.keys.services import hash_secret
 from memory.limits import check_name
 from memory.people import services as people
 from memory.people.models import User
@@ -42,7 +42,7 @@ def invite(actor: Actor, *, invitee: str, is_tenant_admin: bool = False) -> NewI
         inviter=actor.user,
         invitee=check_name("invitee", invitee),
         is_tenant_admin=is_tenant_admin,
-        digest=_digest(token),
+        digest=hash_secret(token),
         expires_at=clock.now() + LIFETIME,
     )
     audit.record(actor, "invitation.create", invitation, tenant_admin=is_tenant_admin)
@@ -57,7 +57,7 @@ def withdraw(actor: Actor, *, invitation_id: Reference) -> None:
 
 
 def find(token: str) -> Invitation:
-    if invitation := _live().filter(digest=_digest(token)).first():
+    if invitation := _live().filter(digest=hash_secret(token)).first():
         return invitation
     raise NotFound(_("invitation"))
 
@@ -80,7 +80,3 @@ def accept(token: str, *, username: str, password: str, email: str = "", timezon
 def _live() -> QuerySet[Invitation]:
     """An invitation is only as good as its inviter's rights."""
     return Invitation.objects.filter(expires_at__gt=clock.now(), inviter__is_active=True, inviter__is_tenant_admin=True)
-
-
-def _digest(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()

@@ -2,7 +2,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from memory.audit.models import AuditEvent
+from memory.audit import services as audit
 from memory.erasure import owners
 from memory.jobs.definitions import Job, Run, register
 from memory.people.models import User
@@ -13,8 +13,7 @@ def erase_a_leaver(run: Run) -> bool:
     leavers = User.objects.filter(is_active=False, erase_at__lte=timezone.now())
     if (user := leavers.select_for_update(no_key=True).first()) is None:
         return False
-    target = {"target_type": User._meta.label_lower, "target_id": user.id}
-    AuditEvent.objects.create(tenant_id=user.tenant_id, action="user.erase", **target)
+    audit.record_by_job("user.erase", user)
     owners.erase_user(user)
     run.counts["users"] += 1
     return True

@@ -16,11 +16,10 @@ from memory.accounts import invitations, resets, sso
 from memory.errors import DaybookError, Forbidden, NotFound, Unavailable
 from memory.pages.forms import Form, form_page
 from memory.pages.site import done, show
-from memory.people.admin import AccountForm, new_password_field
+from memory.people.admin import PASSWORD_RULE, AccountForm, new_password_field
 
 TEMPLATE = "accounts/public.html"
 BACKEND = "django.contrib.auth.backends.ModelBackend"
-PASSWORD_RULE = _("At least 8 characters, and not a common one.")
 
 
 class JoinForm(AccountForm):

@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 from memory import access
 from memory.access import Actor, Delegate, Reference
 from memory.audit.models import AuditEvent
+from memory.people.models import User
 from memory.rows import Row
 from memory.spaces.models import Space
 
@@ -25,6 +26,13 @@ def event(actor: Actor | Delegate, action: str, target: Row, **details: str | in
         target_id=target.id,
         space_id=target.id if isinstance(target, Space) else getattr(target, "space_id", None),
         details={name: str(value) if isinstance(value, UUID) else value for name, value in details.items()},
+    )
+
+
+def record_by_job(action: str, user: User) -> None:
+    """For what a scheduled job does to a user, where nobody is the actor."""
+    AuditEvent.objects.create(
+        tenant_id=user.tenant_id, action=action, target_type=User._meta.label_lower, target_id=user.id
     )
 
 

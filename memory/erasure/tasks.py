@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from memory.applications.users import LAST_SEEN_PRECISION
-from memory.audit.models import AuditEvent
+from memory.audit import services as audit
 from memory.erasure import owners
 from memory.jobs.definitions import Job, Run, register
 from memory.people.models import User
@@ -28,12 +28,7 @@ def erase_some(run: Run) -> bool:
         with transaction.atomic():
             # They may have come back since the list was read.
             for user in idle.filter(id=user_id).select_for_update(of=["self"], no_key=True):
-                AuditEvent.objects.create(
-                    tenant_id=user.tenant_id,
-                    action="user.expire",
-                    target_type=User._meta.label_lower,
-                    target_id=user.id,
-                )
+                audit.record_by_job("user.expire", user)
                 owners.erase_user(user)
                 run.counts["users"] += 1
     return idle.exists()

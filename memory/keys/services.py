@@ -63,7 +63,7 @@ def create_key(
         scope=scope,
         space_ids=_space_ids(actor, spaces),
         prefix=secret[:10],
-        digest=_digest(secret),
+        digest=hash_secret(secret),
         expires_at=expires_at,
     )
     audit.record(actor, "key.create", key, scope=scope)
@@ -80,7 +80,7 @@ def revoke_key(actor: Actor, *, key_id: Reference) -> None:
 
 def use_key(secret: str) -> AgentKey:
     try:
-        key = AgentKey.objects.select_related("user", "application").get(digest=_digest(secret))
+        key = AgentKey.objects.select_related("user", "application").get(digest=hash_secret(secret))
     except AgentKey.DoesNotExist:
         key = None
     if key is None or not key.is_live or (key.user and not key.user.is_active):
@@ -103,6 +103,6 @@ def _space_ids(actor: Actor, spaces: Sequence[Reference] | None) -> list[UUID] |
     return sorted({access.readable_space(actor, space).id for space in spaces})
 
 
-def _digest(secret: str) -> str:
+def hash_secret(secret: str) -> str:
     # 192 random bits can't be guessed, so a slow password hash would add only delay.
     return hashlib.sha256(secret.encode()).hexdigest()

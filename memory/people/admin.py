@@ -17,6 +17,7 @@ from memory.pages.site import Crumb, done, page, site
 from memory.people import services
 from memory.people.models import Tenant, User
 
+PASSWORD_RULE = _("At least 8 characters, and not a common one.")
 PEOPLE: Crumb = (_("People"), reverse_lazy("admin:memory_user_changelist"))
 TENANTS: Crumb = (_("Tenants"), reverse_lazy("admin:memory_tenant_changelist"))
 
@@ -44,7 +45,7 @@ class AccountForm(Form):
 
 class PasswordForm(Form):
     current_password = forms.CharField(label=_("Current password"), strip=False, widget=forms.PasswordInput)
-    new_password = new_password_field(_("New password"), help_text=_("At least 8 characters, and not a common one."))
+    new_password = new_password_field(_("New password"), help_text=PASSWORD_RULE)
 
 
 class RightsForm(AccountForm):
@@ -58,7 +59,7 @@ class RightsForm(AccountForm):
 class NewPersonForm(RightsForm):
     field_order = ["username", "password"]
     username = forms.CharField(label=_("Username"), help_text=_("It may be an email address."))
-    password = new_password_field(_("Password"), help_text=_("At least 8 characters, and not a common one."))
+    password = new_password_field(_("Password"), help_text=PASSWORD_RULE)
 
 
 class PersonForm(RightsForm):
