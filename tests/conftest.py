@@ -12,6 +12,8 @@ pytest_plugins = [
     "tests.support.server",
     *(module.name for module in pkgutil.iter_modules(fixtures.__path__, prefix="tests.fixtures.")),
 ]
+# One plugin may import another before pytest does.
+pytest.register_assert_rewrite(*pytest_plugins)
 
 settings.register_profile(
     "daybook",

@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from django.db import connections
 
 from benchmarks.harness import serve
 
@@ -29,4 +30,6 @@ def browser_page(live_server, monkeypatch):
         errors = []
         page.on("pageerror", lambda error: errors.append(error))
         yield page
+        # Under that loop Django opens connections of its own, which no other clean-up sees.
+        connections.close_all()
     assert not errors
