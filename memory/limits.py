@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
@@ -58,6 +58,12 @@ def check_name(field: str, name: str, *, length: int = NAME_LENGTH, blank: bool 
     if not blank and not name.strip():
         raise Invalid(field, _("May not be blank."))
     return name
+
+
+def check_choice(field: str, value: str, choices: Collection[str]) -> str:
+    if value not in choices:
+        raise Invalid(field, _("Choose among: %(choices)s.") % {"choices": ", ".join(choices)})
+    return value
 
 
 def check_metadata(field: str, metadata: Mapping[str, Any] | None) -> Metadata:

@@ -15,7 +15,7 @@ from memory.access import Actor, Reference
 from memory.audit import services as audit
 from memory.errors import Invalid, Unauthenticated
 from memory.keys.models import AgentKey
-from memory.limits import check_name
+from memory.limits import check_choice, check_name
 
 KEY_PREFIX = "dbk_"
 # A write on every request would make reads wait for the disk.
@@ -47,8 +47,7 @@ def create_key(
     expires_at: datetime | None = None,
 ) -> NewKey:
     access.require_person(actor)
-    if scope not in AgentKey.Scope.values:
-        raise Invalid("scope", _("Choose among: %(choices)s.") % {"choices": ", ".join(AgentKey.Scope.values)})
+    check_choice("scope", scope, AgentKey.Scope.values)
     if (scope == AgentKey.Scope.DELEGATE) != (application is not None):
         raise Invalid("application", _("A delegate key names an application, and no other key does."))
     if application and spaces is not None:

@@ -18,7 +18,7 @@ from memory import access
 from memory.access import Actor, Reference
 from memory.audit import services as audit
 from memory.errors import Invalid, TooLarge
-from memory.limits import check_name
+from memory.limits import check_choice, check_name
 from memory.rounds import signals, window
 from memory.rounds.entities import round_entities
 from memory.rounds.messages import NewMessage, masked_metadata, normalise
@@ -121,9 +121,7 @@ def check_address(data_source: str | None, conversation: str | None) -> tuple[st
 
 
 def check_outcome(outcome: str) -> str:
-    if outcome not in Round.Outcome.values:
-        raise Invalid("outcome", _("Choose among: %(choices)s.") % {"choices": ", ".join(Round.Outcome.values)})
-    return outcome
+    return check_choice("outcome", outcome, Round.Outcome.values)
 
 
 def check_messages(messages: Sequence[Mapping[str, Any]]) -> list[NewMessage]:

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from memory.access import Reference
 from memory.errors import Invalid
-from memory.limits import Metadata, check_metadata, check_name
+from memory.limits import Metadata, check_choice, check_metadata, check_name
 from memory.rounds.models import Message
 from memory.search import text
 from memory.search.entries import Trait, facet, metadata_facets
@@ -32,9 +32,10 @@ class Filters:
     metadata: Metadata = field(default_factory=dict)
 
     def check(self) -> None:
-        for name, values, choices in (("kinds", self.kinds, KINDS), ("role", [self.role], ["", *Message.Role.values])):
-            if not set(values) <= set(choices):
-                raise Invalid(name, _("Choose among: %(choices)s.") % {"choices": ", ".join(filter(None, choices))})
+        for kind in self.kinds:
+            check_choice("kinds", kind, KINDS)
+        if self.role:
+            check_choice("role", self.role, Message.Role.values)
         if self.since and self.until and self.since > self.until:
             raise Invalid("until", _("May not be before since."))
         check_name("speaker", self.speaker, blank=True)
