@@ -9,6 +9,7 @@ class Erasure(Row):
     class Kind(models.TextChoices):
         MEMORY = "memory"
         QUOTE = "quote"
+        ITEMS = "items"
         MESSAGE = "message"
         ROUND = "round"
         STREAM = "stream"
