@@ -104,14 +104,15 @@ def _erase(ledger: Ledger, ids: set[UUID], *, holders: dict[UUID, set[str]], eve
         texts |= quotes.wordings(memory)
         _bury(memory)
         quotes.blank_in_siblings(memory, besides=ids)
-    made_from = {made for eraser in registry.memory_erasers for made in eraser(space, ids)}
-    going, messages = Memory.objects.filter(id__in=ids | made_from), Message.objects.filter(id__in=holders)
+    for eraser in registry.memory_erasers:
+        eraser(space, ids)
+    going, messages = Memory.objects.filter(id__in=ids), Message.objects.filter(id__in=holders)
     spoken = {text for found in holders.values() for text in found}
     rows: Sequence[QuerySet[Any]] = (going, messages)
     counts = traces.erase(
         Erased(space, rows, texts=texts, quotes=spoken | quotes.distinctive(texts if everywhere else ()))
     )
-    traces.bury_rows(space.id, ids | made_from)
+    traces.bury_rows(space.id, ids)
     log.record(log.Kind.MEMORY, ids, everywhere=everywhere)
 
     # All leave force before any is released, so that none comes back in the place of another.

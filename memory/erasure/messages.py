@@ -1,12 +1,12 @@
 """Erases a message or a stream. Callers have checked the rights, and hold the stream's lock."""
 
 from collections.abc import Sequence
-from itertools import islice
 from typing import Any
 
 from django.db.models import QuerySet
 
 from memory.access import Actor
+from memory.batching import batched
 from memory.erasure import log, memories, quotes, traces
 from memory.erasure.counts import Counts
 from memory.imports.models import Import
@@ -34,7 +34,7 @@ def bury_stream(stream: Stream) -> None:
     """What tells an erasure from a clear: sent or imported again, its messages are left out."""
     said = Message.objects.filter(thread__stream=stream)
     found = said.only("space", "round", "fingerprint").iterator(chunk_size=AT_ONCE)
-    while batch := list(islice(found, AT_ONCE)):
+    for batch in batched(found, AT_ONCE):
         quotes.bury(batch)
     # An import's rows bear its time.
     brought_it = Import.objects.filter(space_id=stream.space_id, created_at__in=said.values("created_at"))

@@ -1,14 +1,13 @@
 """Erases spaces, users and applications. Callers have checked the rights, and opened a transaction."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import Any, TypeVar
 
 from axes.models import AccessAttempt, AccessFailureLog, AccessLog
 from django.db.models import Q, QuerySet
 
-from memory import registry
 from memory.applications.models import Application
+from memory.batching import batched
 from memory.erasure import cascade, log, traces
 from memory.erasure.locks import lock_streams
 from memory.imports.models import Import
@@ -40,11 +39,7 @@ def erase_user(user: User) -> None:
 
 def erase_application(application: Application) -> None:
     log.record(log.Kind.APPLICATION, [application.id])
-    spaces = Space.objects.filter(application=application)
-    lock_streams(spaces)
-    for eraser in registry.space_erasers:
-        for space in spaces.iterator():
-            eraser(space)
+    lock_streams(Space.objects.filter(application=application))
     cascade.delete(Application.objects.filter(id=application.id))
 
 
@@ -58,8 +53,6 @@ def _wipe(space: Space) -> None:
                 model._default_manager.filter(space=space) for model in (Note, Memory, Round, Message)
             ]
             traces.erase(Erased(space, rows))
-        for eraser in registry.space_erasers:
-            eraser(space)
         cascade.delete(Space.objects.filter(id=space.id))
 
 
@@ -81,7 +74,6 @@ def _remove_name_from_shared_spaces(user: User) -> None:
 
 
 def _without_speaker(rows: QuerySet[Spoken]) -> Iterator[list[Spoken]]:
-    ids = iter(list(rows.exclude(speaker="").values_list("id", flat=True)))
-    while batch := list(islice(ids, 200)):
+    for batch in batched(rows.exclude(speaker="").values_list("id", flat=True), 200):
         rows.filter(id__in=batch).update(speaker="")
         yield list(rows.filter(id__in=batch))

@@ -8,7 +8,6 @@ import json
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,7 @@ from django.db.models import Model
 
 from memory.access import Actor
 from memory.applications.models import Application
+from memory.batching import batched
 from memory.erasure import memories, messages, notes, owners, quotes
 from memory.erasure.models import Erasure
 from memory.memories.models import Memory
@@ -47,8 +47,8 @@ def save_log(file: Path) -> None:
 
 def replay_log(file: Path) -> int:
     """Returns how many erasures found something to erase."""
-    repeated, entries, key = 0, _read(file), _key_digest()
-    while batch := list(islice(entries, AT_ONCE)):
+    repeated, key = 0, _key_digest()
+    for batch in batched(_read(file), AT_ONCE):
         erasures = {entry["erasure"]["id"]: Erasure(**entry["erasure"]) for entry in batch if "erasure" in entry}
         known = set(map(str, Erasure.objects.filter(id__in=erasures).values_list("id", flat=True)))
         repeated += sum(_repeat(erasure) for erasure_id, erasure in erasures.items() if erasure_id not in known)

@@ -1,8 +1,8 @@
 """What can be done only once every row of an export has been read."""
 
-from itertools import islice
 from uuid import UUID
 
+from memory.batching import batched
 from memory.exports.arrival import Arrival
 from memory.exports.tables import Reference, Table, table_of, tables
 
@@ -25,8 +25,8 @@ def finish(arrival: Arrival) -> None:
 def _link(arrival: Arrival, table: Table, reference: Reference) -> None:
     target = table_of(reference)
     waiting = arrival.aliases.filter(table=table.name, added=True, links__has_key=reference.name)
-    aliases = waiting.values_list("row_id", "links").iterator(AT_ONCE)
-    while batch := {row_id: UUID(links[reference.name]) for row_id, links in islice(aliases, AT_ONCE)}:
+    for aliases in batched(waiting.values_list("row_id", "links").iterator(AT_ONCE), AT_ONCE):
+        batch = {row_id: UUID(links[reference.name]) for row_id, links in aliases}
         found = arrival.resolve(target.model, target.name, set(batch.values()))
         rows = [
             table.model(id=row_id, **{reference.attname: found[exported_id]})

@@ -1,8 +1,7 @@
 """Carries out the planner's plan for the notes of one folder."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -10,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from memory.access import Actor
+from memory.batching import batched
 from memory.errors import DaybookError
 from memory.notes import drafts, paths, store, tags
 from memory.notes.front_matter import Document
@@ -19,8 +19,6 @@ from memory.vaults.folder import Folder
 from memory.vaults.models import SyncedNote, Vault
 from memory.vaults.planner import Base, Head, Pair
 from memory.vaults.report import Outcome, Report
-
-T = TypeVar("T")
 
 BATCH = 200
 
@@ -38,9 +36,9 @@ class NoteSync:
         for pair in plan.changed:
             with self.report.attempt(pair.file or (pair.base.path if pair.base else "")):
                 self._settle(pair)
-        for new_files in _batches(plan.new_files):
+        for new_files in batched(plan.new_files, BATCH):
             self._take_in(new_files)
-        for heads in _batches(plan.new_notes):
+        for heads in batched(plan.new_notes, BATCH):
             self._write_out(heads)
 
     @property
@@ -212,7 +210,3 @@ class NoteSync:
 
     def _forget(self, note_id: UUID) -> None:
         self.vault.notes.filter(note_id=note_id).delete()
-
-
-def _batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
-    return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
