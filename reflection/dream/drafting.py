@@ -3,10 +3,9 @@
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import combinations
 from uuid import UUID
-from zoneinfo import ZoneInfo
 
 from memory.dates import find_periods
 from memory.llm import gateway
@@ -76,7 +75,7 @@ def _statements(memories: Sequence[Memory], at: datetime) -> list[str]:
 
 def _anchored(memory: Memory, at: datetime) -> str:
     """Adds the day on which it was said, if "Friday" would mean another day under the result's date."""
-    zone = ZoneInfo(memory.author.timezone if memory.author else "UTC")
+    zone = memory.author.zone if memory.author else UTC
     said, later = memory.at.astimezone(zone), at.astimezone(zone)
     if said.date() == later.date() or _days(memory.text, said) == _days(memory.text, later):
         return memory.text

@@ -15,12 +15,13 @@ CONFIDENT = 0.7
 
 @dataclass(frozen=True, kw_only=True)
 class Utterance:
-    """One message. Only those with the role "user" are learned from; the others are context."""
+    """One message. Only new ones with the role "user" are learned from; the others are context."""
 
     role: str
     text: str
     at: datetime
     speaker: str = ""
+    is_new: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -29,7 +29,7 @@ def learnable(messages: Sequence[Utterance]) -> dict[int, list[Sentence]]:
             playing = (playing or says("starts_play", sentence.text)) and not says("ends_play", sentence.text)
             if not playing:
                 earnest.append(sentence)
-        if any(says("off_the_record", sentence.text) for sentence in sentences):
+        if not message.is_new or any(says("off_the_record", sentence.text) for sentence in sentences):
             continue
         factual = takewhile(lambda sentence: not says("supposes", sentence.text), earnest)
         if kept := [each for each in factual if not holds_secret(each.text) and not _is_copied(each.text, shown)]:

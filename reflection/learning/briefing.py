@@ -1,7 +1,7 @@
 """What the extractor is asked to learn from a conversation."""
 
 from collections.abc import Sequence
-from zoneinfo import ZoneInfo
+from datetime import UTC
 
 from django.conf import settings
 
@@ -25,7 +25,7 @@ def brief_for(thread: Thread, author: User | None) -> Brief:
     policies = (space.policy, source) if source else (space.policy,)
     allowed = [policy.learn_kinds for policy in policies if policy.learn_kinds is not None]
     return Brief(
-        zone=ZoneInfo(author.timezone if author else "UTC"),
+        zone=author.zone if author else UTC,
         kinds=tuple(kind for kind in MEMORY_KINDS if all(kind in kinds for kinds in allowed)),
         signal_kinds=SIGNAL_KINDS if space.is_personal and all(allowed) else (),
         purpose="\n".join(policy.purpose for policy in policies if policy.purpose),

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from uuid import UUID
+from typing import TypeVar
 
 from django.core.cache import cache
 from django.db import transaction
@@ -18,8 +18,12 @@ from memory.memories.models import MemorySource
 from memory.rounds.models import Message, Round, Stream, Thread
 from reflection.extraction import services as extractor
 from reflection.extraction.candidates import BUILT_IN, Extraction, Utterance
-from reflection.learning import briefing, hooks, keeping
+from reflection.learning import briefing, keeping
 from reflection.learning.backlog import unreflected
+from reflection.profile.merging import note_conversation
+from reflection.signals.raising import raise_signal
+
+R = TypeVar("R", Thread, Round)
 
 BATCH_ROUNDS = 40
 THREADS_AT_ONCE = 200
@@ -29,19 +33,24 @@ CONTEXT_MESSAGES = 4
 MOST_UNUSABLE_REPLIES = 3
 
 
-def reflect_on(rounds: QuerySet[Round], *, built_in: bool = False) -> Iterator[Counter[str]]:
-    """Oldest conversation first. Yields what each batch did, so that the caller can stop between two."""
+def reflect_on(rounds: QuerySet[Round], *, built_in: bool = False) -> Iterator[tuple[Thread, Counter[str]]]:
+    """Live conversations first, then by age. Yields what each batch did, so that the caller can stop between two."""
     waiting = unreflected(rounds)
-    oldest = waiting.values("thread").annotate(began=Min("at")).order_by("began").values_list("thread", flat=True)
-    while thread_ids := list(oldest[:THREADS_AT_ONCE]):
-        for thread in map(_thread, thread_ids):
-            ordered = waiting.filter(thread=thread).select_related("author").order_by("index")
-            while thread and (batch := list(ordered[:BATCH_ROUNDS])):
-                yield _reflect_on_batch(thread, batch, built_in=built_in)
+    threads = Thread.objects.filter(rounds__in=waiting).select_related("stream", "space__application")
+    oldest_first = threads.annotate(began=Min("rounds__at")).order_by("stream__imported", "began")
+    for page in _drain(oldest_first, THREADS_AT_ONCE):
+        for thread in page:
+            in_order = waiting.filter(thread=thread).select_related("author").defer("items").order_by("index")
+            for batch in _drain(in_order, BATCH_ROUNDS):
+                yield thread, _reflect_on_batch(thread, batch, built_in=built_in)
 
 
-def _thread(thread_id: UUID) -> Thread | None:
-    return Thread.objects.select_related("stream", "space__application").filter(id=thread_id).first()
+def _drain(rows: QuerySet[R], size: int) -> Iterator[list[R]]:
+    """The first rows, again and again, of a query that they leave once they are dealt with."""
+    while page := list(rows[:size]):
+        yield page
+        if len(page) < size:
+            return
 
 
 def _reflect_on_batch(thread: Thread, rounds: Sequence[Round], *, built_in: bool) -> Counter[str]:
@@ -49,20 +58,26 @@ def _reflect_on_batch(thread: Thread, rounds: Sequence[Round], *, built_in: bool
     extraction = _extract(thread, rounds, messages, built_in=built_in)
     with transaction.atomic():
         # The extractor took its time: meanwhile rounds may have been erased, marked as errors or reflected on.
-        list(Stream.objects.filter(id=thread.stream_id).select_for_update(no_key=True))
+        list(Stream.objects.filter(id=thread.stream_id).select_for_update(no_key=True).values("id"))
         standing = unreflected(Round.objects.filter(id__in=[round_.id for round_ in rounds]))
-        round_ids = list(standing.select_for_update(no_key=True).values_list("id", flat=True))
-        counts = _store(thread, extraction, _unchanged(messages, round_ids)) if round_ids else Counter()
-        counts["rounds"] = Round.objects.filter(id__in=round_ids).update(reflected_at=timezone.now())
+        counts: Counter[str] = Counter()
+        if extraction.memories or extraction.signals:
+            counts = _store(thread, extraction, _unchanged(messages, standing))
+        counts["rounds"] = standing.update(reflected_at=timezone.now())
+        if counts["rounds"]:
+            note_conversation(thread.space)
     return counts
 
 
 def _with_context(thread: Thread, rounds: Sequence[Round]) -> list[Message]:
-    said = thread.messages.select_related("round").order_by("sequence")
-    messages = list(said.filter(round__in=rounds))
-    if not messages or messages[0].sequence == 1:
+    by_id = {round_.id: round_ for round_ in rounds}
+    said = thread.messages.defer("tool_calls").order_by("sequence")
+    messages = list(said.filter(round__in=by_id))
+    for message in messages:
+        message.round = by_id[message.round_id]
+    if not messages or (first := messages[0].sequence) == 1:
         return messages
-    before = said.filter(sequence__range=(messages[0].sequence - CONTEXT_MESSAGES, messages[0].sequence - 1))
+    before = said.filter(sequence__range=(first - CONTEXT_MESSAGES, first - 1))
     return [*before.exclude(round__outcome=Round.Outcome.ERROR), *messages]
 
 
@@ -70,7 +85,11 @@ def _extract(thread: Thread, rounds: Sequence[Round], messages: Sequence[Message
     brief = briefing.brief_for(thread, rounds[0].author)
     if not (brief.kinds or brief.signal_kinds):
         return Extraction(method=BUILT_IN)
-    utterances = [Utterance(role=each.role, text=each.content, at=each.at, speaker=each.speaker) for each in messages]
+    new = {round_.id for round_ in rounds}
+    utterances = [
+        Utterance(role=each.role, text=each.content, at=each.at, speaker=each.speaker, is_new=each.round_id in new)
+        for each in messages
+    ]
     failures = f"reflect-unusable:{rounds[0].id}"
     if built_in or not gateway.model_name() or cache.get(failures, 0) >= MOST_UNUSABLE_REPLIES:
         return extractor.extract_built_in(utterances, brief)
@@ -82,27 +101,24 @@ def _extract(thread: Thread, rounds: Sequence[Round], messages: Sequence[Message
         raise
 
 
-def _unchanged(messages: Sequence[Message], round_ids: Sequence[UUID]) -> dict[int, Message]:
+def _unchanged(messages: Sequence[Message], rounds: QuerySet[Round]) -> dict[int, Message]:
     """By their place among those that the extractor read, the messages of these rounds that still say the same."""
-    now = dict(Message.objects.filter(round__in=round_ids).values_list("id", "content"))
+    locked = list(rounds.select_for_update(no_key=True).values_list("id", flat=True))
+    now = dict(Message.objects.filter(round__in=locked, role=Message.Role.USER).values_list("id", "content"))
     return {place: message for place, message in enumerate(messages) if now.get(message.id) == message.content}
 
 
 def _store(thread: Thread, extraction: Extraction, messages: dict[int, Message]) -> Counter[str]:
-    counts = Counter(messages=len(messages))
+    counts: Counter[str] = Counter()
     sources = MemorySource.objects.filter(message__in=messages.values())
     quoted = set(sources.values_list("message", "quote")) if extraction.memories else set()
     with open_ledger(thread.space) as ledger:
-        for candidate in extraction.memories:
-            if (message := messages.get(candidate.message)) and (message.id, candidate.quote) not in quoted:
-                place = {"data_source": thread.stream.data_source, "method": extraction.method}
-                counts[keeping.keep(ledger, candidate, message, **place)] += 1
+        for memory in extraction.memories:
+            if (message := messages.get(memory.message)) and (message.id, memory.quote) not in quoted:
+                source, method = thread.stream.data_source, extraction.method
+                counts[keeping.keep(ledger, memory, message, data_source=source, method=method)] += 1
         sharing.share_by_rule(ledger, ledger.memories.values())
-    signals = [
-        hooks.Foreseen(candidate, message)
-        for candidate in extraction.signals
-        if (message := messages.get(candidate.message)) and message.own
-    ]
-    memories = list(ledger.memories.values())
-    hooks.reflected.send(Thread, space=thread.space, thread=thread, signals=signals, memories=memories)
+        for signal in extraction.signals:
+            if (message := messages.get(signal.message)) and message.own:
+                raise_signal(ledger, signal, message)
     return counts

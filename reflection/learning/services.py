@@ -35,8 +35,9 @@ def end_conversation(actor: Actor, *, data_source: str | None = None, conversati
     thread.ended_at = timezone.now()
     thread.save(update_fields=["ended_at"])
     audit.record(actor, "conversation.end", thread)
-    runner.wake(backlog.JOB, space.id)
-    return Ended(backlog.unreflected(thread.rounds.all()).count())
+    if rounds := backlog.unreflected(thread.rounds.all()).count():
+        runner.wake(backlog.JOB, space.id)
+    return Ended(rounds)
 
 
 def list_learning_rules(actor: Actor, *, space: Reference | None = None) -> QuerySet[LearningRule]:

@@ -31,14 +31,12 @@ def spaces_due(forced: bool) -> list[UUID]:
 
 def reflect(run: Run) -> bool:
     deadline = time.monotonic() + TURN_SECONDS
-    due = backlog.due_rounds(forced=run.forced).filter(space_id=run.unit)
-    for imported in (False, True):
-        for counts in reflect_on(due.filter(thread__stream__imported=imported)):
-            run.counts.update(counts)
-            if imported and not run.forced and backlog.running_imports().exists():
-                return False  # Someone is waiting for an import, so old history gets one batch from each sweep.
-            if time.monotonic() > deadline:
-                return True
+    for thread, counts in reflect_on(backlog.due_rounds(forced=run.forced).filter(space_id=run.unit)):
+        run.counts.update(counts)
+        if thread.stream.imported and not run.forced and backlog.running_imports().exists():
+            return False  # Someone is waiting for an import, so old history gets one batch from each sweep.
+        if time.monotonic() > deadline:
+            return True
     return False
 
 

@@ -10,7 +10,6 @@ from memory.memories.models import Memory
 from memory.rounds import signals as round_events
 from memory.rounds.models import Round
 from memory.spaces.models import Space
-from reflection.learning import hooks
 from reflection.profile import merging
 from reflection.profile.models import ProfileLine, ProfileProgress
 
@@ -31,11 +30,6 @@ register(
 @receiver(memories_changed)
 def follow_memories(space: Space, memories: list[Memory], **_: Any) -> None:
     merging.merge_memories(space, memories)
-
-
-@receiver(hooks.reflected)
-def follow_conversations(space: Space, **_: Any) -> None:
-    merging.note_conversation(space)
 
 
 @receiver(round_events.erase_learned)

@@ -1,14 +1,15 @@
-"""Keeps a profile in step with its memories and conversations. Its callers hold the space's ledger lock."""
+"""Keeps a profile in step with its memories and conversations."""
 
 from collections.abc import Sequence
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.db.models.functions import Left
 
 from memory.memories import statements
 from memory.memories.models import Memory
 from memory.rounds.models import Message, Round
 from memory.spaces.models import Space
+from reflection.learning.models import LearningRule
 from reflection.profile import traits
 from reflection.profile.models import ProfileLine, ProfileProgress
 
@@ -19,6 +20,7 @@ SAMPLE = 100
 
 
 def merge_memories(space: Space, memories: Sequence[Memory]) -> None:
+    """Call it with the space's ledger open."""
     relevant = [memory for memory in memories if memory.own]
     if not space.is_personal or not relevant:
         return
@@ -28,39 +30,42 @@ def merge_memories(space: Space, memories: Sequence[Memory]) -> None:
         if line is None:
             if section:
                 ProfileLine.objects.create(space=space, section=section, text=memory.text, memory=memory)
-        elif line.edited or line.removed:
-            continue
         elif section is None:
-            line.delete()
+            _untouched().filter(id=line.id).delete()
         elif (line.section, line.text) != (section, memory.text):
-            line.section, line.text, line.version = section, memory.text, line.version + 1
-            line.save()
+            _untouched().filter(id=line.id).update(section=section, text=memory.text, version=F("version") + 1)
 
 
 def note_conversation(space: Space) -> None:
-    if not space.is_personal:
+    if not space.is_personal or space.policy.learn_kinds == []:
         return
     progress = ProfileProgress.objects.get_or_create(space=space)[0]
     progress.conversations = (progress.conversations + 1) % CONVERSATIONS_BETWEEN_MERGES
     progress.save(update_fields=["conversations"])
-    if progress.conversations == 0 and space.policy.learn_kinds != []:
+    if progress.conversations == 0:
         _merge_traits(space)
 
 
 def forget_traits(rounds: QuerySet[Round]) -> None:
-    ProfileLine.objects.filter(space__in=rounds.values("space"), edited=False, removed=False).exclude(trait="").delete()
+    _untouched().filter(space__in=rounds.values("space")).exclude(trait="").delete()
+
+
+def _untouched() -> QuerySet[ProfileLine]:
+    """An edit takes no ledger, so each write asks again whether the user has made the line their own."""
+    return ProfileLine.objects.filter(edited=False, removed=False)
 
 
 def _merge_traits(space: Space) -> None:
-    said = Message.objects.filter(space=space, role=Message.Role.USER, own=True).exclude(
-        round__outcome=Round.Outcome.ERROR
-    )
+    turned_off = LearningRule.objects.filter(space=space, learn_kinds=[]).values("data_source")
+    rounds = Round.objects.filter(space=space).exclude(outcome=Round.Outcome.ERROR)
+    latest = rounds.exclude(thread__stream__data_source__in=turned_off).order_by("-at")[:SAMPLE]
+    said = Message.objects.filter(round__in=latest, role=Message.Role.USER, own=True)
     decided = Memory.objects.filter(space=space, own=True, kind=Memory.Kind.DECISION, status=Memory.Status.ACCEPTED)
     found = traits.infer(
         list(said.order_by("-at").values_list(Left("content", 1000), flat=True)[:SAMPLE]),
         list(decided.order_by("-at").values_list("text", flat=True)[:SAMPLE]),
     )
-    ProfileLine.objects.filter(space=space, edited=False, removed=False).exclude(trait__in=["", *found]).delete()
+    _untouched().filter(space=space).exclude(trait__in=["", *found]).delete()
     lines = [
         ProfileLine(space=space, section=Section.IMPLICIT, trait=name, text=traits.TRAITS[name])
         for name in sorted(found)
@@ -73,15 +78,12 @@ def _section_of(memory: Memory) -> str | None:
     holds_everywhere = not memory.data_source and not memory.project_id
     if memory.status != Memory.Status.ACCEPTED or not holds_everywhere or len(memory.text) > LONGEST_LINE:
         return None
-    if memory.method not in (Memory.Method.DIRECT, Memory.Method.BUILTIN, Memory.Method.LLM):
+    if memory.method == Memory.Method.DREAM:
         return None  # What Dream distils is already here, in its sources' own lines.
     if memory.kind == Memory.Kind.PREFERENCE:
         return Section.PREFERENCES
     if memory.kind != Memory.Kind.FACT:
         return None
     statement = statements.read(memory.text)
-    return (
-        Section.EXPLICIT
-        if statement.is_biographical or (statement.is_personal and traits.is_about_work(memory.text))
-        else None
-    )
+    is_about_work = statement.is_personal and traits.is_about_work(memory.text)
+    return Section.EXPLICIT if statement.is_biographical or is_about_work else None

@@ -7,8 +7,6 @@ from memory import registry
 from memory.exports.ports import Key, Port, register
 from memory.rounds import signals as round_events
 from memory.rounds.models import Round
-from memory.spaces.models import Space
-from reflection.learning import hooks
 from reflection.signals import erasing, importing, raising
 from reflection.signals.models import Signal, SignalSource
 
@@ -16,12 +14,6 @@ registry.hold(Signal, erased_with="space", counted_as="signals")
 registry.hold(SignalSource, erased_with="signal__space")
 registry.on_erasure(erasing.erase_traces)
 register(Signal, Port(derived=["topic"], keys=[Key(["text", "kind", "due"])], admit=importing.admit_signals))
-
-
-@receiver(hooks.reflected)
-def raise_what_was_foreseen(space: Space, signals: list[hooks.Foreseen], **_: Any) -> None:
-    if signals:
-        raising.raise_signals(space, signals)
 
 
 @receiver(round_events.round_marked_error)

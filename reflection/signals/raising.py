@@ -1,16 +1,15 @@
 """Stores the signals that reflection finds, and takes them back with their rounds."""
 
-from collections.abc import Iterable
 from datetime import date, tzinfo
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from memory.erasure.traces import bury_rows
-from memory.rounds.models import Round
+from memory.memories.ledger import Ledger
+from memory.rounds.models import Message, Round
 from memory.search.text import term_key
-from memory.spaces.models import Space
 from memory.tombstones import services as tombstones
-from reflection.learning.hooks import Foreseen
+from reflection.extraction.candidates import SignalCandidate
 from reflection.signals import sameness
 from reflection.signals.models import Signal, SignalSource
 
@@ -18,26 +17,24 @@ TOMBSTONE = "signal"
 MOST_COMPARED = 100
 
 
-def raise_signals(space: Space, found: Iterable[Foreseen]) -> None:
-    """Call it with the space's ledger lock held, so that parallel jobs make no twins."""
-    zone = space.owner.zone
-    for foreseen in found:
-        candidate, message = foreseen.candidate, foreseen.message
-        if SignalSource.objects.filter(message=message, quote=candidate.quote).exists():
-            continue
-        said = Signal(space=space, kind=candidate.kind, text=candidate.text, due=candidate.due, at=message.at)
-        mention = mention_of(said, zone)
-        if tombstones.buried(space.id, TOMBSTONE, [_grave(mention)]):
-            continue
-        signal = _find_same(said, mention, zone)
-        if mention.says_moved:
-            old = signal.due if signal else None
-            said.due = sameness.new_date(candidate.quote, said_at=message.at.astimezone(zone), old=old) or said.due
-        if signal is None:
-            signal = save(said, zone)
-        elif not signal.closed_as and said.at >= signal.at:
-            _update(signal, said, zone)
-        SignalSource.objects.create(signal=signal, message=message, quote=candidate.quote, due=said.due, at=message.at)
+def raise_signal(ledger: Ledger, candidate: SignalCandidate, message: Message) -> None:
+    """The ledger's lock keeps parallel jobs from making twins."""
+    if SignalSource.objects.filter(message=message, quote=candidate.quote).exists():
+        return
+    space, zone = ledger.space, ledger.space.owner.zone
+    said = Signal(space=space, kind=candidate.kind, text=candidate.text, due=candidate.due, at=message.at)
+    mention = mention_of(said, zone)
+    if tombstones.buried(space.id, TOMBSTONE, [_grave(mention)]):
+        return
+    signal = _find_same(said, mention, zone)
+    if mention.says_moved:
+        old = signal.due if signal else None
+        said.due = sameness.new_date(candidate.quote, said_at=message.at.astimezone(zone), old=old) or said.due
+    if signal is None:
+        signal = save(said, zone)
+    elif not signal.closed_as and said.at >= signal.at:
+        _update(signal, said, zone)
+    SignalSource.objects.create(signal=signal, message=message, quote=candidate.quote, due=said.due, at=message.at)
 
 
 def mention_of(signal: Signal, zone: tzinfo) -> sameness.Mention:
@@ -97,8 +94,9 @@ def _latest_date(sources: list[SignalSource]) -> date | None:
 
 
 def _find_same(said: Signal, mention: sameness.Mention, zone: tzinfo) -> Signal | None:
-    related = Signal.objects.filter(space=said.space, topic__overlap=_hashes(said, mention))
-    nested = related.filter(Q(topic__contains=_hashes(said, mention)) | Q(topic__contained_by=_hashes(said, mention)))
+    topic = _hashes(said, mention)
+    related = Signal.objects.filter(space=said.space, topic__overlap=topic)
+    nested = related.filter(Q(topic__contains=topic) | Q(topic__contained_by=topic))
     for signal in nested.select_for_update().order_by("-at")[:MOST_COMPARED]:
         known = mention_of(signal, zone)
         # What was done may be due again, on a new day.

@@ -8,10 +8,10 @@ from memory.jobs import runner
 from memory.memories.models import Memory
 from memory.memories.verdicts import reject_memory
 from memory.rounds.models import Round
-from reflection.learning import hooks
+from reflection.signals.models import Signal
 from tests.fixtures.memories import learn, texts
 from tests.fixtures.people import agent
-from tests.fixtures.rounds import hearing, say
+from tests.fixtures.rounds import say
 from tests.reflection.learning.helpers import import_lines
 
 MOVES = [
@@ -39,16 +39,14 @@ def test_context_that_is_echoed_back_teaches_nothing(owner, route, body):
 
 def test_an_old_message_is_read_as_of_its_own_day(owner):
     lines = [{"content": "The report is due tomorrow."}, {"content": "The mobile app went live yesterday."}]
-    with hearing(hooks.reflected) as heard:
-        import_lines(owner, [line | {"at": "2024-05-10T09:00:00Z"} for line in lines])
+    import_lines(owner, [line | {"at": "2024-05-10T09:00:00Z"} for line in lines])
     assert Memory.objects.get(kind="milestone").at.date() == date(2024, 5, 10)
-    assert [each.candidate.due for each in heard[0]["signals"]] == [date(2024, 5, 11)]
+    assert Signal.objects.get().due == date(2024, 5, 11)
 
 
 def test_a_plan_with_no_date_gets_none(owner):
-    with hearing(hooks.reflected) as heard:
-        learn(owner, "I need to follow up with legal about the contract at some point.")
-    assert [each.candidate.due for each in heard[0]["signals"]] == [None]
+    learn(owner, "I need to follow up with legal about the contract at some point.")
+    assert Signal.objects.get().due is None
 
 
 def test_the_assistants_words_and_a_pasted_email_are_not_the_users(owner):

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from memory.errors import Unavailable
 from memory.jobs import runner
+from memory.jobs.definitions import Run
 from memory.memories.models import Memory
 from memory.memories.services import update_memory
 from memory.memories.sharing import start_sharing
@@ -15,11 +16,12 @@ from memory.rounds.services import set_outcome
 from memory.spaces.projects import create_project
 from memory.spaces.services import update_space
 from reflection.extraction.services import extract_built_in
-from reflection.learning import hooks, tasks
+from reflection.learning import tasks
 from reflection.learning.holdings import rounds_to_reflect_on
+from reflection.signals.models import Signal
 from tests.fixtures.memories import learn, remember, texts
 from tests.fixtures.people import agent, api
-from tests.fixtures.rounds import hearing, say
+from tests.fixtures.rounds import say
 from tests.reflection.learning.helpers import import_lines
 
 KYOTO, OSAKA = "I live in Kyoto.", "I moved to Osaka."
@@ -74,9 +76,8 @@ def test_a_data_source_narrows_or_turns_off_learning(owner):
     off = client.put("/learning-rules", {"data_source": "off", "learn_kinds": []}).json()
     update_space(owner, space="personal", learn_kinds=["decision", "preference"])
     learn(owner, DECISION, PREFERENCE, KYOTO, data_source="bot")
-    with hearing(hooks.reflected) as heard:
-        learn(owner, PREFERENCE, "The lease runs out on 15 March.", data_source="off")
-    assert (texts(), heard[0]["signals"]) == ([DECISION], [])
+    learn(owner, PREFERENCE, "The lease runs out on 15 March.", data_source="off")
+    assert (texts(), Signal.objects.count()) == ([DECISION], 0)
     assert client.delete(f"/learning-rules/{off['id']}").status_code == 204
     assert [rule["data_source"] for rule in client.get("/learning-rules").json()["results"]] == ["bot"]
 
@@ -84,11 +85,9 @@ def test_a_data_source_narrows_or_turns_off_learning(owner):
 def test_an_import_is_about_its_speakers_and_only_mine_is_own(owner):
     deadline = "The lease runs out on 15 March."
     lines = [("Ann", KYOTO), ("Bo", KYOTO), ("Bo", OSAKA), ("Ann", deadline), ("Bo", deadline)]
-    with hearing(hooks.reflected) as heard:
-        import_lines(owner, [{"speaker": name, "content": text} for name, text in lines], me="Ann")
+    import_lines(owner, [{"speaker": name, "content": text} for name, text in lines], me="Ann")
     assert (texts(speaker="Ann", own=True), texts(speaker="Bo", own=False)) == ([KYOTO], [OSAKA])
-    assert [each.message.speaker for each in heard[0]["signals"]] == ["Ann"]
-    assert len(heard[0]["memories"]) == 3
+    assert Signal.objects.get().sources.get().message.speaker == "Ann"
 
 
 def test_an_error_takes_back_what_was_learned_until_it_is_restored(owner):
@@ -180,3 +179,28 @@ def test_a_round_marked_as_an_error_during_extraction_teaches_nothing(owner, mon
     monkeypatch.setattr("reflection.extraction.services.extract_built_in", overtaken)
     runner.run_to_end("reflect")
     assert not Memory.objects.exists()
+
+
+def test_earlier_rounds_are_context_and_are_not_read_again(owner, llm):
+    llm.default = finding(KYOTO)
+    learn(owner, KYOTO, "Let's role-play.")
+    learn(owner, "I live in a castle.", f"Stop the role-play. {PREFERENCE}")
+    asked = [each["text"] for each in json.loads(llm.requests[-1].text)["messages"] if each["role"] == "user"]
+    assert asked == [f"Stop the role-play. {PREFERENCE}"]
+
+
+def test_more_rounds_and_conversations_than_one_query_takes_are_all_read(owner, monkeypatch):
+    monkeypatch.setattr("reflection.learning.reflecting.BATCH_ROUNDS", 2)
+    monkeypatch.setattr("reflection.learning.reflecting.THREADS_AT_ONCE", 2)
+    for conversation in "aaaabbbc":
+        say(owner, PREFERENCE, conversation=conversation)
+    assert runner.run_to_end("reflect")["rounds"] == Memory.objects.get().times_said == 8
+
+
+def test_a_turn_that_learns_nothing_takes_few_queries(owner, django_assert_max_num_queries):
+    learn(owner, "Hello.")
+    say(owner, "Thanks.")
+    run = Run(str(owner.user.personal_space_id), forced=True)
+    with django_assert_max_num_queries(11):
+        tasks.reflect(run)
+    assert run.counts == {"rounds": 1}

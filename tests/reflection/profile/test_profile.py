@@ -1,6 +1,8 @@
 from memory.categories.services import mute_category
 from memory.memories.models import Memory
-from reflection.profile import traits
+from memory.memories.services import update_memory
+from reflection.learning.services import set_learning_rule
+from reflection.profile import merging, services, traits
 from tests.fixtures.memories import learn, remember
 from tests.fixtures.people import agent, api, pages
 
@@ -51,6 +53,26 @@ def test_manner_is_inferred_after_a_few_conversations_and_marked(owner):
     assert {line["text"] for line in lines} == {traits.TRAITS[name] for name in ("chinese", "brief", "asks_why")}
     assert all(line["inferred"] for line in lines)
     assert "Inferred" in pages(owner).get("/admin/profile/").text
+
+
+def test_no_manner_is_inferred_from_a_source_whose_learning_is_off(owner):
+    set_learning_rule(owner, data_source="diary", learn_kinds=[])
+    for number in range(3):
+        learn(owner, *["为什么？"] * 3, conversation=str(number), data_source="diary")
+    assert profile(owner)["implicit"] == []
+
+
+def test_a_line_that_is_edited_while_its_memory_changes_stays_as_edited(owner, monkeypatch):
+    memory = remember(owner, SHORT, kind="preference")
+    line_id = memory.profile_line.id
+
+    def overtaken(_memory):
+        services.edit_line(owner, line_id=line_id, text="Be brief.")
+        return "preferences"
+
+    monkeypatch.setattr(merging, "_section_of", overtaken)
+    update_memory(owner, memory_id=memory.id, text="I prefer short answers.")
+    assert profile(owner)["preferences"] == ["Be brief."]
 
 
 def test_little_evidence_infers_nothing():
