@@ -36,7 +36,7 @@ def draft(memories: Sequence[Memory], *, tenant_id: UUID) -> Draft:
         return Draft(method, fault=Fault.CONFLICT)
     if method == Method.BUILTIN:
         return draft_built_in(memories)
-    from reflection.dream import modelled
+    from reflection.dream import modelled  # Imported late: pydantic is large.
 
     sources = _statements(memories, said_at(memories))
     try:

@@ -41,11 +41,6 @@ def advance(dream: Dream, counts: Counter[str]) -> None:
             return None
 
 
-def _as_it_was(dream: Dream) -> bool:
-    """False once someone has asked to undo it."""
-    return Dream.objects.filter(id=dream.id, undone_at=dream.undone_at).exists()
-
-
 def _plan(dream: Dream, counts: Counter[str]) -> None:
     if dream.trigger == Dream.Trigger.TIDY and not dream.dry_run:
         while ageing.age(dream.space, counts, seconds=TURN_SECONDS):
@@ -71,9 +66,8 @@ def _carry_out(dream: Dream, change: DreamChange, counts: Counter[str]) -> None:
             change.outcome, change.fault = Outcome.SKIPPED, DreamChange.Fault.CHANGED
         else:
             change.method, change.text, change.fault = written.method, written.text, written.fault
-            change.outcome = (
-                Outcome.REFUSED if written.fault else Outcome.PROPOSED if dream.dry_run else Outcome.APPLIED
-            )
+            passed = Outcome.PROPOSED if dream.dry_run else Outcome.APPLIED
+            change.outcome = Outcome.REFUSED if written.fault else passed
         if change.outcome == Outcome.APPLIED:
             _apply(ledger, change, sources)
         change.save()
@@ -123,8 +117,8 @@ def _undo(dream: Dream, change: DreamChange, counts: Counter[str]) -> None:
 
 def _finish(dream: Dream, *, error: str = "") -> None:
     with open_ledger(dream.space):
-        if not _as_it_was(dream):
-            return
+        if not Dream.objects.filter(id=dream.id, undone_at=dream.undone_at).exists():
+            return  # Someone has asked to undo it meanwhile.
         dream.log.filter(outcome=Outcome.WAITING).update(outcome=Outcome.SKIPPED)
         chosen = DreamSource.objects.filter(change__dream=dream).values("memory")
         Memory.objects.filter(id__in=chosen, stage=Stage.DREAM).update(stage=Stage.ARCHIVED)

@@ -1,0 +1,1 @@
+"""Proposes memories and signals from messages, and stores nothing."""

@@ -1,0 +1,1 @@
+"""How unused memories fade, and what protects them."""

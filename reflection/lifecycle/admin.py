@@ -7,6 +7,7 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from memory import access
 from memory.access import Actor
@@ -110,12 +111,12 @@ def thresholds_page(request: HttpRequest, actor: Actor, space: str) -> HttpRespo
 def outlook(request: HttpRequest, actor: Actor, memory: Memory) -> str:
     if memory.status != Memory.Status.ACCEPTED:
         return ""
-    seen = STAGES[Stage.ACTIVE if memory.stage == Stage.RECENT else Stage(memory.stage)][0]
-    if memory.stage == Stage.RECENT and memory.method == Memory.Method.DREAM:
-        seen = _("The full text, by recall or searching")
-    context = {
-        "memory": memory,
-        "outlook": services.get_outlook(actor, memory_id=memory.id),
-        "seen": seen,  # With no summary.
-    }
+    ahead = services.get_outlook(actor, memory_id=memory.id)
+    context = {"memory": memory, "outlook": ahead, "seen": _seen_without_summary(memory)}
     return render_to_string("lifecycle/outlook.html", context)
+
+
+def _seen_without_summary(memory: Memory) -> StrOrPromise:
+    if memory.stage != Stage.RECENT:
+        return STAGES[Stage(memory.stage)][0]
+    return _("The full text, by recall or searching") if memory.method == Memory.Method.DREAM else _("The full text")

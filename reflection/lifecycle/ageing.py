@@ -47,6 +47,7 @@ def age(space: Space, counts: Counter[str], *, seconds: float) -> bool:
     deadline = time.monotonic() + seconds
     for start in range(0, len(moves), BATCH):
         _apply(space, moves[start : start + BATCH], counts)
+        # Planning again reads the whole space, which one last batch isn't worth.
         if time.monotonic() > deadline and len(moves) - start > 2 * BATCH:
             return True
     record_counts(space)

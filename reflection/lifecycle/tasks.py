@@ -11,7 +11,7 @@ from memory.jobs.definitions import Job, Run, register
 from memory.memories.ledger import memories_changed, open_ledger
 from memory.memories.models import Memory, MemoryChange
 from memory.spaces.models import Space
-from reflection.lifecycle import ageing
+from reflection.lifecycle import ageing, thresholds
 
 TURN_SECONDS = 5.0
 
@@ -34,7 +34,7 @@ def revive(run: Run) -> bool:
     return space is not None and ageing.revive(space, run.counts)
 
 
-register(Job("lifecycle", _("Age memories"), age, due=spaces_with_memories, schedule="30 3 * * *"))
+register(Job(thresholds.JOB, _("Age memories"), age, due=spaces_with_memories, schedule="30 3 * * *"))
 register(Job("revive", _("Bring back recalled memories"), revive, due=spaces_to_revive))
 
 

@@ -18,6 +18,7 @@ from memory.spaces.policy import MOST_DAYS
 from reflection.lifecycle.models import Thresholds
 from reflection.lifecycle.rules import Limits
 
+JOB = "lifecycle"
 NAMES = tuple(field.name for field in fields(Limits))
 _IN_ORDER = ("recent_after_days", "archive_after_days", "compress_after_days")
 _RANGES = {
@@ -56,7 +57,7 @@ def set_thresholds(actor: Actor, *, space: Reference, **changes: float | None) -
     limits = check(own, changed=changes.keys())
     own.save()
     audit.record(actor, "thresholds.update", own)
-    runner.wake("lifecycle", home.id)
+    runner.wake(JOB, home.id)
     return limits
 
 

@@ -1,3 +1,5 @@
+from uuid import UUID
+
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
@@ -30,7 +32,7 @@ def profile_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 
 @page("profile/<uuid:line_id>/", "profile_line")
 @require_POST
-def change_line(request: HttpRequest, actor: Actor, line_id: str) -> HttpResponseBase:
+def change_line(request: HttpRequest, actor: Actor, line_id: UUID) -> HttpResponseBase:
     if "remove" in request.POST:
         services.remove_line(actor, line_id=line_id)
         return done(request, _("Removed from your profile."), reverse("admin:profile"))

@@ -1,3 +1,5 @@
+from uuid import UUID
+
 from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
@@ -32,7 +34,7 @@ class ProfileLine(SpaceRow):
         return bool(self.trait) and not self.edited
 
     @property
-    def memory_ids(self) -> list[object]:
+    def memory_ids(self) -> list[UUID]:
         return [self.memory_id] if self.memory_id else []
 
 

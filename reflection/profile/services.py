@@ -1,20 +1,23 @@
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, QuerySet, Window
+from django.db.models.functions import RowNumber
 from django.utils.translation import gettext as _
 
 from memory import access
 from memory.access import Actor, Reference
 from memory.audit import services as audit
-from memory.errors import Invalid, NotFound
-from memory.limits import check_name
+from memory.errors import NotFound
+from memory.limits import check_choice, check_name
 from memory.rounds.messages import masked
 from reflection.profile.merging import LONGEST_LINE
 from reflection.profile.models import ProfileLine
 
 Section = ProfileLine.Section
 MOST_OF_A_SECTION_IN_A_SESSION = 25
+# What the user wrote comes first, then what they said most often, then the latest.
+_ORDER = ("-edited", F("memory__times_said").desc(nulls_last=True), "-created_at", "id")
 
 
 @dataclass(frozen=True)
@@ -25,29 +28,26 @@ class Profile:
 
 
 def list_lines(actor: Actor) -> QuerySet[ProfileLine]:
-    """Muted ones too. What the user wrote comes first, then what they said most often, then the latest."""
+    """Muted ones too."""
     access.require_personal_space(actor)
-    lines = access.readable(actor, ProfileLine).filter(removed=False)
-    return lines.order_by("-edited", F("memory__times_said").desc(nulls_last=True), "-created_at", "id")
+    return access.readable(actor, ProfileLine).filter(removed=False).order_by(*_ORDER)
 
 
 def get_profile(actor: Actor) -> Profile:
-    unmuted = list_lines(actor).exclude(memory__category__muted=True)
-    lines: list[ProfileLine] = list(unmuted.annotate(method=F("memory__method")))
-    return Profile(**{section: [line for line in lines if line.section == section] for section in Section.values})
+    return _by_section(list(_unmuted(actor)))
 
 
 def preloaded_lines(actor: Actor) -> list[ProfileLine]:
     """What an agent is told unasked. Each line has its memory's `method`."""
-    profile = get_profile(actor)
-    sections = (profile.explicit, profile.preferences, profile.implicit)
-    return [line for lines in sections for line in lines[:MOST_OF_A_SECTION_IN_A_SESSION]]
+    place = Window(RowNumber(), partition_by="section", order_by=_ORDER)
+    lines = _unmuted(actor).annotate(method=F("memory__method"), place=place)
+    profile = _by_section(list(lines.filter(place__lte=MOST_OF_A_SECTION_IN_A_SESSION)))
+    return [*profile.explicit, *profile.preferences, *profile.implicit]
 
 
 @transaction.atomic
 def add_line(actor: Actor, *, section: str, text: str) -> ProfileLine:
-    if section not in Section.values:
-        raise Invalid("section", _("Choose among: %(choices)s.") % {"choices": ", ".join(Section.values)})
+    check_choice("section", section, Section.values)
     space = access.writable_space(actor, None)
     line = ProfileLine.objects.create(space=space, section=section, text=_checked(text), edited=True)
     audit.record(actor, "profile.add", line)
@@ -75,6 +75,14 @@ def remove_line(actor: Actor, *, line_id: Reference) -> None:
         line.save()
     else:
         line.delete()
+
+
+def _unmuted(actor: Actor) -> QuerySet[ProfileLine]:
+    return list_lines(actor).exclude(memory__category__muted=True)
+
+
+def _by_section(lines: list[ProfileLine]) -> Profile:
+    return Profile(**{section: [line for line in lines if line.section == section] for section in Section.values})
 
 
 def _lock(actor: Actor, line_id: Reference) -> ProfileLine:

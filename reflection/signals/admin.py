@@ -1,5 +1,6 @@
 from collections.abc import Callable
 from typing import Any
+from uuid import UUID
 
 from django import forms
 from django.http import HttpRequest, HttpResponseBase
@@ -7,9 +8,10 @@ from django.template.loader import render_to_string
 from django.urls import reverse_lazy
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
+from django_stubs_ext import StrOrPromise
 
 from memory.access import Actor
-from memory.errors import Invalid
+from memory.limits import check_choice
 from memory.pages.forms import Form, date_field, form_page
 from memory.pages.navigation import Link, Section, add_link
 from memory.pages.site import Crumb, done, home_panel, page, show
@@ -17,7 +19,7 @@ from reflection.signals import agenda, services
 from reflection.signals.models import Signal
 
 AGENDA: Crumb = (_("Agenda"), reverse_lazy("admin:agenda"))
-ACTS: dict[str, tuple[Callable[..., Signal], Any]] = {
+ACTS: dict[str, tuple[Callable[..., Signal], StrOrPromise]] = {
     "done": (services.complete_signal, _("Marked as done.")),
     "snooze": (services.snooze_signal, _("Snoozed for three days.")),
     "dismiss": (services.dismiss_signal, _("Dismissed. Agents won't bring it up again.")),
@@ -63,7 +65,7 @@ def add_signal(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 
 
 @page("agenda/<uuid:signal_id>/", "signal")
-def edit_signal(request: HttpRequest, actor: Actor, signal_id: str) -> HttpResponseBase:
+def edit_signal(request: HttpRequest, actor: Actor, signal_id: UUID) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         services.update_signal(actor, signal_id=signal_id, **data)
         return done(request, _("Saved."), AGENDA[1])
@@ -75,9 +77,7 @@ def edit_signal(request: HttpRequest, actor: Actor, signal_id: str) -> HttpRespo
 
 @page("agenda/<uuid:signal_id>/act/", "signal_act")
 @require_POST
-def act_on_signal(request: HttpRequest, actor: Actor, signal_id: str) -> HttpResponseBase:
-    if request.POST.get("act") not in ACTS:
-        raise Invalid("act", _("Choose among: %(choices)s.") % {"choices": ", ".join(ACTS)})
-    service, message = ACTS[request.POST["act"]]
+def act_on_signal(request: HttpRequest, actor: Actor, signal_id: UUID) -> HttpResponseBase:
+    service, message = ACTS[check_choice("act", request.POST.get("act", ""), ACTS)]
     service(actor, signal_id=signal_id)
     return done(request, message, AGENDA[1])

@@ -19,8 +19,9 @@ def erase_traces(erased: Erased) -> dict[str, int]:
         ids = [row for row, message, quote in said if message in erased.unlearned or says_the_same(quote)]
         gone = raising.erase_sources(sources.filter(id__in=ids))
 
-        written = Signal.objects.filter(space=erased.space, sources=None).values_list("id", "text")
-        ids = [row for row, text in written if any(quote in text for quote in erased.quotes)]
+        # An edit can put the words into a signal whose sources don't hold them.
+        left = Signal.objects.filter(space=erased.space).values_list("id", "text")
+        ids = [row for row, text in left if any(quote in text for quote in erased.quotes)]
         bury_rows(erased.space.id, ids)
         Signal.objects.filter(id__in=ids).delete()
     return {"signals": gone + len(ids)}

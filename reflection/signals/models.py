@@ -29,9 +29,8 @@ class Signal(SpaceRow):
     closed_as = models.CharField(max_length=16, choices=Status, default="")
     snoozed_until = models.DateTimeField(null=True)
     version = models.PositiveIntegerField(default=1)
-    topic = ArrayField(
-        models.BigIntegerField(), default=list
-    )  # Hashes of what it is about, to find it when said again.
+    # Hashes of what it is about, to find it when said again.
+    topic = ArrayField(models.BigIntegerField(), default=list)
 
     class Meta:
         verbose_name = _("signal")

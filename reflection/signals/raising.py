@@ -51,32 +51,36 @@ def save(signal: Signal, zone: tzinfo) -> Signal:
     return signal
 
 
+def sources_in(rounds: QuerySet[Round]) -> QuerySet[SignalSource]:
+    return SignalSource.objects.filter(message__round__in=rounds)
+
+
 def raised_only_by(rounds: QuerySet[Round]) -> QuerySet[Signal]:
     sources = SignalSource.objects.filter(signal=OuterRef("id"))
     elsewhere = sources.filter(~Q(message__round__in=rounds) | Q(message=None))
-    return Signal.objects.filter(~Exists(elsewhere), id__in=_sources_in(rounds).values("signal"))
+    return Signal.objects.filter(~Exists(elsewhere), id__in=sources_in(rounds).values("signal"))
 
 
 def withdraw(rounds: QuerySet[Round]) -> None:
     """For rounds marked as errors. What the user closed stays closed, should the round be restored."""
-    _drop_sources(_sources_in(rounds).filter(signal__closed_as=""))
-
-
-def erase_from(rounds: QuerySet[Round]) -> int:
-    return erase_sources(_sources_in(rounds))
+    _drop_sources(sources_in(rounds).filter(signal__closed_as=""))
 
 
 def erase_sources(sources: QuerySet[SignalSource]) -> int:
     """A signal goes with its last source, and otherwise falls back on the others. Returns how many went."""
-    for signal in Signal.objects.filter(id__in=sources.values("signal"), closed_as=Signal.Status.DISMISSED):
-        tombstones.bury(signal.space_id, TOMBSTONE, [_grave(mention_of(signal, signal.space.owner.zone))])
-    for space_id, signal_id in sources.values_list("signal__space", "signal"):
-        bury_rows(space_id, [signal_id])
+    for signal in _signals_of(sources):
+        bury_rows(signal.space_id, [signal.id])
+        if signal.closed_as == Signal.Status.DISMISSED:
+            tombstones.bury(signal.space_id, TOMBSTONE, [_grave(mention_of(signal, signal.space.owner.zone))])
     return _drop_sources(sources)
 
 
+def _signals_of(sources: QuerySet[SignalSource]) -> list[Signal]:
+    return list(Signal.objects.filter(id__in=sources.values("signal")).select_related("space__owner"))
+
+
 def _drop_sources(sources: QuerySet[SignalSource]) -> int:
-    signals, gone = list(Signal.objects.filter(id__in=sources.values("signal"))), 0
+    signals, gone = _signals_of(sources), 0
     sources.delete()
     for signal in signals:
         if remaining := list(signal.sources.all()):
@@ -113,10 +117,6 @@ def _update(signal: Signal, said: Signal, zone: tzinfo) -> None:
     if said.due or not signal.due:  # A mention with no date leaves the words that gave one.
         signal.text, signal.due, signal.at, signal.version = said.text, said.due, said.at, signal.version + 1
         save(signal, zone)
-
-
-def _sources_in(rounds: QuerySet[Round]) -> QuerySet[SignalSource]:
-    return SignalSource.objects.filter(message__round__in=rounds)
 
 
 def _hashes(signal: Signal, mention: sameness.Mention) -> list[int]:

@@ -1,5 +1,5 @@
 from datetime import date, datetime, time, timedelta
-from typing import Any
+from typing import TypedDict, Unpack
 
 from django.conf import settings
 from django.db import transaction
@@ -11,7 +11,7 @@ from memory import access
 from memory.access import Actor, Reference
 from memory.audit import services as audit
 from memory.errors import Conflict, Invalid
-from memory.limits import check_storable
+from memory.limits import check_choice, check_storable
 from memory.memories.models import Memory
 from memory.rounds.messages import masked
 from reflection.signals import raising
@@ -21,6 +21,12 @@ Status = Signal.Status
 MOST_IN_A_SESSION = 20
 LONGEST_TEXT = 2000
 SNOOZE_DAYS = 3
+
+
+class SignalChanges(TypedDict, total=False):
+    text: str
+    kind: str
+    due: date | None
 
 
 def today(actor: Actor) -> date:
@@ -72,14 +78,15 @@ def get_signal(actor: Actor, *, signal_id: Reference) -> Signal:
 @transaction.atomic
 def create_signal(actor: Actor, *, text: str, kind: str = Signal.Kind.REMINDER, due: date | None = None) -> Signal:
     space = access.writable_space(actor, None)
-    signal = raising.save(Signal(space=space, kind=kind, text=_check_text(text), due=due), actor.zone)
+    signal = raising.save(Signal(space=space, kind=_check_kind(kind), text=_check_text(text), due=due), actor.zone)
     SignalSource.objects.create(signal=signal, quote=signal.text, due=due, at=signal.at)
     audit.record(actor, "signal.create", signal)
     return signal
 
 
-def update_signal(actor: Actor, *, signal_id: Reference, **changes: Any) -> Signal:
-    """Takes `text`, `kind` and `due`."""
+def update_signal(actor: Actor, *, signal_id: Reference, **changes: Unpack[SignalChanges]) -> Signal:
+    if "kind" in changes:
+        _check_kind(changes["kind"])
     if "text" in changes:
         changes["text"] = _check_text(changes["text"])
     return _change(actor, signal_id, "update", **changes)
@@ -113,13 +120,19 @@ def snooze_signal(
 
 
 @transaction.atomic
-def _change(actor: Actor, signal_id: Reference, act: str, **fields: Any) -> Signal:
+def _change(actor: Actor, signal_id: Reference, act: str, **fields: object) -> Signal:
     signal = access.get_writable(actor, Signal, signal_id, lock=True)
     if signal.closed_as == Status.DISMISSED and act not in ("dismiss", "reopen"):
         raise Conflict(_("This signal was dismissed."))
-    vars(signal).update(fields, version=signal.version + 1)
+    for name, value in fields.items():
+        setattr(signal, name, value)
+    signal.version += 1
     audit.record(actor, f"signal.{act}", signal)
     return raising.save(signal, actor.zone)
+
+
+def _check_kind(kind: str) -> str:
+    return check_choice("kind", kind, Signal.Kind.values)
 
 
 def _check_text(text: str) -> str:

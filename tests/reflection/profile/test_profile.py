@@ -75,6 +75,14 @@ def test_a_line_that_is_edited_while_its_memory_changes_stays_as_edited(owner, m
     assert profile(owner)["preferences"] == ["Be brief."]
 
 
+def test_a_session_gets_the_first_lines_of_each_section(owner, monkeypatch):
+    monkeypatch.setattr(services, "MOST_OF_A_SECTION_IN_A_SESSION", 2)
+    for text in (SHORT, SHORT, "I like tea.", "I like trains."):
+        remember(owner, text, kind="preference")
+    remember(owner, NURSE, kind="fact")
+    assert [line.text for line in services.preloaded_lines(owner)] == [NURSE, SHORT, "I like trains."]
+
+
 def test_little_evidence_infers_nothing():
     assert traits.infer(["Why?"] * 7, ["We chose it because it is cheap."] * 2) == set()
     assert traits.infer([], ["We chose it because it is cheap."] * 3) == {"reasoned"}

@@ -5,10 +5,12 @@ import pytest
 import time_machine
 
 from memory.categories.services import mute_category
+from memory.erasure.services import erase_memory
+from memory.errors import Invalid
 from memory.memories.models import Memory
 from reflection.signals.models import Signal
-from reflection.signals.services import create_signal, due_signals, today
-from tests.fixtures.memories import learn
+from reflection.signals.services import create_signal, due_signals, today, update_signal
+from tests.fixtures.memories import learn, remember
 from tests.fixtures.people import agent, api, pages, person
 
 MONDAY = datetime(2026, 3, 2, 20, tzinfo=UTC)
@@ -108,3 +110,18 @@ def test_a_deadline_is_in_the_session_until_dismissed_in_the_browser(browser_pag
     browser_page.get_by_role("button", name="Dismiss").click()
     browser_page.get_by_text("Nothing is coming").wait_for()
     assert api(owner).post("/sessions/start").json()["signals"] == []
+
+
+def test_erasing_a_memory_takes_a_signal_that_was_edited_to_hold_its_words(owner):
+    memory = remember(owner, "Dr Okafor is my cardiologist.")
+    other, edited = create_signal(owner, text="Pay the rent."), create_signal(owner, text="Book a visit.")
+    update_signal(owner, signal_id=edited.id, text=f"Book a visit. {memory.text}")
+    assert erase_memory(owner, memory_id=memory.id)["signals"] == 1
+    assert Signal.objects.get() == other
+
+
+def test_an_unknown_kind_is_refused_by_the_service(owner):
+    with pytest.raises(Invalid):
+        create_signal(owner, text="Call the bank.", kind="wish")
+    with pytest.raises(Invalid):
+        update_signal(owner, signal_id=create_signal(owner, text="Call the bank.").id, kind="wish")
