@@ -38,15 +38,7 @@ def erase_button(request: HttpRequest, actor: Actor, memory: Memory) -> str:
 
 @page("your-data/", "your_data")
 def your_data(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    trash = [
-        (
-            space,
-            Note.objects.filter(space=space, trashed_at__isnull=False).count(),
-            Memory.objects.filter(space=space, status=Memory.Status.TRASHED).count(),
-        )
-        for space in access.writable_spaces(actor).order_by("kind", "name")
-    ]
-    return show(request, "erasure/your_data.html", title=_("Your data"), trash=[row for row in trash if any(row[1:])])
+    return show(request, "erasure/your_data.html", title=_("Your data"), trash=services.list_trash(actor))
 
 
 @page("memory/memory/<uuid:memory_id>/erase/", "memory_erase")
@@ -69,7 +61,7 @@ def erase_memory(request: HttpRequest, actor: Actor, memory_id: str) -> HttpResp
 @page("memory/message/<uuid:message_id>/erase/", "message_erase")
 def erase_message(request: HttpRequest, actor: Actor, message_id: str) -> HttpResponseBase:
     def conversation() -> str:
-        remains = Thread.objects.filter(id=message.thread_id).exists()
+        remains = access.readable(actor, Thread).filter(id=message.thread_id).exists()
         return reverse("admin:conversation", args=[message.thread_id]) if remains else reverse("memory_manage")
 
     message = access.get_writable(actor, Message, message_id)
@@ -116,12 +108,12 @@ def erase_stream(request: HttpRequest, actor: Actor, stream_id: str) -> HttpResp
 
 @page("memory/space/<uuid:space_id>/trash/", "trash_erase")
 def empty_trash(request: HttpRequest, actor: Actor, space_id: str) -> HttpResponseBase:
-    name = access.writable_space(actor, space_id)
+    space = access.writable_space(actor, space_id)
     return _confirm(
         request,
         partial(services.count_trash, actor, space=space_id),
         partial(services.empty_trash, actor, space=space_id),
-        warning=_("This erases the notes and memories in the trash of %(space)s.") % {"space": name},
+        warning=_("This erases the notes and memories in the trash of %(space)s.") % {"space": space},
         parent=(_("Your data"), reverse("admin:your_data")),
         then=lambda: reverse("admin:your_data"),
     )

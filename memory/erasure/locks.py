@@ -1,9 +1,22 @@
 from collections.abc import Iterable
 from typing import Any
 
+from django.db.models import QuerySet
+
+from memory.imports.models import Import
 from memory.rounds.models import Stream
+
+
+def lock_imports_and_streams(space_ids: Iterable[Any]) -> None:
+    """An erasure changes both, and an import's batch holds its own row while it waits for a stream."""
+    _lock(Import.objects.filter(space__in=space_ids, finished_at=None))
+    lock_streams(space_ids)
 
 
 def lock_streams(space_ids: Iterable[Any]) -> None:
     """Before any ledger, in the order that reflection takes them, so that it learns nothing from erased words."""
-    list(Stream.objects.filter(space__in=space_ids).select_for_update(no_key=True).order_by("id").values_list("id"))
+    _lock(Stream.objects.filter(space__in=space_ids))
+
+
+def _lock(rows: QuerySet[Any]) -> None:
+    list(rows.select_for_update(no_key=True).order_by("id").values_list("id"))

@@ -11,7 +11,7 @@ from memory import access, registry
 from memory.access import Actor
 from memory.erasure import log, quotes, traces
 from memory.erasure.counts import Counts
-from memory.erasure.locks import lock_streams
+from memory.erasure.locks import lock_imports_and_streams
 from memory.memories import burial, corrections
 from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import Memory, MemoryChange, MemorySource
@@ -28,7 +28,7 @@ def erase_everywhere(actor: Actor, memory: Memory) -> Counts:
     while rows := list(reached.select_related("space").order_by("space")):
         copy_ids: set[UUID] = set()
         for space in dict.fromkeys(row.space for row in rows):
-            lock_streams([space.id])
+            lock_imports_and_streams([space.id])
             with open_ledger(space, actor) as ledger:
                 ids = _with_twins(space, _with_origins(space, {row.id for row in rows if row.space == space}))
                 copy_ids |= set(Memory.objects.filter(shared_from__in=ids).values_list("id", flat=True))
@@ -39,7 +39,7 @@ def erase_everywhere(actor: Actor, memory: Memory) -> Counts:
 
 def erase_trashed(actor: Actor, space: Space) -> Counts:
     """What is still in force stays, though it be a twin or a copy."""
-    lock_streams([space.id])
+    lock_imports_and_streams([space.id])
     with open_ledger(space, actor) as ledger:
         ids = set(Memory.objects.filter(space=space, status=Status.TRASHED).values_list("id", flat=True))
         return _erase(ledger, ids, holders=_find_holders(ids, everywhere=False)) if ids else Counts()
@@ -98,7 +98,7 @@ def _find_holders(ids: Collection[UUID], *, everywhere: bool) -> dict[UUID, set[
 
 
 def _erase(ledger: Ledger, ids: set[UUID], *, holders: dict[UUID, set[str]], everywhere: bool = False) -> Counts:
-    """`holders` are messages, with the texts to blank. With `everywhere`, signals in the same words go too."""
+    """`holders` are messages, with the texts to blank. With `everywhere`, signals and reasoning in the words go too."""
     space, texts = ledger.space, set()
     for memory in _each(ids):
         texts |= quotes.wordings(memory)
@@ -107,11 +107,12 @@ def _erase(ledger: Ledger, ids: set[UUID], *, holders: dict[UUID, set[str]], eve
     for eraser in registry.memory_erasers:
         eraser(space, ids)
     going, messages = Memory.objects.filter(id__in=ids), Message.objects.filter(id__in=holders)
-    spoken = {text for found in holders.values() for text in found}
+    statements = {text for found in holders.values() for text in found}
+    if everywhere:
+        statements |= quotes.distinctive(texts)
+        quotes.drop_items_that_quote(space.id, texts)
     rows: Sequence[QuerySet[Any]] = (going, messages)
-    counts = traces.erase(
-        Erased(space, rows, texts=texts, quotes=spoken | quotes.distinctive(texts if everywhere else ()))
-    )
+    counts = traces.erase(Erased(space, rows, texts=texts, quotes=statements))
     traces.bury_rows(space.id, ids)
     log.record(log.Kind.MEMORY, ids, everywhere=everywhere)
 

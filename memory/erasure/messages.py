@@ -20,6 +20,8 @@ AT_ONCE = 1000
 def erase_message(actor: Actor | None, message: Message) -> Counts:
     rows: Sequence[QuerySet[Any]] = (Message.objects.filter(id=message.id), Round.objects.filter(id=message.round_id))
     counts = traces.erase(Erased(message.space, rows, texts=[message.content], unlearned=[message.id]))
+    quoted = message.memory_sources.values_list("quote", flat=True)
+    quotes.drop_items_that_quote(message.space_id, [message.content, *quoted])
     counts += memories.unlearn(actor, message)
     log.record(log.Kind.MESSAGE, [message.id])
     quotes.bury([message])

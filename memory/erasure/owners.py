@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from memory.applications.models import Application
 from memory.batching import batched
 from memory.erasure import cascade, log, traces
-from memory.erasure.locks import lock_streams
+from memory.erasure.locks import lock_imports_and_streams
 from memory.imports.models import Import
 from memory.memories.ledger import open_ledger
 from memory.memories.models import Memory, MemorySource
@@ -39,13 +39,13 @@ def erase_user(user: User) -> None:
 
 def erase_application(application: Application) -> None:
     log.record(log.Kind.APPLICATION, [application.id])
-    lock_streams(Space.objects.filter(application=application))
+    lock_imports_and_streams(Space.objects.filter(application=application))
     cascade.delete(Application.objects.filter(id=application.id))
 
 
 def _wipe(space: Space) -> None:
     """A personal space takes its user with it, and so their keys, tokens and stored replies."""
-    lock_streams([space.id])
+    lock_imports_and_streams([space.id])
     with open_ledger(space):
         list(Space.objects.filter(id=space.id).select_for_update().values_list("id"))
         if not space.is_personal:

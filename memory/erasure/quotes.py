@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Collection, Iterable, Iterator
+from functools import reduce
+from operator import or_
 from uuid import UUID
 
 from django.db.models import Q, TextField
@@ -46,11 +48,7 @@ def find_holders(memory: Memory, *, everywhere: bool) -> Iterator[tuple[UUID, se
         theirs = ~Q(role=Message.Role.USER) | (Q(own=True) if memory.own else Q(speaker=memory.speaker))
         searches.append((Message.objects.filter(theirs, space_id=memory.space_id), distinctive(texts)))
     for messages, wanted in searches:
-        holds = Q(pk__in=[])
-        for text in wanted:
-            holds |= Q(content__contains=text)
-            for spelling in _spellings(text):
-                holds |= Q(calls__contains=json.dumps(spelling, ensure_ascii=False)[1:-1])
+        holds = _contains("content", wanted) | _contains("calls", _spellings_in_json(wanted))
         found = messages.alias(calls=Cast("tool_calls", TextField())).filter(holds)
         yield from ((message_id, wanted) for message_id in found.values_list("id", flat=True))
 
@@ -58,7 +56,7 @@ def find_holders(memory: Memory, *, everywhere: bool) -> Iterator[tuple[UUID, se
 def blank(message: Message, texts: Collection[str], *, whole_calls: bool = False) -> None:
     """The caller holds the stream's lock, and calls `renew` afterwards."""
     spans = [list(found.span()) for found in _any_of(texts).finditer(message.content)]
-    in_calls = _any_of({spelling for text in texts for spelling in _spellings(text)})
+    in_calls = _any_of(_spellings(texts))
     calls: list[ToolCall] = [
         call | {"arguments": BLANK if whole_calls else in_calls.sub(BLANK, call["arguments"])}
         for call in message.tool_calls
@@ -66,7 +64,7 @@ def blank(message: Message, texts: Collection[str], *, whole_calls: bool = False
     log.record(log.Kind.QUOTE, [message.id], spans=spans, calls=calls != message.tool_calls)
     bury([message])
     # The fingerprint has no key, so it could confirm a guess at the blanked words.
-    message.content, message.tool_calls, message.fingerprint = without(message.content, texts), calls, ""
+    message.content, message.tool_calls, message.fingerprint = _without(message.content, texts), calls, ""
     message.save(update_fields=["content", "tool_calls", "fingerprint"])
     index_messages([message])
     _blank_quotes(MemorySource.objects.filter(message=message), texts)
@@ -80,9 +78,18 @@ def blank_in_siblings(memory: Memory, *, besides: Collection[UUID]) -> None:
         _blank_quotes((row for row in siblings if row.memory_id not in besides), distinctive([source.quote]))
 
 
+def drop_items_that_quote(space_id: UUID, texts: Iterable[str]) -> None:
+    """An agent's reasoning is in no message, only among its round's items. Messages stand in for dropped items."""
+    quoting = _contains("items", _spellings_in_json(distinctive(texts)))
+    ids = list(Round.objects.filter(quoting, space_id=space_id).values_list("id", flat=True))
+    Round.objects.filter(id__in=ids).update(items="")
+    traces.bury_rows(space_id, ids)
+    log.record(log.Kind.ITEMS, ids)
+
+
 def _blank_quotes(sources: Iterable[MemorySource], texts: Collection[str]) -> None:
     for source in sources:
-        source.quote = without(source.quote, texts)
+        source.quote = _without(source.quote, texts)
         source.save(update_fields=["quote"])
 
 
@@ -109,7 +116,7 @@ def renew(round_ids: Collection[UUID]) -> None:
         window.queue_summaries(thread)
 
 
-def without(text: str, erased: Collection[str]) -> str:
+def _without(text: str, erased: Collection[str]) -> str:
     return _any_of(erased).sub(BLANK, text)
 
 
@@ -117,6 +124,19 @@ def _any_of(texts: Collection[str]) -> re.Pattern[str]:
     return re.compile("|".join(map(re.escape, sorted(texts, key=len, reverse=True))) or "(?!)")
 
 
-def _spellings(text: str) -> set[str]:
-    """A tool call's arguments are JSON."""
-    return {text, json.dumps(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1]}
+def _contains(column: str, texts: Iterable[str]) -> Q:
+    return reduce(or_, (Q(**{f"{column}__contains": text}) for text in texts), Q(pk__in=[]))
+
+
+def _spellings(texts: Iterable[str]) -> set[str]:
+    """As they are, and as JSON writes them, since a tool call's arguments are JSON."""
+    return {spelling for text in texts for spelling in (text, _escaped(text), json.dumps(text)[1:-1])}
+
+
+def _spellings_in_json(texts: Iterable[str]) -> set[str]:
+    """In a column that is itself JSON."""
+    return set(map(_escaped, _spellings(texts)))
+
+
+def _escaped(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)[1:-1]

@@ -6,7 +6,7 @@ The log waits in a file meanwhile, so that a restore which dies halfway and is r
 import hashlib
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -47,20 +47,36 @@ def save_log(file: Path) -> None:
 
 def replay_log(file: Path) -> int:
     """Returns how many erasures found something to erase."""
-    repeated, key = 0, _key_digest()
-    for batch in batched(_read(file), AT_ONCE):
-        erasures = {entry["erasure"]["id"]: Erasure(**entry["erasure"]) for entry in batch if "erasure" in entry}
-        known = set(map(str, Erasure.objects.filter(id__in=erasures).values_list("id", flat=True)))
-        repeated += sum(_repeat(erasure) for erasure_id, erasure in erasures.items() if erasure_id not in known)
+    # People go last: clearing a stream takes an owner of its space, and the backup may know of no other.
+    repeated = _repeat_unknown(erasure for erasure in _erasures(file) if erasure.kind != Erasure.Kind.USER)
+    repeated += _repeat_unknown(erasure for erasure in _erasures(file) if erasure.kind == Erasure.Kind.USER)
+    _restore_tombstones(file)
+    file.unlink(missing_ok=True)
+    return repeated
 
-        # They also keep out what was both stored and erased after the backup. Under another key they match nothing.
-        graves = [Tombstone(**entry["tombstone"]) for entry in batch if entry.get("key") == key]
+
+def _erasures(file: Path) -> Iterator[Erasure]:
+    return (Erasure(**entry["erasure"]) for entry in _read(file) if "erasure" in entry)
+
+
+def _repeat_unknown(erasures: Iterable[Erasure]) -> int:
+    repeated = 0
+    for batch in batched(erasures, AT_ONCE):
+        by_id = {str(erasure.id): erasure for erasure in batch}
+        known = set(map(str, Erasure.objects.filter(id__in=by_id).values_list("id", flat=True)))
+        repeated += sum(_repeat(erasure) for erasure_id, erasure in by_id.items() if erasure_id not in known)
+    return repeated
+
+
+def _restore_tombstones(file: Path) -> None:
+    """They also keep out what was both stored and erased after the backup. Under another key they match nothing."""
+    key = _key_digest()
+    saved = (Tombstone(**entry["tombstone"]) for entry in _read(file) if entry.get("key") == key)
+    for graves in batched(saved, AT_ONCE):
         spaces = Space.objects.filter(id__in={grave.space_id for grave in graves})
         standing = set(map(str, spaces.values_list("id", flat=True)))
         kept = [grave for grave in graves if str(grave.space_id) in standing]
         Tombstone.objects.bulk_create(kept, ignore_conflicts=True)
-    file.unlink(missing_ok=True)
-    return repeated
 
 
 @transaction.atomic
@@ -112,6 +128,7 @@ def _user(user: User) -> None:
 _ERASERS: dict[str, tuple[type[Model], Callable[..., object]]] = {
     Erasure.Kind.MEMORY: (Memory, _memory),
     Erasure.Kind.QUOTE: (Message, _quote),
+    Erasure.Kind.ITEMS: (Round, lambda round_: Round.objects.filter(id=round_.id).update(items="")),
     Erasure.Kind.MESSAGE: (Message, lambda message: messages.erase_message(None, message)),
     Erasure.Kind.ROUND: (Round, _round),
     Erasure.Kind.STREAM: (Stream, _stream),

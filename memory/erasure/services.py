@@ -1,7 +1,11 @@
 """Each `erase_…` returns what it removed, and its `count_…` says the same beforehand."""
 
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
 from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 from memory import access, registry
@@ -18,6 +22,13 @@ from memory.rounds import clearing
 from memory.rounds.models import Message, Round, Stream
 from memory.rounds.services import lock_round
 from memory.spaces.models import Membership, Role, Space
+
+
+@dataclass(frozen=True)
+class Trash:
+    space: Space
+    notes: int
+    memories: int
 
 
 @transaction.atomic
@@ -78,6 +89,14 @@ def count_stream(actor: Actor, *, stream_id: Reference, learned: bool = False) -
     return Counts(messages=extent.messages) + Counts(taught)
 
 
+def list_trash(actor: Actor) -> list[Trash]:
+    """Of each space whose trash the actor could empty, and which has any."""
+    old_notes = _count_by_space(access.writable(actor, Note).exclude(trashed_at=None))
+    old_memories = _count_by_space(access.writable(actor, Memory).filter(status=Memory.Status.TRASHED))
+    spaces = Space.objects.filter(id__in={*old_notes, *old_memories}).order_by("kind", "name")
+    return [Trash(space, old_notes.get(space.id, 0), old_memories.get(space.id, 0)) for space in spaces]
+
+
 @transaction.atomic
 def empty_trash(actor: Actor, *, space: Reference | None = None) -> Counts:
     """Of one space; left out, the personal one."""
@@ -135,6 +154,10 @@ def erase_application(actor: Actor, *, application_id: Reference) -> None:
 def count_application(actor: Actor, *, application_id: Reference) -> Counts:
     application = access.managed_application(actor, application_id)
     return held_in(Space.objects.filter(application=application)) + Counts(users=application.users.count())
+
+
+def _count_by_space(rows: QuerySet[Any]) -> dict[UUID, int]:
+    return dict(rows.order_by().values_list("space").annotate(Count("id")))
 
 
 def _shared_space(actor: Actor, reference: Reference) -> Space:

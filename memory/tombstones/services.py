@@ -1,4 +1,4 @@
-"""Called by other services, which have checked the actor's rights. `kind` is "note", "message" or "memory"."""
+"""Called by other services, which have checked the actor's rights. Each `kind`, such as "note", is kept apart."""
 
 from collections.abc import Iterable
 from uuid import UUID

@@ -14,7 +14,6 @@ from tests.fixtures.rounds import say
 from tests.reflection.dream.helpers import dream
 
 MARKER = "Zqxmarker"
-SECRET = f"For the Falcon launch we decided to print {MARKER} posters."
 OTHERS = ["For the Falcon launch we decided to hire 2 bands.", "For the Falcon launch we decided to rent Pier 9."]
 
 
@@ -25,26 +24,33 @@ class Lived:
     result: Memory
 
 
-def live_through(actor):
+def secret(marker=MARKER):
+    return f"For the Falcon launch we decided to print {marker} posters."
+
+
+def live_through(actor, marker=MARKER, client=None):
     """The marker is said, summarised, reflected on, dreamt of and recalled."""
-    client = api(actor)
-    sent = {"messages": [{"role": "user", "content": SECRET, "id": "1"}, {"role": "assistant", "content": "Noted."}]}
+    client, said = client or api(actor), secret(marker)
+    sent = {"messages": [{"role": "user", "content": said, "id": "1"}, {"role": "assistant", "content": "Noted."}]}
     client.post("/rounds", sent, headers={"Idempotency-Key": "first"})
     for text in OTHERS:
         say(actor, text, "Noted.")
     with_short_window(lambda: say(actor, "Thanks.", "Welcome."))
     runner.run_to_end("summarise")
+    assert Round.objects.filter(summary__contains=marker).exists()
+    return reflect_and_dream(actor, client, marker)
+
+
+def reflect_and_dream(actor, client, marker, space=None):
     runner.run_to_end("reflect")
     Memory.objects.filter(status="pending").update(status="accepted")
-    memory = Memory.objects.get(text__contains=MARKER)
+    memory = Memory.objects.get(text__contains=marker)
     client.post(f"/memories/{memory.id}/accept", headers={"Idempotency-Key": "second"})
-    dream(actor, dry_run=True)
-    dream(actor)
-    client.post("/recall", {"query": f"What about the {MARKER} posters?"})
-
-    result = Memory.objects.get(method="dream", text__contains=MARKER)
-    assert Round.objects.filter(summary__contains=MARKER).exists()
-    return Lived(memory, Message.objects.get(content=SECRET), result)
+    dream(actor, space=space, dry_run=True)
+    dream(actor, space=space)
+    client.post("/recall", {"query": f"What about the {marker} posters?"})
+    result = Memory.objects.get(method="dream", text__contains=marker)
+    return Lived(memory, Message.objects.get(content=secret(marker)), result)
 
 
 def with_short_window(act):

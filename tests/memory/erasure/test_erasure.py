@@ -1,7 +1,8 @@
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from django.db import transaction
+from django.db import connection, transaction
 from django.urls import reverse
 from django.utils import timezone
 
@@ -9,6 +10,7 @@ from memory.applications.services import create_application
 from memory.erasure import replay, services
 from memory.erasure.models import Erasure
 from memory.history import summaries
+from memory.imports.models import Import
 from memory.jobs import runner
 from memory.keys.services import create_key
 from memory.memories.models import Memory
@@ -17,16 +19,19 @@ from memory.memories.verdicts import trash_memory
 from memory.notes.models import Note
 from memory.notes.services import create_note, trash_note
 from memory.people.models import User
+from memory.rounds.items import add_items, list_items
 from memory.rounds.models import Message, Round, Stream
 from memory.rounds.recording import record_round
+from memory.spaces.services import create_space
 from reflection.profile.models import ProfileLine
 from reflection.signals.models import Signal
 from tests.fixtures.memories import learn, remember, texts
-from tests.fixtures.people import Api, agent, api, pages
+from tests.fixtures.people import Api, agent, api, pages, person
 from tests.fixtures.rounds import say
 from tests.memory.erasure.helpers import MARKER, tables_holding
-from tests.memory.imports.helpers import imported
+from tests.memory.imports.helpers import imported, start
 from tests.memory.imports.samples import lines, said
+from tests.support.waiting import wait_until
 
 LIKING = f"I prefer {MARKER} tea in the morning."
 
@@ -112,6 +117,8 @@ def test_emptying_the_trash_takes_only_the_trash_of_the_named_space(owner, team)
     share_memory(owner, memory_id=memory.id, space=team.id)
     trash_memory(owner, memory_id=memory.id)
 
+    listed = [(each.space.id, each.notes, each.memories) for each in services.list_trash(owner)]
+    assert listed == [(owner.user.personal_space_id, 1, 1), (team.id, 1, 0)]
     emptied = api(owner).post("/trash/erase").json()
 
     assert (emptied["notes"], emptied["memories"]) == (1, 1)
@@ -178,7 +185,7 @@ def test_each_page_asks_with_counts_before_it_erases(owner, team):
     note, memory = create_note(owner, body="Plan."), remember(owner, "The shop opens at nine.")
     trash_note(owner, note_id=create_note(owner, body="Old.").id)
     client = pages(owner)
-    assert "Empty the trash" in client.get(reverse("admin:your_data")).text
+    assert "Notes: 1. Memories: 0." in client.get(reverse("admin:your_data")).text
     for name, row, label in [
         ("memory", memory, "Memories"),
         ("note", note, "Notes"),
@@ -231,3 +238,75 @@ def test_another_memory_of_the_same_expired_sentence_loses_its_quote(owner):
     sibling.sources.update(quote=f"{LIKING} We open at nine.")
     services.erase_memory(owner, memory_id=erased.id)
     assert sibling.sources.get().quote == "[erased] We open at nine."
+
+
+def think(actor, thought, question="What shall I drink?"):
+    reasoning = {"type": "reasoning", "id": "r1", "summary": [{"type": "summary_text", "text": thought}]}
+    add_items(actor, items=[{"role": "user", "content": question}, reasoning, {"role": "assistant", "content": "Tea."}])
+
+
+@pytest.mark.parametrize("kind", ["memory", "message"])
+def test_reasoning_that_quotes_erased_words_in_another_round_goes(owner, kind):
+    liking = f'I prefer "{MARKER}" tea in the morning.'
+    learn(owner, f"Hello there. {liking}", data_source="elsewhere")
+    think(owner, f"They said: {liking}")
+    think(owner, "Nothing to go by.", "And tomorrow?")
+
+    if kind == "memory":
+        services.erase_memory(owner, memory_id=Memory.objects.get().id)
+    else:
+        services.erase_message(owner, message_id=Message.objects.get(content__contains=MARKER).id)
+
+    assert tables_holding() == []
+    left = [item.get("content") or item["type"] for item in list_items(owner)]
+    assert left == ["What shall I drink?", "Tea.", "And tomorrow?", "reasoning", "Tea."]
+
+
+def test_a_restore_drops_reasoning_whose_memory_is_newer_than_the_backup(owner, tmp_path):
+    think(owner, LIKING)
+    with transaction.atomic():
+        services.erase_memory(owner, memory_id=remember(owner, LIKING).id)
+        replay.save_log(tmp_path / "log.jsonl")
+        transaction.set_rollback(True)
+    replay.replay_log(tmp_path / "log.jsonl")
+    assert tables_holding() == []
+
+
+def test_a_restore_clears_a_stream_whose_only_owner_in_the_backup_was_erased(owner, tmp_path):
+    space = create_space(owner, name="Team", slug="team")
+    imported(owner, lines(said(MARKER)), space=space.id)
+    with transaction.atomic():
+        heir = person("heir")
+        space.memberships.create(user=heir.user, role="owner")
+        services.erase_user(owner, user_id=owner.user.id)
+        services.erase_stream(heir, stream_id=Stream.objects.get().id)
+        replay.save_log(tmp_path / "log.jsonl")
+        transaction.set_rollback(True)
+    assert replay.replay_log(tmp_path / "log.jsonl") == 2
+    assert (tables_holding(), User.objects.count()) == ([], 0)
+
+
+def test_an_erasure_waits_for_an_imports_batch_without_taking_the_stream_that_it_needs(transactional_db):
+    owner = person("owner")
+    space = create_space(owner, name="Team", slug="team")
+    imported(owner, lines(said("One")), space=space.id)
+    upload = start(owner, lines(said("Two")), space=space.id)
+
+    def erase():
+        try:
+            services.erase_space(owner, space=space.id)
+        finally:
+            connection.close()
+
+    def is_waiting():
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1 FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY(pg_blocking_pids(pid))")
+            return cursor.rowcount
+
+    with ThreadPoolExecutor(1) as pool, transaction.atomic():
+        Import.objects.select_for_update(no_key=True).get(id=upload.id)
+        erasing = pool.submit(erase)
+        wait_until(is_waiting)
+        Stream.objects.select_for_update(no_key=True, nowait=True).get()
+    erasing.result()
+    assert not Import.objects.exists()

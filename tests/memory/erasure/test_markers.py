@@ -2,49 +2,104 @@
 
 import pytest
 from axes.models import AccessAttempt
-from django.db import transaction
 from oauth2_provider import models as oauth
 
+from memory.access import Actor
+from memory.applications.services import create_application
+from memory.keys.services import create_key
 from memory.memories.models import Memory
 from memory.memories.sharing import share_memory
 from memory.notes.services import create_note, update_note
-from memory.rounds.models import Message, Stream
-from tests.fixtures.people import api, person
-from tests.memory.erasure.helpers import MARKER, OTHERS, SECRET, live_through, stored_bytes, tables_holding
+from memory.rounds.models import Message
+from memory.spaces.services import create_space
+from tests.fixtures.people import Api, api, person
+from tests.memory.erasure.helpers import (
+    MARKER,
+    OTHERS,
+    live_through,
+    reflect_and_dream,
+    secret,
+    stored_bytes,
+    tables_holding,
+)
 from tests.memory.imports.helpers import imported
 from tests.memory.imports.samples import lines, said
 
 
-def test_each_erasure_takes_the_marker_out_of_every_table(owner):
-    lived = live_through(owner)
-    stream = Stream.objects.get()
-    assert {"memory_round", "memory_passage", "memory_storedreply", "contexts_receipt"} <= set(tables_holding())
-    requests = {
+def alone(kind, **options):
+    """Each in a tenant of their own, so that one erasure can't do another's work."""
+    return person(kind, tenant=kind, **options)
+
+
+def own_erasure(kind):
+    owner = alone(kind)
+    lived = live_through(owner, MARKER + kind)
+    method, path = {
         "memory": ("post", f"/memories/{lived.memory.id}/erase"),
         "result": ("post", f"/memories/{lived.result.id}/erase"),
         "message": ("post", f"/messages/{lived.message.id}/erase"),
         "round": ("delete", f"/rounds/{lived.message.round_id}?learned=true"),
-        "stream": ("post", f"/streams/{stream.id}/erase?learned=true"),
+        "stream": ("post", f"/streams/{lived.message.thread.stream_id}/erase?learned=true"),
         "clear": ("delete", "/chat/sessions?learned=true"),
         "user": ("post", f"/users/{owner.user.id}/erase"),
-    }
-    left = {}
-    for kind, (method, path) in requests.items():
-        with transaction.atomic():
-            assert getattr(api(owner), method)(path).status_code in (200, 204), kind
-            left[kind] = tables_holding()
-            transaction.set_rollback(True)
-    assert left == {kind: [] for kind in requests}
+    }[kind]
+    return api(owner), method, path
 
 
-def test_no_dump_or_file_holds_an_erased_memory_and_the_rest_is_dreamt_anew(transactional_db):
-    owner = person("owner")
+def trash_erasure(kind):
+    owner = alone(kind)
+    client = api(owner)
+    client.delete(f"/memories/{live_through(owner, MARKER + kind).memory.id}")
+    return client, "post", "/trash/erase"
+
+
+def note_erasure(kind):
+    """A note that was saved from the round outlives the round's erasure."""
+    owner = alone(kind)
+    client, message = api(owner), live_through(owner, MARKER + kind).message
+    note = client.post(f"/rounds/{message.round_id}/note").json()
+    client.post(f"/messages/{message.id}/erase")
+    client.post("/recall", {"query": f"What about the {MARKER}{kind} posters?"})
+    return client, "post", f"/notes/{note['id']}/erase"
+
+
+def space_erasure(kind):
+    owner = alone(kind)
+    space = create_space(owner, name="Team", slug="team")
+    imported(owner, lines(*map(said, [secret(MARKER + kind), *OTHERS])), space=space.id)
+    reflect_and_dream(owner, api(owner), MARKER + kind, space.id)
+    return api(owner), "delete", f"/spaces/{space.id}"
+
+
+def application_erasure(kind):
+    admin = alone(kind, tenant_admin=True)
+    application = create_application(admin, name="Bot")
+    key = create_key(admin, name="Bot", scope="delegate", application=application.id)
+    client = Api(key.secret, {"Daybook-User": "ann"})
+    client.get("/me")
+    live_through(Actor(application.users.get()), MARKER + kind, client)
+    return api(admin), "delete", f"/applications/{application.id}"
+
+
+def test_after_each_kind_of_erasure_no_dump_or_file_holds_the_marker(transactional_db):
+    scenes = dict.fromkeys(["memory", "result", "message", "round", "stream", "clear", "user"], own_erasure)
+    scenes |= {"trash": trash_erasure, "note": note_erasure, "space": space_erasure, "application": application_erasure}
+    requests = {kind: scene(kind) for kind, scene in scenes.items()}
+
+    def kinds_stored():
+        stored = stored_bytes()
+        return [kind for kind in scenes if f"{MARKER}{kind}".lower().encode() in stored]
+
+    assert {"memory_round", "memory_passage", "memory_storedreply", "contexts_receipt"} <= set(tables_holding())
+    assert kinds_stored() == list(scenes)
+    for kind, (client, method, path) in requests.items():
+        assert getattr(client, method)(path).status_code in (200, 204), kind
+    assert (kinds_stored(), tables_holding()) == ([], [])
+
+
+def test_what_was_dreamt_with_an_erased_memory_is_dreamt_anew(owner):
     lived = live_through(owner)
-    assert MARKER.lower().encode() in stored_bytes()
-
     api(owner).post(f"/memories/{lived.memory.id}/erase")
-
-    assert MARKER.lower().encode() not in stored_bytes()
     assert Message.objects.get(id=lived.message.id).content == "[erased]"
     assert "Pier 9" in Memory.objects.get(method="dream").text
     assert set(OTHERS) <= set(Message.objects.values_list("content", flat=True))
@@ -64,7 +119,7 @@ def test_a_note_goes_with_its_revisions_its_file_name_and_the_queries_that_found
 
 def test_a_space_goes_whole_without_its_rows_being_read(owner, teammate, team, monkeypatch):
     create_note(owner, space=team.id, body=f"The plan is {MARKER}.")
-    imported(owner, lines(said(SECRET, "talk")), space=team.id)
+    imported(owner, lines(said(secret(), "talk")), space=team.id)
     api(teammate).post("/recall", {"query": f"{MARKER} plan"})
     counts = api(owner).get(f"/spaces/{team.id}/erasure").json()
     assert (counts["notes"], counts["messages"]) == (1, 1)
