@@ -68,12 +68,14 @@ def write(actor: Actor, upload: Import, items: Sequence[Item]) -> Outcome:
             elif file == SETTINGS:
                 problems += _apply_settings(arrival, records[0])
             else:
-                placed = _place(arrival, tables()[file], records)
-                added[tables()[file].model] += placed.added
-                known += len(records) - placed.added - len(placed.problems) if _is_counted(tables()[file]) else 0
+                table = tables()[file]
+                placed = _place(arrival, table, records)
+                added[table.model] += placed.added
                 problems += placed.problems
+                if registry.holdings[table.model].counted_as:
+                    known += len(records) - placed.added - len(placed.problems)
     others = added.total() - added[Thread] - added[Message] - added[Note]
-    return Outcome(added[Thread], added[Message], added[Note], known, problems, others=others)
+    return Outcome(added[Thread], added[Message], added[Note], others=others, known=known, problems=problems)
 
 
 def _apply_settings(arrival: Arrival, record: Exported) -> list[Problem]:
@@ -96,7 +98,3 @@ def _place(arrival: Arrival, table: Table, records: Sequence[Exported]) -> placi
             problems.append(Problem(record.place, error.message))
     placed = placing.place(arrival, table, batch)
     return placing.Placed(placed.added, problems + placed.problems)
-
-
-def _is_counted(table: Table) -> bool:
-    return bool(registry.holdings[table.model].counted_as)

@@ -35,6 +35,7 @@ class Part:
     open: Callable[[], IO[bytes]]  # At its start. The upload owns the stream: don't close it.
     zipped: bool = False
     index: int = 0
+    name_is_guessed: bool = False
 
     @property
     def suffix(self) -> str:
@@ -61,8 +62,15 @@ def open_parts(file: IO[bytes], name: str) -> list[Part]:
     named = {name: info for info in members if not (name := _name(info)).startswith("__MACOSX/")}
     folder = _wrapping_folder(named)
     return [
-        Part(name.removeprefix(folder), named[name].file_size, partial(_open, archive, named[name]), True, index)
-        for index, name in enumerate(sorted(named))
+        Part(
+            name.removeprefix(folder),
+            info.file_size,
+            partial(archive.open, info),
+            zipped=True,
+            index=index,
+            name_is_guessed=_unicode_name(info) is None and not name.removeprefix(folder).isascii(),
+        )
+        for index, (name, info) in enumerate(sorted(named.items()))
     ]
 
 
@@ -94,9 +102,19 @@ def _check_members(members: Sequence[zipfile.ZipInfo], size: int) -> None:
 
 
 def _name(info: zipfile.ZipInfo) -> str:
-    """macOS and Linux write names in UTF-8 without saying so, and Windows PowerShell writes backslashes."""
-    name = info.filename if info.flag_bits & _UTF8_NAME else info.filename.encode("cp437").decode(errors="replace")
-    return name.replace("\\", "/").removeprefix("./")
+    """Windows PowerShell writes backslashes."""
+    return (_unicode_name(info) or info.filename).replace("\\", "/").removeprefix("./")
+
+
+def _unicode_name(info: zipfile.ZipInfo) -> str | None:
+    """None for a name in some code page. macOS and Linux write UTF-8 without saying so."""
+    # From Python 3.12 on, `zipfile` takes the name from a Unicode field of the member, if it has one.
+    if info.flag_bits & _UTF8_NAME or info.filename != info.orig_filename:
+        return info.filename
+    try:
+        return info.filename.encode("cp437").decode()
+    except UnicodeDecodeError:
+        return None
 
 
 def _wrapping_folder(names: Collection[str]) -> str:
@@ -104,10 +122,6 @@ def _wrapping_folder(names: Collection[str]) -> str:
     tops = {"".join(name.partition("/")[:2]) for name in names}
     top = tops.pop() if len(tops) == 1 else ""
     return top if top.endswith("/") and top != f"{MEMORY_FOLDER}/" and top + PROJECT_MARK not in names else ""
-
-
-def _open(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
-    return archive.open(info)
 
 
 def _rewind(file: IO[bytes]) -> IO[bytes]:

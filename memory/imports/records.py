@@ -1,7 +1,7 @@
 """What readers yield and writers take."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
@@ -65,6 +65,6 @@ class Outcome:
     conversations: int = 0
     messages: int = 0
     notes: int = 0
-    known: int = 0  # Left out because the space has them already.
-    problems: Sequence[Problem] = field(default_factory=tuple)
     others: int = 0  # Memories, signals, pins and the other rows of Daybook's own export.
+    known: int = 0  # Left out because the space has them already.
+    problems: Sequence[Problem] = ()

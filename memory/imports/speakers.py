@@ -2,11 +2,15 @@
 
 from collections.abc import Iterable
 
+from django.db.models import F
 from django.utils.translation import gettext as _
 
 from memory.imports.models import Import
 from memory.imports.records import Problem
 from memory.rounds.models import Message
+from memory.search.entries import Trait
+from memory.search.models import Passage
+from memory.search.schema import TransactionId
 
 SPEAKERS_KEPT = 10
 
@@ -24,7 +28,10 @@ def settle(upload: Import) -> list[Problem]:
     """Once the file is read: its only speaker is the importer, and a `me` who never spoke is a mistake."""
     if not upload.me and len(upload.speakers) == 1:
         brought = Message.objects.filter(space_id=upload.space_id, created_at=upload.created_at)
-        brought.filter(own=False, speaker=upload.speakers[0]).update(own=True)
+        theirs = brought.filter(own=False, speaker=upload.speakers[0])
+        # In place, since indexing a whole file again would take far longer than a turn.
+        Passage.objects.filter(message__in=theirs).update(traits=F("traits").bitor(Trait.OWN), written=TransactionId())
+        theirs.update(own=True)
     if upload.me and upload.speakers and not _is_me(upload, upload.speakers[0]):
         reason = _("No speaker is called %(me)s, so nothing here counts as your own. Speakers include: %(speakers)s.")
         return [Problem("me", reason % {"me": upload.me, "speakers": ", ".join(upload.speakers)})]

@@ -83,6 +83,8 @@ def _write(upload: Import, batch: Batch, run: Run) -> None:
 
 
 def _importer(upload: Import) -> Actor:
+    if upload.key and upload.key.revoked_at:
+        raise Forbidden(gettext("The key that began this import was revoked."))
     if upload.user and upload.user.is_active:
         actor = Actor(upload.user, upload.key, upload.timezone)
         if access.writable_spaces(actor).filter(id=upload.space_id).exists():
@@ -98,7 +100,8 @@ def _end_reading(upload: Import) -> None:
 
 def _embed(upload: Import) -> bool:
     brought_something = upload.messages or upload.notes or upload.others or upload.known
-    if left := brought_something and vectors.owed([upload.space_id]):
+    left = vectors.owed([upload.space_id]) if brought_something else 0
+    if left:
         runner.run_turn(vectors.JOB, upload.space_id)
         left = vectors.owed([upload.space_id])
     with _locked(upload) as current:

@@ -1,9 +1,9 @@
 """Markdown that is uploaded once. Unlike a sync, an import only adds: it never changes or removes a note."""
 
 import posixpath
-import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -18,14 +18,19 @@ from memory.spaces.models import Project, Space
 from memory.vaults import category_file, intake, memory_items, project_marks
 from memory.vaults import files as vault_files
 from memory.vaults.category_file import CategoryFile
-from memory.vaults.report import Outcome, Report
+from memory.vaults.report import Event, Outcome, Report
+
+
+@dataclass(frozen=True)
+class Imported:
+    added: int  # Notes.
+    known: int  # Notes that the space already had.
+    problems: list[Event]
 
 
 @transaction.atomic
-def import_files(
-    actor: Actor, *, space: Reference | None, files: Sequence[tuple[str, bytes]]
-) -> tuple[int, list[tuple[str, str]]]:
-    """Takes paths with their bytes. Returns how many notes were added, and the problems by path."""
+def import_files(actor: Actor, *, space: Reference | None, files: Sequence[tuple[str, bytes]]) -> Imported:
+    """`files` are paths with their bytes."""
     home = access.writable_space(actor, space)
     report = Report()
     documents: dict[str, Document] = {}
@@ -37,18 +42,20 @@ def import_files(
             if vault_files.is_project_mark(path):
                 _import_project(actor, home, posixpath.dirname(path), project_marks.read_name(path, data))
                 continue
-            path, document = paths.check(re.sub(r"(?i)\.markdown$", "", path)), vault_files.parse(data)
+            path, document = paths.check(path), vault_files.parse(data)
             if category_file.is_one(path, document):
                 categories.append(category_file.read(path, document))
             elif free := _place(home, path, document, documents):
                 documents[free] = document
                 if free != path:
                     report.add(Outcome.WARNING, path, _("Another note has this path, so this one is at %s.") % free)
+            else:
+                report.unchanged += 1
     notes = intake.add_notes(actor, home, documents, report)
     for file in categories:
         with report.attempt(file.path):
             _import_category(actor, home, file, report)
-    return len(notes), [(event.path, event.detail) for event in report.events if event.outcome.needs_attention]
+    return Imported(len(notes), report.unchanged, report.problems)
 
 
 def _place(space: Space, path: str, document: Document, batch: dict[str, Document]) -> str | None:

@@ -43,6 +43,10 @@ class Report:
     events: list[Event] = field(default_factory=list)
     unchanged: int = 0  # Notes.
 
+    @property
+    def problems(self) -> list[Event]:
+        return [event for event in self.events if event.outcome.needs_attention]
+
     def add(self, outcome: Outcome, path: str, detail: str = "") -> None:
         self.events.append(Event(outcome, path, detail))
 

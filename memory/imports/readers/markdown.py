@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from django.utils.translation import gettext as _
+
 from memory.errors import TooLarge
 from memory.imports.parts import MARKDOWN_SUFFIXES, Part
 from memory.imports.records import Document, Item, Position, Problem, Record
@@ -17,7 +19,11 @@ def select(parts: Sequence[Part]) -> list[Part]:
 
 def read(part: Part, start: Position) -> Iterator[Record]:
     if not start.number:
-        yield Record([_document(part)], Position(part.size, 1))
+        items = [_document(part)]
+        if part.name_is_guessed:
+            reason = _("The zip doesn't hold this name in UTF-8, so it may be garbled. Rename the note if it is.")
+            items.append(Problem(part.name, reason))
+        yield Record(items, Position(part.size, 1))
 
 
 def _document(part: Part) -> Item:

@@ -11,6 +11,7 @@ from memory.errors import Invalid
 
 # As seconds, anything later would be after the year 5000, so it is milliseconds.
 _LATEST_SECONDS = 1e11
+_LONGEST = 80
 _EPOCH = re.compile(r"\d{9,13}(?:\.\d+)?")
 _CJK_UNITS = str.maketrans({"年": "-", "月": "-", "日": " ", "時": "h", "时": "h", "分": "m", "秒": "s"})
 # A date that reads differently under these two defaults has a part missing.
@@ -22,7 +23,8 @@ def read_time(value: object) -> datetime | None:
         return None
     with suppress(ValueError, OverflowError):
         # The years at the ends of the calendar can't be moved to another zone.
-        if len(text) <= 80 and 1 < (found := _parse(text)).year < 9999 and found.timestamp() is not None:
+        if len(text) <= _LONGEST and 1 < (found := _parse(text)).year < 9999:
+            found.utcoffset()  # Raises for an offset of a day or more, which dateutil lets through.
             return found
     reason = _("Can't tell which time %(value)r is. Write it like 2026-03-02T09:14:00Z.")
     raise Invalid("at", reason % {"value": text[:40]})

@@ -75,9 +75,8 @@ class Command(BaseCommand):
             self.stdout.write(_line(event))
         if len(listed) < len(routine):
             self.stdout.write(f"... and {len(routine) - len(listed):,} more")
-        for event in report.events:
-            if event.outcome.needs_attention:
-                self.stdout.write(self.style.WARNING(_line(event)))
+        for event in report.problems:
+            self.stdout.write(self.style.WARNING(_line(event)))
         counts = Counter(event.outcome for event in report.events)
         totals = [f"{outcome} {counts[outcome]:,}" for outcome in Outcome if counts[outcome]]
         summary = ", ".join([*totals, f"unchanged {report.unchanged:,}"])

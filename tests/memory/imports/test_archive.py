@@ -8,6 +8,8 @@ from memory.access import Actor
 from memory.imports import batches
 from memory.masking import SECRET_MASK
 from memory.rounds.models import Message, Round, Stream, Thread
+from memory.search.entries import Trait
+from memory.search.models import Passage
 from memory.tombstones.services import bury
 from tests.memory.imports import samples
 from tests.memory.imports.helpers import imported, stored
@@ -174,6 +176,7 @@ def test_a_long_exchange_is_split_at_the_limit_of_a_round(owner):
 def test_only_the_importers_messages_are_their_own(owner, names, me, own, errors):
     upload = imported(owner, lines(*[said("Hi", speaker=name) for name in names]), me=me)
     assert (stored("own"), upload.error_count) == (own, errors)
+    assert [bool(passage.traits & Trait.OWN) for passage in Passage.objects.order_by("position")] == own
 
 
 def test_queries_do_not_grow_with_messages(owner):

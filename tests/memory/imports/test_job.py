@@ -4,11 +4,14 @@ import numpy as np
 import pytest
 from django.db import OperationalError
 
+from memory.access import Actor
 from memory.errors import Unavailable
 from memory.imports import archive, batches, tasks, uploads
 from memory.imports.models import Repeat, UploadChunk
 from memory.imports.services import stop_import
 from memory.jobs.definitions import Run
+from memory.keys.models import AgentKey
+from memory.keys.services import create_key, revoke_key
 from memory.search import embedder, vectors
 from memory.search.encoders.base import Embedding
 from memory.spaces.members import remove_member
@@ -99,6 +102,16 @@ def test_losing_the_right_to_write_stops_it(owner, teammate, team, short_turns):
     remove_member(owner, space=team.id, username="teammate")
     assert (finish(upload).status, stored()) == ("failed", TEXTS[:2])
     assert "no longer write" in upload.errors[0]["message"]
+
+
+def test_revoking_the_key_that_began_it_stops_it(owner, short_turns):
+    create_key(owner, name="Leaked", scope="write")
+    key = AgentKey.objects.get()
+    upload = start(Actor(owner.user, key), lines(*TALK))
+    turn(upload)
+    revoke_key(owner, key_id=key.id)
+    assert (finish(upload).status, stored()) == ("failed", TEXTS[:2])
+    assert "revoked" in upload.errors[0]["message"]
 
 
 def test_a_stopped_import_is_completed_by_importing_again(owner, short_turns):

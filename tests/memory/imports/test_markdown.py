@@ -1,6 +1,8 @@
+from zipfile import ZipInfo
+
 import pytest
 
-from memory.imports import batches
+from memory.imports import batches, parts
 from memory.notes.models import Note
 from memory.spaces.models import Project
 from tests.memory.imports.helpers import imported
@@ -52,3 +54,36 @@ def test_a_vault_of_one_project_keeps_its_folder(owner):
 def test_a_path_cannot_leave_the_vault(owner):
     upload = imported(owner, zipped({"Tea.md": "Leaves", "../Outside.md": "Out"}))
     assert (Note.objects.get().path, upload.errors[0]["place"]) == ("Tea.md", "../Outside.md")
+
+
+def test_notes_that_were_here_are_counted_beside_one_that_had_to_move(owner):
+    imported(owner, zipped({"Tea.md": "Leaves", "Plan.md": "May", "memory/Mine.md": "An ordinary note"}))
+    again = imported(owner, zipped({"Tea.md": "Leaves", "Plan.md": "June", "memory/Mine.md": "An ordinary note"}))
+    assert (again.notes, again.known) == (1, 2)
+
+
+def with_unmarked_names(encoding):
+    """As macOS and Windows zip: a name's bytes, with no flag for their encoding."""
+    data = zipped({number.ljust(len("笔记".encode(encoding)), "~") + ".md": number for number in "12"})
+    for number, name in enumerate(["笔记", "日记"], start=1):
+        spelled = name.encode(encoding)
+        data = data.replace(str(number).encode().ljust(len(spelled), b"~"), spelled)
+    return data
+
+
+def test_names_in_utf8_are_read_though_the_zip_does_not_say_so(owner):
+    assert imported(owner, with_unmarked_names("utf-8")).errors == []
+    assert dict(Note.objects.values_list("body", "path")) == {"1": "笔记.md", "2": "日记.md"}
+
+
+def test_names_in_a_local_encoding_lose_no_note_and_are_reported(owner):
+    upload = imported(owner, with_unmarked_names("gbk"))
+    assert sorted(Note.objects.values_list("body", flat=True)) == ["1", "2"]
+    assert ["UTF-8" in error["message"] for error in upload.errors] == [True, True]
+
+
+def test_a_name_that_zipfile_took_from_the_unicode_field_is_kept():
+    """As Python does from 3.12 on, leaving the flag unset."""
+    member = ZipInfo("笔记.md".encode("gbk").decode("cp437"))
+    member.filename = "笔记.md"
+    assert parts._name(member) == "笔记.md"

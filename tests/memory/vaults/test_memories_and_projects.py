@@ -11,7 +11,7 @@ from memory.notes import services as notes
 from memory.spaces import projects
 from memory.spaces.services import update_space
 from memory.vaults.files import is_vault_file
-from memory.vaults.importing import import_files
+from memory.vaults.importing import Imported, import_files
 from tests.memory.vaults.conftest import Desk
 
 AT = datetime(2026, 3, 2, 8, 15, tzinfo=UTC)
@@ -69,17 +69,17 @@ def test_a_copy_synced_into_an_empty_installation_is_the_same(desk, curated, out
 
 def test_so_is_an_import_and_a_second_adds_nothing(desk, curated, outsider):
     files = [(path, data) for path, (data, _time) in sorted(desk.files().items()) if is_vault_file(path)]
-    assert sum(import_files(outsider, space=None, files=[file])[0] for file in files) == 3
-    assert import_files(outsider, space=None, files=files) == (0, [])
+    assert sum(import_files(outsider, space=None, files=[file]).added for file in files) == 3
+    assert import_files(outsider, space=None, files=files) == Imported(added=0, known=3, problems=[])
     assert everything(outsider) == curated
 
 
 def test_an_import_leaves_what_is_there_and_reports_bad_files(owner):
     first = notes.create_note(owner, path="plan", body="First.")
-    files = [("plan.markdown", b"Second."), ("../out.md", b"x"), ("latin.md", b"caf\xe9")]
-    count, problems = import_files(owner, space=None, files=files)
-    assert (count, [path for path, _message in problems]) == (1, ["plan.md", "../out.md", "latin.md"])
-    assert import_files(owner, space=None, files=files)[0] == 0
+    files = [("plan.md", b"Second."), ("../out.md", b"x"), ("latin.md", b"caf\xe9")]
+    imported = import_files(owner, space=None, files=files)
+    assert (imported.added, [event.path for event in imported.problems]) == (1, ["plan.md", "../out.md", "latin.md"])
+    assert import_files(owner, space=None, files=files).added == 0
     assert {note.path: note.body for note in notes.list_notes(owner)} == {first.path: "First.", "plan 2.md": "Second."}
 
 
