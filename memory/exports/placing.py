@@ -20,7 +20,7 @@ from memory.imports.records import Problem
 from memory.tombstones.services import buried
 
 
-@dataclass
+@dataclass(frozen=True)
 class Placed:
     added: int = 0
     problems: list[Problem] = field(default_factory=list)

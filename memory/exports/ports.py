@@ -28,9 +28,8 @@ class Port:
     needs_person: bool = False  # An agent key may not make such rows.
     # Given a row and its record, before references are resolved. Raises `Invalid` for what no service would store.
     check: Callable[[Arrival, Any, Mapping[str, Any]], None] | None = None
-    admit: Callable[[Arrival, list[Any]], list[Any]] | None = (
-        None  # Fits new rows to the space, and returns those to add.
-    )
+    # Fits new rows to the space, and returns those to add.
+    admit: Callable[[Arrival, list[Any]], list[Any]] | None = None
     settle: Callable[[list[Any]], None] | None = None  # Given each batch that was added.
     finish: Callable[[QuerySet[Any]], None] | None = None  # Given all that was added, at the end.
 

@@ -32,7 +32,7 @@ _JSON_TYPES: list[tuple[type[Any], tuple[type, ...]]] = [
 ]
 
 
-@dataclass
+@dataclass(frozen=True)
 class Incoming:
     place: str
     exported_id: UUID
@@ -90,9 +90,8 @@ def read_value(column: Column, value: Any, *, name: str = "") -> Any:
         raise Invalid(name, _("Is malformed, too long or out of range.")) from None
     if column.choices and value not in (*dict(column.flatchoices), column.default):
         raise Invalid(name, _("Is not one of the known values."))
-    if isinstance(value, date) and not (
-        1000 <= value.year <= 9000 and (not isinstance(value, datetime) or value.tzinfo)
-    ):
+    is_naive = isinstance(value, datetime) and not value.tzinfo
+    if is_naive or (isinstance(value, date) and not 1000 <= value.year <= 9000):
         raise Invalid(name, _("Must be from the year 1000 to 9000, and a time must name its offset."))
     return check_metadata(name, value) if name == "metadata" else value
 

@@ -39,23 +39,14 @@ class ProjectSync:
     force: bool
 
     def run(self) -> None:
-        names = {}
-        for path in filter(files.is_project_mark, self.folder.digests):
-            with self.report.skipping(path):
-                names[posixpath.dirname(path)] = read_name(path, self.folder.read(path))
-        current = {str(project.id): project for project in Project.objects.filter(space=self.vault.space)}
-        bases = self.vault.project_marks
+        current = list(Project.objects.filter(space=self.vault.space))
+        marked = {project.path for project in current}
+        for project_id in self.vault.project_marks.keys() - {str(project.id) for project in current}:
+            self._project_is_gone(project_id, marked)
 
-        for project_id in bases.keys() - current.keys():
-            with self.report.skipping(path := _mark(bases[project_id][0])):
-                if path in self.folder.digests and all(_mark(other.path) != path for other in current.values()):
-                    self.folder.delete(path)
-                    self.report.add(Outcome.DELETED, path)
-                    names.pop(bases[project_id][0], None)
-                del bases[project_id]
-
-        strangers = {folder: name for folder, name in names.items() if all(p.path != folder for p in current.values())}
-        for project in current.values():
+        names = self._read_names()
+        strangers = {folder: name for folder, name in names.items() if folder not in marked}
+        for project in current:
             path = _mark(project.path)
             with self.report.attempt(path):
                 if project.path in names:
@@ -66,6 +57,24 @@ class ProjectSync:
             with self.report.attempt(_mark(folder)):
                 self._remember(projects.create_project(self.actor, space=self.vault.space_id, path=folder, name=name))
                 self.report.add(Outcome.ADDED, _mark(folder))
+
+    def _project_is_gone(self, project_id: str, marked: set[str]) -> None:
+        """Its mark goes too, unless the folder has been marked again."""
+        folder, _name = self.vault.project_marks[project_id]
+        path = _mark(folder)
+        with self.report.skipping(path):
+            if path in self.folder.digests and folder not in marked:
+                self.folder.delete(path)
+                self.report.add(Outcome.DELETED, path)
+            del self.vault.project_marks[project_id]
+
+    def _read_names(self) -> dict[str, str]:
+        """By folder."""
+        names = {}
+        for path in filter(files.is_project_mark, self.folder.digests):
+            with self.report.skipping(path):
+                names[posixpath.dirname(path)] = read_name(path, self.folder.read(path))
+        return names
 
     def _settle_name(self, project: Project, name: str) -> None:
         path = _mark(project.path)
