@@ -1,9 +1,7 @@
 """A receipt's query is usually what the user said, so it goes whenever those words go."""
 
-from collections.abc import Collection
 from datetime import timedelta
 from typing import Any
-from uuid import UUID
 
 from django.db.models import DateTimeField, Exists, ExpressionWrapper, F, Func, OuterRef, Q, QuerySet, UUIDField, Value
 from django.utils import timezone
@@ -34,17 +32,3 @@ def delete_with_rounds(*, rounds: QuerySet[Round], data_source: str | None, **_s
     sources = [UNKNOWN_SOURCE, ""] if data_source == UNKNOWN_SOURCE else [data_source] if data_source else []
     asked = Q(Exists(said)) | Q(data_source__in=sources)
     Receipt.objects.filter(Q(id__in=cited) | (asked & ~Q(query="")), space__in=rounds.values("space_id")).delete()
-
-
-def blank_queries(receipts: QuerySet[Receipt], *, ids: Collection[UUID] = (), texts: Collection[str] = ()) -> int:
-    """For an erasure: those that handed over one of the ids, or whose query holds or is in a text.
-
-    A query that found the erased thing most likely names it.
-    """
-    reached = Q(pk__in=[])
-    for erased in ids:
-        reached |= Q(items__contains=[{"id": str(erased)}])
-    for number, text in enumerate(filter(str.strip, texts)):
-        receipts = receipts.alias(**{f"text{number}": Value(text)})
-        reached |= Q(query__icontains=text) | Q(**{f"text{number}__icontains": F("query")})
-    return receipts.filter(reached).exclude(query="").update(query="")

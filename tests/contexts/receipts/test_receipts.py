@@ -2,7 +2,6 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from contexts.receipts.expiry import blank_queries
 from contexts.receipts.models import Receipt
 from memory.jobs import runner
 from memory.notes.services import update_note
@@ -64,9 +63,11 @@ def test_deleting_rounds_takes_their_queries(owner, teammate):
 
 def test_an_erasure_blanks_the_queries_that_found_or_quote_what_it_erases(owner):
     fact = memory(owner, "I take insulin.")
-    for query in ("Which insulin?", "Remember: my PIN hint is tulip", "pin hint", "weather"):
+    for query in ("Which insulin?", "weather"):
         recall(owner, query)
-    assert blank_queries(Receipt.objects.all(), ids=[fact.id], texts=["My PIN hint is tulip", " "]) == 3
+    for query in ("Remember: I take insulin. Daily.", "TAKE INSULIN"):
+        assert not recall(owner, query, kinds=["note"])["items"]
+    assert api(owner).post(f"/memories/{fact.id}/erase").status_code == 200
     assert queries() == {"", "weather"}
 
 
