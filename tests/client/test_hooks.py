@@ -74,6 +74,19 @@ def test_context_fits_in_any_script_and_says_how_to_get_the_rest(hook, saved, ow
         assert words * 100 in text and "start_session" in text
 
 
+def test_a_session_is_told_what_changed_in_its_project_even_when_its_context_is_asked_for_twice(hook, saved, owner):
+    Path(".daybook.toml").write_text('project = "personal/shop"')
+    create_project(owner, path="shop")
+    assert hook("SessionStart", source="startup") == {}
+    for number in range(12):
+        create_note(
+            owner, path=f"shop/R&D {number}.md", body="responsibilities international " * 150, tags=["always-load"]
+        )
+    text = context(hook("SessionStart", source="startup"))
+    assert "created: shop/R&amp;D 11.md\n" in text and "and 2 more" in text and len(text) <= 10_000
+    assert Receipt.objects.count() > 2
+
+
 def test_turns_made_in_an_outage_arrive_in_order_and_once(hook, saved, monkeypatch):
     send = Daybook.send
 
