@@ -12,7 +12,7 @@ from contexts.evidence.records import Record
 from contexts.evidence.stances import stance_of
 from memory.access import Actor, Reference
 from memory.errors import Invalid
-from memory.limits import check_name, check_query
+from memory.limits import check_choice, check_name, check_query
 from memory.llm import gateway
 from memory.search.filters import Filters
 
@@ -79,9 +79,8 @@ def find_evidence(
 
 def _inquiry(question: str, task: str, profile: str, checks: Mapping[str, str]) -> Inquiry:
     check_query("question", question)
-    for field, value, choices in (("task", task, TASKS), ("profile", profile, PROFILES)):
-        if value not in choices:
-            raise Invalid(field, _("Choose among: %(choices)s.") % {"choices": ", ".join(choices)})
+    check_choice("task", task, TASKS)
+    check_choice("profile", profile, PROFILES)
     if len(checks.keys() - BUILT_IN_CHECKS.keys()) > MAX_CHECKS:
         raise Invalid("checks", _("At most %(limit)s, besides those built in.") % {"limit": MAX_CHECKS})
     for name, statement in checks.items():
