@@ -1,12 +1,13 @@
 """Reads receipts back for a person: what each call handed over, as far as they may still see it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models import Count, F, OuterRef, Prefetch, Q, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce, Left, TruncDate
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -18,6 +19,7 @@ from memory import access
 from memory.access import Actor
 from memory.memories.models import Category, Memory
 from memory.notes.models import Note
+from memory.rounds.browsing import list_conversations
 from memory.rounds.models import Message, Round
 from memory.rounds.services import with_messages
 from memory.rows import Row
@@ -60,10 +62,7 @@ class Handed:
 class Opened:
     receipt: Receipt
     items: Sequence[Handed]
-
-    @property
-    def more(self) -> int:
-        return len(self.receipt.items) - len(self.items)
+    more: int
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,7 @@ class Day:
 def list_replies(actor: Actor) -> QuerySet[Round]:
     """The user's live rounds, newest first."""
     own = access.readable(actor, Round).filter(space=actor.user.personal_space_id, thread__stream__imported=False)
-    return with_messages(own).select_related("thread__stream").order_by("-at", "-index")
+    return with_messages(own).prefetch_related(Prefetch("thread", list_conversations(actor))).order_by("-at", "-index")
 
 
 def cited_by(actor: Actor, rounds: Sequence[Round], *, most_items: int) -> list[tuple[Round, list[Opened]]]:
@@ -86,19 +85,20 @@ def cited_by(actor: Actor, rounds: Sequence[Round], *, most_items: int) -> list[
 
 
 def open_receipts(actor: Actor, receipts: QuerySet[Receipt], *, most_items: int | None = None) -> list[Opened]:
-    listed = [(receipt, receipt.items[:most_items]) for receipt in receipts.select_related("key")]
+    listed = [(receipt, _said(receipt)) for receipt in receipts.select_related("key")]
     ids = defaultdict(set)
     for _receipt, items in listed:
-        for item in items:
+        for item in items[:most_items]:
             ids[item["kind"]].add(item["id"])
     current = {key: value for kind in ids for key, value in _read(actor, KINDS[kind], ids[kind]).items()}
 
-    def handed(id_: str, kind: str, version: int | None) -> Handed:
-        text, now = current.get(id_, (None, version))
-        return Handed(UUID(id_), KINDS[kind], version, text, has_changed=version not in (None, now))
+    def handed(item: Mapping[str, Any]) -> Handed:
+        version = item["version"]
+        text, now = current.get(item["id"], (None, version))
+        return Handed(UUID(item["id"]), KINDS[item["kind"]], version, text, has_changed=version not in (None, now))
 
     return [
-        Opened(receipt, [handed(item["id"], item["kind"], item["version"]) for item in items])
+        Opened(receipt, [*map(handed, items[:most_items])], more=len(items) - len(items[:most_items]))
         for receipt, items in listed
     ]
 
@@ -113,6 +113,11 @@ def recalls_by_day(actor: Actor, *, days: int) -> list[Day]:
     rows = by_day.annotate(found=Count("id", filter=Q(tokens__gt=0)), empty=Count("id", filter=Q(tokens=0)))
     counts = {day: (found, empty) for day, found, empty in rows}
     return [Day(day, *counts.get(day, (0, 0))) for day in (first + timedelta(days=step) for step in range(days))]
+
+
+def _said(receipt: Receipt) -> list[Mapping[str, Any]]:
+    """A memory with no version is cited only as the origin of a profile line, which already says it."""
+    return [item for item in receipt.items if item["kind"] != "memory" or item["version"]]
 
 
 def _read(actor: Actor, kind: Kind, ids: set[str]) -> dict[str, tuple[str, int]]:

@@ -6,12 +6,14 @@ from uuid import UUID
 from django.utils.translation import gettext as _
 
 from contexts.packing.blocks import check_budget
+from contexts.packing.prefix import Cited
 from contexts.recall.services import DEFAULT_TOKENS, NO_FILTERS, count_use, find_candidates
 from contexts.receipts.models import Receipt
 from contexts.receipts.services import issue_receipt
 from contexts.sessions.learned import profile_line_items, signal_items
 from contexts.turns.deadline import gather
 from contexts.turns.sharing import Shares, share
+from memory import access
 from memory.access import Actor
 from memory.errors import Invalid
 from memory.history.services import get_history
@@ -28,7 +30,6 @@ class Part:
     id: UUID
     kind: str
     via: str
-    version: int | None = None
     source_id: str | None = None
 
 
@@ -54,6 +55,8 @@ def get_context(
     # Checked here too, so that bad input is refused however short the timeout.
     check_query("query", query)
     filters.check()
+    if filters.space:
+        access.readable_space(actor, filters.space)
     source, conversation = check_address(filters.data_source, conversation)
     budget = DEFAULT_TOKENS if max_tokens is None else check_budget("max_tokens", max_tokens)
     if timeout_ms is not None and not 0 <= timeout_ms <= LONGEST_TIMEOUT_MS:
@@ -75,10 +78,11 @@ def get_context(
     count_use(shares.excerpts)
     parts = list(_parts(shares))
     cited = [entry for item in shares.standing for entry in item.cited]
+    # What was recalled comes first: the rest is much the same in every turn.
     receipt = issue_receipt(
         actor,
         Receipt.Call.CONTEXT,
-        [*cited, *parts[len(shares.standing) :]],
+        [*shares.excerpts, *(Cited(entry.round_id, "round") for entry in shares.rounds), *cited],
         tokens=shares.block.tokens,
         query=query,
         data_source=source,
@@ -92,4 +96,4 @@ def get_context(
 def _parts(shares: Shares) -> Iterator[Part]:
     yield from (Part(item.id, item.kind, item.via) for item in shares.standing)
     yield from (Part(entry.round_id, "round", "history") for entry in shares.rounds)
-    yield from (Part(found.id, found.kind, found.via, found.version, found.source_id) for found in shares.excerpts)
+    yield from (Part(found.id, found.kind, found.via, found.source_id) for found in shares.excerpts)

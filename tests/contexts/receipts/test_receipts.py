@@ -2,12 +2,14 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from contexts.receipts.activity import open_receipts
 from contexts.receipts.models import Receipt
 from memory.jobs import runner
 from memory.notes.services import update_note
 from memory.spaces.members import remove_member
 from memory.spaces.services import update_space
-from tests.contexts.helpers import memory, note, recall, start
+from tests.contexts.helpers import handed, memory, note, recall, start
+from tests.fixtures.memories import learn
 from tests.fixtures.people import agent, api, pages
 from tests.fixtures.rounds import say
 
@@ -86,3 +88,11 @@ def test_the_activity_page_shows_a_reply_beside_what_it_was_handed_while_that_is
     remove_member(owner, space=team.id, username="teammate")
     text = client.get("/admin/activity/calls/").text
     assert ("No longer available" in text, "rules" in text) == (True, False)
+
+
+def test_a_turn_is_shown_with_what_was_recalled_first_and_a_profile_line_once(owner):
+    learn(owner, "I live in Kyoto.")
+    note(owner, "Kiln", "The kiln is hot.")
+    handed(owner, "/context", query="kiln", data_source="other")
+    [opened] = open_receipts(owner, Receipt.objects.all(), most_items=2)
+    assert ([item.text for item in opened.items], opened.more) == (["Kiln", "I live in Kyoto."], 0)

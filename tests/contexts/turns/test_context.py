@@ -23,7 +23,7 @@ def test_history_and_recall_come_together_without_repeats(owner):
     assert [reply["text"].count(part) for part in ("for Monday", "in May", "electric", "another")] == [1, 1, 1, 0]
     assert (reply["items"][0]["kind"], reply["missing"]) == ("round", [])
     receipt = api(owner).get(f"/receipts/{reply['receipt']}").json()
-    assert [item["id"] for item in receipt["items"]] == [item["id"] for item in reply["items"]]
+    assert sorted(item["id"] for item in receipt["items"]) == sorted(item["id"] for item in reply["items"])
     used.refresh_from_db()
     assert used.times_recalled == 1
 
@@ -74,3 +74,7 @@ def test_past_the_timeout_it_returns_what_is_ready_and_an_outage_is_not_lateness
 @pytest.mark.parametrize("body", [{"timeout_ms": -1}, {"query": " ", "timeout_ms": 0}, {"conversation": "a\nb"}])
 def test_bad_input_is_refused(owner, body):
     assert api(owner).post("/context", {"query": "kiln", **body}).status_code == 400
+
+
+def test_an_unknown_space_is_refused_however_short_the_timeout(owner):
+    assert api(owner).post("/context", {"query": "kiln", "space": "nowhere", "timeout_ms": 0}).status_code == 404
