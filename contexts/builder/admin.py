@@ -26,7 +26,9 @@ page("context/sets/<uuid:context_set_id>/delete/", "context_set_delete")(set_pag
 def pin_button(request: HttpRequest, actor: Actor, memory: Memory) -> str:
     if memory.status != Memory.Status.ACCEPTED:
         return ""
-    return render_to_string("builder/pin_memory.html", {"memory": memory}, request)
+    # The note goes to the memory's project, where others may read what was private.
+    shares = memory.project is not None and memory.project.space_id != memory.space_id
+    return render_to_string("builder/pin_memory.html", {"memory": memory, "shares": shares}, request)
 
 
 @page("context/pin-memory/<uuid:memory_id>/", "pin_memory")

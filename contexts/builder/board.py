@@ -25,7 +25,7 @@ _VIA = {
     SET: _("From a set"),
     "signals": _("Signal"),
     "profile": _("Profile"),
-    "memory": _("Memory"),
+    "memory": _("Category"),
 }
 
 

@@ -44,6 +44,7 @@ def add_set(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         NewSetForm,
         submit,
         title=_("Make a context set"),
+        intro=_("A set is an ordered list of notes that you can use in several scopes."),
         parent=_builder(request),
         choices={"space": space_choices(spaces)},
         initial={"space": scope.space_id},

@@ -91,3 +91,9 @@ def test_one_click_pins_a_memory_and_one_mutes_its_category(owner):
     assert "is now a pinned note" in client.post(f"{BUILDER}pin-memory/{fact.id}/", follow=True).text
     assert "Unmute" in client.post(f"/admin/categories/{fact.category_id}/mute/", follow=True).text
     assert [item["via"] for item in start(owner)["items"]] == ["tag"]
+
+
+def test_the_pin_button_says_when_it_would_share_a_private_memory(owner, site_project):
+    private, of_project = memory(owner, "I like tea."), memory(owner, "We bill in yen.", project=site_project)
+    shown = [pages(owner).get(reverse("admin:memory", args=[row.id])).text for row in (private, of_project)]
+    assert ["Share as a pinned note" in text for text in shown] == [False, True]
