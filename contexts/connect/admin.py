@@ -1,4 +1,5 @@
 from typing import Any
+from uuid import UUID
 
 from django import forms
 from django.conf import settings
@@ -38,12 +39,8 @@ class ConnectForm(Form):
 def connect(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         new = create_key(actor, name=data["name"], scope=data["scope"])
-        ways = snippets.ways(
-            url=settings.DAYBOOK_PUBLIC_URL or request.build_absolute_uri("/").rstrip("/"),
-            key=new.secret,
-            client_source=settings.DAYBOOK_CLIENT_SOURCE,
-            project=data["project"],
-        )
+        url = settings.DAYBOOK_PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
+        ways = snippets.ways(url=url, key=new.secret, project=data["project"])
         # In the reply itself: a redirect would have to store the secret.
         return show(request, "connect/snippets.html", title=TITLE, key=new.key, secret=new.secret, ways=ways)
 
@@ -59,7 +56,7 @@ def connect(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 
 
 @page("connect/<uuid:key_id>/", "connect_status")
-def status(request: HttpRequest, actor: Actor, key_id: str) -> HttpResponseBase:
+def status(request: HttpRequest, actor: Actor, key_id: UUID) -> HttpResponseBase:
     key = get_key(actor, key_id=key_id)
     if "HX-Request" in request.headers:
         return render(request, "connect/status.html", {"key": key})

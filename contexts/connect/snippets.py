@@ -6,6 +6,8 @@ from shlex import quote
 
 from django.utils.translation import gettext as _
 
+from contexts.connect.download import FILE_NAME
+
 
 @dataclass(frozen=True)
 class Step:
@@ -21,12 +23,13 @@ class Way:
     steps: list[Step]
 
 
-def ways(*, url: str, key: str, client_source: str, project: str = "") -> list[Way]:
-    """`project` is space-slug/path, and `client_source` is what pip installs."""
+def ways(*, url: str, key: str, project: str = "") -> list[Way]:
+    """`project` is space-slug/path."""
+    client = quote(f"{url}/{FILE_NAME}")
     install = Step(
-        _("Install the client from a copy of Daybook's repository, unless you already have the daybook command."),
+        _("Install the client from this server, unless you already have the daybook command."),
         "sh",
-        f"uv tool install {quote(client_source)}",
+        f"uv tool install {client}",
     )
 
     def tool(slug: str, title: str, effect: str) -> Way:
@@ -37,10 +40,11 @@ def ways(*, url: str, key: str, client_source: str, project: str = "") -> list[W
 
     gets_tools = _("It gets tools to load context, recall and remember.")
     hooks = _("Each session then starts with your context, each prompt gets its recall, and each turn is recorded.")
-    address = {"mcpServers": {"daybook": {"type": "http", "url": f"{url}/mcp", "headers": _headers(key)}}}
+    headers = {"Authorization": f"Bearer {key}"}
+    address = {"mcpServers": {"daybook": {"type": "http", "url": f"{url}/mcp", "headers": headers}}}
     mcp = _("For any MCP client that speaks HTTP. A hosted connector needs only the address, and asks you to sign in.")
     python = [
-        Step(_("Install the client from a copy of Daybook's repository."), "sh", f"pip install {quote(client_source)}"),
+        Step(_("Install the client from this server."), "sh", f"pip install {client}"),
         Step(_("Put what these calls return into your prompt."), "python", _python(url, key, project)),
     ]
     return [
@@ -51,10 +55,6 @@ def ways(*, url: str, key: str, client_source: str, project: str = "") -> list[W
         Way("curl", "curl", [Step(_("Load the context for a session."), "sh", _curl(url, key, project))]),
         Way("python", "Python", python),
     ]
-
-
-def _headers(key: str) -> dict[str, str]:
-    return {"Authorization": f"Bearer {key}"}
 
 
 def _curl(url: str, key: str, project: str) -> str:

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from django.core.management import get_commands, load_command_class
 
+from contexts.connect.download import FILE_NAME
+
 ROOT = Path(__file__).resolve().parents[2]
 
 
@@ -24,6 +26,7 @@ def check(program, *arguments):
             assert not [word for word in rest if word.startswith("--") and f'"{word.partition("=")[0]}"' not in source]
         case ("pip" | "pipx", "install", source) | ("uv", "tool" | "pip", "install", source):
             # The packages aren't on PyPI, where anyone could take their names.
-            assert source.startswith((".", "/")) and (ROOT / source.partition("[")[0] / "pyproject.toml").is_file()
+            is_folder = source.startswith((".", "/")) and (ROOT / source.partition("[")[0] / "pyproject.toml").is_file()
+            assert is_folder or source.endswith(f"/{FILE_NAME}")
         case _:
             raise AssertionError(f"Nothing checks `{program} {' '.join(arguments)}`.")

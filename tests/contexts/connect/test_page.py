@@ -1,7 +1,13 @@
+import io
+import tarfile
+from pathlib import Path
+
 from playwright.sync_api import expect
 
 from memory.keys.services import create_key, revoke_key
 from tests.fixtures.people import PASSWORD, Api, pages
+
+CLIENT = Path(__file__).parents[3] / "client"
 
 
 def test_the_home_page_points_a_newcomer_to_it_until_an_agent_has_called(owner, teammate):
@@ -22,11 +28,23 @@ def test_only_its_owner_sees_a_keys_status_and_never_the_key(owner, teammate):
     assert pages(teammate).get(f"/admin/connect/{new.key.id}/").status_code == 404
 
 
-def test_snippets_name_the_public_address_and_the_source_of_the_client(owner, settings):
-    settings.DAYBOOK_PUBLIC_URL, settings.DAYBOOK_CLIENT_SOURCE = "https://memory.example", "/srv/daybook/client"
+def test_snippets_name_the_public_address_for_the_server_and_its_client(owner, settings):
+    settings.DAYBOOK_PUBLIC_URL = "https://memory.example"
     reply = pages(owner).post("/admin/connect/", {"name": "laptop", "scope": "write"})
-    assert "--url https://memory.example" in reply.text and "uv tool install /srv/daybook/client" in reply.text
+    assert "--url https://memory.example" in reply.text
+    assert "uv tool install https://memory.example/daybook-client.tar.gz" in reply.text
     assert "no-store" in reply["Cache-Control"]
+
+
+def test_anyone_may_download_the_whole_client(client):
+    with tarfile.open(fileobj=io.BytesIO(client.get("/daybook-client.tar.gz").content)) as archive:
+        offered = {member.name: archive.extractfile(member).read() for member in archive}
+    sources = [CLIENT / "pyproject.toml", *(CLIENT / "daybook_client").rglob("*.*")]
+    assert offered == {
+        f"daybook-client/{path.relative_to(CLIENT)}": path.read_bytes()
+        for path in sources
+        if "__pycache__" not in path.parts
+    }
 
 
 def test_it_turns_green_on_the_first_call(owner, browser_page):
