@@ -1,3 +1,4 @@
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from uuid import UUID
@@ -55,7 +56,7 @@ def find_candidates(
     """Best first. What surrounds the nth hit competes with the hit several times as far down."""
     limit = min(MAX_LIMIT, 10 + max_tokens // _TOKENS_PER_HIT)
     found = search(actor, query=query, filters=filters, limit=limit, unasked=True)
-    hits = [_excerpt(hit) for hit in _without_copies(found) if hit.relevance >= RELEVANT]
+    hits = [_excerpt(hit) for hit in _without_copies([hit for hit in found if hit.relevance >= RELEVANT])]
     places = {hit.id: place for place, hit in enumerate(hits, 1)}
     best = hits[:_HITS_WITH_CONTEXT]
     around = [
@@ -71,12 +72,21 @@ def find_candidates(
     return _mark_outdated([candidate for _place, candidate in sorted(ranked, key=lambda entry: entry[0])])
 
 
-def _without_copies(hits: Iterable[Hit]) -> Iterable[Hit]:
-    """Whoever shared a memory can read both it and its copy."""
-    first: dict[object, Hit] = {}
-    for hit in hits:
-        first.setdefault((hit.text, hit.at) if hit.kind == "memory" else (hit.id, hit.start), hit)
-    return first.values()
+def _without_copies(hits: Sequence[Hit]) -> list[Hit]:
+    """Whoever shared a memory can read both it and its copy, which has no data source and may differ in date."""
+    memories = [hit for hit in hits if hit.kind == "memory"]
+    if len(memories) < 2:
+        return list(hits)
+    # The hit of a compressed memory holds only its summary.
+    texts = dict(Memory.objects.filter(id__in=[hit.id for hit in memories]).values_list("id", "text"))
+    sources: dict[tuple[str | None, str], set[str | None]] = defaultdict(set)
+    copies = set()
+    for hit in memories:
+        given = sources[hit.speaker, texts.get(hit.id, hit.text)]
+        if given and (not hit.data_source or given & {None, hit.data_source}):
+            copies.add(hit.id)
+        given.add(hit.data_source)
+    return [hit for hit in hits if hit.id not in copies]
 
 
 def _mark_outdated(candidates: list[Candidate]) -> list[Candidate]:
