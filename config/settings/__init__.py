@@ -1,7 +1,6 @@
 """Django settings, one module for each subject. Operators set them through environment variables."""
 
 from config.settings.accounts import *
-from config.settings.connect import *
 from config.settings.contexts import *
 from config.settings.core import *
 from config.settings.extraction import *
