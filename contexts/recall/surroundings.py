@@ -52,7 +52,7 @@ def nearby_turns(hits: Sequence[Excerpt], filters: Filters, project: Project | N
         "project": project.id if project else None,
     }
     rows = sql.fetch(_TURNS, values)
-    withheld = set(standing.not_in_force(list({hit.space for hit in messages}))) if rows else set()
+    withheld = set(standing.withheld_messages(list({hit.space for hit in messages}))) if rows else set()
     for place, passage, message_id, text, at, source_id, speaker, role, sequence in rows:
         hit = messages[place - 1]
         turn = replace(hit, id=message_id, via=NEARBY, text=_opening(text), at=at, sequence=sequence)

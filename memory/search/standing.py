@@ -9,15 +9,25 @@ _PENDING = """
     SELECT passage.id FROM memory_memory memory JOIN memory_passage passage ON passage.memory_id = memory.id
     WHERE memory.space_id = ANY(%(spaces)s) AND memory.status = 'pending'
 """
-_NOT_IN_FORCE = """
-    WITH muted AS (SELECT id FROM memory_category WHERE space_id = ANY(%(spaces)s) AND muted)
+_MUTED = "muted AS (SELECT id FROM memory_category WHERE space_id = ANY(%(spaces)s) AND muted)"
+_MEMORIES_NOT_IN_FORCE = """
     SELECT passage.id FROM memory_memory memory JOIN memory_passage passage ON passage.memory_id = memory.id
     WHERE memory.space_id = ANY(%(spaces)s)
       AND (memory.status <> 'accepted' OR memory.stage IN ('archived', 'dream') OR memory.category_id IN (TABLE muted)
         OR memory.distilled_into_id IS NOT NULL)
-    UNION ALL
-    SELECT passage.id FROM muted
-    JOIN memory_memory memory ON memory.category_id = muted.id
+"""
+# A message that backs a muted memory stays if it backs another. One that a person threw out, or has yet to review,
+# stays only if its very words back another.
+_WITHHELD_MESSAGES = """
+    SELECT passage.id FROM (
+        SELECT id, space_id, false AS refused FROM memory_memory WHERE category_id IN (TABLE muted)
+        UNION ALL
+        SELECT id, space_id, true FROM memory_memory
+        WHERE space_id = ANY(%(spaces)s) AND (status IN ('rejected', 'trashed') OR status = 'pending' AND space_id IN (
+            SELECT space.id FROM memory_space space LEFT JOIN memory_application app ON app.id = space.application_id
+            WHERE space.id = ANY(%(spaces)s) AND coalesce(app.hold_for_review, space.hold_for_review)
+        ))
+    ) memory
     JOIN memory_memorysource source ON source.memory_id = memory.id
     JOIN memory_message said ON said.id = source.message_id
     JOIN memory_message echo ON echo.round_id = said.round_id AND (echo.id = said.id OR echo.role = 'assistant')
@@ -26,6 +36,7 @@ _NOT_IN_FORCE = """
         SELECT FROM memory_memorysource other JOIN memory_memory heard ON heard.id = other.memory_id
         WHERE other.message_id = source.message_id AND heard.space_id = memory.space_id
           AND heard.status = 'accepted' AND heard.category_id NOT IN (TABLE muted)
+          AND (NOT memory.refused OR other.quote = source.quote)
     )
 """
 # Once a source is pruned, or someone rewrites the result, it says something that nothing else in the index does.
@@ -70,8 +81,14 @@ def pending(space_ids: Sequence[UUID]) -> list[int]:
 
 
 def not_in_force(space_ids: Sequence[UUID]) -> list[int]:
-    """Muted, pending, superseded, archived and dreamt memories; messages and replies behind only muted ones."""
-    return [row[0] for row in sql.fetch(_NOT_IN_FORCE, {"spaces": space_ids})]
+    """Muted, pending, superseded, archived and dreamt memories, and the withheld messages."""
+    query = f"WITH {_MUTED} {_MEMORIES_NOT_IN_FORCE} UNION ALL {_WITHHELD_MESSAGES}"
+    return [row[0] for row in sql.fetch(query, {"spaces": space_ids})]
+
+
+def withheld_messages(space_ids: Sequence[UUID]) -> list[int]:
+    """The messages behind memories that are muted, rejected, trashed or held for review, with the replies to them."""
+    return [row[0] for row in sql.fetch(f"WITH {_MUTED} {_WITHHELD_MESSAGES}", {"spaces": space_ids})]
 
 
 def repeats(space_ids: Sequence[UUID]) -> list[int]:

@@ -3,10 +3,16 @@ from xml.etree import ElementTree
 
 import pytest
 
+from memory.memories import verdicts
+from memory.memories.models import Memory
+from memory.memories.sharing import share_memory
 from memory.notes.services import trash_note
+from memory.rounds.models import Message
 from memory.rounds.recording import record_round
+from memory.search.index import index_memories
+from memory.spaces.services import update_space
 from tests.contexts.helpers import memory, note, recall, start
-from tests.fixtures.memories import learn
+from tests.fixtures.memories import learn, remember
 from tests.fixtures.people import agent, api, person
 from tests.fixtures.rounds import say
 
@@ -124,7 +130,49 @@ def test_a_message_that_was_corrected_later_is_marked(owner):
     assert [row.text for row in root.iter("memory")] == ["I moved to Osaka."]
 
 
-def test_a_memory_and_its_shared_copy_come_once(owner, team):
-    shared = api(owner).post("/memories", {"text": "We decided to bill in yen.", "kind": "decision"}).json()
-    assert api(owner).post(f"/memories/{shared['id']}/share", {"space": "team"}).status_code < 300
+@pytest.mark.parametrize("since", [{}, {"at": LATE}, {"stage": "compressed", "summary": "Decided: bill in yen."}])
+def test_a_memory_and_its_shared_copy_come_once(owner, site_project, since):
+    own = remember(owner, "We decided to bill in yen.", kind="decision", data_source="shop")
+    share_memory(owner, memory_id=own.id, project=site_project.id)
+    Memory.objects.filter(id=own.id).update(**since)
+    index_memories(Memory.objects.filter(id=own.id))
     assert recall(owner, "bill in yen")["text"].count("bill in yen") == 1
+
+
+def test_the_same_words_come_for_each_speaker_and_data_source(owner):
+    for fields in ({"speaker": "Ana"}, {"speaker": "Ben"}, {"data_source": "shop"}, {"data_source": "crm"}):
+        memory(owner, "We bill in yen.", at=LATE, **fields)
+    assert recall(owner, "bill in yen")["text"].count("bill in yen") == 4
+
+
+@pytest.mark.parametrize("throw_out", [verdicts.reject_memory, verdicts.trash_memory])
+def test_the_words_behind_a_memory_that_was_thrown_out_go_with_it_until_it_is_restored(owner, throw_out):
+    said = say(owner, "I live in Kyoto. I work at Kiln Works.", "Kyoto, noted.")
+    say(owner, "Which trains run on Sunday?", "All of them.")
+    [message] = Message.objects.filter(round=said.id, role="user")
+    wrong, right = (memory(owner, text, said_in=message) for text in ("I live in Kyoto.", "I work at Kiln Works."))
+    for row in (wrong, right):
+        row.sources.update(quote=row.text)
+
+    def handed_over():
+        return "".join(recall(owner, query)["text"] for query in ("Kyoto", "trains on Sunday", "Kiln Works"))
+
+    throw_out(owner, memory_id=wrong.id)
+    assert "Kyoto" not in handed_over() and right.text in handed_over()
+    assert len(api(owner).post("/search", {"query": "Kyoto", "kinds": ["message"]}).json()["results"]) >= 2
+    verdicts.restore_memory(owner, memory_id=wrong.id)
+    assert "Kyoto, noted." in handed_over()
+
+
+def test_where_all_is_held_for_review_the_words_wait_with_their_memory(owner):
+    update_space(owner, space="personal", hold_for_review=True)
+    learn(owner, "I live in Kyoto.")
+    assert recall(owner, "Do I live in Kyoto?")["text"] == ""
+    verdicts.accept_memory(owner, memory_id=Memory.objects.get().id)
+    assert "user: I live in Kyoto." in recall(owner, "Do I live in Kyoto?")["text"]
+
+
+def test_the_extractors_doubt_hides_no_message(owner):
+    say(owner, "It is in Kyoto.")
+    memory(owner, "It is in Kyoto.", said_in=Message.objects.get(role="user"), status="pending")
+    assert {item["kind"] for item in recall(owner, "Kyoto")["items"]} == {"message"}
