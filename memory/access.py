@@ -102,6 +102,10 @@ def writable_spaces(actor: Actor) -> QuerySet[Space]:
     return Space.objects.filter(id__in=writable_space_ids(actor))
 
 
+def may_write_in(actor: Actor, space_id: UUID) -> bool:
+    return writable_space_ids(actor).filter(space_id=space_id).exists()
+
+
 def readable(actor: Actor, model: type[R]) -> QuerySet[R]:
     return model._default_manager.filter(**{f"{model.space_path}__in": readable_space_ids(actor)})
 

@@ -66,6 +66,12 @@ def check_choice(field: str, value: str, choices: Collection[str]) -> str:
     return value
 
 
+def check_range(field: str, value: int, least: int, most: int) -> int:
+    if not least <= value <= most:
+        raise Invalid(field, _("Must be from %(least)s to %(most)s.") % {"least": least, "most": f"{most:,}"})
+    return value
+
+
 def check_metadata(field: str, metadata: Mapping[str, Any] | None) -> Metadata:
     if metadata is None:
         return {}

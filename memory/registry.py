@@ -35,16 +35,15 @@ class Erased:
 
 
 PendingCounter = Callable[[Actor], int]
-SpaceEraser = Callable[[Space], None]
 TraceEraser = Callable[[Erased], Mapping[str, int] | None]
 MemoryFinder = Callable[[Space, Collection[UUID]], Iterable[UUID]]
+MemoryEraser = Callable[[Space, Collection[UUID]], object]
 
 holdings: dict[type[Model], Holding] = {}
 pending_counters: list[PendingCounter] = []
-space_erasers: list[SpaceEraser] = []
 trace_erasers: list[TraceEraser] = []
 origin_finders: list[MemoryFinder] = []
-memory_erasers: list[MemoryFinder] = []
+memory_erasers: list[MemoryEraser] = []
 
 
 def hold(
@@ -71,12 +70,6 @@ def counts_pending(counter: PendingCounter) -> PendingCounter:
     return counter
 
 
-def before_space_is_erased(eraser: SpaceEraser) -> SpaceEraser:
-    """Joins the removal of what no foreign key reaches, such as stored files."""
-    space_erasers.append(eraser)
-    return eraser
-
-
 def on_erasure(eraser: TraceEraser) -> TraceEraser:
     """Joins the removal of copies of erased text. It may return counts, and must change only the database."""
     trace_erasers.append(eraser)
@@ -89,7 +82,7 @@ def finds_origins(finder: MemoryFinder) -> MemoryFinder:
     return finder
 
 
-def before_memories_are_erased(eraser: MemoryFinder) -> MemoryFinder:
-    """Joins a function that lets go of these memories, and returns those made from them, which are then deleted."""
+def before_memories_are_erased(eraser: MemoryEraser) -> MemoryEraser:
+    """Joins a function that lets go of these memories."""
     memory_erasers.append(eraser)
     return eraser

@@ -8,14 +8,14 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, Q, QuerySet, TextChoices
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from memory import access
 from memory.access import Actor, Reference
 from memory.errors import Conflict, Invalid, TooLarge
-from memory.limits import check_name, check_storable
+from memory.limits import check_choice, check_name, check_storable
 from memory.masking import mask_secrets
 from memory.memories import corrections, kinds, relatives, sharing, storing
 from memory.memories.ledger import Ledger, open_ledger
@@ -48,9 +48,9 @@ def list_memories(
     given = {
         "space": space and access.readable_space(actor, space),
         "project": project and get_project(actor, project=project),
-        "kind": kind and _check_choice("kind", kind, Memory.Kind),
-        "stage": stage and _check_choice("stage", stage, Memory.Stage),
-        "status": _check_choice("status", status, Status),
+        "kind": kind and check_choice("kind", kind, Memory.Kind.values),
+        "stage": stage and check_choice("stage", stage, Memory.Stage.values),
+        "status": check_choice("status", status, Status.values),
         "category__name__iexact": check_storable("category", category),
         "data_source": check_storable("data_source", data_source),
         "speaker": check_storable("speaker", speaker),
@@ -92,7 +92,7 @@ def create_memory(
     if override:
         access.require_person(actor)
     text = _check_statement(text)
-    kind = _check_choice("kind", kind or kinds.classifier.kind_of(text), Memory.Kind)
+    kind = check_choice("kind", kind or kinds.classifier.kind_of(text), Memory.Kind.values)
     memory = Memory(
         space=home,
         author=actor.user,
@@ -138,7 +138,7 @@ def update_memory(
             raise Conflict(_("Restore this memory before you edit it."))
         new: dict[str, Any] = {
             "text": memory.text if text is None else _check_statement(text),
-            "kind": memory.kind if kind is None else _check_choice("kind", kind, Memory.Kind),
+            "kind": memory.kind if kind is None else check_choice("kind", kind, Memory.Kind.values),
             "metadata": memory.metadata if metadata is None else masked_metadata("metadata", metadata),
         }
         if severity or new["kind"] != memory.kind:
@@ -200,10 +200,4 @@ def _check_category(name: str) -> str:
 def _check_severity(severity: str | None, kind: str, text: str) -> str:
     if severity and kind != Memory.Kind.LESSON:
         raise Invalid("severity", _("Only a lesson has a severity."))
-    return _check_choice("severity", severity, Memory.Severity) if severity else kinds.severity_for(kind, text)
-
-
-def _check_choice(field: str, value: str, choices: type[TextChoices]) -> str:
-    if value not in choices.values:
-        raise Invalid(field, _("Choose among: %(choices)s.") % {"choices": ", ".join(choices.values)})
-    return value
+    return check_choice("severity", severity, Memory.Severity.values) if severity else kinds.severity_for(kind, text)

@@ -19,7 +19,7 @@ from memory.access import Actor, Reference
 from memory.audit import services as audit
 from memory.errors import Invalid, TooLarge
 from memory.limits import check_choice, check_name
-from memory.rounds import signals, window
+from memory.rounds import window
 from memory.rounds.entities import round_entities
 from memory.rounds.messages import NewMessage, masked_metadata, normalise
 from memory.rounds.models import UNKNOWN_SOURCE, Message, Round, Stream, Thread
@@ -98,7 +98,6 @@ def store_round(actor: Actor, round_: Round, said: Sequence[tuple[str, NewMessag
     stored = store_messages(round_, said)
     audit.record(actor, "round.create", round_, messages=len(stored))
     window.queue_summaries(thread)
-    signals.round_stored.send(Round, actor=actor, round=round_, messages=stored)
 
 
 def store_messages(round_: Round, said: Sequence[tuple[str, NewMessage]]) -> list[Message]:

@@ -2,9 +2,6 @@
 
 from django.dispatch import Signal
 
-# (actor, round, messages): in the transaction that stores a live round.
-round_stored = Signal()
-
 # (actor, round): in the transaction that marks a round as an error, or takes that mark away again.
 round_marked_error = Signal()
 round_restored = Signal()

@@ -43,6 +43,9 @@ class Filters:
         check_metadata("metadata", self.metadata)
 
 
+NO_FILTERS = Filters()
+
+
 def select(corpus: Corpus, filters: Filters, project: Project | None) -> Mask:
     """The passages that pass. `project` is the one that the filters name."""
     layout = corpus.layout

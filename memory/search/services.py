@@ -12,10 +12,10 @@ from django.utils.translation import gettext as _
 from memory import access
 from memory.access import Actor
 from memory.errors import Invalid, Unavailable
-from memory.limits import check_query
+from memory.limits import check_query, check_range
 from memory.search import copies, embedder, hits, standing, text
 from memory.search.entries import Trait
-from memory.search.filters import Filters, select
+from memory.search.filters import NO_FILTERS, Filters, select
 from memory.search.hits import Explanation, Hit
 from memory.search.ranking import corrections, ranker
 from memory.search.ranking.corpus import Corpus
@@ -25,20 +25,19 @@ from memory.search.ranking.rereading import Reader
 from memory.search.ranking.segment import Mask, Rows
 from memory.spaces.projects import get_project
 
-__all__ = ["MAX_LIMIT", "RELEVANT", "Filters", "Hit", "search"]
+__all__ = ["MAX_LIMIT", "NO_FILTERS", "RELEVANT", "Filters", "Hit", "search"]
 
 logger = logging.getLogger(__name__)
 
 # The API offers fewer. This leaves room for callers that fill a budget.
 MAX_LIMIT = 500
-_NO_FILTERS = Filters()
 
 
 def search(
     actor: Actor,
     *,
     query: str,
-    filters: Filters = _NO_FILTERS,
+    filters: Filters = NO_FILTERS,
     limit: int = 20,
     unasked: bool = False,
     thorough: bool = False,
@@ -47,8 +46,7 @@ def search(
     """Best first. `unasked` keeps to what may be handed to an agent that didn't look for it."""
     check_query("query", query)
     filters.check()
-    if not 1 <= limit <= MAX_LIMIT:
-        raise Invalid("limit", _("Must be from 1 to %(most)s.") % {"most": MAX_LIMIT})
+    check_range("limit", limit, 1, MAX_LIMIT)
     if thorough and not embedder.has_reranker():
         raise Invalid("thorough", _("This installation has no reranker."))
     project = get_project(actor, project=filters.project) if filters.project else None
