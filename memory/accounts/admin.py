@@ -5,12 +5,13 @@ from django.http import HttpRequest, HttpResponseBase
 from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
+from django_stubs_ext import StrOrPromise
 
 from memory.access import Actor
 from memory.accounts import invitations, offboarding, resets
 from memory.pages.forms import Form, form_page
 from memory.pages.navigation import Link, Section, add_link
-from memory.pages.site import Crumb, done, page, show
+from memory.pages.site import Crumb, done, page, public_address, show
 from memory.people.admin import PEOPLE
 
 INVITATIONS: Crumb = (_("Invitations"), reverse_lazy("admin:invitations"))
@@ -95,6 +96,6 @@ def offboard(request: HttpRequest, actor: Actor, user_id: str) -> HttpResponseBa
     )
 
 
-def _show_link(request: HttpRequest, path: str, advice: Any, parent: Crumb) -> HttpResponseBase:
-    link = request.build_absolute_uri(path)
+def _show_link(request: HttpRequest, path: str, advice: StrOrPromise, parent: Crumb) -> HttpResponseBase:
+    link = public_address(request, path)
     return show(request, "accounts/link.html", title=_("Link"), parent=parent, link=link, advice=advice)

@@ -18,7 +18,7 @@ from memory.pages.forms import Form, form_page
 from memory.pages.site import done, show
 from memory.people.admin import PASSWORD_RULE, AccountForm, new_password_field
 
-TEMPLATE = "accounts/public.html"
+TEMPLATE = "pages/public.html"
 BACKEND = "django.contrib.auth.backends.ModelBackend"
 
 

@@ -4,6 +4,7 @@ from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
+from django.template.loader import render_to_string
 from django.urls import reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
@@ -36,7 +37,7 @@ class ScheduleForm(Form):
 
 @admin.register(JobRun, site=site)
 class JobRunList(ScopedList):
-    list_display = ["title", "created_at", "seconds", "status", "attempt", "outcome"]
+    list_display = ["title", "created_at", "seconds", "state", "attempt", "outcome"]
     list_filter = ["job", "status"]
     empty_hint = _("No job has run yet. Start one from the Jobs page.")
 
@@ -50,6 +51,10 @@ class JobRunList(ScopedList):
     @admin.display(description=_("seconds"))
     def seconds(self, run: JobRun) -> float | None:
         return round((run.finished_at - run.created_at).total_seconds(), 1) if run.finished_at else None
+
+    @admin.display(description=_("status"), ordering="status")
+    def state(self, run: JobRun) -> str:
+        return render_to_string("jobs/status.html", {"run": run})
 
     @admin.display(description=_("result"))
     def outcome(self, run: JobRun) -> str:

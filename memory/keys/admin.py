@@ -16,7 +16,7 @@ from memory.keys.models import AgentKey
 from memory.pages.forms import Form, form_page, space_choices
 from memory.pages.lists import ScopedList
 from memory.pages.navigation import Link, Section, add_link
-from memory.pages.site import Crumb, done, page, show, site
+from memory.pages.site import Crumb, done, page, public_address, show, site
 
 KEYS: Crumb = (_("Agent keys"), reverse_lazy("admin:memory_agentkey_changelist"))
 
@@ -73,9 +73,10 @@ def add_key(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 
 def show_new_key(request: HttpRequest, new: services.NewKey) -> HttpResponseBase:
     # In the reply itself: a redirect would have to store the secret.
-    return show(
-        request, "keys/new.html", title=new.key.name, parent=KEYS, new=new, api=request.build_absolute_uri("/api/v1")
-    )
+    trial = f'curl {public_address(request, "/api/v1/me")} -H "Authorization: Bearer {new.secret}"'
+    if new.key.application_id:
+        trial += ' -H "Daybook-User: customer-1"'
+    return show(request, "keys/new.html", title=new.key.name, parent=KEYS, new=new, trial=trial)
 
 
 @page("memory/agentkey/<uuid:key_id>/", "key")

@@ -10,7 +10,7 @@ from django_stubs_ext import StrOrPromise
 
 from memory import access
 from memory.access import Actor
-from memory.errors import Invalid
+from memory.limits import check_choice
 from memory.memories import forms, lists, services, sharing, verdicts  # noqa: F401  # `lists` registers the list.
 from memory.memories.models import Memory
 from memory.memories.page_parts import memory_button, memory_panel
@@ -42,7 +42,7 @@ def add_memory(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 
     choices = {
         "space": space_choices(access.writable_spaces(actor)),
-        "project": [("", _("None")), *project_choices(actor)],
+        "project": [("", _("None")), *_project_choices(actor)],
     }
     return form_page(request, forms.NewMemoryForm, submit, title=_("Add a memory"), parent=MEMORIES, choices=choices)
 
@@ -89,7 +89,7 @@ def share_memory(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpRes
     memory = access.get_writable(actor, Memory, memory_id)
     spaces = space_choices(access.writable_spaces(actor).filter(kind=Space.Kind.SHARED))
     places = [(f"space:{key}", name) for key, name in spaces]
-    places += [(f"project:{key}", name) for key, name in project_choices(actor, space__kind=Space.Kind.SHARED)]
+    places += [(f"project:{key}", name) for key, name in _project_choices(actor, space__kind=Space.Kind.SHARED)]
     if not places:
         return show(request, "memories/nowhere_to_share.html", title=_("Share"), parent=_crumb(memory))
 
@@ -112,7 +112,7 @@ def share_memory(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpRes
     )
 
 
-def project_choices(actor: Actor, **filters: str) -> list[tuple[str, str]]:
+def _project_choices(actor: Actor, **filters: str) -> list[tuple[str, str]]:
     projects = access.writable(actor, Project).filter(**filters).select_related("space").order_by("space__name", "name")
     return [(str(project.id), f"{project.space} / {project}") for project in projects]
 
@@ -121,9 +121,7 @@ def _act(request: HttpRequest, actor: Actor, memory: Memory) -> StrOrPromise:
     if (version := request.POST.get("version", "")[:9]).isdecimal():
         verdicts.restore_memory(actor, memory_id=memory.id, version=int(version))
         return _("The earlier text is back.")
-    if (act := request.POST.get("act")) not in ACTS:
-        raise Invalid("act", _("Choose among: %(choices)s.") % {"choices": ", ".join(ACTS)})
-    service, message = ACTS[act]
+    service, message = ACTS[check_choice("act", request.POST.get("act", ""), ACTS)]
     service(actor, memory_id=memory.id)
     return message
 

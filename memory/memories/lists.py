@@ -46,7 +46,7 @@ class CategoryFilter(admin.SimpleListFilter):
 
 @admin.register(Memory, site=site)
 class MemoryList(ScopedList):
-    list_display = ["statement", "kind", "category", "space", "weight", "at"]
+    list_display = ["statement", "kind", "category", "space", "stage", "weight", "at"]
     list_filter = [StatusFilter, "kind", "stage", SpaceFilter, CategoryFilter]
     search_fields = ["text", "speaker"]
     actions = ["keep", "trash", "reject", "restore"]

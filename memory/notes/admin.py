@@ -15,6 +15,7 @@ from memory.notes.models import Note
 from memory.pages.lists import ScopedList, SpaceFilter
 from memory.pages.navigation import Link, Section, add_link
 from memory.pages.site import actor_of, home_panel, site
+from memory.spaces.projects import list_projects
 
 TAGS_OFFERED = 30
 
@@ -35,6 +36,18 @@ class TagFilter(admin.SimpleListFilter):
         return services.with_tag(queryset, tag) if (tag := self.value()) else queryset
 
 
+class FolderFilter(admin.SimpleListFilter):
+    title = _("folder")
+    parameter_name = "folder"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        offered = {project.path for project in list_projects(actor_of(request))} | {self.value() or ""}
+        return [(folder, folder) for folder in sorted(offered) if folder]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset.filter(path__startswith=f"{folder}/") if (folder := self.value()) else queryset
+
+
 class TrashFilter(admin.SimpleListFilter):
     title = _("trash")
     parameter_name = "trash"
@@ -53,7 +66,7 @@ class TrashFilter(admin.SimpleListFilter):
 @admin.register(Note, site=site)
 class NoteList(ScopedList):
     list_display = ["title", "folder", "space", "tag_list", "tokens", "updated_at"]
-    list_filter = [SpaceFilter, TrashFilter, TagFilter]
+    list_filter = [SpaceFilter, FolderFilter, TrashFilter, TagFilter]
     search_fields = ["title", "path"]
     search_help_text = _("Search titles and paths")
     actions = ["trash", "restore"]

@@ -1,5 +1,6 @@
 """Markdown to HTML that is safe to put in a page and loads nothing from anywhere."""
 
+import html
 import re
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -19,6 +20,8 @@ from memory.notes import wiki
 Resolver = Callable[[str], str | None]
 
 _TASK = re.compile(r"\[([ xX])\] ")
+_ITEM_START = re.compile(r"<li>\s*")
+_BETWEEN_CELLS = re.compile(r"</t[dh]>\s*<t[dh]>")
 _HEADINGS = {f"h{level}" for level in range(1, 7)}
 _CLEANER = nh3.Cleaner(
     tags={"a", "blockquote", "br", "code", "em", "hr", "li", "ol", "p", "pre", "s", "span", "strong", "ul"}
@@ -32,6 +35,13 @@ _CLEANER = nh3.Cleaner(
 
 def render(body: str, resolve: Resolver = lambda target: None) -> SafeString:
     return mark_safe(_CLEANER.clean(_MARKDOWN.render(body, {"resolve": resolve})))
+
+
+def plain_text(body: str) -> str:
+    """The words that `render` shows, with a line for each paragraph, list item and table row."""
+    marked = _BETWEEN_CELLS.sub(" · ", _ITEM_START.sub("• ", render(body)))
+    lines = html.unescape(nh3.clean(marked, tags=set())).splitlines()
+    return "\n".join(line for line in lines if line.strip())
 
 
 def render_value(text: str, resolve: Resolver) -> SafeString:

@@ -29,6 +29,7 @@ class ScopedList(ModelAdmin):
     detail_page: ClassVar[str] = ""  # The name of the page that a row opens; it takes the row's id.
     add_page: ClassVar[str] = ""
     add_label: ClassVar[StrOrPromise] = ""
+    heading: ClassVar[StrOrPromise] = ""  # By default, the model's plural name.
     empty_hint: ClassVar[StrOrPromise] = ""  # What to do next when there are no rows.
 
     change_list_template = "pages/list.html"
@@ -43,15 +44,18 @@ class ScopedList(ModelAdmin):
 
     def apply(self, request: HttpRequest, rows: QuerySet[Any], act: Callable[[Actor, Any], object]) -> None:
         """For a bulk action: calls a service on each chosen row, and reports how it went."""
-        changed = 0
+        changed, refusals = 0, set()
         for row in rows:
             try:
                 with transaction.atomic():
                     act(actor_of(request), row)
                 changed += 1
             except DaybookError as error:
-                messages.error(request, error.message)
-        messages.success(request, _("Changed: %(count)s.") % {"count": changed})
+                refusals.add(error.message)
+        if changed:
+            messages.success(request, _("Changed: %(count)s.") % {"count": changed})
+        for refusal in sorted(refusals):
+            messages.error(request, refusal)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         return self.rows(actor_of(request))
@@ -62,7 +66,7 @@ class ScopedList(ModelAdmin):
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         check_storable("query", "".join(value for _name, values in request.GET.lists() for value in values))
-        context = {"title": capfirst(self.opts.verbose_name_plural), **(extra_context or {})}
+        context = {"title": self.heading or capfirst(self.opts.verbose_name_plural), **(extra_context or {})}
         response: HttpResponse = super().changelist_view(request, context)
         return response
 
@@ -77,7 +81,8 @@ class ScopedList(ModelAdmin):
         return any(lookup in _parameters(declared) for declared in self.list_filter)
 
     def get_actions(self, request: HttpRequest) -> dict[str, Any]:
-        return {name: action for name, action in super().get_actions(request).items() if name != "delete_selected"}
+        actions = super().get_actions(request) if actor_of(request).may_write else {}
+        return {name: action for name, action in actions.items() if name != "delete_selected"}
 
     def has_view_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return True
@@ -99,8 +104,14 @@ class _ChangeList(ChangeList):
     def __init__(self, request: HttpRequest, *args: Any) -> None:
         super().__init__(request, *args)
         actor = actor_of(request)
-        may_add = self.model_admin.add_page and not actor.inspector and self.model_admin.may_add(actor)
+        may_add = self.model_admin.add_page and actor.may_write and self.model_admin.may_add(actor)
         self.add_url = reverse(f"admin:{self.model_admin.add_page}") if may_add else ""
+
+    def get_results(self, request: HttpRequest) -> None:
+        super().get_results(request)
+        if not self.has_active_filters and not self.query:
+            # A list may leave rows out by default, such as the trash. Its heading would link to a total that it hides.
+            self.full_result_count = self.result_count
 
     def url_for_result(self, result: Model) -> str:
         return reverse(f"admin:{self.model_admin.detail_page}", args=[result.pk])

@@ -1,9 +1,9 @@
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.utils.translation import gettext as _
 
-from memory.pages.site import site
+from memory.pages.site import show
 from memory.people.login import locked_out
 from memory.rest.errors import error_response
 
@@ -13,8 +13,6 @@ def lockout_response(request: HttpRequest, *_details: Any) -> HttpResponse:
     error = locked_out()
     if request.path.startswith("/api/"):
         return error_response(error)
-    response = render(
-        request, "pages/locked_out.html", {**site.each_context(request), "title": error.message}, status=429
-    )
+    response = show(request, "pages/public.html", title=_("That didn't work"), intro=error.message, status=429).render()
     response["Retry-After"] = error.retry_after
     return response

@@ -18,7 +18,7 @@ class PageLocaleMiddleware(LocaleMiddleware):
     """Pages follow the browser's language. Programs get English, so that they read the same bytes everywhere."""
 
     def process_request(self, request: HttpRequest) -> None:
-        if "Authorization" in request.headers:
+        if "Authorization" in request.headers or request.path.startswith("/api/"):
             translation.activate(settings.LANGUAGE_CODE)
         else:
             super().process_request(request)

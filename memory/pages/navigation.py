@@ -34,6 +34,8 @@ class Link:
     badge: Callable[[Actor], int] | None = None
 
 
+# With all of them open, the last sections would be out of sight on a laptop.
+OPEN_AT_FIRST = (Section.KNOWLEDGE, Section.AGENTS)
 INSPECTABLE = {
     f"admin:{name}"
     for name in (
@@ -53,7 +55,12 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     actor = actor_of(request)
     links = sorted((link for link in _links if _is_shown(link, actor)), key=lambda link: link.order)
     return [
-        {"title": section.label, "items": [_item(link, actor) for link in links if link.section == section]}
+        {
+            "name": section.value,
+            "title": section.label,
+            "starts_open": section in OPEN_AT_FIRST or bool(actor.inspector),
+            "items": [_item(link, actor) for link in links if link.section == section],
+        }
         for section in Section
     ]
 
@@ -65,5 +72,5 @@ def _is_shown(link: Link, actor: Actor) -> bool:
 
 
 def _item(link: Link, actor: Actor) -> dict[str, Any]:
-    item = {"title": str(link.title), "icon": link.icon, "link": reverse(link.url_name)}
-    return {**item, "badge": link.badge(actor) if link.badge else 0, "badge_variant": "primary"}
+    badge = link.badge(actor) if link.badge else 0
+    return {"title": str(link.title), "icon": link.icon, "link": reverse(link.url_name), "badge": badge}

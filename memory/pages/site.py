@@ -12,22 +12,25 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 from unfold.sites import UnfoldAdminSite
 
 from memory.access import Actor
 from memory.applications.users import inspect_user
 from memory.errors import DaybookError, NotFound
+from memory.pages.parts import Parts
 from memory.people.models import User
 
 Page = Callable[..., HttpResponseBase]
-Panel = Callable[[HttpRequest, Actor], str]
 Crumb = tuple[StrOrPromise, StrOrPromise]
 
 INSPECTED = "inspected_user"
+# Django's views that look objects up by id or change a password, past the services.
+_UNROUTED = ("autocomplete", "view_on_site", "password_change", "password_change_done")
 
 _pages: list[tuple[str, str, Page]] = []
-_panels: list[tuple[int, Panel]] = []
+home_panel: Parts[[HttpRequest, Actor]] = Parts()
 
 
 def person_of(request: HttpRequest) -> Actor:
@@ -65,16 +68,13 @@ class DaybookSite(UnfoldAdminSite):
 
     def get_urls(self) -> list[Any]:
         own: list[URLPattern] = [path(pattern, as_view(view), name=name) for pattern, name, view in _pages]
-        # Left out: generic views that look objects up by id, past the services.
-        inherited = AdminSite.get_urls(self)
-        return own + [url for url in inherited if getattr(url, "name", "") not in ("autocomplete", "view_on_site")]
+        return own + [url for url in AdminSite.get_urls(self) if getattr(url, "name", "") not in _UNROUTED]
 
     def index(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         actor = actor_of(request)
         if actor.inspector:
             return redirect("admin:activity")
-        panels = [panel(request, actor) for _order, panel in sorted(_panels, key=lambda entry: entry[0])]
-        return show(request, "pages/home.html", title="", panels=[panel for panel in panels if panel])
+        return show(request, "pages/home.html", title=_("Home"), panels=home_panel.render(request, actor))
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> Any:
         return super().login(request, {"has_sso": bool(settings.DAYBOOK_OIDC_ISSUER)})
@@ -106,16 +106,6 @@ def as_view(view: Page) -> Page:
     return site.admin_view(with_actor)
 
 
-def home_panel(order: int) -> Callable[[Panel], Panel]:
-    """Adds a card to the home page. The function returns rendered HTML, or "" to stay away."""
-
-    def register(panel: Panel) -> Panel:
-        _panels.append((order, panel))
-        return panel
-
-    return register
-
-
 def show(
     request: HttpRequest,
     template: str,
@@ -129,6 +119,11 @@ def show(
     request.current_app = site.name
     context = {**site.each_context(request), "title": title, "parent": parent, **context}
     return TemplateResponse(request, template, context, status=status)
+
+
+def public_address(request: HttpRequest, path: str = "") -> str:
+    """For text that is used elsewhere, where the name by which this browser came may mean nothing."""
+    return (settings.DAYBOOK_PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")) + path
 
 
 def done(request: HttpRequest, message: StrOrPromise, address: StrOrPromise) -> HttpResponse:

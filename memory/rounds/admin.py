@@ -50,6 +50,7 @@ class SourceFilter(admin.SimpleListFilter):
 
 
 class ActivityList(ScopedList):
+    add_page, add_label = "import_add", _("Import a file")
     empty_hint = NOTHING_YET
 
     @admin.display(description=_("messages"), ordering="message_count")
@@ -79,7 +80,7 @@ class StreamList(ActivityList):
 
 @admin.register(Thread, site=site)
 class ConversationList(ActivityList):
-    list_display = ["name", "stream", "space", "message_count", "last_activity"]
+    list_display = ["name", "data_source", "space", "message_count", "last_activity"]
     list_filter = [SpaceFilter, SourceFilter, "stream__imported"]
     search_fields = ["title", "conversation"]
     detail_page = "conversation"
@@ -90,6 +91,10 @@ class ConversationList(ActivityList):
     @admin.display(description=_("conversation"))
     def name(self, thread: Thread) -> str:
         return thread.label
+
+    @admin.display(description=_("data source"), ordering="stream__data_source")
+    def data_source(self, thread: Thread) -> str:
+        return str(thread.stream)
 
 
 @home_panel(60)

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from memory import access
 from memory.access import Actor
-from memory.pages.site import done, show
+from memory.pages.site import done, public_address, show
 from memory.rounds import browsing, clearing
 from memory.rounds.models import Round
 from memory.rounds.page_parts import MANAGE, cleared_message, confirm_removal, paged
@@ -22,7 +22,7 @@ def streams(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         "rounds/manage.html",
         title=MANAGE[0],
         retention_days=actor.user.personal_space.policy.retention_days,
-        rounds_url=request.build_absolute_uri("/api/v1/rounds"),
+        rounds_url=public_address(request, "/api/v1/rounds"),
         **paged(request, browsing.list_own_streams(actor), size=STREAMS_PER_PAGE),
     )
 

@@ -54,6 +54,8 @@ def confirm_removal(
         title=title,
         button=button,
         parent=parent,
+        intro=_("These will be deleted with their summaries. It can't be undone."),
+        danger=True,
         counts=[(_("rounds"), extent.rounds), (_("messages"), extent.messages)],
         learned=[(model._meta.verbose_name_plural, count) for model, count in extent.learned.items() if count],
     )

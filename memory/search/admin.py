@@ -6,10 +6,12 @@ from django import forms
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from memory import access
 from memory.access import Actor
 from memory.errors import Invalid, TooLarge
+from memory.notes import rendering
 from memory.pages.forms import Form, date_field, space_choices
 from memory.pages.navigation import Link, Section, add_link
 from memory.pages.site import page, show
@@ -58,12 +60,12 @@ class SearchForm(Form):
 @dataclass(frozen=True)
 class Result:
     hit: Hit
-    kind: Any
-    author: Any
+    kind: StrOrPromise
+    author: StrOrPromise
     space: str
     address: str
     spans: list[tuple[str, bool]]
-    reasons: list[tuple[Any, float]]
+    reasons: list[tuple[StrOrPromise, float]]
 
 
 @page("find/", "find")
@@ -117,12 +119,13 @@ def _is_related(hit: Hit) -> bool:
 def _result(hit: Hit, space_names: dict[str, str]) -> Result:
     assert hit.explanation
     points = hit.explanation.points
+    words = rendering.plain_text(hit.text) if hit.kind == "note" else hit.text.strip()
     return Result(
         hit=hit,
         kind=KIND_NAMES[hit.kind],
-        author=Message.Role(hit.role).label if hit.role else _("Open"),
+        author=Message.Role(hit.role).label if hit.role else _("See the memory"),
         space=space_names.get(str(hit.space), ""),
         address=reverse(f"admin:{hit.kind}", args=[hit.id]),
-        spans=highlight.spans(hit.text.strip(), hit.explanation.matched + hit.explanation.aliases),
+        spans=highlight.spans(words, hit.explanation.matched + hit.explanation.aliases),
         reasons=[(REASONS[group], points[group]) for group in REASONS if abs(points.get(group, 0)) >= 0.05],
     )

@@ -12,8 +12,3 @@ for (const control of document.querySelectorAll(":is(span, div, a:not([href]))[x
     control.click();
   });
 }
-
-// An icon's text is its name in the font, which a screen reader would say before each link.
-for (const icon of document.querySelectorAll("#nav-sidebar-apps .material-symbols-outlined")) {
-  icon.ariaHidden = "true";
-}
