@@ -1,54 +1,56 @@
+from datetime import datetime
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import CharField, OuterRef, QuerySet, Subquery, UUIDField
+from django.db.models import CharField, OuterRef, Q, QuerySet, Subquery, UUIDField
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast, Coalesce
-from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from memory import access
 from memory.access import Actor
-from memory.audit import services
+from memory.audit import labels, services
 from memory.audit.models import AuditEvent
 from memory.pages.lists import ScopedList
 from memory.pages.navigation import Link, Section, add_link
 from memory.pages.site import site
+from memory.spaces.models import Space
 
 add_link(Link(Section.PEOPLE, _("Audit log"), "history", "admin:memory_auditevent_changelist", order=90))
 
 
 @admin.register(AuditEvent, site=site)
 class AuditList(ScopedList):
+    heading = _("Audit log")
     list_display = ["when", "who", "what", "whom", "where"]
     search_fields = ["action", "user__username"]
     search_help_text = _("Search by action or person")
     empty_hint = _("What you do, and what happens in the spaces that you own, is listed here.")
 
     def rows(self, actor: Actor) -> QuerySet[AuditEvent]:
-        space = access.visible_spaces(actor).filter(id=OuterRef("space_id")).values("name")
-        person = access.colleagues(actor).filter(id=OuterRef("person_id")).values("username")
+        space = access.visible_spaces(actor).filter(id=OuterRef("space_id"), kind=Space.Kind.SHARED).values("name")
+        colleague = access.colleagues(actor).filter(id=OuterRef("person_id")).values("username")
+        managed = access.visible_managed_users(actor).filter(id=OuterRef("person_id")).values("external_id")
         return services.list_events(actor).annotate(
             person_id=Coalesce(Cast(KT("details__user"), UUIDField()), "target_id"),
-            person_name=Subquery(person, output_field=CharField()),
+            person_name=Coalesce(Subquery(colleague), Subquery(managed), output_field=CharField()),
             space_name=Subquery(space),
+            is_personal=Q(space_id=actor.user.personal_space_id),
         )
 
     @admin.display(description=_("when"), ordering="created_at")
-    def when(self, event: AuditEvent) -> Any:
+    def when(self, event: AuditEvent) -> datetime:
         return event.created_at
 
     @admin.display(description=_("who"))
     def who(self, event: AuditEvent) -> str:
         if event.key_id:
             return _("An agent of %(name)s") % {"name": event.user or _("an application")}
-        return str(event.user or _("Nobody who is still here"))
+        return str(event.user or _("Daybook, or someone since erased"))
 
     @admin.display(description=_("what"), ordering="action")
     def what(self, event: AuditEvent) -> str:
-        subject, _dot, verb = event.action.replace("_", " ").partition(".")
-        role = event.details.get("role")
-        return f"{capfirst(subject)}: {verb}" + (f" ({role})" if role else "")
+        return labels.describe(event)
 
     @admin.display(description=_("person"))
     def whom(self, event: Any) -> Any:
@@ -56,4 +58,4 @@ class AuditList(ScopedList):
 
     @admin.display(description=_("space"))
     def where(self, event: Any) -> Any:
-        return event.space_name
+        return _("Personal") if event.is_personal else event.space_name
