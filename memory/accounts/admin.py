@@ -9,7 +9,7 @@ from django_stubs_ext import StrOrPromise
 
 from memory.access import Actor
 from memory.accounts import invitations, offboarding, resets
-from memory.pages.forms import Form, form_page
+from memory.pages.forms import Form, form_page, person_choices
 from memory.pages.navigation import Link, Section, add_link
 from memory.pages.site import Crumb, done, page, public_address, show
 from memory.people.admin import PEOPLE
@@ -27,12 +27,16 @@ class InvitationForm(Form):
 
 
 class OffboardingForm(Form):
-    successor = forms.ChoiceField(label=_("Hand the spaces that they own alone to"), required=False)
     erase_after_days = forms.IntegerField(
         label=_("Erase their personal data after this many days"),
         required=False,
         help_text=_("Empty keeps it. Making them active again before then cancels the erasure."),
     )
+
+
+class HandoverForm(OffboardingForm):
+    field_order = ["successor"]
+    successor = forms.ChoiceField(label=_("Hand the spaces that they own alone to"))
 
 
 @page("invitations/", "invitations")
@@ -47,6 +51,7 @@ def invitations_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         submit,
         title=_("Invitations"),
         button=_("Make a link"),
+        intro=_("Make a link with which a colleague joins, and send it to them yourself."),
         template="accounts/invitations.html",
         invitations=invitations.list_invitations(actor),
     )
@@ -73,10 +78,9 @@ def offboard(request: HttpRequest, actor: Actor, user_id: str) -> HttpResponseBa
         return done(request, _("%(name)s no longer has access.") % {"name": user}, PEOPLE[1])
 
     ties = offboarding.get_ties(actor, user_id=user_id)
-    names = [user.name for user in offboarding.list_successors(actor, ties.user)] if ties.owned_alone else []
     return form_page(
         request,
-        OffboardingForm,
+        HandoverForm if ties.owned_alone else OffboardingForm,
         submit,
         title=_("Offboard"),
         button=_("Offboard"),
@@ -90,7 +94,7 @@ def offboard(request: HttpRequest, actor: Actor, user_id: str) -> HttpResponseBa
             (_("memberships"), len(ties.spaces)),
             (_("spaces that they own alone"), ", ".join(space.name for space in ties.owned_alone) or 0),
         ],
-        choices={"successor": [(name, name) for name in names] or [("", _("Not needed"))]},
+        choices={"successor": person_choices(offboarding.list_successors(actor, ties.user))},
         initial={"successor": actor.user.name, "erase_after_days": 30},
         danger=True,
     )

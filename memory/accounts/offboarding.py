@@ -36,6 +36,7 @@ def get_ties(actor: Actor, *, user_id: Reference) -> Ties:
 
 @transaction.atomic
 def offboard(actor: Actor, *, user_id: Reference, successor: str = "", erase_after_days: int | None = None) -> User:
+    days = check_days("erase_after_days", erase_after_days)
     ties = get_ties(actor, user_id=user_id)
     if ties.user == actor.user:
         raise Invalid("user", _("Ask another admin to do this for you."))
@@ -43,15 +44,13 @@ def offboard(actor: Actor, *, user_id: Reference, successor: str = "", erase_aft
         raise Invalid("successor", _("Choose an active colleague to take over the spaces that they own alone."))
     for space in ties.owned_alone:
         is_member = space.memberships.filter(user__username=successor).exists()
-        (members.change_role if is_member else members.add_member)(
-            actor, space=space.id, username=successor, role=Role.OWNER
-        )
+        appoint = members.change_role if is_member else members.add_member
+        appoint(actor, space=space.id, username=successor, role=Role.OWNER)
     for space in ties.spaces:
         members.remove_member(actor, space=space.id, username=ties.user.name)
     user = people.update_user(actor, user_id=user_id, is_active=False, is_tenant_admin=False)
     user.inspects.clear()
     _keys(user).update(revoked_at=timezone.now())
-    days = check_days("erase_after_days", erase_after_days)
     user.erase_at = timezone.now() + timedelta(days=days) if days else None
     user.save(update_fields=["erase_at"])
     audit.record(actor, "user.offboard", user, keys=ties.keys, spaces=len(ties.spaces), erase_after_days=days)

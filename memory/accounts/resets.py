@@ -6,6 +6,7 @@ from django.conf import settings
 from django.contrib.auth.tokens import default_token_generator
 from django.core.mail import send_mail
 from django.db import transaction
+from django.db.models import Q
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -40,20 +41,14 @@ def can_mail() -> bool:
     return bool(settings.DAYBOOK_EMAIL_URL and settings.DAYBOOK_PUBLIC_URL)
 
 
-def mail_link(username: str) -> None:
+def mail_link(name_or_address: str) -> None:
     """Never says whether there is such a person."""
-    user = User.objects.filter(username=username, is_active=True).exclude(email="").first()
-    if not can_mail() or user is None or not user.has_usable_password():
+    if not can_mail():
         return
-    text = render_to_string(
-        "accounts/reset_mail.txt", {"name": user.name, "link": settings.DAYBOOK_PUBLIC_URL + _path(user)}
-    )
-    with suppress(RateLimited):
-        rates.count(f"reset-mail:{user.id}", MAILS_PER_PERSON)
-        try:
-            send_mail(_("Reset your Daybook password"), text, None, [user.email])
-        except OSError as error:
-            logger.error("A password reset mail could not be sent: %s", type(error).__name__)
+    named = User.objects.filter(Q(username=name_or_address) | Q(email__iexact=name_or_address))
+    for user in named.filter(is_active=True).exclude(email=""):
+        if user.has_usable_password():
+            _mail(user)
 
 
 def find(user_id: Reference, token: str) -> User:
@@ -69,6 +64,18 @@ def reset(user_id: Reference, token: str, *, password: str) -> None:
     people.set_password(user, password)
     user.save(update_fields=["password"])
     audit.record(Actor(user), "user.reset_password", user)
+
+
+def _mail(user: User) -> None:
+    text = render_to_string(
+        "accounts/reset_mail.txt", {"name": user.name, "link": settings.DAYBOOK_PUBLIC_URL + _path(user)}
+    )
+    with suppress(RateLimited):
+        rates.count(f"reset-mail:{user.id}", MAILS_PER_PERSON)
+        try:
+            send_mail(_("Reset your Daybook password"), text, None, [user.email])
+        except OSError as error:
+            logger.error("A password reset mail could not be sent: %s", type(error).__name__)
 
 
 def _path(user: User) -> str:

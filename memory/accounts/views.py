@@ -16,24 +16,18 @@ from memory.accounts import invitations, resets, sso
 from memory.errors import DaybookError, Forbidden, NotFound, Unavailable
 from memory.pages.forms import Form, form_page
 from memory.pages.site import done, show
-from memory.people.admin import PASSWORD_RULE, AccountForm, new_password_field
+from memory.people.forms import NewAccountForm, new_password_field
 
 TEMPLATE = "pages/public.html"
 BACKEND = "django.contrib.auth.backends.ModelBackend"
 
 
-class JoinForm(AccountForm):
-    field_order = ["username", "password"]
-    username = forms.CharField(label=_("Username"), help_text=_("It may be an email address."))
-    password = new_password_field(_("Password"), help_text=PASSWORD_RULE)
-
-
 class ForgottenForm(Form):
-    username = forms.CharField(label=_("Username"))
+    username = forms.CharField(label=_("Username or email address"))
 
 
 class ResetForm(Form):
-    password = new_password_field(_("New password"), help_text=PASSWORD_RULE)
+    password = new_password_field(_("New password"))
 
 
 def public(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
@@ -61,7 +55,7 @@ def join(request: HttpRequest, token: str) -> HttpResponseBase:
 
     invitation = invitations.find(token)
     title, initial = _("Join %(tenant)s") % {"tenant": invitation.tenant}, {"timezone": invitation.inviter.timezone}
-    return form_page(request, JoinForm, submit, title=title, button=_("Join"), initial=initial, template=TEMPLATE)
+    return form_page(request, NewAccountForm, submit, title=title, button=_("Join"), initial=initial, template=TEMPLATE)
 
 
 @public
@@ -89,7 +83,7 @@ def reset_password(request: HttpRequest, user_id: str, token: str) -> HttpRespon
         resets.reset(user_id, token, **data)
         return done(request, _("Your password is changed."), reverse("admin:login"))
 
-    intro = resets.find(user_id, token).name
+    intro = _("Choose a new password for %(name)s.") % {"name": resets.find(user_id, token)}
     return form_page(request, ResetForm, submit, title=_("Reset your password"), intro=intro, template=TEMPLATE)
 
 

@@ -16,11 +16,12 @@ from memory.applications import services, users
 from memory.applications.models import Application
 from memory.keys import services as keys
 from memory.keys.admin import DelegateKeyForm, show_new_key
-from memory.pages.forms import form_page, space_choices, time_zone_field
+from memory.pages.forms import form_page, person_choices, space_choices, time_zone_field
 from memory.pages.lists import ScopedList
 from memory.pages.navigation import Link, Section, add_link
 from memory.pages.site import INSPECTED, Crumb, done, page, person_of, show, site
 from memory.spaces.forms import PolicyForm, policy_initial
+from memory.spaces.models import Space
 
 APPLICATIONS: Crumb = (_("Applications"), reverse_lazy("admin:memory_application_changelist"))
 
@@ -144,7 +145,6 @@ def _crumb(application: Application) -> Crumb:
 
 
 def _form(actor: Actor, application: Application) -> dict[str, Any]:
-    names = access.colleagues(actor).order_by("username").values_list("username", flat=True)
     return {
         "initial": {
             **policy_initial(application),
@@ -152,7 +152,7 @@ def _form(actor: Actor, application: Application) -> dict[str, Any]:
             "inspectors": [user.name for user in application.inspectors.all()],
         },
         "choices": {
-            "spaces": space_choices(access.listable_spaces(actor, application).filter(kind="shared")),
-            "inspectors": [(name, name) for name in names],
+            "spaces": space_choices(access.listable_spaces(actor, application).filter(kind=Space.Kind.SHARED)),
+            "inspectors": person_choices(access.colleagues(actor)),
         },
     }

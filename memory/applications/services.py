@@ -67,7 +67,15 @@ def _apply(actor: Actor, application: Application, changes: ApplicationChanges) 
     if "spaces" in changes:
         application.spaces.set([_listable_space(actor, application, space) for space in changes["spaces"]])
     if "inspectors" in changes:
-        application.inspectors.set([find_colleague(actor, username) for username in changes["inspectors"]])
+        _set_inspectors(actor, application, changes["inspectors"])
+
+
+def _set_inspectors(actor: Actor, application: Application, usernames: Sequence[str]) -> None:
+    inspectors = {find_colleague(actor, username) for username in usernames}
+    # This grants a right to read content, so the log names each who gains it.
+    for user in inspectors - set(application.inspectors.all()):
+        audit.record(actor, "application.add_inspector", application, user=user.id)
+    application.inspectors.set(inspectors)
 
 
 def _listable_space(actor: Actor, application: Application, reference: Reference) -> Space:

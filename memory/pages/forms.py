@@ -10,6 +10,7 @@ from unfold import widgets
 from memory.errors import Conflict, DaybookError, Invalid, TooLarge
 from memory.limits import time_zones
 from memory.pages.site import Crumb, show
+from memory.people.models import User
 from memory.spaces.models import Space
 
 _STYLED: dict[type[forms.Widget], type[Any]] = {
@@ -52,6 +53,10 @@ def time_zone_field() -> forms.ChoiceField:
 
 def space_choices(spaces: Iterable[Space]) -> list[tuple[str, str]]:
     return [(str(space.id), str(space)) for space in sorted(spaces, key=lambda space: (space.kind, space.name))]
+
+
+def person_choices(people: Iterable[User]) -> list[tuple[str, str]]:
+    return [(name, name) for name in sorted(person.name for person in people)]
 
 
 def form_page(

@@ -1,23 +1,23 @@
 from typing import Any
 
-from django import forms
 from django.contrib import admin
 from django.contrib.auth import update_session_auth_hash
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import reverse, reverse_lazy
+from django.utils import timezone
+from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 
 from memory import access
 from memory.access import Actor
-from memory.pages.forms import Form, form_page, time_zone_field
+from memory.pages.forms import form_page
 from memory.pages.lists import ScopedList
 from memory.pages.navigation import Link, Section, add_link
-from memory.pages.site import Crumb, done, page, site
-from memory.people import services
+from memory.pages.site import Crumb, done, page, person_of, site
+from memory.people import forms, services
 from memory.people.models import Tenant, User
 
-PASSWORD_RULE = _("At least 8 characters, and not a common one.")
 PEOPLE: Crumb = (_("People"), reverse_lazy("admin:memory_user_changelist"))
 TENANTS: Crumb = (_("Tenants"), reverse_lazy("admin:memory_tenant_changelist"))
 
@@ -33,61 +33,27 @@ def account_links(request: HttpRequest) -> list[dict[str, Any]]:
     ]
 
 
-def new_password_field(label: Any, **options: Any) -> forms.CharField:
-    widget = forms.PasswordInput(attrs={"autocomplete": "new-password"})
-    return forms.CharField(label=label, strip=False, widget=widget, **options)
-
-
-class AccountForm(Form):
-    email = forms.EmailField(label=_("Email address"), required=False)
-    timezone = time_zone_field()
-
-
-class PasswordForm(Form):
-    current_password = forms.CharField(label=_("Current password"), strip=False, widget=forms.PasswordInput)
-    new_password = new_password_field(_("New password"), help_text=PASSWORD_RULE)
-
-
-class RightsForm(AccountForm):
-    is_tenant_admin = forms.BooleanField(
-        label=_("Tenant admin"),
-        required=False,
-        help_text=_("Manages people, spaces and applications. Reads content only as a member."),
-    )
-
-
-class NewPersonForm(RightsForm):
-    field_order = ["username", "password"]
-    username = forms.CharField(label=_("Username"), help_text=_("It may be an email address."))
-    password = new_password_field(_("Password"), help_text=PASSWORD_RULE)
-
-
-class PersonForm(RightsForm):
-    is_active = forms.BooleanField(
-        label=_("Active"), required=False, help_text=_("Turn this off to stop their logins and keys at once.")
-    )
-    password = new_password_field(_("New password"), required=False, help_text=_("Leave it empty to keep the old one."))
-
-
-class TenantForm(Form):
-    name = forms.CharField(label=_("Name"))
-
-
-class NewTenantForm(TenantForm):
-    slug = forms.CharField(label=_("Short name"))
-    admin_username = forms.CharField(label=_("Username of its first admin"))
-    admin_password = new_password_field(_("Password of its first admin"))
-
-
 @admin.register(User, site=site)
 class PeopleList(ScopedList):
-    list_display = ["username", "email", "timezone", "is_tenant_admin", "is_active"]
+    list_display = ["username", "email", "timezone", "role", "state"]
     list_filter = ["is_active", "is_tenant_admin"]
     search_fields = ["username", "email"]
     detail_page, add_page, add_label = "person", "person_add", _("Add a person")
 
     def rows(self, actor: Actor) -> QuerySet[User]:
         return services.list_users(actor)
+
+    @admin.display(description=_("role"), ordering="is_tenant_admin")
+    def role(self, user: User) -> str:
+        if user.is_superuser:
+            return str(_("Superuser"))
+        return str(_("Tenant admin") if user.is_tenant_admin else _("Member"))
+
+    @admin.display(description=_("status"), ordering="is_active")
+    def state(self, user: User) -> str:
+        if user.erase_at:
+            return _("To be erased on %(day)s") % {"day": date_format(timezone.localdate(user.erase_at))}
+        return str(_("Active") if user.is_active else _("Deactivated"))
 
 
 @admin.register(Tenant, site=site)
@@ -106,21 +72,23 @@ class TenantList(ScopedList):
 @page("account/", "account")
 def account(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
-        services.update_me(actor, **data)
+        services.update_me(person, **data)
         return done(request, _("Saved."), request.path)
 
-    initial = {"email": actor.user.email, "timezone": actor.user.timezone}
-    return form_page(request, AccountForm, submit, title=_("Your account"), initial=initial)
+    person = person_of(request)  # Not the user whom they may be inspecting.
+    initial = {"email": person.user.email, "timezone": person.user.timezone}
+    return form_page(request, forms.AccountForm, submit, title=_("Your account"), initial=initial)
 
 
 @page("password_change/", "password_change")
 def change_password(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
-        services.change_password(actor, **data)
-        update_session_auth_hash(request, actor.user)
+        person = person_of(request)
+        services.change_password(person, **data)
+        update_session_auth_hash(request, person.user)
         return done(request, _("Your password is changed."), reverse("admin:index"))
 
-    return form_page(request, PasswordForm, submit, title=_("Change password"))
+    return form_page(request, forms.PasswordForm, submit, title=_("Change password"))
 
 
 @page("memory/user/add/", "person_add")
@@ -131,20 +99,21 @@ def add_person(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 
     access.require_tenant_admin(actor)
     initial = {"timezone": actor.user.timezone}
-    return form_page(request, NewPersonForm, submit, title=_("Add a person"), parent=PEOPLE, initial=initial)
+    return form_page(request, forms.NewPersonForm, submit, title=_("Add a person"), parent=PEOPLE, initial=initial)
 
 
 @page("memory/user/<uuid:user_id>/", "person")
 def edit_person(request: HttpRequest, actor: Actor, user_id: str) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
-        services.update_user(actor, user_id=user_id, **data)
-        return done(request, _("Saved."), PEOPLE[1])
+        saved = services.update_user(actor, user_id=user_id, **data)
+        stepped_down = saved == actor.user and not saved.is_tenant_admin
+        return done(request, _("Saved."), reverse("admin:index") if stepped_down else PEOPLE[1])
 
     user = services.get_user(actor, user_id=user_id)
     initial = {**vars(user), "password": ""}
     return form_page(
         request,
-        PersonForm,
+        forms.PersonForm,
         submit,
         title=user.name,
         parent=PEOPLE,
@@ -161,7 +130,7 @@ def add_tenant(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         return done(request, _("Saved."), TENANTS[1])
 
     access.require_superuser(actor)
-    return form_page(request, NewTenantForm, submit, title=_("Add a tenant"), parent=TENANTS)
+    return form_page(request, forms.NewTenantForm, submit, title=_("Add a tenant"), parent=TENANTS)
 
 
 @page("memory/tenant/<uuid:tenant_id>/", "tenant")
@@ -171,4 +140,4 @@ def edit_tenant(request: HttpRequest, actor: Actor, tenant_id: str) -> HttpRespo
         return done(request, _("Saved."), TENANTS[1])
 
     tenant = access.get(services.list_tenants(actor), tenant_id)
-    return form_page(request, TenantForm, submit, title=tenant.name, parent=TENANTS, initial=vars(tenant))
+    return form_page(request, forms.TenantForm, submit, title=tenant.name, parent=TENANTS, initial=vars(tenant))

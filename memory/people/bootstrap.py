@@ -12,7 +12,7 @@ from memory.jobs.lease import lease
 from memory.keys.services import create_key
 from memory.limits import check_storable, check_time_zone
 from memory.people.models import Tenant, User
-from memory.people.services import save_person
+from memory.people.services import replace_password, save_person
 from memory.spaces.slugs import check_slug
 
 
@@ -63,7 +63,7 @@ def add_user(
 @transaction.atomic
 def reset_password(username: str, *, password: str) -> None:
     actor = act_as(username)
-    actor.user.set_password(_check_password(password))
+    replace_password(actor.user, _check_password(password))
     actor.user.save(update_fields=["password"])
     audit.record(actor, "user.set_password", actor.user, via="command line")
 

@@ -1,3 +1,4 @@
+from axes.utils import reset as reset_lockout
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
@@ -80,7 +81,7 @@ def update_user(
 ) -> User:
     # Two admins must not each step down in the belief that the other stays.
     Tenant.objects.select_for_update(no_key=True).get(id=actor.user.tenant_id)
-    user = get_user(actor, user_id=user_id)
+    user = access.get(list_users(actor).select_for_update(no_key=True), user_id)
     access.require_power_over(actor, user)
     _set_details(user, timezone=timezone, email=email)
     if password:
@@ -110,7 +111,7 @@ def create_tenant(actor: Actor, *, slug: str, name: str, admin_username: str, ad
         raise Conflict(_("A tenant with this short name exists."))
     admin = User(tenant=tenant, is_tenant_admin=True)
     set_password(admin, admin_password, field="admin_password")
-    save_person(admin, admin_username)
+    save_person(admin, admin_username, field="admin_username")
     audit.record(actor, "tenant.create", tenant)
     return tenant
 
@@ -124,9 +125,9 @@ def rename_tenant(actor: Actor, *, tenant_id: Reference, name: str) -> Tenant:
     return tenant
 
 
-def save_person(user: User, username: str) -> None:
+def save_person(user: User, username: str, *, field: str = "username") -> None:
     # The login form trims and normalises what is typed, so the stored name must be in that form.
-    user.username = check_name("username", User.normalize_username(username).strip(), length=150)
+    user.username = check_name(field, User.normalize_username(username).strip(), length=150)
     try:
         save_with_personal_space(user)
     except IntegrityError:
@@ -147,7 +148,14 @@ def set_password(user: User, password: str, *, field: str = "password") -> None:
         validate_password(check_storable(field, password))
     except ValidationError as error:
         raise Invalid(field, " ".join(error.messages)) from None
+    replace_password(user, password)
+
+
+def replace_password(user: User, password: str) -> None:
+    """Also lifts their lockout, which the forgotten password has probably earned them."""
     user.set_password(password)
+    if user.username:  # With no name, axes would lift everyone's.
+        reset_lockout(username=user.username)
 
 
 def _set_details(user: User, *, timezone: str | None, email: str | None) -> None:

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from memory import access
 from memory.access import Actor
-from memory.pages.forms import confirm_page, form_page, space_choices
+from memory.pages.forms import confirm_page, form_page, person_choices, space_choices
 from memory.pages.lists import ScopedList, SpaceFilter
 from memory.pages.navigation import Link, Section, add_link
 from memory.pages.site import Crumb, done, page, site
@@ -77,7 +77,7 @@ def space_page(request: HttpRequest, actor: Actor, space_id: str) -> HttpRespons
         request,
         forms.MemberForm,
         submit,
-        choices={"username": [(user.name, user.name) for user in members.list_candidates(actor, space=space_id)]},
+        choices={"username": person_choices(members.list_candidates(actor, space=space_id))},
         template="spaces/space.html",
         title=str(space),
         parent=SPACES,

@@ -41,17 +41,28 @@ class PolicyForm(Form):
         return None if set(kinds) == set(Memory.Kind.values) else kinds
 
     def clean_glossary(self) -> dict[str, list[str]]:
-        glossary: dict[str, list[str]] = {}
-        for line in filter(str.strip, self.cleaned_data["glossary"].splitlines()):
+        lines = dict.fromkeys(self.cleaned_data["glossary"].splitlines())
+        # A stored word may hold a comma or an equals sign, so a line that wasn't touched isn't parsed again.
+        stored: dict[str, list[str]] = self.initial["stored_glossary"]
+        glossary = {term: list(aliases) for term, aliases in stored.items() if _line(term, aliases) in lines}
+        untouched = {_line(term, aliases) for term, aliases in glossary.items()}
+        for line in (line for line in lines if line.strip() and line not in untouched):
             term, _equals, aliases = line.replace("＝", "=").partition("=")
             glossary.setdefault(term.strip(), []).extend(filter(None, map(str.strip, re.split("[,，、]", aliases))))
         return glossary
 
 
 def policy_initial(policy: Policy) -> dict[str, Any]:
-    lines = [f"{term} = {', '.join(aliases)}" if aliases else term for term, aliases in policy.glossary.items()]
-    kinds = Memory.Kind.values if policy.learn_kinds is None else policy.learn_kinds
-    return {**vars(policy), "glossary": "\n".join(lines), "learn_kinds": kinds}
+    return {
+        **vars(policy),
+        "glossary": "\n".join(_line(term, aliases) for term, aliases in policy.glossary.items()),
+        "stored_glossary": policy.glossary,
+        "learn_kinds": Memory.Kind.values if policy.learn_kinds is None else policy.learn_kinds,
+    }
+
+
+def _line(term: str, aliases: list[str]) -> str:
+    return f"{term} = {', '.join(aliases)}" if aliases else term
 
 
 class NewSpaceForm(Form):

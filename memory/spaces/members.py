@@ -5,8 +5,8 @@ from django.utils.translation import gettext as _
 from memory import access
 from memory.access import Actor, Reference
 from memory.audit import services as audit
-from memory.errors import Conflict, Forbidden, Invalid, NotFound
-from memory.limits import check_storable
+from memory.errors import Conflict, Forbidden, NotFound
+from memory.limits import check_choice, check_storable
 from memory.people.models import User
 from memory.people.services import find_colleague
 from memory.spaces.models import Membership, Role, Space
@@ -33,8 +33,8 @@ def get_member(actor: Actor, *, space: Reference, username: str) -> Membership:
 @transaction.atomic
 def add_member(actor: Actor, *, space: Reference, username: str, role: str) -> Membership:
     found = _lock_shared(access.managed_space(actor, space))
-    user = find_colleague(actor, username)
-    member, created = Membership.objects.get_or_create(space=found, user=user, defaults={"role": _check_role(role)})
+    user, role = find_colleague(actor, username), check_choice("role", role, Role.values)
+    member, created = Membership.objects.get_or_create(space=found, user=user, defaults={"role": role})
     if not created:
         raise Conflict(_("%(name)s is already a member.") % {"name": username})
     audit.record(actor, "member.add_self" if user == actor.user else "member.add", member, user=user.id, role=role)
@@ -45,7 +45,7 @@ def add_member(actor: Actor, *, space: Reference, username: str, role: str) -> M
 def change_role(actor: Actor, *, space: Reference, username: str, role: str) -> Membership:
     found = _lock_shared(access.managed_space(actor, space))
     member = get_member(actor, space=found.id, username=username)
-    member.role = _check_role(role)
+    member.role = check_choice("role", role, Role.values)
     member.save(update_fields=["role"])
     _require_an_owner(found)
     audit.record(actor, "member.change_role", member, user=member.user_id, role=role)
@@ -71,9 +71,3 @@ def _lock_shared(space: Space) -> Space:
 def _require_an_owner(space: Space) -> None:
     if not space.memberships.filter(role=Role.OWNER).exists():
         raise Conflict(_("A space keeps at least one owner. Appoint another first."))
-
-
-def _check_role(role: str) -> str:
-    if role not in Role.values:
-        raise Invalid("role", _("Choose among: %(choices)s.") % {"choices": ", ".join(Role.values)})
-    return role

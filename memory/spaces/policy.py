@@ -5,7 +5,7 @@ from typing import TypedDict
 from django.utils.translation import gettext as _
 
 from memory.errors import Invalid
-from memory.limits import check_name, check_storable
+from memory.limits import check_choice, check_name, check_storable
 from memory.memories.models import Memory
 from memory.spaces.models import Policy
 
@@ -32,8 +32,8 @@ def apply_policy(policy: Policy, changes: PolicyChanges) -> None:
             raise Invalid("purpose", _("Longer than the limit of %(limit)s characters.") % {"limit": PURPOSE_LENGTH})
         policy.purpose = changes["purpose"]
     if "learn_kinds" in changes:
-        if not set(changes["learn_kinds"] or ()) <= set(Memory.Kind.values):
-            raise Invalid("learn_kinds", _("Choose among: %(choices)s.") % {"choices": ", ".join(Memory.Kind.values)})
+        for kind in changes["learn_kinds"] or ():
+            check_choice("learn_kinds", kind, Memory.Kind.values)
         policy.learn_kinds = changes["learn_kinds"]
     if "hold_for_review" in changes:
         policy.hold_for_review = changes["hold_for_review"]

@@ -76,3 +76,26 @@ def test_a_leaver_is_erased_on_the_day_and_not_before(owner, tenant_admin):
     with time_machine.travel(timezone.now() + timedelta(days=31)):
         assert run_to_end("erase-leavers") == {"users": 1}
     assert list(User.objects.all()) == [tenant_admin.user]
+
+
+def test_a_reset_lifts_that_persons_lockout_alone(owner, teammate, tenant_admin):
+    for username in ["owner", "teammate"] * 5:
+        Api().post("/auth/token", {"username": username, "password": "forgotten"})
+    link = api(tenant_admin).post(f"/users/{owner.user.id}/reset-link").json()["path"]
+    Client().post(link, {"password": "a quite new phrase"})
+    Client().post(api(tenant_admin).post("/invitations", {"invitee": "Kai"}).json()["path"], NEWCOMER)
+    assert Api().post("/auth/token", {"username": "owner", "password": "a quite new phrase"}).status_code == 200
+    assert Api().post("/auth/token", {"username": "teammate", "password": PASSWORD}).status_code == 429
+
+
+def test_someone_who_forgot_their_username_is_mailed_it(owner, settings, mailoutbox):
+    settings.DAYBOOK_EMAIL_URL, settings.DAYBOOK_PUBLIC_URL = "smtp://localhost", "https://daybook.example"
+    api(owner).patch("/me", {"email": "kai@example.com"})
+    Client().post("/reset", {"username": "Kai@Example.com"})
+    assert "password for owner" in mailoutbox[0].body
+
+
+def test_a_link_to_pass_on_has_the_public_address(tenant_admin, settings):
+    settings.DAYBOOK_PUBLIC_URL = "https://daybook.example"
+    link = pages(tenant_admin).post("/admin/invitations/", {"invitee": "Kai"}).context["link"]
+    assert link.startswith("https://daybook.example/join/")

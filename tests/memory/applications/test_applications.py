@@ -129,3 +129,15 @@ def test_an_agent_cannot_accept_what_waits_for_review(bot, tenant_admin):
         "pending",
         403,
     )
+
+
+def test_an_inspectors_account_stays_their_own_and_the_log_names_whom_they_read(bot, tenant_admin, owner):
+    user_id = as_user(bot, "customer-9").get("/me").json()["id"]
+    api(tenant_admin).patch(bot["path"], {"inspectors": ["owner"]})
+    browser = pages(owner)
+    browser.post(f"/admin/inspect/{user_id}/")
+    browser.post("/admin/account/", {"timezone": "Europe/Paris"})
+    assert api(owner).get("/me").json()["timezone"] == "Europe/Paris"
+    logged = pages(tenant_admin).get("/admin/memory/auditevent/").context["cl"].result_list
+    named = {(event.action, event.person_name) for event in logged}
+    assert {("application.add_inspector", "owner"), ("user.inspect", "customer-9")} <= named

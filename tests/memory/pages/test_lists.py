@@ -3,10 +3,13 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
+from memory.notes.services import create_note, trash_note
+from memory.spaces.members import change_role
 from memory.spaces.projects import create_project
 from tests.fixtures.people import pages
 from tests.sweep.walk import URL_PART, patterns
 
+NOTES = "/admin/memory/note/"
 PROJECTS = "/admin/memory/project/"
 
 
@@ -45,3 +48,20 @@ def test_queries_do_not_grow_with_rows(owner, address):
             browser.get(address)
         counts.append(len(queries))
     assert counts[0] == counts[1]
+
+
+def test_a_refused_bulk_action_says_why_once_and_claims_no_success(owner, teammate, team):
+    notes = [create_note(owner, space=team.id, title=title, body="Text.").id for title in "ab"]
+    change_role(owner, space=team.id, username="teammate", role="reader")
+    page = pages(teammate).post(NOTES, {"action": "trash", "_selected_action": notes}, follow=True)
+    assert [str(message) for message in page.context["messages"]] == ["You may read this, but not change it."]
+
+
+def test_a_list_names_no_total_that_it_hides(owner):
+    trash_note(owner, note_id=create_note(owner, title="Gone", body="Text.").id)
+    assert "1 total" not in pages(owner).get(NOTES).text
+
+
+def test_the_sidebar_opens_the_section_of_the_page(owner):
+    assert '<details data-section="people">' in pages(owner).get(PROJECTS).text
+    assert '<details data-section="people" open>' in pages(owner).get("/admin/memory/space/").text

@@ -68,3 +68,15 @@ def test_the_account_page_starts_from_what_is_stored(owner):
     page = pages(owner).get("/admin/account/").text
     assert 'value="kai@example.com"' in page
     assert '<option value="Asia/Tokyo" selected>' in page
+
+
+def test_a_bad_first_admin_names_its_own_field(superuser):
+    tenant = {"slug": "new", "name": "New", "admin_username": "a" * 151, "admin_password": PASSWORD}
+    assert list(api(superuser).post("/tenants", tenant).json()["details"]) == ["admin_username"]
+
+
+def test_an_admin_who_steps_down_lands_on_a_page_they_may_see(tenant_admin):
+    person("successor", tenant_admin=True)
+    form = {"timezone": "UTC", "is_active": "on"}
+    assert pages(tenant_admin).post(f"/admin/memory/user/{tenant_admin.user.id}/", form, follow=True).status_code == 200
+    assert not User.objects.get(id=tenant_admin.user.id).is_tenant_admin

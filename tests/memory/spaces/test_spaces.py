@@ -1,3 +1,5 @@
+import html
+import re
 from uuid import uuid4
 
 import pytest
@@ -67,7 +69,7 @@ def test_a_tenant_admin_reads_only_after_joining_and_owners_see_that(owner, team
     assert len(admin.get("/projects?space=team").json()["results"]) == 1
     assert admin.post("/projects", {"space": "team", "path": "other"}).status_code == 403
     assert api(owner).get("/audit").json()["results"][0]["action"] == "member.add_self"
-    assert "Member: add self (reader)" in pages(owner).get("/admin/memory/auditevent/").text
+    assert "Member: added themself (Reader)" in pages(owner).get("/admin/memory/auditevent/").text
 
 
 @pytest.mark.parametrize("path", ["../x", "a//b", "/", "a\\b", "a\nb"])
@@ -90,3 +92,21 @@ def test_a_tenant_admin_sets_a_team_up_in_the_admin(tenant_admin):
     assert space.glossary == {"营收": ["销售额", "revenue"], "churn": []}
     assert (space.retention_days, space.learn_kinds) == (None, ["fact"])
     assert "exists" in browser.post("/admin/memory/space/add/", {"name": "Again", "slug": "sales"}).text
+
+
+def test_saving_the_settings_keeps_glossary_words_that_hold_separators(owner, team):
+    glossary = {"ACME": ["Acme, Inc."], "E=mc2": []}
+    api(owner).patch("/spaces/team", {"glossary": glossary})
+    address = f"/admin/memory/space/{team.id}/settings/"
+    shown = pages(owner).get(address).context["form"]["glossary"].value()
+    pages(owner).post(address, {"name": "Team", "glossary": f"{shown}\ntea = cha".replace("\n", "\r\n")})
+    assert Space.objects.get(id=team.id).glossary == {**glossary, "tea": ["cha"]}
+
+
+def test_a_project_leads_to_its_own_notes(owner):
+    project = api(owner).post("/projects", {"path": "site"}).json()
+    for path in ("site/Inside.md", "site-old/Beside.md"):
+        api(owner).post("/notes", {"path": path, "body": "Text."})
+    page = pages(owner).get(f"/admin/memory/project/{project['id']}/").text
+    link = html.unescape(re.search(r'href="(/admin/memory/note/\?[^"]+)"', page)[1])
+    assert [note.title for note in pages(owner).get(link).context["cl"].result_list] == ["Inside"]
