@@ -1,13 +1,12 @@
-"""A backup is a zip of the database, the uploaded files and the signing key."""
+"""A backup is a zip of the database and the signing key."""
 
 import json
 import os
-import shutil
 import subprocess
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -24,9 +23,11 @@ from psycopg.conninfo import make_conninfo
 from config.runtime import database
 from config.runtime.home import Home
 from config.runtime.programs import ensure_programs
+from memory.erasure import replay
+from memory.people.models import User
 
 FORMAT = 1
-MANIFEST, DUMP, SECRET_KEY, MEDIA = "daybook-backup.json", "database.dump", "secret_key", "media"
+MANIFEST, DUMP, SECRET_KEY = "daybook-backup.json", "database.dump", "secret_key"
 
 # Extensions stay: on a managed server only its administrator could make them again.
 _EMPTY_THE_SCHEMA = """
@@ -48,11 +49,15 @@ class Backup:
 
     folder: Path
     made_at: datetime
+    secret_key: str
+
+
+def holds_data() -> bool:
+    return User._meta.db_table in connection.introspection.table_names() and User.objects.exists()
 
 
 def write_backup(file: Path) -> None:
     """Safe while Daybook runs. The file appears only once it is whole, readable by its owner alone."""
-    home = Home(settings.DAYBOOK_HOME)
     try:
         with tempfile.TemporaryDirectory(dir=file.parent, prefix=".daybook-backup-") as folder:
             draft, dump = Path(folder, "backup.zip"), Path(folder, DUMP)
@@ -60,10 +65,7 @@ def write_backup(file: Path) -> None:
             with ZipFile(draft, "w", strict_timestamps=False) as archive:
                 archive.writestr(MANIFEST, json.dumps(_manifest(), indent=1))
                 archive.writestr(SECRET_KEY, settings.SECRET_KEY)
-                # Before and after, so that a file that the dump refers to is kept though it comes or goes meanwhile.
-                _add_media(archive, home)
                 _run("pg_dump", "--dbname", _conninfo(), "--format=custom", "--compress=1", "--file", dump)
-                _add_media(archive, home)
                 archive.write(dump, DUMP)
             with draft.open("rb") as written:
                 os.fsync(written.fileno())
@@ -83,21 +85,32 @@ def unpacked(file: Path) -> Iterator[Backup]:
                 manifest = json.loads(archive.read(MANIFEST))
                 if manifest["format"] != FORMAT or not set(manifest["migrations"]) <= _known_migrations():
                     raise CommandError(f"{file} was made by a newer Daybook; upgrade before restoring it.")
-                archive.extractall(folder, {DUMP, SECRET_KEY, *archive.namelist()})
+                archive.extract(DUMP, folder)
+                secret_key = archive.read(SECRET_KEY).decode()
             made_at = datetime.fromisoformat(manifest["made_at"])
         except (BadZipFile, zlib.error, KeyError, TypeError, ValueError) as error:
             raise CommandError(f"{file} is damaged, or is not a file made by `daybook backup`.") from error
         except OSError as error:
             raise CommandError(f"{file} can't be unpacked ({error.strerror}).") from error
-        yield Backup(Path(folder), made_at)
+        if os.environ.get("DAYBOOK_SECRET_KEY") and secret_key != settings.SECRET_KEY:
+            raise CommandError(f"Set DAYBOOK_SECRET_KEY to the backup's own key, the file {SECRET_KEY} inside it.")
+        yield Backup(Path(folder), made_at, secret_key)
 
 
-def restore(backup: Backup) -> None:
-    """Replace everything with the backup. The database changes in one transaction, or not at all."""
+def restore(backup: Backup) -> int:
+    """Replace everything with the backup, and return how many later erasures had to be repeated."""
     home = Home(settings.DAYBOOK_HOME)
-    secret_key = (backup.folder / SECRET_KEY).read_text()
-    if os.environ.get("DAYBOOK_SECRET_KEY") and secret_key != settings.SECRET_KEY:
-        raise CommandError(f"Set DAYBOOK_SECRET_KEY to the backup's own key, which is the file {SECRET_KEY} inside it.")
+    erasures = home.path / "erasures-to-repeat.jsonl"
+    replay.save_log(erasures)
+    _replace_database(backup)
+    home.set_secret_key(backup.secret_key)
+    settings.SECRET_KEY = backup.secret_key
+    database.migrate()
+    return replay.replay_log(erasures)
+
+
+def _replace_database(backup: Backup) -> None:
+    """In one transaction, or not at all."""
     script = backup.folder / "restore.sql"
     _run("pg_restore", "--no-owner", "--no-privileges", "--no-comments", "--file", script, backup.folder / DUMP)
     database.disconnect()
@@ -106,13 +119,6 @@ def restore(backup: Backup) -> None:
             *("psql", "--dbname", _conninfo(), "--no-psqlrc", "--single-transaction", "--set=ON_ERROR_STOP=1"),
             *("--command", _EMPTY_THE_SCHEMA, "--file", script, "--command", "ANALYZE"),
         )
-    home.set_secret_key(secret_key)
-    settings.SECRET_KEY = secret_key
-    for old in home.media.iterdir():
-        shutil.move(old, tempfile.mkdtemp(dir=backup.folder))
-    for new in backup.folder.glob(f"{MEDIA}/*"):
-        shutil.move(new, home.media)
-    database.migrate()
 
 
 def _manifest() -> dict[str, object]:
@@ -124,15 +130,6 @@ def _known_migrations() -> set[str]:
     found = MigrationLoader(None).disk_migrations
     replaced = (name for migration in found.values() for name in migration.replaces)
     return {".".join(name) for name in (*found, *replaced)}
-
-
-def _add_media(archive: ZipFile, home: Home) -> None:
-    added = set(archive.namelist())
-    for path in home.media.rglob("*"):
-        name = f"{MEDIA}/{path.relative_to(home.media)}"
-        if path.is_file() and name not in added:
-            with suppress(FileNotFoundError):
-                archive.write(path, name)
 
 
 def _conninfo() -> str:

@@ -6,11 +6,12 @@ from typing import Any
 
 import psycopg
 from django.core.management import call_command
-from django.db import connection
+from django.db import ProgrammingError, connection
+from django.db.migrations.exceptions import MigrationSchemaMissing
 from django.db.migrations.executor import MigrationExecutor
 
 from config.runtime.embedded import configured_stores
-from config.runtime.errors import StartupError
+from config.runtime.errors import StartupError, first_line
 
 _MIGRATION_LOCK = int.from_bytes(b"daybook")
 
@@ -18,6 +19,7 @@ _MIGRATION_LOCK = int.from_bytes(b"daybook")
 @contextmanager
 def running_stores() -> Iterator[None]:
     with configured_stores():
+        check_fit()
         try:
             yield
         finally:
@@ -34,8 +36,15 @@ def connect_directly() -> psycopg.Connection[Any]:
     try:
         return psycopg.connect(**connection.get_connection_params(), autocommit=True)
     except psycopg.OperationalError as error:
-        cause = str(error).partition("\n")[0]
-        raise StartupError(f"The database can't be reached ({cause}); check DATABASE_URL.") from error
+        raise StartupError(f"The database can't be reached ({first_line(error)}); check DATABASE_URL.") from error
+
+
+def check_fit() -> None:
+    with connect_directly() as direct:
+        if (encoding := direct.info.parameter_status("server_encoding")) != "UTF8":
+            raise StartupError(f"The database's encoding is {encoding}; create it anew with ENCODING 'UTF8'.")
+        if not direct.execute("SELECT FROM pg_available_extensions WHERE name = 'vector'").rowcount:
+            raise StartupError("The database server lacks pgvector; install version 0.8 or later.")
 
 
 def other_connections() -> int:
@@ -57,9 +66,20 @@ def setup_lock() -> Iterator[None]:
         yield
 
 
+def needs_migrating() -> bool:
+    executor = MigrationExecutor(connection)
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
 def migrate() -> None:
     with setup_lock():
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if not needs_migrating():
+            return
+        try:
             call_command("migrate", interactive=False, verbosity=0)
-            disconnect()  # Connections made before an extension existed don't know its types.
+        except (MigrationSchemaMissing, ProgrammingError) as error:
+            raise StartupError(
+                f"The database can't be migrated ({first_line(error)}). "
+                "Daybook's role must own it, and an administrator may have to run `CREATE EXTENSION vector` in it."
+            ) from error
+        disconnect()  # Connections made before an extension existed don't know its types.

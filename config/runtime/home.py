@@ -37,10 +37,6 @@ class Home:
         return self.path / "valkey"
 
     @property
-    def media(self) -> Path:
-        return self.path / "media"
-
-    @property
     def short_path(self) -> Path:
         """The home as clients of its sockets name it: itself, or a link to it when its path is unfit."""
         if _FIT_FOR_SOCKETS.fullmatch(str(self.path)):
@@ -66,7 +62,7 @@ class Home:
         try:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=self.path).close()
-            for folder in (self.path / "locks", self.path / "logs", self.media):
+            for folder in (self.path / "locks", self.path / "logs"):
                 folder.mkdir(mode=0o700, exist_ok=True)
         except OSError as error:
             raise self._unusable(error) from error

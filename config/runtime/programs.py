@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from config.runtime import locks
-from config.runtime.errors import StartupError
+from config.runtime.errors import StartupError, first_line
 from config.runtime.stores import POSTGRES_MAJOR
 
 VALKEY_MAJOR = 9
@@ -63,8 +63,7 @@ async def _install(prefix: Path) -> None:
             )
             await rattler.install(records, prefix, cache_dir=downloads / "packages", show_progress=False)
         except Exception as error:  # rattler's exceptions share no narrower base.
-            cause = str(error).strip().partition("\n")[0]
             raise StartupError(
-                f"PostgreSQL and Valkey could not be fetched from conda-forge ({cause}); "
+                f"PostgreSQL and Valkey could not be fetched from conda-forge ({first_line(error)}); "
                 "check the network, or set DATABASE_URL and CELERY_BROKER_URL."
             ) from error

@@ -19,6 +19,7 @@ Try it:
 
 
 def set_up(*, roles: list[str], url: str) -> None:
+    database.check_fit()
     database.migrate()
     install_schedules()
     if roles != ["beat"]:

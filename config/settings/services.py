@@ -46,7 +46,6 @@ DAYBOOK_CACHE_DIR = _directory("DAYBOOK_CACHE_DIR", platformdirs.user_cache_path
 _home = Home(DAYBOOK_HOME)
 
 SECRET_KEY = env.str("DAYBOOK_SECRET_KEY", default="") or _home.secret_key()
-MEDIA_ROOT = _home.media
 
 DAYBOOK_WEB_PROCESSES = _count("DAYBOOK_WEB_PROCESSES", 1)
 DAYBOOK_WEB_THREADS = _count("DAYBOOK_WEB_THREADS", 8)
@@ -112,7 +111,7 @@ if DAYBOOK_PUBLIC_URL:
         SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
         SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_HSTS_INCLUDE_SUBDOMAINS = True
         SECURE_SSL_HOST = _public.netloc
-        SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+        SECURE_REDIRECT_EXEMPT = [r"^(healthz|metrics)$"]
         SECURE_HSTS_SECONDS = 365 * 24 * 3600
         SILENCED_SYSTEM_CHECKS = [
             "security.W021",  # Joining browsers' preload list is for a domain's owner to decide, and hard to undo.

@@ -37,6 +37,13 @@ def test_a_damaged_backup_is_refused(tmp_path, damage):
         call_command("restore", file)
 
 
+def test_a_backup_under_another_key_than_the_configured_one_is_refused(tmp_path, settings, monkeypatch):
+    monkeypatch.setenv("DAYBOOK_SECRET_KEY", settings.SECRET_KEY)
+    write_zip(tmp_path / "backup.zip")
+    with pytest.raises(CommandError, match="the backup's own key"):
+        call_command("restore", tmp_path / "backup.zip")
+
+
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(CommandError, match="No such file"):
         call_command("restore", tmp_path / "absent.zip")

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import pytest
 
@@ -57,6 +58,12 @@ def test_a_domain_error_is_one_sentence(daybook, monkeypatch):
 
     monkeypatch.setattr("django.core.management.commands.check.Command.handle", refuse)
     assert daybook("check") == (1, "That name is taken.\n")
+
+
+def test_a_backup_is_of_the_database_as_it_stands(daybook, db, monkeypatch, tmp_path):
+    monkeypatch.setattr(database, "running_stores", nullcontext)
+    monkeypatch.setattr(database, "migrate", lambda: pytest.fail("It migrated first."))
+    assert "nothing to back up" in daybook("backup", str(tmp_path / "backup.zip"))[1]
 
 
 def test_the_working_directory_stays_off_the_import_path(tmp_path):

@@ -73,13 +73,11 @@ def test_a_write_survives_kill_9_and_nothing_is_left_running(server, admin):
 
 
 def test_a_backup_of_the_live_server_replaces_later_changes(server, admin, tmp_path):
-    file, media = tmp_path / "backup.zip", server.home / "media"
-    (media / "kept").write_text("uploaded")
+    file = tmp_path / "backup.zip"
     before = space_names(admin)
     server.run("backup", file)
     assert file.stat().st_mode & 0o077 == 0
     admin.post("/spaces", json={"name": "Later"}).raise_for_status()
-    (media / "kept").rename(media / "later")
 
     family = server.processes()
     server.stop()
@@ -90,4 +88,3 @@ def test_a_backup_of_the_live_server_replaces_later_changes(server, admin, tmp_p
     server.run("restore", file)
     server.start("--only", "web")
     assert space_names(admin) == before  # The old login works, so the signing key came back too.
-    assert [path.name for path in media.iterdir()] == ["kept"]

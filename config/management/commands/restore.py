@@ -5,12 +5,9 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
-from django.db import connection
 
 from config.runtime import backup, database, locks
 from config.runtime.home import Home
-from memory.erasure import replay
-from memory.people.models import User
 
 
 class Command(BaseCommand):
@@ -32,16 +29,14 @@ class Command(BaseCommand):
             made_at = f"{found.made_at:%Y-%m-%d %H:%M} UTC"
             if database.other_connections():
                 raise CommandError("Other processes are using the database; stop them before restoring.")
-            asks = not yes and sys.stdin.isatty() and _holds_data()
-            if asks and input(f"Replace all data with the backup of {made_at}? [y/N] ").lower() not in ("y", "yes"):
+            asks = not yes and sys.stdin.isatty() and backup.holds_data()
+            if asks and not self._agrees(f"Replace all data with the backup of {made_at}?"):
                 raise CommandError("Nothing was changed.")
-            erasures = home.path / "erasures-to-repeat.jsonl"
-            replay.save_log(erasures)
-            backup.restore(found)
-            if repeated := replay.replay_log(erasures):
+            if repeated := backup.restore(found):
                 self.stdout.write(f"Repeated the erasures made since the backup: {repeated:,}.")
         self.stdout.write(f"Restored the backup of {made_at}. Start Daybook with `daybook serve`.")
 
-
-def _holds_data() -> bool:
-    return User._meta.db_table in connection.introspection.table_names() and User.objects.exists()
+    def _agrees(self, question: str) -> bool:
+        self.stdout.write(f"{question} [y/N] ", ending="")
+        self.stdout.flush()
+        return sys.stdin.readline().strip().lower() in ("y", "yes")
