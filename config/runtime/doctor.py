@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import redis
 from django.conf import settings
 from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
+from kombu.exceptions import OperationalError
 
 from config.celery import app
 from config.runtime import database
@@ -16,8 +16,10 @@ from config.runtime.roles import BEAT_LOCK
 from memory.llm import gateway
 from memory.llm.errors import ModelError
 from memory.search import embedder
+from reflection.extraction import encoder
 
 LEAST_FREE_BYTES = 2**30
+TIMEOUTS = {"socket_timeout": 5, "socket_connect_timeout": 5}
 START_IT = "Start Daybook with `daybook serve`, or set DAYBOOK_HOME to the home that it runs on."
 
 
@@ -32,39 +34,48 @@ class Finding:
 def examine() -> Iterator[Finding]:
     yield (stored := check_database())
     yield (broker := check_broker())
+    yield check_cache()
     yield Finding("Worker", "can't be asked.", "Fix the broker first.") if broker.remedy else check_worker()
     yield Finding("Beat", "can't be asked.", "Fix the database first.") if stored.remedy else check_beat()
     yield check_embedder()
+    yield _local_model("Reranker", "DAYBOOK_RERANKER", is_here=embedder.has_reranker())
+    yield _local_model("Extraction encoder", "DAYBOOK_EXTRACTION_ENCODER", is_here=encoder.is_ready())
     yield check_language_model()
     yield check_disk()
 
 
 def check_database() -> Finding:
     try:
-        with database.connect_directly() as direct:
-            version = direct.info.server_version // 10000
-            has_pgvector = direct.execute("SELECT 1 FROM pg_available_extensions WHERE name = 'vector'").fetchone()
+        database.check_fit()
     except StartupError as error:
         if "postgres" in settings.DAYBOOK_EMBEDDED_STORES:
             return Finding("Database", "is not running.", START_IT)
-        return Finding("Database", "does not answer.", str(error))
-    if not has_pgvector:
-        return Finding("Database", "lacks pgvector.", "Install pgvector 0.8 or later on the database server.")
-    executor = MigrationExecutor(connection)
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        return Finding("Database", "can't be used.", str(error))
+    if database.needs_migrating():
         return Finding("Database", "has migrations to apply.", "Restart `daybook serve`, which applies them.")
+    version, *_ = connection.get_database_version()
     return Finding("Database", f"PostgreSQL {version} with pgvector, up to date.")
 
 
 def check_broker() -> Finding:
     try:
-        with redis.Redis.from_url(settings.DAYBOOK_VALKEY_URL, socket_timeout=5, socket_connect_timeout=5) as client:
-            client.ping()
-    except redis.RedisError as error:
+        with app.connection_for_write(settings.CELERY_BROKER_URL, transport_options=TIMEOUTS) as broker:
+            broker.connect()
+    except (OperationalError, redis.RedisError) as error:
         if "valkey" in settings.DAYBOOK_EMBEDDED_STORES:
             return Finding("Broker", "is not running.", START_IT)
         return Finding("Broker", f"does not answer ({error}).", "Start it, or correct CELERY_BROKER_URL.")
     return Finding("Broker", "answers.")
+
+
+def check_cache() -> Finding:
+    try:
+        with redis.Redis.from_url(settings.DAYBOOK_VALKEY_URL, **TIMEOUTS) as client:
+            client.ping()
+    except redis.RedisError:
+        remedy = "Start the server at DAYBOOK_VALKEY_URL, which is the broker unless you set it."
+        return Finding("Cache", "does not answer, so rate limits are off.", remedy)
+    return Finding("Cache", "answers.")
 
 
 def check_worker() -> Finding:
@@ -85,16 +96,23 @@ def check_beat() -> Finding:
 
 
 def check_embedder() -> Finding:
-    if not (name := settings.DAYBOOK_EMBEDDER):
-        return Finding("Embedder", "turned off; search runs on keywords.")
+    name = settings.DAYBOOK_EMBEDDER
     try:
         if (model := embedder.get()) is None:
-            remedy = "Restart `daybook serve` where it can reach huggingface.co, or set DAYBOOK_EMBEDDER to a folder."
-            return Finding("Embedder", f"{name} is not on this machine, so search runs on keywords.", remedy)
+            return _local_model("Embedder", "DAYBOOK_EMBEDDER", is_here=False)
         model.embed_passages(["A test."])
     except Exception as error:  # Whatever a model file or an endpoint throws is the diagnosis.
         return Finding("Embedder", f"{name} fails ({error}).", "Check the DAYBOOK_EMBEDDER settings.")
     return Finding("Embedder", f"{name} works.")
+
+
+def _local_model(part: str, setting: str, *, is_here: bool) -> Finding:
+    if not (name := getattr(settings, setting)):
+        return Finding(part, "is turned off.")
+    if is_here:
+        return Finding(part, f"{name} is on this machine.")
+    remedy = f"Restart `daybook serve` where it can reach huggingface.co, or set {setting} to a folder, or to none."
+    return Finding(part, f"{name} is not on this machine, so Daybook does without it.", remedy)
 
 
 def check_language_model() -> Finding:
@@ -106,12 +124,13 @@ def check_language_model() -> Finding:
     try:
         endpoint.complete(question)
     except ModelError as error:
-        remedy = "Check DAYBOOK_LLM_URL (it ends in /v1), DAYBOOK_LLM_MODEL and DAYBOOK_LLM_KEY."
-        return Finding("Language model", f"{name} fails. {error}", remedy)
+        return Finding("Language model", f"{name} fails.", str(error))
     return Finding("Language model", f"{name} answers.")
 
 
 def check_disk() -> Finding:
+    if not settings.DAYBOOK_HOME.is_dir():
+        return Finding("Disk", f"{settings.DAYBOOK_HOME} does not exist.", START_IT)
     free = shutil.disk_usage(settings.DAYBOOK_HOME).free
     remedy = "Free some space, or move DAYBOOK_HOME to a larger disk." if free < LEAST_FREE_BYTES else ""
     return Finding("Disk", f"{free / 2**30:.1f} GB free at {settings.DAYBOOK_HOME}.", remedy)
