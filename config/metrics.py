@@ -1,21 +1,23 @@
 """Prometheus metrics, at /metrics for whoever holds DAYBOOK_METRICS_TOKEN. They name no tenant, user or content."""
 
+import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from django.conf import settings
 from django.core.exceptions import MiddlewareNotUsed
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.utils.crypto import constant_time_compare
-from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Histogram, ProcessCollector, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Histogram, generate_latest
 from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from memory.errors import Unauthenticated
 from memory.jobs.backlog import measure
+from memory.pages.middleware import Responder
 from memory.rest.errors import as_domain_error, error_response
 
-Responder = Callable[[HttpRequest], HttpResponseBase]
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 
 
@@ -33,10 +35,10 @@ class _Jobs(Collector):
         yield from (owed, lag, failing)
 
 
+_requests = Histogram("daybook_request_seconds", "Time to answer.", ["method", "route", "status"], registry=None)
 _registry = CollectorRegistry()
 _registry.register(_Jobs())
-ProcessCollector(registry=_registry)
-_requests = Histogram("daybook_request_seconds", "Time to answer.", ["method", "route", "status"], registry=_registry)
+_registry.register(MultiProcessCollector(None) if "PROMETHEUS_MULTIPROC_DIR" in os.environ else _requests)
 
 
 def time_requests(get_response: Responder) -> Responder:

@@ -48,8 +48,8 @@ class JsonFormatter(logging.Formatter):
     """An exception appears as its type and stack. Its message often quotes the data that caused it."""
 
     def format(self, record: logging.LogRecord) -> str:
-        # Django's line for a failed request spells out the path.
-        message = "The request failed." if record.name == "django.request" else record.getMessage()
+        # Django's lines about a failed request spell out its path.
+        message = "The request failed." if hasattr(record, "request") else record.getMessage()
         line = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname,

@@ -2,6 +2,7 @@ import socket
 
 import pytest
 
+from config.management.commands.serve import allowed_hosts
 from config.runtime.errors import StartupError
 from config.runtime.listener import Listener, resolve
 
@@ -25,3 +26,12 @@ def test_an_impossible_port_is_refused(port):
 )
 def test_the_printed_address_is_one_that_a_browser_opens(address, url):
     assert Listener(address, 80).url == url
+
+
+@pytest.mark.parametrize(
+    ("address", "public_url", "hosts"),
+    [("127.0.0.2", "", "127.0.0.2"), ("0.0.0.0", "", "*"), ("0.0.0.0", "https://daybook.example", "127.0.0.1")],
+)
+def test_any_name_is_answered_only_when_none_is_known(settings, address, public_url, hosts):
+    settings.DAYBOOK_PUBLIC_URL = public_url
+    assert allowed_hosts(Listener(address, 80)) == hosts

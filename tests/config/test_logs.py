@@ -4,6 +4,7 @@ from io import StringIO
 
 import pytest
 from django.http import HttpResponse
+from django.test import Client
 from django.urls import path
 
 from config.runtime.logs import JsonFormatter
@@ -15,6 +16,10 @@ def fail(request, name):
     except ValueError as error:
         logging.getLogger("tests").exception("Raised %r", error)
         raise
+
+
+def refuse(request, reason=""):
+    return HttpResponse(status=403)
 
 
 def handler500(request):
@@ -53,3 +58,10 @@ def test_a_failure_is_logged_without_the_text_that_caused_it(client, log):
 
 def test_an_odd_request_id_is_replaced(client):
     assert client.get("/greet/x", headers={"x-request-id": "two words"})["X-Request-ID"].isalnum()
+
+
+def test_a_refused_form_is_logged_without_its_path(log, settings):
+    settings.CSRF_FAILURE_VIEW = f"{__name__}.refuse"
+    assert Client(enforce_csrf_checks=True).post("/greet/marker").status_code == 403
+    assert "django.security.csrf" in log.getvalue()
+    assert "marker" not in log.getvalue()

@@ -6,6 +6,7 @@ import time
 from argparse import ArgumentParser
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.conf import settings
@@ -50,7 +51,7 @@ class Command(BaseCommand):
             _set_up(roles, listener)
             if "web" in roles:
                 listener.check_free()  # Again: a first start may have been downloading for minutes.
-            children = [_child(role, listener) for role in roles]
+            children = [_web(listener, stack) if role == "web" else supervisor.Child(role) for role in roles]
             stack.enter_context(supervisor.running(children))
             if "web" in roles:
                 _wait_for_web(children[0], listener)
@@ -78,13 +79,19 @@ def _interrupt_once(*_: object) -> None:
     raise KeyboardInterrupt
 
 
-def _child(role: str, listener: Listener) -> supervisor.Child:
-    if role != "web":
-        return supervisor.Child(role)
-    # On loopback, a fixed list stops DNS rebinding. On a network, only the operator knows the machine's names.
-    hosts = os.environ.get("DAYBOOK_ALLOWED_HOSTS") or (listener.host if listener.is_loopback else "*")
+def _web(listener: Listener, stack: ExitStack) -> supervisor.Child:
+    env = {"DAYBOOK_ALLOWED_HOSTS": allowed_hosts(listener)}
+    if settings.DAYBOOK_METRICS_TOKEN:
+        # A scrape reaches any one of the processes on the port, so they keep their counts together.
+        env["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(TemporaryDirectory(prefix="daybook-metrics-"))
     numbers = (listener.port, settings.DAYBOOK_WEB_PROCESSES, settings.DAYBOOK_WEB_THREADS)
-    return supervisor.Child(role, listener.address, *map(str, numbers), env={"DAYBOOK_ALLOWED_HOSTS": hosts})
+    return supervisor.Child("web", listener.address, *map(str, numbers), env=env)
+
+
+def allowed_hosts(listener: Listener) -> str:
+    """A fixed list stops DNS rebinding. On a network, only the operator knows the machine's names."""
+    names_are_known = listener.is_loopback or settings.DAYBOOK_PUBLIC_URL
+    return os.environ.get("DAYBOOK_ALLOWED_HOSTS") or (listener.host if names_are_known else "*")
 
 
 def _wait_for_web(web: supervisor.Child, listener: Listener) -> None:
