@@ -19,6 +19,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 from psycopg.conninfo import make_conninfo
+from psycopg.pq import Conninfo
 
 from config.runtime import database
 from config.runtime.home import Home
@@ -134,8 +135,9 @@ def _known_migrations() -> set[str]:
 
 def _conninfo() -> str:
     """Without the password, which would show in the list of processes."""
+    libpq_names = {option.keyword.decode() for option in Conninfo.get_defaults()} - {"password"}
     parameters = connection.get_connection_params()
-    return make_conninfo(**{k: str(v) for k, v in parameters.items() if isinstance(v, str | int) and k != "password"})
+    return make_conninfo(**{name: parameters[name] for name in libpq_names & parameters.keys()})
 
 
 def _run(program: str, *arguments: str | Path) -> None:

@@ -64,6 +64,7 @@ def run_worker() -> None:
 
     django.setup()
     _collect_garbage_less()
+    os.nice(10)  # Requests come before background work. Threads started from here on inherit it.
     # Celery warns root about pickled messages, which it is not set to accept.
     warnings.filterwarnings("ignore", category=SecurityWarning)
     # Threads share one copy of the embedding model, and a long job occupies only one of them.

@@ -30,7 +30,8 @@ class Child:
         self._restart_at: float | None = None
 
     def start(self) -> None:
-        self.process = subprocess.Popen(self._command, stdin=subprocess.PIPE, env=self._env, start_new_session=True)
+        # Not a session: Linux shares the processor equally among sessions, however nice their processes are.
+        self.process = subprocess.Popen(self._command, stdin=subprocess.PIPE, env=self._env, process_group=0)
         self._started_at, self._restart_at = time.monotonic(), None
 
     def revive(self) -> None:

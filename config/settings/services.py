@@ -72,7 +72,7 @@ DATABASES = {
         "ENGINE": "config.runtime.postgresql",
         "NAME": _connection.pop("dbname"),
         **{name.upper(): _connection.pop(name, "") for name in ("user", "password", "host", "port")},
-        "OPTIONS": {"connect_timeout": 5, **_connection, "pool": _pool},
+        "OPTIONS": {"connect_timeout": 5, "prepare_threshold": 2, **_connection, "pool": _pool},
     }
 }
 
