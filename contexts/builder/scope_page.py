@@ -58,7 +58,7 @@ def _show(request: HttpRequest, actor: Actor, scope: Scope, error: str = "") -> 
         error=error,
         scope=scope,
         projects=list_projects(actor),
-        may_write=access.writable_spaces(actor).filter(id=scope.space_id).exists(),
+        may_write=access.may_write_in(actor, scope.space_id),
         limits=budgets.limits_of(scope),
         composed=composed,
         rows=rows,

@@ -71,7 +71,7 @@ def edit_set(request: HttpRequest, actor: Actor, context_set_id: UUID) -> HttpRe
         context_set=found,
         notes=[notes[note_id] for note_id in note_ids if note_id in notes],
         picks=pick_notes(actor, request.GET.get("q", ""), without=note_ids),
-        may_write=access.writable(actor, ContextSet).filter(id=found.id).exists(),
+        may_write=access.may_write_in(actor, found.space_id),
     )
 
 

@@ -2,14 +2,13 @@ from dataclasses import dataclass
 
 from django.conf import settings
 from django.db import transaction
-from django.utils.translation import gettext as _
 
 from contexts.curation.models import Budget
 from contexts.curation.scopes import Scope, readable_scope, writable_scope
 from contexts.packing.blocks import check_budget
 from memory.access import Actor, Reference
 from memory.audit import services as audit
-from memory.errors import Invalid
+from memory.limits import check_range
 
 MOST_ITEMS = 10_000
 
@@ -44,5 +43,5 @@ def set_budget(actor: Actor, *, scope: Reference, tokens: int | None = None, ite
 def check_limits(*, tokens: int | None, items: int | None) -> None:
     if tokens is not None:
         check_budget("tokens", tokens)
-    if items is not None and not 1 <= items <= MOST_ITEMS:
-        raise Invalid("items", _("Must be from 1 to %(most)s.") % {"most": f"{MOST_ITEMS:,}"})
+    if items is not None:
+        check_range("items", items, 1, MOST_ITEMS)

@@ -14,7 +14,7 @@ from memory.access import Actor, Reference
 from memory.errors import Invalid
 from memory.limits import check_choice, check_name, check_query
 from memory.llm import gateway
-from memory.search.filters import Filters
+from memory.search.filters import NO_FILTERS, Filters
 
 TASKS, PROFILES = (SEARCH, FILTER), ("memory",)
 CANDIDATES, MAX_CANDIDATES = 48, 1000
@@ -22,7 +22,6 @@ MAX_CHECKS = 8
 _CHECK_NAME_LENGTH, _STATEMENT_LENGTH = 60, 500
 # How far down the leads an answer is looked for, to be judged ahead of its turn.
 _ANSWER_DEPTH = 200
-_NO_FILTERS = Filters()
 
 
 def find_evidence(
@@ -31,7 +30,7 @@ def find_evidence(
     question: str,
     task: str = SEARCH,
     profile: str = PROFILES[0],
-    filters: Filters = _NO_FILTERS,
+    filters: Filters = NO_FILTERS,
     records: Sequence[Record] | None = None,
     checks: Mapping[str, str] | None = None,
     max_candidates: int = CANDIDATES,

@@ -7,10 +7,8 @@ with a line break, so it costs the same wherever it stands, and the whole text i
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from django.utils.translation import gettext as _
-
 from memory import markup
-from memory.errors import Invalid
+from memory.limits import check_range
 from memory.tokens import count_tokens
 
 MOST_TOKENS = 1_000_000
@@ -61,6 +59,4 @@ def join(blocks: Iterable[Block]) -> Block:
 
 
 def check_budget(field: str, tokens: int) -> int:
-    if not 1 <= tokens <= MOST_TOKENS:
-        raise Invalid(field, _("Must be from 1 to %(most)s.") % {"most": f"{MOST_TOKENS:,}"})
-    return tokens
+    return check_range(field, tokens, 1, MOST_TOKENS)

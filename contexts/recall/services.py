@@ -12,12 +12,12 @@ from contexts.receipts.services import issue_receipt
 from memory.access import Actor
 from memory.memories.models import Memory, MemorySource
 from memory.memories.services import mark_recalled
+from memory.search.filters import NO_FILTERS
 from memory.search.services import MAX_LIMIT, RELEVANT, Filters, Hit, search
 from memory.spaces.models import Project
 from memory.spaces.projects import get_project
 
 DEFAULT_TOKENS = 4000
-NO_FILTERS = Filters()
 
 _TOKENS_PER_HIT = 25
 _HITS_WITH_CONTEXT = 10

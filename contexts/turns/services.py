@@ -3,11 +3,9 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.utils.translation import gettext as _
-
 from contexts.packing.blocks import check_budget
 from contexts.packing.prefix import Cited
-from contexts.recall.services import DEFAULT_TOKENS, NO_FILTERS, count_use, find_candidates
+from contexts.recall.services import DEFAULT_TOKENS, count_use, find_candidates
 from contexts.receipts.models import Receipt
 from contexts.receipts.services import issue_receipt
 from contexts.sessions.learned import profile_line_items, signal_items
@@ -15,11 +13,10 @@ from contexts.turns.deadline import gather
 from contexts.turns.sharing import Shares, share
 from memory import access
 from memory.access import Actor
-from memory.errors import Invalid
 from memory.history.services import get_history
-from memory.limits import check_query
+from memory.limits import check_query, check_range
 from memory.rounds.recording import check_address
-from memory.search.filters import Filters
+from memory.search.filters import NO_FILTERS, Filters
 from memory.spaces.projects import get_project
 
 LONGEST_TIMEOUT_MS = 600_000
@@ -59,8 +56,8 @@ def get_context(
         access.readable_space(actor, filters.space)
     source, conversation = check_address(filters.data_source, conversation)
     budget = DEFAULT_TOKENS if max_tokens is None else check_budget("max_tokens", max_tokens)
-    if timeout_ms is not None and not 0 <= timeout_ms <= LONGEST_TIMEOUT_MS:
-        raise Invalid("timeout_ms", _("Must be from 0 to %(most)s.") % {"most": f"{LONGEST_TIMEOUT_MS:,}"})
+    if timeout_ms is not None:
+        check_range("timeout_ms", timeout_ms, 0, LONGEST_TIMEOUT_MS)
     project = get_project(actor, project=filters.project) if filters.project else None
 
     reads: dict[str, Callable[[], Sequence[Any]]] = {}
