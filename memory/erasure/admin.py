@@ -32,7 +32,7 @@ class StreamErasureForm(Form):
 
 @memory_button(90)
 def erase_button(request: HttpRequest, actor: Actor, memory: Memory) -> str:
-    may_write = access.writable(actor, Memory).filter(id=memory.id).exists()
+    may_write = access.may_write_in(actor, memory.space_id)
     return render_to_string("erasure/memory_button.html", {"memory": memory}) if may_write else ""
 
 
@@ -147,20 +147,24 @@ def erase_application(request: HttpRequest, actor: Actor, application_id: str) -
 @page("memory/user/<uuid:user_id>/erase/", "user_erase")
 def erase_user(request: HttpRequest, actor: Actor, user_id: str) -> HttpResponseBase:
     user = access.erasable_user(actor, user_id)
+    warning: StrOrPromise = _(
+        "This erases %(name)s: their account, keys and personal space. What they wrote in shared spaces stays, "
+        "without their name."
+    ) % {"name": user.name}
     parent: Crumb = (_("People"), reverse("admin:memory_user_changelist"))
     if user.application:
         parent = (user.application.name, reverse("admin:application", args=[user.application_id]))
     elif user == actor.user:
+        warning = _(
+            "This erases your account, keys and personal space. What you wrote in shared spaces stays, "
+            "without your name."
+        )
         parent = (_("Your data"), reverse("admin:your_data"))
     response = _confirm(
         request,
         partial(services.count_user, actor, user_id=user_id),
         partial(services.erase_user, actor, user_id=user_id),
-        warning=_(
-            "This erases %(name)s: their account, keys and personal space. What they wrote in shared spaces stays, "
-            "without their name."
-        )
-        % {"name": user.name},
+        warning=warning,
         parent=parent,
         then=lambda: parent[1],
     )

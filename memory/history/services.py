@@ -3,13 +3,12 @@ from dataclasses import dataclass
 
 from django.conf import settings
 from django.db.models import Count, Q
-from django.utils.translation import gettext as _
 
 from memory import access
 from memory.access import Actor
-from memory.errors import Invalid
 from memory.history import blocks
 from memory.history.blocks import Block
+from memory.limits import check_range
 from memory.rounds.models import Thread
 from memory.rounds.recording import check_address
 from memory.rounds.services import with_messages
@@ -38,8 +37,7 @@ def get_history(
     """Of the conversation that `record_round` writes to when given the same `data_source` and `conversation`."""
     access.require_personal_space(actor)
     data_source, conversation = check_address(data_source, conversation)
-    if not 0 <= max_tokens <= MOST_TOKENS:
-        raise Invalid("max_tokens", _("Must be from 0 to %(most)s.") % {"most": f"{MOST_TOKENS:,}"})
+    check_range("max_tokens", max_tokens, 0, MOST_TOKENS)
     own = access.readable(actor, Thread).filter(space_id=actor.user.personal_space_id, stream__imported=False)
     thread = own.filter(stream__data_source=data_source, conversation=conversation).first()
     if thread is None:

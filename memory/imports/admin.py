@@ -86,7 +86,7 @@ def follow_import(request: HttpRequest, actor: Actor, import_id: str) -> HttpRes
         parent=IMPORTS,
         upload=upload,
         format=FORMATS[upload.format].label,
-        may_stop=access.writable(actor, Import).filter(id=upload.id, finished_at=None).exists(),
+        may_stop=not upload.finished_at and access.may_write_in(actor, upload.space_id),
     )
 
 

@@ -1,6 +1,7 @@
 """Which messages of a transcript are the importer's own, and so may shape their profile."""
 
 from collections.abc import Iterable
+from unicodedata import normalize
 
 from django.db.models import F
 from django.utils.translation import gettext as _
@@ -40,4 +41,4 @@ def settle(upload: Import) -> list[Problem]:
 
 def _is_me(upload: Import, speaker: str) -> bool:
     me = upload.me or (upload.user and upload.user.username) or ""
-    return speaker.strip().casefold() == me.casefold()
+    return normalize("NFC", speaker.strip()).casefold() == normalize("NFC", me).casefold()

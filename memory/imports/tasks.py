@@ -87,7 +87,7 @@ def _importer(upload: Import) -> Actor:
         raise Forbidden(gettext("The key that began this import was revoked."))
     if upload.user and upload.user.is_active:
         actor = Actor(upload.user, upload.key, upload.timezone)
-        if access.writable_spaces(actor).filter(id=upload.space_id).exists():
+        if access.may_write_in(actor, upload.space_id):
             return actor
     raise Forbidden(gettext("The person who began this import may no longer write to the space."))
 

@@ -45,7 +45,6 @@ def ask(
     text: str,
     read: Callable[[str], T],
     options: Mapping[str, Any] | None = None,
-    attempts: int | None = None,
     before_attempt: Callable[[int], object] | None = None,
 ) -> T:
     """Sends `instructions` as the system message and `text` as the user's, and returns `read(reply)`.
@@ -60,7 +59,7 @@ def ask(
             before_attempt(len(json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode()))
         return _send(body, tenant_id, purpose, lambda completion: _read_reply(completion, read))
 
-    limit = stop_after_attempt(attempts or settings.DAYBOOK_LLM_ATTEMPTS)
+    limit = stop_after_attempt(settings.DAYBOOK_LLM_ATTEMPTS)
     return Retrying(stop=limit, wait=_pause, retry=retry_if_exception(_is_worth_retrying), reraise=True)(attempt)
 
 
@@ -72,7 +71,6 @@ def ask_for(
     instructions: str,
     text: str,
     check: Callable[[Shape], object] | None = None,
-    attempts: int | None = None,
     before_attempt: Callable[[int], object] | None = None,
 ) -> Shape:
     """As `ask`, for a reply in JSON of a pydantic model's shape. `check` raises ValueError to refuse one."""
@@ -96,7 +94,6 @@ def ask_for(
         text=text,
         read=read,
         options={"response_format": formats.get(settings.DAYBOOK_LLM_JSON_MODE)},
-        attempts=attempts,
         before_attempt=before_attempt,
     )
 

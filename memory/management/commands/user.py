@@ -2,7 +2,7 @@ import sys
 from getpass import getpass
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandParser
+from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from memory.people import bootstrap
 
@@ -22,7 +22,7 @@ class Command(BaseCommand):
             action.add_argument("--password-stdin", action="store_true", help="Read the password without a prompt.")
 
     def handle(self, *, action: str, name: str, password_stdin: bool, **options: Any) -> None:
-        password = sys.stdin.readline().rstrip("\r\n") if password_stdin else getpass()
+        password = sys.stdin.readline().rstrip("\r\n") if password_stdin else _ask_password()
         if action == "password":
             bootstrap.reset_password(name, password=password)
             self.stdout.write(f"Set the password of {name}.")
@@ -30,3 +30,13 @@ class Command(BaseCommand):
         details = {key: options[key] for key in ("tenant", "timezone", "tenant_admin", "superuser")}
         bootstrap.add_user(name, password=password, **details)
         self.stdout.write(f"Added {name} to the tenant {options['tenant']}.")
+
+
+def _ask_password() -> str:
+    try:
+        password, again = getpass(), getpass("Password (again): ")
+    except EOFError:
+        raise CommandError("No password was typed. In a script, use --password-stdin.") from None
+    if password != again:
+        raise CommandError("The two passwords differ.")
+    return password

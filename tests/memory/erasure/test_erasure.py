@@ -193,7 +193,7 @@ def test_each_page_asks_with_counts_before_it_erases(owner, team):
         ("message", Message.objects.filter(thread__stream__data_source="unknown").first(), "Messages"),
         ("stream", Stream.objects.get(data_source="other"), "Messages"),
         ("space", team, "be undone"),
-        ("user", owner.user, "Users"),
+        ("user", owner.user, "your account"),
     ]:
         address = reverse(f"admin:{name}_erase", args=[row.id])
         assert label in client.get(address).text.partition("<main")[2]

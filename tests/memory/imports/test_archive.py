@@ -166,6 +166,7 @@ def test_a_long_exchange_is_split_at_the_limit_of_a_round(owner):
     ("names", "me", "own", "errors"),
     [
         (["Mei", "Ken"], "mei", [True, False], 0),
+        (["Jose\u0301", "Jose"], "José", [True, False], 0),
         (["Mei", "Ken"], "", [False, False], 0),
         (["Mei", "Owner"], "", [False, True], 0),
         (["Mei", "Mei"], "", [True, True], 0),

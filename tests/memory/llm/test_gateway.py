@@ -85,13 +85,14 @@ def test_it_waits_as_long_as_the_endpoint_asks(owner, llm, monkeypatch):
     assert (ask(owner), pauses) == ("Fine.", [4])
 
 
-def test_json_is_asked_for_again_until_it_has_the_shape(owner, llm):
+def test_json_is_asked_for_again_until_it_has_the_shape(owner, llm, settings):
     def check(answer):
         if not answer.words:
             raise ValueError
 
+    settings.DAYBOOK_LLM_ATTEMPTS = 5
     llm.script('{"words": [', {"words": 1}, {"words": []}, {"words": ["\x00"]}, '```json\n{"words": ["tea"]}\n```')
-    assert ask_for(owner, check=check, attempts=5) == Answer(words=["tea"])
+    assert ask_for(owner, check=check) == Answer(words=["tea"])
     assert llm.requests[0].instructions.startswith("List <b>.")
     assert llm.requests[0].body["response_format"]["json_schema"]["schema"] == Answer.model_json_schema()
     assert usage()[:2] == (5, 4)
