@@ -8,9 +8,13 @@ from memory.rounds.models import Stream
 
 
 def lock_imports_and_streams(space_ids: Iterable[Any]) -> None:
-    """An erasure changes both, and an import's batch holds its own row while it waits for a stream."""
-    _lock(Import.objects.filter(space__in=space_ids, finished_at=None))
+    lock_imports(space_ids)
     lock_streams(space_ids)
+
+
+def lock_imports(space_ids: Iterable[Any]) -> None:
+    """Before any stream: an erasure changes both, and an import's batch holds its row while it waits for a stream."""
+    _lock(Import.objects.filter(space__in=space_ids, finished_at=None))
 
 
 def lock_streams(space_ids: Iterable[Any]) -> None:

@@ -14,6 +14,7 @@ from memory.applications import users as managed_users
 from memory.audit import services as audit
 from memory.erasure import memories, messages, notes, owners
 from memory.erasure.counts import Counts, held_in, rehearse
+from memory.erasure.locks import lock_imports
 from memory.errors import Conflict, Forbidden
 from memory.memories.models import Memory
 from memory.notes.models import Note
@@ -46,10 +47,11 @@ def count_memory(actor: Actor, *, memory_id: Reference) -> Counts:
 
 @transaction.atomic
 def erase_message(actor: Actor, *, message_id: Reference) -> Counts:
-    round_id = access.get_writable(actor, Message, message_id).round_id
-    access.require_person(actor)
-    lock_round(actor, round_id)
     message = access.get_writable(actor, Message, message_id)
+    access.require_person(actor)
+    lock_imports([message.space_id])
+    lock_round(actor, message.round_id)
+    message = access.get_writable(actor, Message, message_id)  # It may have changed while the locks were awaited.
     counts = messages.erase_message(actor, message)
     audit.record(actor, "message.erase", message, **counts)
     return counts
@@ -73,6 +75,7 @@ def count_note(actor: Actor, *, note_id: Reference) -> Counts:
 
 @transaction.atomic
 def erase_stream(actor: Actor, *, stream_id: Reference, learned: bool = False) -> Counts:
+    lock_imports([access.get_writable(actor, Stream, stream_id).space_id])
     stream = access.get_writable(actor, Stream, stream_id, lock=True)
     counts = count_stream(actor, stream_id=stream_id, learned=learned)
     messages.bury_stream(stream)

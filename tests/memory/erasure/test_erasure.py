@@ -286,15 +286,22 @@ def test_a_restore_clears_a_stream_whose_only_owner_in_the_backup_was_erased(own
     assert (tables_holding(), User.objects.count()) == ([], 0)
 
 
-def test_an_erasure_waits_for_an_imports_batch_without_taking_the_stream_that_it_needs(transactional_db):
+@pytest.mark.parametrize("kind", ["space", "stream", "message"])
+def test_an_erasure_waits_for_an_imports_batch_without_taking_the_stream_that_it_needs(transactional_db, kind):
     owner = person("owner")
     space = create_space(owner, name="Team", slug="team")
     imported(owner, lines(said("One")), space=space.id)
     upload = start(owner, lines(said("Two")), space=space.id)
+    Import.objects.update(errors=[{"place": "line 1", "message": "One"}])
+    target = {
+        "space": {"space": space.id},
+        "stream": {"stream_id": Stream.objects.get().id},
+        "message": {"message_id": Message.objects.get().id},
+    }
 
     def erase():
         try:
-            services.erase_space(owner, space=space.id)
+            getattr(services, f"erase_{kind}")(owner, **target[kind])
         finally:
             connection.close()
 
@@ -309,4 +316,4 @@ def test_an_erasure_waits_for_an_imports_batch_without_taking_the_stream_that_it
         wait_until(is_waiting)
         Stream.objects.select_for_update(no_key=True, nowait=True).get()
     erasing.result()
-    assert not Import.objects.exists()
+    assert not Message.objects.exists()
