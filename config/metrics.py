@@ -1,12 +1,10 @@
 """Prometheus metrics, at /metrics for whoever holds DAYBOOK_METRICS_TOKEN. They name no tenant, user or content."""
 
 import os
-import time
 from collections.abc import Iterator
 
 from django.conf import settings
-from django.core.exceptions import MiddlewareNotUsed
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.crypto import constant_time_compare
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Histogram, generate_latest
 from prometheus_client.core import GaugeMetricFamily
@@ -15,7 +13,6 @@ from prometheus_client.registry import Collector
 
 from memory.errors import Unauthenticated
 from memory.jobs.backlog import measure
-from memory.pages.middleware import Responder
 from memory.rest.errors import as_domain_error, error_response
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
@@ -41,19 +38,9 @@ _registry.register(_Jobs())
 _registry.register(MultiProcessCollector(None) if "PROMETHEUS_MULTIPROC_DIR" in os.environ else _requests)
 
 
-def time_requests(get_response: Responder) -> Responder:
-    if not settings.DAYBOOK_METRICS_TOKEN:
-        raise MiddlewareNotUsed
-
-    def middleware(request: HttpRequest) -> HttpResponseBase:
-        started = time.perf_counter()
-        response = get_response(request)
-        method = request.method if request.method in METHODS else "other"
-        route = f"/{request.resolver_match.route}" if request.resolver_match else "other"
-        _requests.labels(method, route, response.status_code).observe(time.perf_counter() - started)
-        return response
-
-    return middleware
+def count_request(*, method: str | None, route: str | None, status: int, seconds: float) -> None:
+    if settings.DAYBOOK_METRICS_TOKEN:
+        _requests.labels(method if method in METHODS else "other", route or "other", status).observe(seconds)
 
 
 def metrics(request: HttpRequest) -> HttpResponse:

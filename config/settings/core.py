@@ -5,17 +5,18 @@ import django_stubs_ext
 from django.templatetags.static import static
 from django.utils.functional import lazy
 
-from config.settings.environment import env
+from config.settings import environment as env
 
 django_stubs_ext.monkeypatch()
 
-DAYBOOK_MAX_TEXT_BYTES = env.int("DAYBOOK_MAX_TEXT_BYTES", default=1024 * 1024)
-DAYBOOK_MAX_REQUEST_BYTES = env.int("DAYBOOK_MAX_REQUEST_BYTES", default=10 * 1024 * 1024)
-DAYBOOK_MAX_QUERY_CHARACTERS = env.int("DAYBOOK_MAX_QUERY_CHARACTERS", default=8000)
-DAYBOOK_RATE_LIMIT = env.str("DAYBOOK_RATE_LIMIT", default="6000/min")
-DAYBOOK_LOCKOUT_FAILURES = env.int("DAYBOOK_LOCKOUT_FAILURES", default=5)
-DAYBOOK_LOCKOUT_MINUTES = env.int("DAYBOOK_LOCKOUT_MINUTES", default=15)
-DAYBOOK_METRICS_TOKEN = env.str("DAYBOOK_METRICS_TOKEN", default="")
+DAYBOOK_MAX_TEXT_BYTES = env.whole("DAYBOOK_MAX_TEXT_BYTES", 1024 * 1024, least=1)
+DAYBOOK_MAX_REQUEST_BYTES = env.whole("DAYBOOK_MAX_REQUEST_BYTES", 10 * 1024 * 1024, least=1)
+DAYBOOK_MAX_QUERY_CHARACTERS = env.whole("DAYBOOK_MAX_QUERY_CHARACTERS", 8000, least=1)
+_RATE = r"\d+/(s|sec|second|m|min|minute|h|hour|d|day)"
+DAYBOOK_RATE_LIMIT = env.matching("DAYBOOK_RATE_LIMIT", _RATE, must_be="a rate such as 6000/min") or "6000/min"
+DAYBOOK_LOCKOUT_FAILURES = env.whole("DAYBOOK_LOCKOUT_FAILURES", 5, least=1)
+DAYBOOK_LOCKOUT_MINUTES = env.whole("DAYBOOK_LOCKOUT_MINUTES", 15, least=1)
+DAYBOOK_METRICS_TOKEN = env.text("DAYBOOK_METRICS_TOKEN")
 DATA_UPLOAD_MAX_MEMORY_SIZE = DAYBOOK_MAX_REQUEST_BYTES
 
 INSTALLED_APPS = [
@@ -40,8 +41,7 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
-    "config.runtime.logs.request_log",
-    "config.metrics.time_requests",
+    "config.middleware.observe_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "memory.pages.middleware.content_security_policy",

@@ -1,4 +1,4 @@
-from config.settings.environment import env
+from config.settings import environment as env
 
-DAYBOOK_MAX_MEMORY_CHARACTERS = env.int("DAYBOOK_MAX_MEMORY_CHARACTERS", default=10_000)
-DAYBOOK_REFLECT_QUIET_SECONDS = env.int("DAYBOOK_REFLECT_QUIET_SECONDS", default=300)
+DAYBOOK_MAX_MEMORY_CHARACTERS = env.whole("DAYBOOK_MAX_MEMORY_CHARACTERS", 10_000, least=1)
+DAYBOOK_REFLECT_QUIET_SECONDS = env.whole("DAYBOOK_REFLECT_QUIET_SECONDS", 300)

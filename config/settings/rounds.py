@@ -1,5 +1,5 @@
-from config.settings.environment import env
+from config.settings import environment as env
 
-DAYBOOK_MAX_ROUND_MESSAGES = env.int("DAYBOOK_MAX_ROUND_MESSAGES", default=200)
-DAYBOOK_MASK_SECRETS = env.bool("DAYBOOK_MASK_SECRETS", default=True)
-DAYBOOK_VERBATIM_ROUNDS = env.int("DAYBOOK_VERBATIM_ROUNDS", default=6)
+DAYBOOK_MAX_ROUND_MESSAGES = env.whole("DAYBOOK_MAX_ROUND_MESSAGES", 200, least=1)
+DAYBOOK_MASK_SECRETS = env.flag("DAYBOOK_MASK_SECRETS", default=True)
+DAYBOOK_VERBATIM_ROUNDS = env.whole("DAYBOOK_VERBATIM_ROUNDS", 6)

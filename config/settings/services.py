@@ -1,64 +1,45 @@
 """Where Daybook keeps its data and how it reaches its stores. Importing this starts and contacts nothing."""
 
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import platformdirs
-from django.core.exceptions import ImproperlyConfigured
 from psycopg import ProgrammingError
 from psycopg.conninfo import conninfo_to_dict
 
 from config.runtime.home import Home, default_home
 from config.runtime.stores import DATABASE_NAME, DATABASE_USER
-from config.settings.environment import env
+from config.settings import environment as env
 
 
-def _directory(name: str, default: Path) -> Path:
-    return Path(env.str(name, default="") or default).expanduser().resolve()
-
-
-def _choice(name: str, default: str, *others: str) -> str:
-    value = env.str(name, default="").lower() or default
-    if value not in (default, *others):
-        raise ImproperlyConfigured(f"{name} must be one of {', '.join((default, *others))}.")
-    return str(value)
-
-
-def _count(name: str, default: int) -> int:
-    value = env.str(name, default="") or str(default)
-    if not value.isdecimal() or int(value) < 1:
-        raise ImproperlyConfigured(f"{name} must be a whole number, 1 or more.")
-    return int(value)
-
-
-def _connection_parameters(url: str) -> dict[str, Any]:
+def _connection_parameters(url: str) -> dict[str, Any] | None:
     """Read by libpq, so that any address that psql takes works here."""
     with suppress(ProgrammingError):
         if "dbname" in (parameters := conninfo_to_dict(url)):
             return parameters
-    raise ImproperlyConfigured("DATABASE_URL must name a PostgreSQL database, like postgres://user:password@host/name.")
+    return None
 
 
-DAYBOOK_HOME = _directory("DAYBOOK_HOME", default_home())
-DAYBOOK_CACHE_DIR = _directory("DAYBOOK_CACHE_DIR", platformdirs.user_cache_path("daybook"))
+DAYBOOK_HOME = env.directory("DAYBOOK_HOME", default_home())
+DAYBOOK_CACHE_DIR = env.directory("DAYBOOK_CACHE_DIR", platformdirs.user_cache_path("daybook"))
 _home = Home(DAYBOOK_HOME)
 
-SECRET_KEY = env.str("DAYBOOK_SECRET_KEY", default="") or _home.secret_key()
+SECRET_KEY = env.text("DAYBOOK_SECRET_KEY") or _home.secret_key()
 
-DAYBOOK_WEB_PROCESSES = _count("DAYBOOK_WEB_PROCESSES", 1)
-DAYBOOK_WEB_THREADS = _count("DAYBOOK_WEB_THREADS", 8)
-DAYBOOK_WORKER_THREADS = _count("DAYBOOK_WORKER_THREADS", 4)
+DAYBOOK_WEB_PROCESSES = env.whole("DAYBOOK_WEB_PROCESSES", 1, least=1)
+DAYBOOK_WEB_THREADS = env.whole("DAYBOOK_WEB_THREADS", 8, least=1)
+DAYBOOK_WORKER_THREADS = env.whole("DAYBOOK_WORKER_THREADS", 4, least=1)
 
-_database_url = env.str("DATABASE_URL", default="")
-_broker_url = env.str("CELERY_BROKER_URL", default="")
-if _broker_url and not _broker_url.startswith(("redis://", "rediss://", "redis+socket://")):
-    raise ImproperlyConfigured("CELERY_BROKER_URL must name a Valkey or Redis server, like redis://host:6379/0.")
-DAYBOOK_EMBEDDED_STORES = [name for name, url in (("postgres", _database_url), ("valkey", _broker_url)) if not url]
+_external: dict[str, Any] = env.parsed(
+    "DATABASE_URL", {}, _connection_parameters, must_be="a PostgreSQL database, like postgres://user:password@host/name"
+)
+_A_VALKEY = "a Valkey or Redis server, like redis://host:6379/0"
+_broker_url = env.matching("CELERY_BROKER_URL", r"(rediss?|redis\+socket)://.+", must_be=_A_VALKEY)
+DAYBOOK_EMBEDDED_STORES = [name for name, given in (("postgres", _external), ("valkey", _broker_url)) if not given]
 
 _embedded = {"dbname": DATABASE_NAME, "user": DATABASE_USER, "host": str(_home.postgres_socket_dir), "port": 5432}
-_connection = _connection_parameters(_database_url) if _database_url else _embedded
+_connection = _external or _embedded
 _pool = {
     "min_size": 1,
     "max_size": max(DAYBOOK_WEB_THREADS, DAYBOOK_WORKER_THREADS) + 16,
@@ -86,7 +67,7 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_REDIRECT_STDOUTS = False
 
 # Celery and redis-py spell a socket's URL differently.
-DAYBOOK_VALKEY_URL = env.str("DAYBOOK_VALKEY_URL", default="") or (
+DAYBOOK_VALKEY_URL = env.matching("DAYBOOK_VALKEY_URL", r"(rediss?|unix)://.+", must_be=_A_VALKEY) or (
     CELERY_BROKER_URL.replace("redis+socket://", "unix://").replace("virtual_host=", "db=")
 )
 CACHES = {
@@ -97,15 +78,15 @@ CACHES = {
     }
 }
 
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("DAYBOOK_ALLOWED_HOSTS", default=[])]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.text("DAYBOOK_ALLOWED_HOSTS").replace(",", " ").split()]
 
 # The address that people use, when a proxy stands in front.
-DAYBOOK_PUBLIC_URL = env.str("DAYBOOK_PUBLIC_URL", default="").rstrip("/")
+DAYBOOK_PUBLIC_URL = env.matching(
+    "DAYBOOK_PUBLIC_URL", r"https?://[\w.-]+(:\d+)?/*", must_be="an address with no path, like https://example.com"
+).rstrip("/")
 if DAYBOOK_PUBLIC_URL:
     _public = urlsplit(DAYBOOK_PUBLIC_URL)
-    if _public.scheme not in ("http", "https") or not _public.hostname or _public.path:
-        raise ImproperlyConfigured("DAYBOOK_PUBLIC_URL must be an address with no path, like https://example.com.")
-    ALLOWED_HOSTS.append(_public.hostname)
+    ALLOWED_HOSTS.append(_public.netloc.partition(":")[0])
     CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc.lower()}"]
     if _public.scheme == "https":
         SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
@@ -123,8 +104,8 @@ STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_AUTOREFRESH = False
 
-DAYBOOK_LOG_FORMAT = _choice("DAYBOOK_LOG_FORMAT", "text", "json")
-DAYBOOK_LOG_LEVEL = _choice("DAYBOOK_LOG_LEVEL", "warning", "error", "info", "debug").upper()
+DAYBOOK_LOG_FORMAT = env.choice("DAYBOOK_LOG_FORMAT", "text", "json")
+DAYBOOK_LOG_LEVEL = env.choice("DAYBOOK_LOG_LEVEL", "warning", "error", "info", "debug").upper()
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
