@@ -5,7 +5,7 @@ COPY . /source
 RUN pip install --no-cache-dir --constraint /source/requirements.txt /source && rm -r /source
 
 USER daybook
-ENV DAYBOOK_HOME=/data DAYBOOK_CACHE_DIR=/cache
+ENV DAYBOOK_HOME=/data DAYBOOK_CACHE_DIR=/cache HF_HOME=/cache/huggingface
 VOLUME ["/data", "/cache"]
 EXPOSE 8000
 ENTRYPOINT ["daybook"]

@@ -1,15 +1,17 @@
-# The roles apart, on their own PostgreSQL and Valkey. Put POSTGRES_PASSWORD and DAYBOOK_SECRET_KEY in .env.
+# The roles apart, on their own PostgreSQL and Valkey.
+# Put POSTGRES_PASSWORD, DAYBOOK_SECRET_KEY and any other settings in .env.
 x-daybook: &daybook
   build: .
   init: true
   restart: unless-stopped
+  env_file: .env
   environment:
     DATABASE_URL: postgres://daybook:${POSTGRES_PASSWORD:?}@postgres/daybook
     CELERY_BROKER_URL: redis://valkey:6379/0
     DAYBOOK_SECRET_KEY: ${DAYBOOK_SECRET_KEY:?}
-    DAYBOOK_PUBLIC_URL: ${DAYBOOK_PUBLIC_URL:-}
-    DAYBOOK_LOG_FORMAT: json
-  volumes: [cache:/cache]
+    DAYBOOK_ALLOWED_HOSTS: ${DAYBOOK_ALLOWED_HOSTS:-web}
+    DAYBOOK_LOG_FORMAT: ${DAYBOOK_LOG_FORMAT:-json}
+  volumes: [data:/data, cache:/cache]
   depends_on:
     postgres: {condition: service_healthy}
     valkey: {condition: service_started}
@@ -42,4 +44,5 @@ services:
 
 volumes:
   cache:
+  data:
   postgres:
