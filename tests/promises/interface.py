@@ -1,4 +1,4 @@
-"""What outside programs rely on, as sorted lines. `python -m tests.promises.interface` writes the committed copy."""
+"""The routes and fields that outside programs rely on, as sorted lines."""
 
 from pathlib import Path
 
@@ -77,13 +77,3 @@ def current():
     from drf_spectacular.generators import SchemaGenerator
 
     return describe(SchemaGenerator().get_schema(public=True))
-
-
-if __name__ == "__main__":
-    import os
-
-    import django
-
-    os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
-    django.setup()
-    RELEASED.write_text("\n".join(current()) + "\n")
