@@ -2,7 +2,6 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.conf import settings
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import render
 from django.template.loader import render_to_string
@@ -14,7 +13,7 @@ from memory.keys.models import AgentKey
 from memory.keys.services import create_key, get_key
 from memory.pages.forms import Form, form_page
 from memory.pages.navigation import Link, Section, add_link
-from memory.pages.site import home_panel, page, show
+from memory.pages.site import home_panel, page, public_address, show
 
 TITLE = _("Connect an agent")
 
@@ -39,8 +38,7 @@ class ConnectForm(Form):
 def connect(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         new = create_key(actor, name=data["name"], scope=data["scope"])
-        url = settings.DAYBOOK_PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
-        ways = snippets.ways(url=url, key=new.secret, project=data["project"])
+        ways = snippets.ways(url=public_address(request), key=new.secret, project=data["project"])
         # In the reply itself: a redirect would have to store the secret.
         return show(request, "connect/snippets.html", title=TITLE, key=new.key, secret=new.secret, ways=ways)
 
