@@ -5,6 +5,7 @@ from django.contrib import admin
 from django.db.models import CharField, OuterRef, Q, QuerySet, Subquery, UUIDField
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast, Coalesce
+from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from memory import access
@@ -19,12 +20,24 @@ from memory.spaces.models import Space
 add_link(Link(Section.PEOPLE, _("Audit log"), "history", "admin:memory_auditevent_changelist", order=90))
 
 
+class SubjectFilter(admin.SimpleListFilter):
+    title = _("kind")
+    parameter_name = "subject"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return list(labels.SUBJECTS.items())
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[AuditEvent]) -> QuerySet[AuditEvent]:
+        return queryset.filter(action__startswith=f"{self.value()}.") if self.value() else queryset
+
+
 @admin.register(AuditEvent, site=site)
 class AuditList(ScopedList):
     heading = _("Audit log")
     list_display = ["when", "who", "what", "whom", "where"]
-    search_fields = ["action", "user__username"]
-    search_help_text = _("Search by action or person")
+    list_filter = [SubjectFilter]
+    search_fields = ["user__username", "person_name"]
+    search_help_text = _("Search by person")
     empty_hint = _("What you do, and what happens in the spaces that you own, is listed here.")
 
     def rows(self, actor: Actor) -> QuerySet[AuditEvent]:
@@ -44,6 +57,8 @@ class AuditList(ScopedList):
 
     @admin.display(description=_("who"))
     def who(self, event: AuditEvent) -> str:
+        if event.details.get("via") == "command line":
+            return str(_("The command line"))
         if event.key_id:
             return _("An agent of %(name)s") % {"name": event.user or _("an application")}
         return str(event.user or _("Daybook, or someone since erased"))

@@ -64,7 +64,7 @@ def memory_page(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResp
         ended=memory.supersedes.order_by("-at")[:QUOTES_SHOWN],
         copies=services.all_memories(actor).filter(services.IN_FORCE, shared_from=memory).select_related("space"),
         page=Paginator(services.list_history(actor, memory_id=memory_id), 20).get_page(request.GET.get("page")),
-        may_write=access.writable(actor, Memory).filter(id=memory_id).exists(),
+        may_write=access.may_write_in(actor, memory.space_id),
         buttons=memory_button.render(request, actor, memory),
         panels=memory_panel.render(request, actor, memory),
     )

@@ -1,9 +1,11 @@
 from collections.abc import Iterator
+from datetime import date
 from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils import timezone
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
@@ -46,7 +48,7 @@ class CategoryFilter(admin.SimpleListFilter):
 
 @admin.register(Memory, site=site)
 class MemoryList(ScopedList):
-    list_display = ["statement", "kind", "category", "space", "stage", "weight", "at"]
+    list_display = ["statement", "kind", "category", "space", "stage", "weight", "day"]
     list_filter = [StatusFilter, "kind", "stage", SpaceFilter, CategoryFilter]
     search_fields = ["text", "speaker"]
     actions = ["keep", "trash", "reject", "restore"]
@@ -63,6 +65,10 @@ class MemoryList(ScopedList):
     @admin.display(description=_("importance"), ordering=most_important_first()[1])
     def weight(self, memory: Memory) -> str:
         return f"{memory.importance:.0%}"
+
+    @admin.display(description=_("said"), ordering="at")
+    def day(self, memory: Memory) -> date:
+        return timezone.localdate(memory.at)
 
     @admin.action(description=_("Keep"))
     def keep(self, request: HttpRequest, rows: QuerySet[Memory]) -> None:

@@ -63,7 +63,7 @@ def read(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponseBase:
         warning=front_matter.problem(note.body),
         pinned=tags.ALWAYS_LOAD in note.tags,
         pinnable=note.space.is_personal or any(note.path.startswith(f"{folder}/") for folder in project_folders),
-        may_write=_may_write(actor, note),
+        may_write=access.may_write_in(actor, note.space_id),
     )
 
 
@@ -123,7 +123,7 @@ def history(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponseBa
         note=note,
         page=shown,
         entries=entries,
-        may_write=_may_write(actor, note),
+        may_write=access.may_write_in(actor, note.space_id),
     )
 
 
@@ -153,7 +153,3 @@ def act(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponseBase:
 
 def _address(note_id: UUID) -> str:
     return reverse("admin:note", args=[note_id])
-
-
-def _may_write(actor: Actor, note: Note) -> bool:
-    return access.writable_spaces(actor).filter(id=note.space_id).exists()

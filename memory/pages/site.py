@@ -7,13 +7,15 @@ from typing import Any
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.admin import AdminSite
+from django.contrib.auth.views import LogoutView
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.utils import timezone
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
+from unfold.forms import AuthenticationForm
 from unfold.sites import UnfoldAdminSite
 
 from memory.access import Actor
@@ -52,7 +54,13 @@ def actor_of(request: HttpRequest) -> Actor:
     return known
 
 
+class LoginForm(AuthenticationForm):
+    error_messages = {**AuthenticationForm.error_messages, "invalid_login": _("Wrong username or password.")}
+
+
 class DaybookSite(UnfoldAdminSite):
+    login_form = LoginForm
+
     def admin_view(self, view: Page, cacheable: bool = False) -> Page:
         @wraps(view)
         def in_users_zone(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
@@ -78,6 +86,9 @@ class DaybookSite(UnfoldAdminSite):
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> Any:
         return super().login(request, {"has_sso": bool(settings.DAYBOOK_OIDC_ISSUER)})
+
+    def logout(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        return LogoutView.as_view(next_page="admin:login")(request)
 
     def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> HttpResponse:
         return redirect("admin:index")

@@ -14,5 +14,4 @@ TEXTS = (
     gettext_noop("Select record"),
     gettext_noop("Type to search"),
     gettext_noop("Welcome back to"),
-    gettext_noop("You have been successfully logged out from the administration"),
 )

@@ -8,6 +8,7 @@ from django.urls import reverse, reverse_lazy
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from memory import access
 from memory.access import Actor
@@ -53,7 +54,7 @@ class PeopleList(ScopedList):
     def state(self, user: User) -> str:
         if user.erase_at:
             return _("To be erased on %(day)s") % {"day": date_format(timezone.localdate(user.erase_at))}
-        return str(_("Active") if user.is_active else _("Deactivated"))
+        return str(pgettext_lazy("account", "Active") if user.is_active else _("Deactivated"))
 
 
 @admin.register(Tenant, site=site)

@@ -1,5 +1,6 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 from django_stubs_ext import StrOrPromise
 
 from memory.pages.forms import Form, time_zone_field
@@ -44,7 +45,9 @@ class NewPersonForm(NewAccountForm, RightsForm):
 
 class PersonForm(RightsForm):
     is_active = forms.BooleanField(
-        label=_("Active"), required=False, help_text=_("Turn this off to stop their logins and keys at once.")
+        label=pgettext_lazy("account", "Active"),
+        required=False,
+        help_text=_("Turn this off to stop their logins and keys at once."),
     )
     password = new_password_field(_("New password"), required=False, help_text=_("Leave it empty to keep the old one."))
 

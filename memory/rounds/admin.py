@@ -112,7 +112,7 @@ def stream(request: HttpRequest, actor: Actor, stream_id: UUID) -> HttpResponseB
         title=str(found),
         parent=STREAMS,
         stream=found,
-        may_write=access.writable(actor, Stream).filter(id=found.id).exists(),
+        may_write=access.may_write_in(actor, found.space_id),
         **paged(request, browsing.list_conversations(actor, stream=found.id), size=20),
     )
 
@@ -141,7 +141,7 @@ def conversation(request: HttpRequest, actor: Actor, thread_id: UUID) -> HttpRes
         parent=CONVERSATIONS,
         thread=thread,
         has_actions=True,
-        may_write=access.writable(actor, Thread).filter(id=thread.id).exists(),
+        may_write=access.may_write_in(actor, thread.space_id),
         **paged(request, browsing.list_messages(actor, thread_id=thread.id), size=MESSAGES_PER_PAGE),
     )
 

@@ -141,7 +141,7 @@ def project_page(request: HttpRequest, actor: Actor, project_id: str) -> HttpRes
         parent=PROJECTS,
         initial=vars(project),
         project=project,
-        may_write=access.writable(actor, Project).filter(id=project.id).exists(),
+        may_write=access.may_write_in(actor, project.space_id),
     )
 
 

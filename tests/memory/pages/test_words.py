@@ -24,3 +24,12 @@ def test_a_search_hit_shows_a_notes_words_without_its_markdown(owner):
     create_note(owner, title="List", body=body)
     page = pages(owner).get("/admin/find/?q=more").text
     assert "Prices\nTea · Price\nGreen · 4\n• a &lt;script&gt; &amp; <mark>more</mark>" in page
+
+
+def test_the_audit_log_has_its_links_name_and_narrows_by_kind_and_person(tenant_admin, owner):
+    create_note(tenant_admin, title="Plan", body="Text.")
+    browser, address = pages(tenant_admin), "/admin/memory/auditevent/"
+    page = browser.get(address, {"subject": "note"}).text
+    assert "Audit log" in re.search(r"<h1.*?</h1>", page, re.DOTALL)[0]
+    assert ("Note: created" in page, "User: created" in page) == (True, False)
+    assert [event.person_name for event in browser.get(address, {"q": "owner"}).context["cl"].result_list] == ["owner"]

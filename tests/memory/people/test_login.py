@@ -67,3 +67,10 @@ def test_a_new_password_ends_old_tokens(owner):
     assert client.post("/me/password", change).status_code == 204
     assert client.get("/me").status_code == 401
     assert log_in(password="a quite new phrase").status_code == 200
+
+
+def test_the_login_page_refuses_plainly_and_is_where_logging_out_leads(owner):
+    assert "Wrong username or password." in Client().post("/admin/login/", {"username": "owner", "password": "x"}).text
+    browser = pages(owner)
+    assert browser.post("/admin/logout/").url == "/admin/login/"
+    assert browser.get("/admin/").status_code == 302
