@@ -86,7 +86,7 @@ def different_results(client: Client, queries: Iterable[str], *, original: str, 
 
 
 def leaks(log: str, *, secrets: Iterable[str]) -> list[str]:
-    if '"route": "/api/v1/search"' not in log or "Task daybook.work" not in log:
+    if '"route": "/api/v1/search"' not in log or "Task daybook.serve" not in log:
         return ["log: it lacks requests or jobs, so its silence proves nothing"]
     content = [*MARKER.findall(log), *(tea for tea in TEAS if tea in log)]
     return [*(f"log: it holds {word!r}" for word in content), *("log: it holds a secret" for s in secrets if s in log)]

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from uuid import UUID
 
 from django.db import InterfaceError, OperationalError, transaction
 from django.utils.translation import gettext, gettext_lazy
@@ -27,6 +28,10 @@ WORK_PER_SEEK = 3
 
 def unfinished(forced: bool) -> list[object]:
     return list(Import.objects.filter(finished_at=None).order_by("created_at").values_list("id", flat=True))
+
+
+def tenant_of(unit: str) -> UUID | None:
+    return Import.objects.filter(id=unit).values_list("space__tenant_id", flat=True).first()
 
 
 def work(run: Run) -> bool:
@@ -126,4 +131,4 @@ def _locked(upload: Import) -> Iterator[Import]:
         yield access.get(Import.objects.select_for_update(no_key=True).filter(finished_at=None), upload.id)
 
 
-register(Job(progress.JOB, gettext_lazy("Import files"), work, unfinished))
+register(Job(progress.JOB, gettext_lazy("Import files"), work, unfinished, tenant_of=tenant_of))

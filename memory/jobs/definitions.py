@@ -1,8 +1,11 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from uuid import UUID
 
 from django_stubs_ext import StrOrPromise
+
+from memory.spaces.models import Space
 
 
 @dataclass(frozen=True)
@@ -18,13 +21,18 @@ def whole_installation(forced: bool) -> list[str]:
     return [""]
 
 
+def tenant_of_space(unit: str) -> UUID | None:
+    return Space.objects.filter(id=unit).values_list("tenant_id", flat=True).first()
+
+
 @dataclass(frozen=True)
 class Job:
     """`due(forced)` reads from the database which units are owed work.
 
     `work` does a few seconds of it and returns whether more is left, so that a large unit takes turns with the rest. It
     must be harmless to kill or repeat. With a `schedule` (five cron fields) the job runs then; without, it runs when
-    woken, and a sweep catches any wake-up that was lost.
+    woken, and a sweep catches any wake-up that was lost. Tenants take turns, and `tenant_of` tells whose a unit is.
+    Those of no tenant count as one more.
     """
 
     name: str
@@ -32,6 +40,7 @@ class Job:
     work: Callable[[Run], bool]
     due: Callable[[bool], Iterable[object]] = whole_installation
     schedule: str = ""
+    tenant_of: Callable[[str], UUID | None] = tenant_of_space
 
 
 jobs: dict[str, Job] = {}

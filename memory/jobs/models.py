@@ -6,6 +6,7 @@ from memory.rows import Row
 
 class JobRun(Row):
     class Status(models.TextChoices):
+        QUEUED = "queued", _("Queued")
         RUNNING = "running", _("Running")
         DONE = "done", _("Done")
         FAILED = "failed", _("Failed")

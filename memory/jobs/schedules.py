@@ -1,15 +1,18 @@
 import json
 from collections.abc import Iterator
+from datetime import timedelta
 
 from celery.schedules import ParseException, crontab
 from django.conf import settings
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django_celery_beat.models import CrontabSchedule, IntervalSchedule, PeriodicTask
 
 from memory.errors import Invalid
 from memory.jobs.definitions import Job, jobs
 from memory.jobs.lease import lease
+from memory.jobs.models import JobRun
 
 SWEEP_SECONDS = 10
 CRON_FIELDS = ("minute", "hour", "day_of_month", "month_of_year", "day_of_week")
@@ -32,6 +35,18 @@ def install_schedules() -> None:
                     args=json.dumps([job.name]),
                     crontab=cron_schedule(job.schedule, settings.TIME_ZONE),
                 )
+
+
+def missed() -> Iterator[Job]:
+    """Jobs that beat sent within the last day, and whose message no worker got."""
+    now = timezone.now()
+    recent = PeriodicTask.objects.filter(last_run_at__range=(now - timedelta(days=1), now - timedelta(minutes=1)))
+    sent = dict(recent.filter(enabled=True).values_list("name", "last_run_at"))
+    for job in scheduled_jobs():
+        if (at := sent.get(schedule_name(job))) and not JobRun.objects.filter(
+            job=job.name, created_at__gte=at
+        ).exists():
+            yield job
 
 
 def scheduled_jobs() -> Iterator[Job]:

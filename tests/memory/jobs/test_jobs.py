@@ -50,20 +50,6 @@ def test_turns_that_go_well_share_a_record_for_a_while(steps):
     assert [run.counts["turns"] for run in JobRun.objects.order_by("created_at")] == [3, 1, 1, 1]
 
 
-def test_a_first_wake_up_is_prompt_and_those_that_follow_are_gathered(
-    steps, monkeypatch, django_capture_on_commit_callbacks
-):
-    delays = []
-    monkeypatch.setattr(runner.work, "apply_async", lambda _arguments, countdown, retry: delays.append(countdown))
-    steps += [False, False]
-    for _ in range(2):
-        with django_capture_on_commit_callbacks(execute=True):
-            runner.wake("scripted")
-            runner.wake("scripted")
-        runner.work("scripted", "")
-    assert delays == [0, runner.GATHER_SECONDS]
-
-
 def test_a_failure_is_counted_and_retried_after_a_pause(steps):
     steps += [Unavailable("The model is down."), False]
     runner.work("scripted", "")

@@ -1,0 +1,84 @@
+"""The `JobRun` rows of turns. For a scheduled job they are also the record of what is still owed."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.utils import timezone
+
+from memory.errors import DaybookError
+from memory.jobs.definitions import Job, Run
+from memory.jobs.models import JobRun
+
+Status = JobRun.Status
+
+LONGEST_BACKOFF = timedelta(minutes=5)
+# Nearly every write wakes a job, so turns that go well within this time share one record.
+RECORD_SPAN = timedelta(minutes=10)
+
+
+def owed() -> Iterable[tuple[str, str]]:
+    """The jobs and units of runs that are queued, failed or were killed."""
+    return JobRun.objects.filter(retry=True).values_list("job", "unit").distinct()
+
+
+def queue(job: Job, units: Iterable[str]) -> None:
+    """With no units, the record says that the job ran and had nothing to do."""
+    already = set(JobRun.objects.filter(job=job.name, retry=True).values_list("unit", flat=True))
+    queued = [JobRun(job=job.name, unit=unit, status=Status.QUEUED) for unit in units if unit not in already]
+    idle = JobRun(job=job.name, unit="*", status=Status.DONE, retry=False, finished_at=timezone.now())
+    JobRun.objects.bulk_create(queued or [idle])
+
+
+def latest(job: Job, unit: str) -> JobRun | None:
+    """One that is still owed comes before any other."""
+    return JobRun.objects.filter(job=job.name, unit=unit).order_by("-retry", "-created_at").first()
+
+
+def is_backing_off(previous: JobRun | None) -> bool:
+    if previous is None or previous.status != Status.FAILED or previous.finished_at is None:
+        return False
+    pause = min(timedelta(seconds=2 ** min(previous.attempt, 20)), LONGEST_BACKOFF)
+    return timezone.now() < previous.finished_at + pause
+
+
+def take_turn(job: Job, run: Run, previous: JobRun | None) -> bool:
+    """The caller holds the unit's lease. Returns whether more is left."""
+    with _recording(_open(job, run, previous), run) as record:
+        more = job.work(run)
+        record.retry = more and bool(job.schedule)
+        record.status = Status.QUEUED if record.retry else Status.DONE
+    return more
+
+
+@contextmanager
+def _recording(record: JobRun, run: Run) -> Iterator[JobRun]:
+    try:
+        yield record
+    except Exception as error:
+        # Other errors may quote users' text, which a superuser may not read.
+        record.error = error.message[:500] if isinstance(error, DaybookError) else type(error).__name__
+        record.status, record.retry = Status.FAILED, True
+        raise
+    finally:
+        record.counts |= {name: record.counts.get(name, 0) + count for name, count in run.counts.items()}
+        record.finished_at = None if record.status == Status.QUEUED else timezone.now()
+        record.save(update_fields=["status", "retry", "error", "counts", "finished_at"])
+
+
+def _open(job: Job, run: Run, previous: JobRun | None) -> JobRun:
+    attempt = 1
+    if previous and previous.status == Status.QUEUED:
+        previous.status = Status.RUNNING
+        previous.save(update_fields=["status"])
+        return previous
+    if previous and previous.retry:
+        attempt = previous.attempt + 1
+        # We hold the lease, so a run still marked as running was killed.
+        previous.error = previous.error or "Interrupted."
+        previous.status, previous.retry = Status.FAILED, False
+        previous.save()
+    elif previous and previous.attempt == 1 and not job.schedule and timezone.now() < previous.created_at + RECORD_SPAN:
+        # It stays done meanwhile. If this turn is killed, the sweep finds the work still owed.
+        return previous
+    return JobRun.objects.create(job=job.name, unit=run.unit, attempt=attempt)
