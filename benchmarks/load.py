@@ -20,6 +20,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import httpx
+
 from benchmarks import load_checks as checks
 from benchmarks.load_cluster import Cluster, cluster
 from benchmarks.load_traffic import MIX, Client, make_clients, traffic
@@ -122,7 +124,10 @@ def fairness(trial: Trial) -> list[str]:
             json.dumps({"conversation": f"old-{number // 40}", "content": f"{client.question()} ({number})"})
             for number in range(IMPORTED_MESSAGES)
         )
-        reply = client.http.post(f"{urls[0]}/api/v1/imports", files={"file": ("old.jsonl", "\n".join(lines).encode())})
+        files = {"file": ("old.jsonl", "\n".join(lines).encode())}
+        reply = httpx.post(
+            f"{urls[0]}/api/v1/imports", files=files, headers=client.headers, timeout=60, trust_env=False
+        )
         imports.append(f"/imports/{reply.raise_for_status().json()['id']}")
     found, waits, deadline = [], [], time.monotonic() + trial.seconds
     for client in itertools.takewhile(lambda _: time.monotonic() < deadline, itertools.cycle(others)):

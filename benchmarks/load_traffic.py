@@ -3,6 +3,7 @@
 Each write holds a marker: a made-up word that names its tenant, and that nothing else holds.
 """
 
+import json
 import random
 import re
 import threading
@@ -12,10 +13,10 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from http import HTTPStatus
+from http.client import HTTPConnection, HTTPException
 from typing import Any
 from uuid import uuid4
-
-import httpx
 
 MIX = {"round": 30, "note": 8, "append": 4, "memory": 8, "search": 50}
 REPEATED_SHARE = 0.02
@@ -76,7 +77,9 @@ class Client:
 
     def __post_init__(self) -> None:
         self.random = random.Random(self.seed)
-        self.http = httpx.Client(headers={"Authorization": f"Bearer {self.key}"}, timeout=60, trust_env=False)
+        self.headers = {"Authorization": f"Bearer {self.key}"}
+        # The clients share the processor with the servers, and httpx would take several times as much of it.
+        self.connections: dict[str, HTTPConnection] = {}
         self.spaces = {self.team}
 
     def introduce(self, url: str) -> None:
@@ -102,22 +105,31 @@ class Client:
 
     def send(self, urls: Sequence[str], method: str, path: str, body: Any = None, *, once: str = "") -> Any:
         """Tries any of the servers until one answers. Only a broken connection or a 503 may be tried again."""
-        deadline, headers = time.monotonic() + PATIENCE_SECONDS, {"Idempotency-Key": once} if once else {}
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        headers = self.headers | {"Content-Type": "application/json"} | ({"Idempotency-Key": once} if once else {})
         while time.monotonic() < deadline:
+            connection = self._connection(random.choice(urls))
             try:
-                reply = self.http.request(method, f"{random.choice(urls)}/api/v1{path}", json=body, headers=headers)
-            except httpx.TimeoutException:
-                raise Refused(f"hung: {method} {path}") from None
-            except httpx.TransportError:
+                connection.request(method, f"/api/v1{path}", body and json.dumps(body).encode(), headers)
+                reply = connection.getresponse()
+                content = reply.read()
+            except (OSError, HTTPException) as error:
+                connection.close()
+                if isinstance(error, TimeoutError):
+                    raise Refused(f"hung: {method} {path}") from None
                 self.outcomes["no connection"] += 1
             else:
-                self.outcomes[str(reply.status_code)] += 1
-                if reply.is_success:
-                    return reply.json()
-                if reply.status_code != httpx.codes.SERVICE_UNAVAILABLE:
-                    raise Refused(f"status {reply.status_code}: {method} {path} {reply.text[:200]}")
+                self.outcomes[str(reply.status)] += 1
+                if reply.status < HTTPStatus.MULTIPLE_CHOICES:
+                    return json.loads(content)
+                if reply.status != HTTPStatus.SERVICE_UNAVAILABLE:
+                    raise Refused(f"status {reply.status}: {method} {path} {content[:200]!r}")
             time.sleep(0.25)
         raise Refused(f"never answered: {method} {path}")
+
+    def hang_up(self) -> None:
+        for connection in self.connections.values():
+            connection.close()
 
     def write(self, urls: Sequence[str], kind: str) -> Write:
         write = Write(kind, f"zq{_LETTERS[self.tenant.number]}{''.join(self.random.choices(_LETTERS, k=11))}")
@@ -148,6 +160,11 @@ class Client:
 
     def question(self) -> str:
         return self._fill(self.random.choice(_QUESTIONS))
+
+    def _connection(self, url: str) -> HTTPConnection:
+        if url not in self.connections:
+            self.connections[url] = HTTPConnection(url.removeprefix("http://"), timeout=60)
+        return self.connections[url]
 
     def _look(self, urls: Sequence[str]) -> None:
         """Half the searches are for the latest write, which either server must find at once."""
@@ -201,6 +218,7 @@ def traffic(clients: Sequence[Client], urls: Sequence[str]) -> Iterator[None]:
     """The clients run for the length of the block, and finish the request that they are on."""
     for client in clients:
         client.stopping.clear()
+        client.hang_up()  # The server closes idle connections, which would count as an outage.
     with ThreadPoolExecutor(len(clients)) as pool:
         running = [pool.submit(client.run, urls) for client in clients]
         try:

@@ -28,7 +28,7 @@ def clients(urls):
     made = make_clients(json.loads(enrol(tenants=2, users=1)), urls[0])
     yield made
     for client in made:
-        client.http.close()
+        client.hang_up()
 
 
 def test_lost_doubled_unfindable_and_crossed_writes_are_noticed(clients, urls):
@@ -79,5 +79,5 @@ def test_results_that_differ_are_noticed(clients, urls, monkeypatch):
 
 @pytest.mark.parametrize(("line", "count"), [("", 0), ("zqbcdfghjklmnp", 1), ("some oolong", 1), ("dbk_1", 1)])
 def test_a_log_that_holds_content_or_a_secret_is_noticed(line, count):
-    assert len(checks.leaks(f'{{"route": "/api/v1/search"}}\nTask daybook.work\n{line}', secrets=["dbk_1"])) == count
+    assert len(checks.leaks(f'{{"route": "/api/v1/search"}}\nTask daybook.serve\n{line}', secrets=["dbk_1"])) == count
     assert checks.leaks(line, secrets=[])
