@@ -9,10 +9,11 @@ from django.db import connection
 from django.utils import timezone
 from pgvector import HalfVector
 
+from memory import sql
 from memory.notes.models import Note
 from memory.people.bootstrap import act_as
 from memory.rounds.models import Message, Round, Stream, Thread
-from memory.search import sql, text
+from memory.search import text
 from memory.search.entries import PIECE_BITS, speaker_facets
 from memory.search.filters import Filters
 from memory.search.models import Passage

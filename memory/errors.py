@@ -56,6 +56,10 @@ class TooLarge(DaybookError):
     status = 413
     code = "too_large"
 
+    @classmethod
+    def of(cls, field: str, reason: StrOrPromise) -> "TooLarge":
+        return cls(f"{field}: {reason}", details={field: [str(reason)]})
+
 
 class RateLimited(DaybookError):
     status = 429

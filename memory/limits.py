@@ -35,7 +35,7 @@ def check_text(field: str, text: str) -> str:
     limit = settings.DAYBOOK_MAX_TEXT_BYTES
     if len(check_storable(field, text).encode()) > limit:
         reason = _("Larger than the limit of %(limit)s bytes.") % {"limit": f"{limit:,}"}
-        raise TooLarge(f"{field}: {reason}", details={field: [reason]})
+        raise TooLarge.of(field, reason)
     return text
 
 
@@ -43,7 +43,7 @@ def check_query(field: str, query: str) -> str:
     limit = settings.DAYBOOK_MAX_QUERY_CHARACTERS
     if len(check_storable(field, query)) > limit:
         reason = _("Longer than the limit of %(limit)s characters.") % {"limit": f"{limit:,}"}
-        raise TooLarge(f"{field}: {reason}", details={field: [reason]})
+        raise TooLarge.of(field, reason)
     if not query.strip():
         raise Invalid(field, _("May not be blank."))
     return query

@@ -4,7 +4,7 @@ import time
 from functools import cache
 
 from django.conf import settings
-from limits import parse
+from limits import RateLimitItem, parse
 from limits.errors import StorageError
 from limits.storage import storage_from_string
 from limits.strategies import FixedWindowRateLimiter
@@ -18,9 +18,7 @@ PERIODS = {"s": "second", "m": "minute", "h": "hour", "d": "day"}
 
 def count(who: str, rate: str) -> None:
     """Counts one request against a rate such as "6000/min"."""
-    amount, _slash, period = rate.partition("/")
-    limit = parse(f"{amount}/{PERIODS[period.strip()[0]]}")
-    limiter = _limiter(settings.DAYBOOK_VALKEY_URL)
+    limit, limiter = _limit(rate), _limiter(settings.DAYBOOK_VALKEY_URL)
     try:
         if limiter.hit(limit, who):
             return
@@ -29,6 +27,12 @@ def count(who: str, rate: str) -> None:
         logger.warning("Valkey is down, so requests go uncounted.")
         return
     raise RateLimited(f"Over the limit of {rate}.", retry_after=max(1, math.ceil(wait)))
+
+
+@cache
+def _limit(rate: str) -> RateLimitItem:
+    amount, _slash, period = rate.partition("/")
+    return parse(f"{amount}/{PERIODS[period.strip()[0]]}")
 
 
 @cache

@@ -56,7 +56,7 @@ def check(records: Sequence[Record], filters: Filters) -> None:
 def check_count(count: int) -> None:
     if count > MAX_RECORDS:
         reason = _("More than the limit of %(limit)s records.") % {"limit": f"{MAX_RECORDS:,}"}
-        raise TooLarge(f"records: {reason}", details={"records": [reason]})
+        raise TooLarge.of("records", reason)
 
 
 def gather(records: Sequence[Record], subject: str, filters: Filters) -> list[Candidate]:

@@ -7,10 +7,11 @@ from uuid import UUID
 from psycopg.types.json import Jsonb
 
 from contexts.recall.excerpts import LINK, NEARBY, Excerpt
+from memory import sql
 from memory.access import Actor
 from memory.notes.links import neighbours
 from memory.notes.models import Note
-from memory.search import sql, standing
+from memory.search import standing
 from memory.search.filters import Filters
 from memory.spaces.models import Project
 

@@ -76,7 +76,7 @@ def open_parts(file: IO[bytes], name: str) -> list[Part]:
 
 def check_size(size: int) -> None:
     if size > (limit := settings.DAYBOOK_MAX_IMPORT_BYTES):
-        raise _too_large(_("It holds more than the limit of %(limit)s.") % {"limit": filesizeformat(limit)})
+        raise TooLarge.of("file", _("It holds more than the limit of %(limit)s.") % {"limit": filesizeformat(limit)})
 
 
 def damaged() -> Invalid:
@@ -91,7 +91,7 @@ def _check_members(members: Sequence[zipfile.ZipInfo], size: int) -> None:
     sizes = [(unpacked, size), *((info.file_size, info.compress_size) for info in members)]
     if any(whole > max(HARMLESS_BYTES, packed * ratio) for whole, packed in sizes):
         reason = _("It unpacks to over %(ratio)s times its size, like a zip bomb. If you trust it, unzip it first.")
-        raise _too_large(reason % {"ratio": ratio})
+        raise TooLarge.of("file", reason % {"ratio": ratio})
     if any(info.flag_bits & _ENCRYPTED for info in members):
         raise Invalid("file", _("The zip has a password. Zip it again without one."))
     # `zipfile` unpacks the other methods with no bound on memory.
@@ -129,10 +129,6 @@ def _rewind(file: IO[bytes]) -> IO[bytes]:
     return file
 
 
-def _too_large(reason: str) -> TooLarge:
-    return TooLarge(f"file: {reason}", details={"file": [reason]})
-
-
 class _ShortReads:
     """`zipfile` reads the whole directory in one call, which is the only moment to refuse an endless one."""
 
@@ -144,5 +140,5 @@ class _ShortReads:
 
     def read(self, size: int = -1) -> bytes:
         if size > LONGEST_ZIP_DIRECTORY:
-            raise _too_large(_("The zip holds too many files. Split it into several."))
+            raise TooLarge.of("file", _("The zip holds too many files. Split it into several."))
         return self.file.read(size)

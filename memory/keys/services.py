@@ -10,16 +10,25 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from memory import access
+from memory import access, sql
 from memory.access import Actor, Reference
+from memory.applications.models import Application
 from memory.audit import services as audit
 from memory.errors import Invalid, Unauthenticated
 from memory.keys.models import AgentKey
 from memory.limits import check_choice, check_name
+from memory.people.models import User
 
 KEY_PREFIX = "dbk_"
 # A write on every request would make reads wait for the disk.
 LAST_USED_PRECISION = timedelta(minutes=1)
+
+_KEY_AND_HOLDER = f"""
+    SELECT {sql.columns(AgentKey)}, {sql.columns(User)}, {sql.columns(Application)} FROM memory_agentkey
+    LEFT JOIN memory_user ON memory_user.id = memory_agentkey.user_id
+    LEFT JOIN memory_application ON memory_application.id = memory_agentkey.application_id
+    WHERE digest = %(digest)s
+"""
 
 
 @dataclass(frozen=True)
@@ -78,10 +87,7 @@ def revoke_key(actor: Actor, *, key_id: Reference) -> None:
 
 
 def use_key(secret: str) -> AgentKey:
-    try:
-        key = AgentKey.objects.select_related("user", "application").get(digest=hash_secret(secret))
-    except AgentKey.DoesNotExist:
-        key = None
+    key = _find(hash_secret(secret))
     if key is None or not key.is_live or (key.user and not key.user.is_active):
         raise Unauthenticated("The key is wrong, revoked or expired.")
     note_use(key)
@@ -92,6 +98,14 @@ def note_use(key: AgentKey) -> None:
     now = timezone.now()
     if key.last_used_at is None or now - key.last_used_at > LAST_USED_PRECISION:
         AgentKey.objects.filter(id=key.id).update(last_used_at=now)
+
+
+def _find(digest: str) -> AgentKey | None:
+    for row in map(iter, sql.fetch(_KEY_AND_HOLDER, {"digest": digest})):
+        if key := sql.next_instance(AgentKey, row):
+            key.user, key.application = sql.next_instance(User, row), sql.next_instance(Application, row)
+        return key
+    return None
 
 
 def _space_ids(actor: Actor, spaces: Sequence[Reference] | None) -> list[UUID] | None:

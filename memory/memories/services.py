@@ -187,7 +187,7 @@ def apply_edit(ledger: Ledger, memory: Memory, changes: dict[str, Any], *, reaso
 def _check_statement(text: str) -> str:
     if len(check_storable("text", text)) > (limit := settings.DAYBOOK_MAX_MEMORY_CHARACTERS):
         reason = _("Longer than the limit of %(limit)s characters. Write a note instead.") % {"limit": f"{limit:,}"}
-        raise TooLarge(f"text: {reason}", details={"text": [reason]})
+        raise TooLarge.of("text", reason)
     if not text.strip():
         raise Invalid("text", _("May not be blank."))
     return mask_secrets(text.strip())

@@ -1,11 +1,11 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import UTC
-from functools import cached_property
+from functools import cache
 from typing import Any, Literal
 
 from django.utils import timezone
-from rest_framework.serializers import Serializer
+from rest_framework.serializers import Serializer, ValidationError
 
 from memory.access import Actor
 from memory.errors import Invalid
@@ -54,12 +54,7 @@ class Operation:
         return {"results": [*map(self._shaped, rows[:limit])], "next": offset + limit if rows[limit:] else None}
 
     def _shaped(self, result: Any) -> Any:
-        return self._shape.to_representation(result) if self._shape else result
-
-    @cached_property
-    def _shape(self) -> Serializer[Any] | None:
-        """Kept, since making a serializer's fields takes longer than using them."""
-        return self.reply() if self.reply else None
+        return _kept(self.reply).to_representation(result) if self.reply else result
 
 
 def _checked(shape: type[Input], data: Any) -> dict[str, Any]:
@@ -67,14 +62,20 @@ def _checked(shape: type[Input], data: Any) -> dict[str, Any]:
         return {}
     if not isinstance(data, Mapping):
         raise Invalid("body", "Must be a JSON object.")
-    serializer = shape(data=data)
-    if not serializer.is_valid():
-        problems = dict(_flattened(serializer.errors, ""))
+    try:
+        return dict(_kept(shape).run_validation(data))
+    except ValidationError as refusal:
+        problems = dict(_flattened(refusal.detail, ""))
         field, reasons = next(iter(problems.items()))
         error = Invalid(field, " ".join(reasons))
         error.details = problems
-        raise error
-    return dict(serializer.validated_data)
+        raise error from None
+
+
+@cache
+def _kept(shape: type[Serializer[Any]]) -> Serializer[Any]:
+    """Making a serializer's fields takes longer than using them."""
+    return shape()
 
 
 def _flattened(errors: Any, path: str) -> list[tuple[str, list[str]]]:

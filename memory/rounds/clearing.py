@@ -13,6 +13,7 @@ from memory import access
 from memory.access import Actor, Reference
 from memory.audit import services as audit
 from memory.erasure import log, quotes, traces
+from memory.erasure.locks import lock_imports
 from memory.registry import Erased
 from memory.rounds import signals
 from memory.rounds.browsing import find_session, own_streams
@@ -47,6 +48,7 @@ def measure(actor: Actor, rounds: QuerySet[Round]) -> Extent:
 @transaction.atomic
 def delete_round(actor: Actor, *, round_id: Reference, learned: bool = False) -> None:
     """A person's delete is an erasure: the same messages, sent or imported again, are left out."""
+    lock_imports([access.get_writable(actor, Round, round_id).space_id])
     round_ = lock_round(actor, round_id)
     access.require_right_to_delete_rounds(actor, round_.space_id)
     if actor.is_person:
@@ -67,6 +69,7 @@ def clear_session(actor: Actor, *, session_id: str, learned: bool = False) -> Cl
 
 @transaction.atomic
 def clear_stream(actor: Actor, *, stream_id: Reference, learned: bool = False) -> Cleared:
+    lock_imports([access.get_writable(actor, Stream, stream_id).space_id])
     stream = access.get_writable(actor, Stream, stream_id, lock=True)
     access.require_right_to_delete_rounds(actor, stream.space_id)
     return _clear(actor, [stream], learned=learned)
@@ -74,7 +77,7 @@ def clear_stream(actor: Actor, *, stream_id: Reference, learned: bool = False) -
 
 @transaction.atomic
 def clear_own_streams(actor: Actor, *, learned: bool = False) -> Cleared:
-    access.writable_space(actor, None)
+    lock_imports([access.writable_space(actor, None).id])
     streams = own_streams(actor).select_for_update(of=["self"], no_key=True).order_by("id")
     return _clear(actor, list(streams), learned=learned)
 

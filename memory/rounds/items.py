@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from memory import access
 from memory.access import Actor, Reference
 from memory.audit import services as audit
+from memory.erasure.locks import lock_imports
 from memory.errors import TooLarge
 from memory.rounds import item_shapes, recording, window
 from memory.rounds.clearing import delete_round
@@ -42,7 +43,7 @@ def add_items(
     address = recording.check_address(data_source, conversation)
     if len(items) > MOST_ITEMS:
         reason = _("More than the limit of %(limit)s items at once.") % {"limit": f"{MOST_ITEMS:,}"}
-        raise TooLarge(f"items: {reason}", details={"items": [reason]})
+        raise TooLarge.of("items", reason)
     labels = {
         "project": get_project(actor, project=project) if project else None,
         "metadata": masked_metadata("metadata", metadata),
@@ -92,6 +93,7 @@ def clear_items(
 def _locked_rounds(actor: Actor, data_source: str | None, conversation: str | None) -> QuerySet[Round]:
     space = access.writable_space(actor, None)
     data_source, conversation = recording.check_address(data_source, conversation)
+    lock_imports([space.id])
     streams = Stream.objects.filter(space=space, data_source=data_source, imported=False)
     locked = list(streams.select_for_update(no_key=True))
     rounds = list_rounds(actor, data_source=data_source, conversation=conversation, newest_first=True)

@@ -86,7 +86,7 @@ def open_thread(space: Space, data_source: str, conversation: str) -> Thread:
     """With its stream locked. The caller has checked the rights."""
     streams = Stream.objects.select_for_update(no_key=True)
     stream = streams.get_or_create(space=space, data_source=data_source, imported=False)[0]
-    return Thread.objects.get_or_create(space=space, stream=stream, conversation=conversation)[0]
+    return stream.threads.get_or_create(conversation=conversation, defaults={"space": space})[0]
 
 
 def store_round(actor: Actor, round_: Round, said: Sequence[tuple[str, NewMessage]]) -> None:
@@ -135,7 +135,7 @@ def check_messages(messages: Sequence[Mapping[str, Any]]) -> list[NewMessage]:
 def _check_count(messages: Sequence[object]) -> None:
     if len(messages) > (limit := settings.DAYBOOK_MAX_ROUND_MESSAGES):
         reason = _("More than the limit of %(limit)s messages and tool results in a round.") % {"limit": limit}
-        raise TooLarge(f"messages: {reason}", details={"messages": [reason]})
+        raise TooLarge.of("messages", reason)
 
 
 def _check_receipts(receipts: Sequence[Reference]) -> list[UUID]:
@@ -157,6 +157,8 @@ def _fingerprint(data_source: str, conversation: str, message: NewMessage) -> st
 def _without_repeats(thread: Thread, said: Sequence[tuple[str, NewMessage]]) -> list[tuple[str, NewMessage]]:
     """An agent that sends its whole transcript each turn must not bring back what its user erased."""
     fingerprints = [fingerprint for fingerprint, _message in said if fingerprint]
+    if not fingerprints:
+        return list(said)
     known = set(_messages_known_as(thread, fingerprints).values_list("fingerprint", flat=True))
     known |= buried(thread.space_id, "message", fingerprints)
     new = []

@@ -1,12 +1,21 @@
 """The last rounds of a conversation are shown verbatim. One that leaves that window is owed a summary."""
 
 from django.conf import settings
-from django.db.models import QuerySet, Subquery
+from django.db.models import QuerySet
 
+from memory import sql
 from memory.jobs import runner
 from memory.rounds.models import Round, Thread
 
 SUMMARY_JOB = "summarise"
+
+_QUEUE_SUMMARIES = """
+    UPDATE memory_round SET summary_due = true
+    WHERE thread_id = %(thread)s AND outcome <> 'error' AND summary_method = '' AND NOT summary_due AND index <= (
+        SELECT index FROM memory_round WHERE thread_id = %(thread)s AND outcome <> 'error'
+        ORDER BY index DESC OFFSET %(size)s LIMIT 1
+    )
+"""
 
 
 def usable_rounds(thread: Thread) -> QuerySet[Round]:
@@ -18,7 +27,5 @@ def queue_summaries(thread: Thread) -> None:
     size = settings.DAYBOOK_VERBATIM_ROUNDS
     if thread.last_index <= size or thread.stream.imported:
         return
-    newest_outside = Subquery(usable_rounds(thread).values("index")[size : size + 1])
-    left = usable_rounds(thread).filter(index__lte=newest_outside, summary_method="", summary_due=False)
-    if left.update(summary_due=True):
+    if sql.execute(_QUEUE_SUMMARIES, {"thread": thread.id, "size": size}):
         runner.wake(SUMMARY_JOB, thread.space_id)

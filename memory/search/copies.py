@@ -20,8 +20,8 @@ from django.db.models.expressions import RawSQL
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
+from memory import sql
 from memory.jobs.definitions import Run
-from memory.search import sql
 from memory.search.models import Removal
 from memory.search.ranking import corpus as corpora
 from memory.search.ranking import segment

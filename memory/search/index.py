@@ -3,45 +3,44 @@
 Each replaces the sources' earlier passages, and leaves none for a source that must not be found.
 """
 
+import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
-from itertools import islice
 from pathlib import PurePosixPath
 from typing import TypeVar
 from uuid import UUID
 
 from django.db import transaction
 
-from memory.jobs import runner
+from memory import sql
 from memory.memories.models import Memory
 from memory.notes.models import Note
-from memory.rounds.models import Message, Round
-from memory.search import embedder, vectors
+from memory.rounds.models import Message
 from memory.search.entries import PIECE_BITS, Trait, facet, metadata_facets, read_passage, speaker_facets
-from memory.search.models import Passage
 from memory.search.pieces import Piece, split_markdown, split_text
+from memory.search.storage import NewPassage, replace_passages
 
 Source = TypeVar("Source", Message, Note, Memory)
 
-_BATCH = 500
+_ROUNDS = """
+    SELECT id, project_id, metadata::text, (
+        SELECT data_source FROM memory_stream WHERE id = (SELECT stream_id FROM memory_thread WHERE id = thread_id)
+    )
+    FROM memory_round WHERE id = ANY(%(ids)s::uuid[]) AND outcome <> 'error'
+"""
 
 
 def index_messages(messages: Iterable[Message]) -> None:
     messages = list(messages)
-    rounds = Round.objects.filter(id__in={message.round_id for message in messages}).exclude(
-        outcome=Round.Outcome.ERROR
-    )
-    facts = {
-        row[0]: row[1:] for row in rounds.values_list("id", "project_id", "metadata", "thread__stream__data_source")
-    }
+    facts = {row[0]: row[1:] for row in sql.fetch(_ROUNDS, {"ids": list({message.round_id for message in messages})})}
 
-    def passages(message: Message) -> Iterator[Passage]:
+    def passages(message: Message) -> Iterator[NewPassage]:
         project_id, metadata, data_source = facts[message.round_id]
         traits = Trait.MESSAGE | Trait[message.role.upper()] | _speaker_traits(message.speaker)
         facets = [
             *_scope_facets(data_source, project_id),
             *speaker_facets(message.speaker),
-            *metadata_facets(metadata | message.metadata),
+            *metadata_facets(json.loads(metadata) | message.metadata),
         ]
         return _passages(
             message,
@@ -54,11 +53,11 @@ def index_messages(messages: Iterable[Message]) -> None:
             facets=facets,
         )
 
-    _replace("message", messages, (passages(message) for message in messages if message.round_id in facts))
+    replace_passages("message", messages, (passages(message) for message in messages if message.round_id in facts))
 
 
 def index_notes(notes: Iterable[Note]) -> None:
-    def passages(note: Note) -> Iterator[Passage]:
+    def passages(note: Note) -> Iterator[NewPassage]:
         # By folder and not by project, since a folder can be marked as one later.
         folders = [facet("folder", note.space_id, folder) for folder in PurePosixPath(note.path).parents]
         return _passages(
@@ -73,11 +72,11 @@ def index_notes(notes: Iterable[Note]) -> None:
         )
 
     notes = list(notes)
-    _replace("note", notes, (passages(note) for note in notes if note.trashed_at is None))
+    replace_passages("note", notes, (passages(note) for note in notes if note.trashed_at is None))
 
 
 def index_memories(memories: Iterable[Memory]) -> None:
-    def passages(memory: Memory) -> Iterator[Passage]:
+    def passages(memory: Memory) -> Iterator[NewPassage]:
         facets = [
             *_scope_facets(memory.data_source, memory.project_id),
             *speaker_facets(memory.speaker),
@@ -102,7 +101,7 @@ def index_memories(memories: Iterable[Memory]) -> None:
         )
 
     memories = list(memories)
-    _replace("memory", memories, map(passages, filter(is_findable, memories)))
+    replace_passages("memory", memories, map(passages, filter(is_findable, memories)))
 
 
 def rebuild() -> int:
@@ -142,11 +141,12 @@ def _passages(
     title: str = "",
     tags: str = "",
     found_by: str = "",
-) -> Iterator[Passage]:
+) -> Iterator[NewPassage]:
     for number, piece in enumerate(pieces):
         heading = " › ".join(dict.fromkeys(filter(None, (title, piece.heading))))
         reading = read_passage(found_by or piece.text, at=at, traits=traits, title=f"{heading} {tags}", facets=facets)
-        yield Passage(
+        yield NewPassage(
+            source_id=source.id,
             space_id=source.space_id,
             thread=int.from_bytes(thread.bytes[8:], signed=True),
             position=sequence << PIECE_BITS | number,
@@ -155,30 +155,4 @@ def _passages(
             label=speaker or heading,
             text=piece.text,
             **vars(reading),
-            **{f"{source._meta.model_name}_id": source.id},
         )
-
-
-@transaction.atomic(savepoint=False)
-def _replace(field: str, sources: Sequence[Message | Note | Memory], groups: Iterable[Iterable[Passage]]) -> None:
-    earlier = Passage.objects.filter(**{f"{field}__in": [source.id for source in sources]})
-    # Text that hasn't changed keeps its vectors, so appending to a long note costs one piece.
-    columns = ("embedded_by", "embedding", "word_bits")
-    rows = list(earlier.values_list("id", "space_id", field, "position", "label", "text", *columns))
-    known = {row[4:6]: row[6:] for row in rows}
-    # A piece keeps its id, so that a search that ranked it a moment ago can still read it.
-    ids = {row[1:4]: row[0] for row in rows}
-    if known:
-        earlier.delete()
-    model, owing = embedder.describe(), set()
-    passages = (passage for group in groups for passage in group)
-    while batch := list(islice(passages, _BATCH)):
-        for passage in batch:
-            passage.pk = ids.get((passage.space_id, getattr(passage, f"{field}_id"), passage.position))
-            for column, value in zip(columns, known.get((passage.label, passage.text), ()), strict=False):
-                setattr(passage, column, value)
-            if model and passage.embedded_by != model:
-                owing.add(passage.space_id)
-        Passage.objects.bulk_create(batch)
-    for space_id in owing:
-        runner.wake(vectors.JOB, space_id)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from uuid import UUID
 
-from memory.search import sql
+from memory import sql
 
 _PENDING = """
     SELECT passage.id FROM memory_memory memory JOIN memory_passage passage ON passage.memory_id = memory.id

@@ -1,7 +1,7 @@
+import select
 from typing import Any
 
 from django.db.backends.postgresql import base
-from psycopg import OperationalError
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -11,12 +11,15 @@ class DatabaseWrapper(base.DatabaseWrapper):
         CONN_HEALTH_CHECKS finds them one at a time with growing pauses, and times out while the server is well.
         """
         connection = super().get_new_connection(conn_params)
-        if not self.pool:
-            return connection
-        try:
-            self.pool.check_connection(connection)
-        except OperationalError:
+        if self.pool and _was_hung_up(connection):
             self.pool.putconn(connection)
             self.pool.check()
             return super().get_new_connection(conn_params)
         return connection
+
+
+def _was_hung_up(connection: Any) -> bool:
+    """An idle connection has something to read only when the server ends it, which spares each request a ping."""
+    socket = select.poll()
+    socket.register(connection.fileno(), select.POLLIN)
+    return bool(socket.poll(0))

@@ -1,0 +1,54 @@
+"""Plain SQL, for statements that the ORM can't write or that nearly every request runs.
+
+They go over Django's connection, but prepared and in the binary protocol, which takes a fraction of the time.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import psycopg
+from django.db import connection
+from django.db.models import Model
+
+M = TypeVar("M", bound=Model)
+
+
+def execute(statement: str, values: Mapping[str, Any]) -> int:
+    """Returns the number of rows that it changed."""
+    with _cursor() as cursor:
+        return cursor.execute(statement.encode(), values).rowcount
+
+
+def execute_each(statement: str, rows: Iterable[Sequence[Any]]) -> None:
+    with _cursor() as cursor:
+        cursor.executemany(statement.encode(), rows)
+
+
+def fetch(query: str, values: Mapping[str, Any]) -> list[tuple[Any, ...]]:
+    with _cursor() as cursor:
+        return cursor.execute(query.encode(), values, binary=True).fetchall()
+
+
+def fetch_batches(query: str, values: Mapping[str, Any], size: int = 5000) -> Iterator[list[tuple[Any, ...]]]:
+    with _cursor() as cursor:
+        cursor.execute(query.encode(), values, binary=True)
+        while batch := cursor.fetchmany(size):
+            yield batch
+
+
+def columns(model: type[Model]) -> str:
+    return ", ".join(f"{model._meta.db_table}.{field.column}" for field in model._meta.concrete_fields)
+
+
+def next_instance(model: type[M], row: Iterator[Any]) -> M | None:
+    """Reads the `columns` of one model off a row. None where an outer join found nothing."""
+    values = {field.attname: next(row) for field in model._meta.concrete_fields}
+    return model.from_db(connection.alias, list(values), list(values.values())) if values["id"] else None
+
+
+@contextmanager
+def _cursor() -> Iterator[psycopg.Cursor[tuple[Any, ...]]]:
+    connection.ensure_connection()
+    with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
+        yield cursor
