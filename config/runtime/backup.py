@@ -25,6 +25,7 @@ from config.runtime import database
 from config.runtime.home import Home
 from config.runtime.programs import ensure_programs
 from memory.erasure import replay
+from memory.files import replacing
 from memory.people.models import User
 
 FORMAT = 1
@@ -58,19 +59,14 @@ def holds_data() -> bool:
 
 
 def write_backup(file: Path) -> None:
-    """Safe while Daybook runs. The file appears only once it is whole, readable by its owner alone."""
+    """Safe while Daybook runs."""
     try:
-        with tempfile.TemporaryDirectory(dir=file.parent, prefix=".daybook-backup-") as folder:
-            draft, dump = Path(folder, "backup.zip"), Path(folder, DUMP)
-            draft.touch(mode=0o600)
-            with ZipFile(draft, "w", strict_timestamps=False) as archive:
-                archive.writestr(MANIFEST, json.dumps(_manifest(), indent=1))
-                archive.writestr(SECRET_KEY, settings.SECRET_KEY)
-                _run("pg_dump", "--dbname", _conninfo(), "--format=custom", "--compress=1", "--file", dump)
-                archive.write(dump, DUMP)
-            with draft.open("rb") as written:
-                os.fsync(written.fileno())
-            draft.replace(file)
+        with replacing(file) as draft, ZipFile(draft, "w", strict_timestamps=False) as archive:
+            archive.writestr(MANIFEST, json.dumps(_manifest(), indent=1))
+            archive.writestr(SECRET_KEY, settings.SECRET_KEY)
+            dump = draft.with_name(DUMP)
+            _run("pg_dump", "--dbname", _conninfo(), "--format=custom", "--compress=1", "--file", dump)
+            archive.write(dump, DUMP)
     except OSError as error:
         raise CommandError(f"The backup can't be written to {file} ({error.strerror}).") from error
 

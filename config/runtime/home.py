@@ -12,6 +12,7 @@ import platformdirs
 
 from config.runtime import locks
 from config.runtime.errors import StartupError
+from memory.files import replacing
 
 # A socket's path must fit in about 100 bytes, and is written into URLs and libpq's comma-separated host list.
 _FIT_FOR_SOCKETS = re.compile(r"[A-Za-z0-9_./-]{1,75}")
@@ -95,11 +96,8 @@ class Home:
             raise self._unusable(error) from error
 
     def set_secret_key(self, key: str) -> None:
-        with tempfile.NamedTemporaryFile("w", dir=self.path, delete=False) as draft:
-            draft.write(key)
-            draft.flush()
-            os.fsync(draft.fileno())
-        Path(draft.name).replace(self.path / "secret_key")
+        with replacing(self.path / "secret_key") as draft:
+            draft.write_text(key)
 
     def _unusable(self, error: OSError) -> StartupError:
         cause = "Not a directory" if isinstance(error, FileExistsError) else error.strerror

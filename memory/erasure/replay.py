@@ -5,7 +5,6 @@ The log waits in a file meanwhile, so that a restore which dies halfway and is r
 
 import hashlib
 import json
-import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,6 +19,7 @@ from memory.applications.models import Application
 from memory.batching import batched
 from memory.erasure import memories, messages, notes, owners, quotes
 from memory.erasure.models import Erasure
+from memory.files import replacing
 from memory.memories.models import Memory
 from memory.notes.models import Note
 from memory.people.models import User
@@ -35,7 +35,7 @@ def save_log(file: Path) -> None:
     """Adds to what an unfinished restore left there. A database that was lost has no log to save."""
     if Erasure._meta.db_table not in connection.introspection.table_names():
         return
-    with _replacing(file) as write:
+    with _writing(file) as write:
         for entry in _read(file):
             write(entry)
         for erasure in Erasure.objects.order_by("created_at").values().iterator():
@@ -146,13 +146,9 @@ def _read(file: Path) -> Iterator[dict[str, Any]]:
 
 
 @contextmanager
-def _replacing(file: Path) -> Iterator[Callable[[dict[str, Any]], object]]:
-    draft = file.with_suffix(".part")
-    with draft.open("w") as lines:
+def _writing(file: Path) -> Iterator[Callable[[dict[str, Any]], object]]:
+    with replacing(file) as draft, draft.open("w") as lines:
         yield lambda entry: lines.write(json.dumps(entry, default=str) + "\n")
-        lines.flush()
-        os.fsync(lines.fileno())
-    draft.replace(file)
 
 
 def _key_digest() -> str:

@@ -1,4 +1,3 @@
-import tempfile
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -7,6 +6,7 @@ from django.core.management.base import BaseCommand, CommandError
 from django.template.defaultfilters import filesizeformat
 
 from memory.exports.services import export_own
+from memory.files import replacing
 from memory.people.bootstrap import act_as
 
 
@@ -20,13 +20,8 @@ class Command(BaseCommand):
     def handle(self, *args: Any, file: Path, user: str, **options: Any) -> None:
         actor = act_as(user)
         try:
-            # The file appears only once it is whole, readable by its owner alone.
-            with tempfile.TemporaryDirectory(dir=file.parent, prefix=".daybook-export-") as folder:
-                draft = Path(folder, "export.zip")
-                draft.touch(mode=0o600)
-                with draft.open("wb") as written:
-                    written.writelines(export_own(actor).chunks)
-                draft.replace(file)
+            with replacing(file) as draft, draft.open("wb") as written:
+                written.writelines(export_own(actor).chunks)
         except OSError as error:
             raise CommandError(f"Can't write {file}: {error.strerror or error}.") from None
         self.stdout.write(f"Exported {user} to {file} ({filesizeformat(file.stat().st_size)}).")

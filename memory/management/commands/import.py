@@ -16,7 +16,6 @@ from memory.imports.models import Import
 from memory.imports.progress import JOB
 from memory.jobs.runner import run_unit_to_end
 from memory.people.bootstrap import act_as
-from memory.search import embedder
 
 REFRESH_SECONDS = 0.5
 
@@ -39,7 +38,6 @@ class Command(BaseCommand):
                 upload = services.start_import(actor, file=opened, name=file.name, space=space, me=me)
         except OSError as error:
             raise CommandError(f"Can't read {file}: {error.strerror or error}.") from None
-        embedder.prepare(announce=self.stderr.write)
         with _progress_bar(upload):
             run_unit_to_end(JOB, upload.id)
         self._report(services.get_import(actor, import_id=upload.id))

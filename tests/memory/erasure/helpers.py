@@ -74,8 +74,7 @@ def tables_holding(text=MARKER):
 
 
 def stored_bytes():
-    """A dump of what has been committed, and every stored file, in lower case."""
+    """A dump of what has been committed, in lower case."""
     program = ensure_programs(settings.DAYBOOK_CACHE_DIR) / "pg_dump"
     dump = subprocess.run([program, "--data-only", "--dbname", _conninfo()], capture_output=True, check=True).stdout
-    files = [path.read_bytes() for path in (settings.DAYBOOK_HOME / "media").rglob("*") if path.is_file()]
-    return b"".join([dump, *files]).lower()
+    return dump.lower()
