@@ -58,6 +58,8 @@ DATABASES = {
 }
 
 CELERY_BROKER_URL = _broker_url or f"redis+socket://{_home.valkey_socket}"
+if CELERY_BROKER_URL.startswith("rediss://"):
+    CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "required"}  # Left to itself, Celery accepts any certificate.
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"

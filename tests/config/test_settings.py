@@ -2,6 +2,7 @@ import runpy
 from pathlib import Path
 
 import pytest
+from celery import Celery
 from django.core.checks import run_checks
 from django.core.exceptions import ImproperlyConfigured
 from django.test import override_settings
@@ -31,6 +32,13 @@ def test_external_stores_replace_the_embedded_ones(load):
     assert found["DAYBOOK_EMBEDDED_STORES"] == []
     assert (database["HOST"], database["PASSWORD"], database["OPTIONS"]["sslmode"]) == ("db.example", "p@ss", "require")
     assert found["DAYBOOK_VALKEY_URL"] == "unix:///run/valkey.sock?db=2"
+
+
+def test_a_broker_over_tls_must_have_a_trusted_certificate(load):
+    found = load(CELERY_BROKER_URL="rediss://valkey.example/0")
+    app = Celery(set_as_current=False)
+    app.config_from_object(found, namespace="CELERY")
+    assert app.connection_for_write().ssl == {"ssl_cert_reqs": "required"}
 
 
 @pytest.mark.parametrize("url", ["postgres://ann@%2Frun%2Fpg/memory", "postgres://ann@/memory?host=/run/pg"])
