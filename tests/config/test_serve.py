@@ -86,5 +86,13 @@ def test_a_backup_of_the_live_server_replaces_later_changes(server, admin, tmp_p
 
     (server.home / "secret_key").unlink()
     server.run("restore", file)
+    server.env |= {"DAYBOOK_METRICS_TOKEN": "secret", "DAYBOOK_WEB_PROCESSES": "2"}  # For the next test.
     server.start("--only", "web")
     assert space_names(admin) == before  # The old login works, so the signing key came back too.
+
+
+def test_a_scrape_counts_the_requests_of_every_web_process(server):
+    for _ in range(20):
+        server.client().get("/me")  # Each on a connection of its own, which either process may take.
+    scraped = server.client("secret").get(f"{server.url}/metrics").text
+    assert 'daybook_request_seconds_count{method="GET",route="/api/v1/me",status="401"} 20.0' in scraped
