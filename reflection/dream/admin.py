@@ -37,7 +37,7 @@ def run_page(request: HttpRequest, actor: Actor, dream_id: UUID) -> HttpResponse
         parent=LOG,
         dream=dream,
         page=Paginator(services.list_changes(actor, dream_id=dream.id), PAGE_SIZE).get_page(request.GET.get("page")),
-        may_write=access.writable_spaces(actor).filter(id=dream.space_id).exists(),
+        may_write=access.may_write_in(actor, dream.space_id),
     )
 
 

@@ -1,8 +1,8 @@
 from memory.jobs import runner
 from memory.llm import gateway
-from memory.memories.services import create_memory
 from memory.samples.workspace import Workspace
 from reflection.dream import running, services
+from reflection.learning.demo import write_back_then
 
 ORDER = 35
 
@@ -19,8 +19,8 @@ DECISIONS = (
 
 def populate(workspace: Workspace) -> None:
     owner = workspace.owner
-    for text in DECISIONS:
-        create_memory(owner, text=text, kind="decision", category="sales")
+    for days_ago, text in zip((18, 16, 16, 9, 7, 4, 2), DECISIONS, strict=True):
+        write_back_then(owner, days_ago=days_ago, text=text, kind="decision", category="sales")
     dream = services.start_dream(owner)
     if not gateway.model_name():  # A model isn't called inside the demo's transaction, so the worker does that.
         runner.run_unit_to_end(running.JOB, dream.space_id)

@@ -13,17 +13,12 @@ _LOG = "A log. The results and their sources are memories, and exported as such.
 registry.hold(Dream, erased_with="space", left_out_of_export=_LOG)
 registry.hold(DreamChange, erased_with="dream__space", left_out_of_export=_LOG)
 registry.hold(DreamSource, erased_with="change__dream__space", left_out_of_export=_LOG)
+registry.before_memories_are_erased(forget)
 
 
 @registry.finds_origins
 def sources_of_results(space: Space, memory_ids: Collection[UUID]) -> Iterable[UUID]:
     return Memory.objects.filter(distilled_into__in=memory_ids).values_list("id", flat=True)
-
-
-@registry.before_memories_are_erased
-def rebuild_results(space: Space, memory_ids: Collection[UUID]) -> Iterable[UUID]:
-    forget(space, memory_ids)
-    return ()
 
 
 @registry.counts_pending

@@ -9,16 +9,14 @@ from memory.access import Actor
 from memory.llm import gateway
 from memory.memories.models import Memory
 from memory.pages.forms import Form, form_page
-from memory.pages.navigation import Link, Section, add_link
 from memory.pages.site import page, show
 from reflection.extraction.candidates import CONFIDENT
 from reflection.extraction.preview import MAX_CHARACTERS, preview_reflection
+from reflection.learning.admin import LEARNING
 from reflection.signals.models import Signal
 
 TITLE = _("Try learning")
 KIND_NAMES = dict(Memory.Kind.choices + Signal.Kind.choices)
-
-add_link(Link(Section.AGENTS, TITLE, "science", "admin:reflection_preview", order=60))
 
 
 class PreviewForm(Form):
@@ -52,6 +50,7 @@ def try_learning(request: HttpRequest, actor: Actor) -> HttpResponseBase:
             request,
             template,
             title=TITLE,
+            parent=LEARNING,
             form=PreviewForm(request.POST),
             model=model,
             preview=preview,
@@ -60,4 +59,4 @@ def try_learning(request: HttpRequest, actor: Actor) -> HttpResponseBase:
             confident=CONFIDENT,
         )
 
-    return form_page(request, PreviewForm, submit, title=TITLE, template=template, model=model)
+    return form_page(request, PreviewForm, submit, title=TITLE, parent=LEARNING, template=template, model=model)

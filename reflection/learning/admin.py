@@ -2,6 +2,7 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import reverse_lazy
 from django.utils.translation import gettext_lazy as _
@@ -39,14 +40,17 @@ class NewRuleForm(RuleForm):
 @page("learning/", "learning")
 def learning(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     shared = {rule.project_id for rule in sharing.list_sharing_rules(actor)}
-    projects = access.readable(actor, Project).filter(space__kind=Space.Kind.SHARED).select_related("space")
+    writable = set(access.writable_space_ids(actor))
+    # A rule can be stopped even after the right to write there has gone.
+    offered = Q(space__kind=Space.Kind.SHARED, space__in=writable) | Q(id__in=shared)
+    projects = access.readable(actor, Project).filter(offered).select_related("space")
     return show(
         request,
         "learning/learning.html",
         title=_("Learning"),
         rules=[(rule, _kind_names(rule)) for rule in services.list_learning_rules(actor)],
         projects=[(project, project.id in shared) for project in projects.order_by("space__name", "name")],
-        writable=set(access.writable_space_ids(actor)),
+        writable=writable,
         personal_space_id=actor.user.personal_space_id,
     )
 

@@ -2,6 +2,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from memory.access import Actor
 from memory.memories import sharing
 from memory.memories.services import create_memory
 from memory.rounds.models import Round
@@ -21,12 +22,19 @@ WRITTEN = [
 ]
 
 
+def write_back_then(owner: Actor, *, days_ago: int, text: str, kind: str, category: str = "") -> None:
+    """As if stored on that day too, which is what the home page's chart counts."""
+    memory = create_memory(owner, text=text, kind=kind, category=category, at=timezone.now() - timedelta(days_ago))
+    memory.created_at = memory.at
+    memory.save(update_fields=["created_at"])
+
+
 def populate(workspace: Workspace) -> None:
-    owner, now = workspace.owner, timezone.now()
+    owner = workspace.owner
     set_learning_rule(owner, data_source="shop-db", purpose="Answers questions about the shop's orders and stock.")
     sharing.start_sharing(owner, project=workspace.project.id)
     for days_ago, kind, text in WRITTEN:
-        create_memory(owner, text=text, kind=kind, at=now - timedelta(days=days_ago))
+        write_back_then(owner, days_ago=days_ago, text=text, kind=kind)
     list(reflect_on(Round.objects.filter(space_id=owner.user.personal_space_id), built_in=True))
     # Two people disagree, so the second waits for review.
     for author, provider in ((owner, "Stripe"), (workspace.teammate, "Adyen")):

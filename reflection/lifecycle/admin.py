@@ -38,7 +38,7 @@ class ThresholdsForm(Form):
     archive_after_days = forms.IntegerField(label=_("Days unused until it is archived"), required=False)
     compress_after_days = forms.IntegerField(label=_("Days unused until it is compressed"), required=False)
     compress_min_count = forms.IntegerField(
-        label=_("Memories that must have gathered for that"),
+        label=_("Fewest memories to compress together"),
         help_text=_("Of one kind, in one category."),
         required=False,
     )
@@ -82,7 +82,7 @@ def stages_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         rows=[(stage, seen, stages.counts[stage]) for stage, (seen, _colour) in STAGES.items()],
         is_empty=not any(stages.counts.values()),
         chart=json.dumps(chart),
-        may_write=access.writable_spaces(actor).filter(id=space.id).exists(),
+        may_write=access.may_write_in(actor, space.id),
         may_manage=access.managed_spaces(actor).filter(id=space.id).exists(),
     )
 

@@ -14,6 +14,7 @@ from memory.access import Actor, Reference
 from memory.audit import services as audit
 from memory.errors import Invalid
 from memory.jobs import runner
+from memory.limits import check_range
 from memory.spaces.policy import MOST_DAYS
 from reflection.lifecycle.models import Thresholds
 from reflection.lifecycle.rules import Limits
@@ -63,9 +64,8 @@ def set_thresholds(actor: Actor, *, space: Reference, **changes: float | None) -
 
 def check(own: Thresholds, *, changed: Collection[str] = NAMES) -> Limits:
     for name in changed:
-        least, most = _RANGES.get(name, (1, MOST_DAYS))
-        if (value := getattr(own, name)) is not None and not least <= value <= most:
-            raise Invalid(name, _("Must be from %(least)s to %(most)s.") % {"least": least, "most": f"{most:,}"})
+        if (value := getattr(own, name)) is not None:
+            check_range(name, value, *_RANGES.get(name, (1, MOST_DAYS)))
     limits = _over_defaults(own)
     for earlier, later in pairwise(_IN_ORDER):
         if getattr(limits, earlier) > getattr(limits, later):

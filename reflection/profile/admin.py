@@ -27,7 +27,7 @@ def profile_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         return done(request, _("Saved."), request.path)
     lines = list(services.list_lines(actor).select_related("memory__category"))
     sections = [(section, hint, [line for line in lines if line.section == section]) for section, hint in HINTS.items()]
-    return show(request, "profile/profile.html", title=_("Profile"), sections=sections)
+    return show(request, "profile/profile.html", title=_("Profile"), sections=sections, may_write=actor.may_write)
 
 
 @page("profile/<uuid:line_id>/", "profile_line")

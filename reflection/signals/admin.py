@@ -42,12 +42,16 @@ def coming(request: HttpRequest, actor: Actor) -> str:
 
 @page("agenda/", "agenda")
 def agenda_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    return show(request, "signals/agenda.html", title=_("Agenda"), groups=agenda.get_agenda(actor))
+    groups = agenda.get_agenda(actor)
+    return show(request, "signals/agenda.html", title=_("Agenda"), groups=groups, may_write=actor.may_write)
 
 
 @page("agenda/past/", "agenda_past")
 def past_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    return show(request, "signals/agenda.html", title=_("Past"), parent=AGENDA, groups=agenda.get_history(actor))
+    groups = agenda.get_history(actor)
+    return show(
+        request, "signals/agenda.html", title=_("Past"), parent=AGENDA, groups=groups, may_write=actor.may_write
+    )
 
 
 @page("agenda/daybook.ics", "agenda_calendar")

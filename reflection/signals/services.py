@@ -12,7 +12,7 @@ from memory.access import Actor, Reference
 from memory.audit import services as audit
 from memory.errors import Conflict, Invalid
 from memory.limits import check_choice, check_storable
-from memory.memories.models import Memory
+from memory.memories.models import Memory, MemorySource
 from memory.rounds.messages import masked
 from reflection.signals import raising
 from reflection.signals.models import Signal, SignalSource
@@ -21,6 +21,15 @@ Status = Signal.Status
 MOST_IN_A_SESSION = 20
 LONGEST_TEXT = 2000
 SNOOZE_DAYS = 3
+
+_HOLDS_FOR_REVIEW = Q(memory__space__application__hold_for_review=True) | Q(
+    memory__space__application=None, memory__space__hold_for_review=True
+)
+_WITHHELD = (
+    Q(memory__category__muted=True)
+    | Q(memory__status__in=[Memory.Status.REJECTED, Memory.Status.TRASHED])
+    | (Q(memory__status=Memory.Status.PENDING) & _HOLDS_FOR_REVIEW)
+)
 
 
 class SignalChanges(TypedDict, total=False):
@@ -46,15 +55,11 @@ def list_signals(actor: Actor, *, status: str = "", kind: str = "") -> QuerySet[
 
 
 def due_signals(actor: Actor) -> list[Signal]:
-    """What an agent is told of unasked: open, near, and not said in words that the user muted or threw out."""
+    """What an agent is told of unasked: open, near, and not said in words that are muted, thrown out or held back."""
     day = today(actor)
     near = Q(due__lte=day + timedelta(days=settings.DAYBOOK_SIGNAL_LEAD_DAYS)) | Q(due=None)
-    unwanted = SignalSource.objects.filter(
-        Q(message__memory_sources__memory__category__muted=True)
-        | Q(message__memory_sources__memory__status__in=[Memory.Status.REJECTED, Memory.Status.TRASHED]),
-        signal=OuterRef("id"),
-        message__memory_sources__quote=F("quote"),
-    )
+    quoted = MemorySource.objects.filter(_WITHHELD, message=OuterRef("message"), quote=OuterRef("quote"))
+    unwanted = SignalSource.objects.filter(Exists(quoted), signal=OuterRef("id"))
     return list(
         list_signals(actor, status=Status.OPEN).filter(near, is_fresh(day), ~Exists(unwanted))[:MOST_IN_A_SESSION]
     )

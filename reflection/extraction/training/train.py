@@ -3,7 +3,7 @@
     python -m reflection.extraction.training.train
 
 Each file holds one language, a label and a sentence to a line. A language model wrote and labelled the sentences; the
-people and firms in them are fictional. The figures printed are cross-validated, and calibrate the confidence.
+people and events in them are made up, also where a real firm is named. The figures printed are cross-validated.
 """
 
 import os

@@ -101,6 +101,19 @@ def test_junk_yields_nothing(either_model, text):
     assert texts(text) == []
 
 
+@pytest.mark.parametrize(
+    ("standing", "once"),
+    [
+        ("Always use type hints.", "Add type hints to this function."),
+        ("Never commit generated files.", "Don't commit that yet."),
+        ("以后的回答都不要带表情。", "这次先不要带表情。"),
+        ("変数名は常に英語にしてください。", "この変数名を英語にしてください。"),
+    ],
+)
+def test_a_standing_instruction_is_a_preference_and_one_for_now_is_not(standing, once):
+    assert [(each.kind, each.text) for each in learn(standing, once).memories] == [("preference", standing)]
+
+
 @pytest.mark.parametrize("role", ["assistant", "system", "tool"])
 def test_only_users_are_learned_from(role):
     assert texts(said("You love hiking. We decided to use Redis. I live in Oslo.", role), "Hmm, thanks.") == []

@@ -8,6 +8,8 @@ from memory.categories.services import mute_category
 from memory.erasure.services import erase_memory
 from memory.errors import Invalid
 from memory.memories.models import Memory
+from memory.memories.verdicts import accept_memory
+from memory.spaces.services import update_space
 from reflection.signals.models import Signal
 from reflection.signals.services import create_signal, due_signals, today, update_signal
 from tests.fixtures.memories import learn, remember
@@ -90,6 +92,14 @@ def test_muting_the_memory_of_the_same_words_quiets_the_signal(owner, monday):
     assert len(due_signals(owner)) == 1
     mute_category(owner, category_id=Memory.objects.get().category_id)
     assert due_signals(owner) == []
+
+
+def test_a_signal_waits_with_its_words_where_all_is_held_for_review(owner, monday):
+    update_space(owner, space="personal", hold_for_review=True)
+    learn(owner, "I'll have the draft with you before Friday.")
+    assert due_signals(owner) == []
+    accept_memory(owner, memory_id=Memory.objects.get().id)
+    assert len(due_signals(owner)) == 1
 
 
 def test_the_calendar_keeps_text_as_text(owner):
