@@ -3,22 +3,22 @@
 from django.utils.translation import gettext as _
 
 from memory.errors import Invalid
+from memory.limits import check_choice
 from memory.notes import markup
 
 OPERATIONS = ("append", "prepend", "replace_section", "find_replace")
 
 
 def apply(body: str, *, op: str, text: str, section: str = "", find: str = "") -> str:
-    match op:
+    match check_choice("op", op, OPERATIONS):
         case "append":
             return _join(body, text)
         case "prepend":
             return _join(text, body)
         case "replace_section":
             return _replace_section(body, section, text)
-        case "find_replace":
+        case _:
             return _find_replace(body, find, text)
-    raise Invalid("op", _("Must be one of: %(choices)s.") % {"choices": ", ".join(OPERATIONS)})
 
 
 def _join(first: str, second: str) -> str:

@@ -34,7 +34,9 @@ def check(path: str) -> str:
     if any(part.startswith(".") for part in parts):
         raise Invalid("path", _("No folder or file name may start with a dot."))
     if any(len(part.encode()) > MAX_NAME_BYTES for part in parts):
-        raise Invalid("path", _("No folder or file name may be longer than %(limit)s bytes.") % {"limit": 255})
+        raise Invalid(
+            "path", _("No folder or file name may be longer than %(limit)s bytes.") % {"limit": MAX_NAME_BYTES}
+        )
     return path
 
 

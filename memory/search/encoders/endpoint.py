@@ -8,6 +8,7 @@ import numpy as np
 import openai
 from django.utils.translation import gettext as _
 
+from memory.batching import batched
 from memory.errors import Unavailable
 from memory.search.encoders.base import Embedding, unit, unrelated_cosine
 
@@ -47,8 +48,7 @@ class EndpointEmbedder:
             raise
 
     def embed_passages(self, texts: Sequence[str]) -> list[Embedding]:
-        inputs = [self._passage_prefix + passage for passage in texts]
-        batches = (inputs[start : start + BATCH_SIZE] for start in range(0, len(inputs), BATCH_SIZE))
+        batches = batched((self._passage_prefix + passage for passage in texts), BATCH_SIZE)
         return [embedding for batch in batches for embedding in self._embed_fitting(batch)]
 
     def _embed_fitting(self, texts: list[str]) -> list[Embedding]:
