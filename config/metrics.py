@@ -35,7 +35,10 @@ class _Jobs(Collector):
 _requests = Histogram("daybook_request_seconds", "Time to answer.", ["method", "route", "status"], registry=None)
 _registry = CollectorRegistry()
 _registry.register(_Jobs())
-_registry.register(MultiProcessCollector(None) if "PROMETHEUS_MULTIPROC_DIR" in os.environ else _requests)
+if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
+    MultiProcessCollector(_registry)  # type: ignore[no-untyped-call]
+else:
+    _registry.register(_requests)
 
 
 def count_request(*, method: str | None, route: str | None, status: int, seconds: float) -> None:

@@ -29,8 +29,8 @@ def count_request(tenant_id: UUID, purpose: str) -> UUID:
     if requests_today(tenant_id) >= (cap := settings.DAYBOOK_LLM_DAILY_CAP):
         message = _("The cap of %(cap)s language model requests a day is used up. It starts again at 00:00 UTC.")
         raise CapReached(message % {"cap": f"{cap:,}"})
-    key = {"tenant_id": tenant_id, "day": today(), "purpose": purpose, "model": settings.DAYBOOK_LLM_MODEL}
-    usage = ModelUsage.objects.get_or_create(**key)[0]
+    model = settings.DAYBOOK_LLM_MODEL
+    usage = ModelUsage.objects.get_or_create(tenant_id=tenant_id, day=today(), purpose=purpose, model=model)[0]
     ModelUsage.objects.filter(id=usage.id).update(requests=F("requests") + 1)
     return usage.id
 
