@@ -50,7 +50,7 @@ def preview_reflection(
     own = [each.text for each in said if each.role == "user"]
     if sum(map(len, own)) > MAX_CHARACTERS:
         reason = _("Longer than the limit of %(limit)s characters.") % {"limit": f"{MAX_CHARACTERS:,}"}
-        raise TooLarge(f"messages: {reason}", details={"messages": [reason]})
+        raise TooLarge.of("messages", reason)
     found = extract(said, Brief(zone=zone), tenant_id=actor.user.tenant_id)
     dates = [NamedDay(day.text, day.date) for text in own for day in find_dates(text, at)]
     return Preview(found.method, found.memories, found.signals, dates)
