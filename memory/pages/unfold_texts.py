@@ -4,6 +4,7 @@ from django.utils.translation import gettext_noop
 
 TEXTS = (
     gettext_noop("Apply Filters"),
+    gettext_noop("Choose file to upload"),
     gettext_noop("Dark"),
     gettext_noop("Go back"),
     gettext_noop("Light"),
