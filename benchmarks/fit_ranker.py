@@ -29,6 +29,8 @@ WEIGHTS = Path(__file__).resolve().parents[1] / "memory/search/data/weights.json
 PENALTY = 2e-3
 # However it would pay on this data, a passage's own match always counts, and more of one never counts against it.
 LOWEST = {"keywords.score": 0.4, "meaning.similarity": 0.4, "keywords": 0, "meaning": 0, "time": 0, "reranker": 0}
+# Set, not fitted: the sets hold no codes, such as order numbers, from which to learn that a rare one outweighs meaning.
+FIXED = {"keywords.named": 12.0}
 # How much a question of each recast set counts, against one as it was written.
 SHARES = {"assistant chats": 0.3, "lone statements": 0.3, "keyword queries": 0.5}
 # Each stage is fitted on what the stage before it would pass on.
@@ -76,6 +78,8 @@ def main() -> None:
 
 def fit(examples: Sequence[Example], names: Sequence[str]) -> dict[str, float]:
     """A softmax loss, in which each piece of evidence competes with the passages that aren't evidence."""
+    fixed = {name: weight for name, weight in FIXED.items() if name in names}
+    names = [name for name in names if name not in fixed]
     table = np.concatenate([np.stack([example.features[name] for name in names], axis=1) for example in examples])
     credit = np.concatenate([example.credit for example in examples])
     credit /= credit.sum()
@@ -95,7 +99,7 @@ def fit(examples: Sequence[Example], names: Sequence[str]) -> dict[str, float]:
 
     bounds = [(LOWEST.get(name, LOWEST.get(name.partition(".")[0])), None) for name in names]
     found = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-5)
-    return {name: round(float(weight), 3) for name, weight in zip(names, found.x, strict=True)}
+    return fixed | {name: round(float(weight), 3) for name, weight in zip(names, found.x, strict=True)}
 
 
 def _recast(group: Group) -> list[Group]:

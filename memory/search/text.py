@@ -84,6 +84,11 @@ def is_identifier(term: str) -> bool:
     return is_joined and not term.replace("-", "").replace("/", "").isalpha()
 
 
+def is_code(term: str) -> bool:
+    """An identifier, or a word such as a hash or an order number. To a model, all of one kind mean the same."""
+    return is_identifier(term) or (len(term) > 4 and term.isalnum() and not term.isalpha())
+
+
 @lru_cache(maxsize=50_000)
 def term_key(term: str) -> int:
     """A 56-bit hash, which the index holds in place of the term."""

@@ -60,7 +60,7 @@ def _keywords(window: Window, matches: Matches, *, is_terse: bool) -> Features:
     top = max(float(matches.scores[window.distinct].max()), 1e-6)
     own, around = window.spread(matches.scores[window.distinct] / top)
     held = matches.held(corpus, window.distinct)[window.slots]
-    findable = matches.importance / max(min(float(matches.importance @ matches.found), matches.asked), 1e-6)
+    findable = matches.importance / max(min(float(matches.importance @ (matches.holders > 0)), matches.asked), 1e-6)
 
     def coverage(terms: Mask | Floats) -> Floats:
         return np.minimum(terms @ findable, 1)
@@ -72,12 +72,16 @@ def _keywords(window: Window, matches: Matches, *, is_terse: bool) -> Features:
     with_previous = coverage(held[0] | held[1])
     in_window = coverage(held.max(axis=0))
     answers = window.has(Trait.QUESTION, window.previous) & (window.previous != rows)
+    share = np.minimum(held[0] @ matches.importance / matches.asked, 1)
+    # A rare code, or all of a terse query, names its passage, however close the others come in meaning.
+    naming = np.array([text.is_code(name) for name in matches.names], np.bool_) | ((share > 0.999) & is_terse)[:, None]
     return {
+        "keywords.named": (held[0] * naming / np.sqrt(np.maximum(matches.holders, 1))).max(axis=1, initial=0),
         "keywords.score": own,
         "keywords.coverage": coverage(held[0]),
         "keywords.looked_up": coverage(held[0]) * is_terse,
         "keywords.score_alone": own * window.alone,
-        "keywords.share_of_query": np.minimum(held[0] @ matches.importance / matches.asked, 1),
+        "keywords.share_of_query": share,
         **{f"context.keywords_{name}": values for name, values in zip(_NEIGHBOURS, around, strict=True)},
         "context.keywords_question": around[0] * answers,
         "context.coverage_with_previous": with_previous,

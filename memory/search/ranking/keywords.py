@@ -19,7 +19,7 @@ MAX_TERMS = 96
 class Matches:
     names: list[str]
     importance: Floats  # By term: its weight in the query times its rarity.
-    found: Floats  # By term: 1 if any passage holds it.
+    holders: Floats  # By term: how many passages hold it.
     rarity: dict[str, float]
     asked: float  # The importance of all the terms that were typed.
     # A row for each pair of a term and a passage that holds it.
@@ -58,7 +58,7 @@ def match(query: Query, corpus: Corpus) -> Matches:
     return Matches(
         names=names,
         importance=importance,
-        found=(holders > 0).astype(np.float32),
+        holders=holders.astype(np.float32),
         rarity=dict(zip(query.weights, rarity.tolist(), strict=True)),
         asked=max(float(importance[[name not in query.aliases for name in names]].sum()), 1e-6),
         terms=postings.terms,

@@ -40,6 +40,23 @@ def test_an_identifier_beats_its_parts(owner, wanted, lookalike):
     assert wanted in texts(owner, wanted)[0]
 
 
+@pytest.mark.parametrize(
+    ("spelling", "query"),
+    [
+        ("INV-{}", "When is the invoice {} due?"),
+        ("{}", "When is the invoice {} due?"),
+        ("a{}f", "Which invoice is due for {}?"),
+    ],
+)
+def test_a_rare_code_beats_lookalikes_that_are_closer_in_meaning(owner, spelling, query):
+    wanted, *others = (spelling.format(20931 + 1117 * number) for number in range(30))
+    for other in others:
+        note(owner, f"The invoice {other} is due next Friday.")
+    note(owner, f"I prefer the sencha from Lisbon, batch {wanted}, because it keeps its scent all through the winter.")
+    embed()
+    assert wanted in texts(owner, query.format(wanted))[0]
+
+
 def test_meaning_finds_what_keywords_miss(owner):
     chat(owner, *SMALL_TALK, "My beagle chewed the sofa.", "Oh no.")
     assert texts(owner, "dog") == []
