@@ -6,6 +6,7 @@ Each write holds a marker: a made-up word that names its tenant, and that nothin
 import json
 import random
 import re
+import select
 import threading
 import time
 from collections import Counter
@@ -164,7 +165,10 @@ class Client:
     def _connection(self, url: str) -> HTTPConnection:
         if url not in self.connections:
             self.connections[url] = HTTPConnection(url.removeprefix("http://"), timeout=60)
-        return self.connections[url]
+        connection = self.connections[url]
+        if connection.sock and select.select([connection.sock], [], [], 0)[0]:
+            connection.close()  # The server hung up while it was idle, which is no outage.
+        return connection
 
     def _look(self, urls: Sequence[str]) -> None:
         """Half the searches are for the latest write, which either server must find at once."""
@@ -218,7 +222,6 @@ def traffic(clients: Sequence[Client], urls: Sequence[str]) -> Iterator[None]:
     """The clients run for the length of the block, and finish the request that they are on."""
     for client in clients:
         client.stopping.clear()
-        client.hang_up()  # The server closes idle connections, which would count as an outage.
     with ThreadPoolExecutor(len(clients)) as pool:
         running = [pool.submit(client.run, urls) for client in clients]
         try:
