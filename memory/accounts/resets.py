@@ -1,6 +1,7 @@
 import logging
 from contextlib import suppress
 from dataclasses import dataclass
+from threading import Thread
 
 from django.conf import settings
 from django.contrib.auth.tokens import default_token_generator
@@ -72,10 +73,15 @@ def _mail(user: User) -> None:
     )
     with suppress(RateLimited):
         rates.count(f"reset-mail:{user.id}", MAILS_PER_PERSON)
-        try:
-            send_mail(_("Reset your Daybook password"), text, None, [user.email])
-        except OSError as error:
-            logger.error("A password reset mail could not be sent: %s", type(error).__name__)
+        # Waiting for the mail server would tell by the delay that the account exists.
+        Thread(target=_send, args=(_("Reset your Daybook password"), text, user.email)).start()
+
+
+def _send(subject: str, text: str, address: str) -> None:
+    try:
+        send_mail(subject, text, None, [address])
+    except OSError as error:
+        logger.error("A password reset mail could not be sent: %s", type(error).__name__)
 
 
 def _path(user: User) -> str:

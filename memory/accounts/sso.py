@@ -44,20 +44,20 @@ def user_for(claims: Mapping[str, Any]) -> User:
     if user is None or not user.is_active:
         raise Forbidden(_("You have no account here. Ask an admin to add your email address as a username."))
     if identity is None:
-        Identity.objects.create(user=user, **who)
+        Identity.objects.update_or_create(user=user, defaults=who)
         audit.record(Actor(user), "user.link_identity", user)
     return user
 
 
 def _first_login(claims: Mapping[str, Any]) -> User | None:
-    """By username, since people can edit their own email field. An account that is linked is never taken over."""
+    """By username, since people can edit their own email field. No second subject of a provider gets an account."""
     email = claims.get("email") if claims.get("email_verified") is True else None
     tenant = Tenant.objects.filter(slug=settings.DAYBOOK_OIDC_TENANT).first()
     if not email or tenant is None:
         return None
     named = User.objects.filter(username__iexact=email)
     if named.exists() or not settings.DAYBOOK_OIDC_CREATE_USERS:
-        return named.filter(tenant=tenant, identity=None).first()
+        return named.filter(tenant=tenant).exclude(identity__issuer=claims["iss"]).first()
     user = User(tenant=tenant, email=email)
     user.set_unusable_password()
     save_person(user, email)

@@ -45,9 +45,10 @@ def add_member(actor: Actor, *, space: Reference, username: str, role: str) -> M
 def change_role(actor: Actor, *, space: Reference, username: str, role: str) -> Membership:
     found = _lock_shared(access.managed_space(actor, space))
     member = get_member(actor, space=found.id, username=username)
-    member.role = check_choice("role", role, Role.values)
+    if check_choice("role", role, Role.values) != Role.OWNER:
+        _refuse_last_owner(member)
+    member.role = role
     member.save(update_fields=["role"])
-    _require_an_owner(found)
     audit.record(actor, "member.change_role", member, user=member.user_id, role=role)
     return member
 
@@ -56,9 +57,9 @@ def change_role(actor: Actor, *, space: Reference, username: str, role: str) -> 
 def remove_member(actor: Actor, *, space: Reference, username: str) -> None:
     found = _lock_shared(access.space_to_remove_from(actor, space, username))
     member = get_member(actor, space=found.id, username=username)
+    _refuse_last_owner(member)
     audit.record(actor, "member.remove", member, user=member.user_id)
     member.delete()
-    _require_an_owner(found)
 
 
 def _lock_shared(space: Space) -> Space:
@@ -68,6 +69,8 @@ def _lock_shared(space: Space) -> Space:
     return lock_space(space)
 
 
-def _require_an_owner(space: Space) -> None:
-    if not space.memberships.filter(role=Role.OWNER).exists():
+def _refuse_last_owner(member: Membership) -> None:
+    """One who is deactivated can't manage the space, and so doesn't count."""
+    others = Membership.objects.filter(space=member.space_id, role=Role.OWNER, user__is_active=True)
+    if member.role == Role.OWNER and not others.exclude(id=member.id).exists():
         raise Conflict(_("A space keeps at least one owner. Appoint another first."))

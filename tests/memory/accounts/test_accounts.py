@@ -9,6 +9,7 @@ from django.utils import timezone
 from memory.jobs.runner import run_to_end
 from memory.people.models import User
 from tests.fixtures.people import PASSWORD, Api, agent, api, pages
+from tests.support.waiting import wait_until
 
 NEWCOMER = {"username": "kai", "password": PASSWORD, "timezone": "Asia/Tokyo"}
 
@@ -52,7 +53,7 @@ def test_a_link_is_mailed_without_telling_who_exists(owner, settings, mailoutbox
     api(owner).patch("/me", {"email": "owner@example.com"})
     for username in ["nobody", *["owner"] * 4]:
         assert "on its way" in Client().post("/reset", {"username": username}).text
-    assert len(mailoutbox) == 3
+    assert len(wait_until(lambda: mailoutbox[2:])) == 1
     assert Client().get(re.search(r"https://daybook\.example(\S+)", mailoutbox[0].body)[1]).status_code == 200
 
 
@@ -92,7 +93,7 @@ def test_someone_who_forgot_their_username_is_mailed_it(owner, settings, mailout
     settings.DAYBOOK_EMAIL_URL, settings.DAYBOOK_PUBLIC_URL = "smtp://localhost", "https://daybook.example"
     api(owner).patch("/me", {"email": "kai@example.com"})
     Client().post("/reset", {"username": "Kai@Example.com"})
-    assert "password for owner" in mailoutbox[0].body
+    assert "password for owner" in wait_until(lambda: mailoutbox)[0].body
 
 
 def test_a_link_to_pass_on_has_the_public_address(tenant_admin, settings):

@@ -3,6 +3,7 @@ from threading import Thread
 import pytest
 from django.test import Client
 
+from memory.accounts.models import Identity
 from memory.people.models import User
 from tests.fixtures.people import person
 from tests.memory.accounts.provider import Provider, new_key
@@ -42,6 +43,13 @@ def test_a_verified_address_finds_its_user_who_is_then_known_by_subject(sign_on)
     assert sign_on("2", "kai@example.com").status_code == 403
     User.objects.update(is_active=False)
     assert sign_on("1", "kai@example.com").status_code == 403
+
+
+def test_a_new_provider_finds_those_whom_the_old_one_knew(sign_on):
+    kai = person("kai@example.com").user
+    Identity.objects.create(user=kai, issuer="https://former.example", subject="1")
+    assert sign_on("7", "kai@example.com").wsgi_request.user == kai
+    assert Identity.objects.get().subject == "7"
 
 
 def test_strangers_get_an_account_only_when_that_is_on_and_never_another_tenants(sign_on, owner, settings):

@@ -4,6 +4,7 @@ from uuid import uuid4
 
 import pytest
 
+from memory.people.models import User
 from memory.spaces.models import Space
 from tests.fixtures.people import PASSWORD, agent, api, pages, person
 
@@ -51,6 +52,13 @@ def test_a_space_keeps_an_owner(owner, team):
     assert api(owner).patch("/spaces/team/members/owner", {"role": "reader"}).status_code == 409
     assert api(owner).delete("/spaces/team/members/owner").status_code == 409
     assert api(owner).get("/spaces/team").json()["role"] == "owner"
+
+
+def test_a_deactivated_owner_is_not_enough(owner, teammate, team):
+    api(owner).patch("/spaces/team/members/teammate", {"role": "owner"})
+    User.objects.filter(username="teammate").update(is_active=False)
+    assert api(owner).delete("/spaces/team/members/owner").status_code == 409
+    assert api(owner).delete("/spaces/team/members/teammate").status_code == 204
 
 
 def test_leaving_takes_effect_on_the_next_request(teammate, team):
