@@ -41,7 +41,10 @@ def preloaded_lines(actor: Actor) -> list[ProfileLine]:
     """What an agent is told unasked. Each line has its memory's `method`."""
     place = Window(RowNumber(), partition_by="section", order_by=_ORDER)
     lines = _unmuted(actor).annotate(method=F("memory__method"), place=place)
-    profile = _by_section(list(lines.filter(place__lte=MOST_OF_A_SECTION_IN_A_SESSION)))
+    # Django takes longer to write a filter on a window than PostgreSQL takes to run it.
+    ranked, values = lines.order_by().query.sql_with_params()
+    first = f"SELECT * FROM ({ranked}) ranked WHERE place <= {MOST_OF_A_SECTION_IN_A_SESSION} ORDER BY place"
+    profile = _by_section(list(ProfileLine.objects.raw(first, values)))
     return [*profile.explicit, *profile.preferences, *profile.implicit]
 
 

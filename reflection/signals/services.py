@@ -3,33 +3,37 @@ from typing import TypedDict, Unpack
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from memory import access
+from memory import access, sql
 from memory.access import Actor, Reference
 from memory.audit import services as audit
 from memory.errors import Conflict, Invalid
 from memory.limits import check_choice, check_storable
-from memory.memories.models import Memory, MemorySource
 from memory.rounds.messages import masked
 from reflection.signals import raising
 from reflection.signals.models import Signal, SignalSource
 
 Status = Signal.Status
 MOST_IN_A_SESSION = 20
+_MOST_CONSIDERED = 200
 LONGEST_TEXT = 2000
 SNOOZE_DAYS = 3
 
-_HOLDS_FOR_REVIEW = Q(memory__space__application__hold_for_review=True) | Q(
-    memory__space__application=None, memory__space__hold_for_review=True
-)
-_WITHHELD = (
-    Q(memory__category__muted=True)
-    | Q(memory__status__in=[Memory.Status.REJECTED, Memory.Status.TRASHED])
-    | (Q(memory__status=Memory.Status.PENDING) & _HOLDS_FOR_REVIEW)
-)
+_WITHHELD = """
+    SELECT said.signal_id FROM reflection_signalsource said
+    JOIN memory_memorysource source USING (message_id, quote)
+    JOIN memory_memory memory ON memory.id = source.memory_id
+    JOIN memory_category category ON category.id = memory.category_id
+    JOIN memory_space space ON space.id = memory.space_id
+    LEFT JOIN memory_application app ON app.id = space.application_id
+    WHERE said.signal_id = ANY(%(ids)s) AND (
+        category.muted OR memory.status IN ('rejected', 'trashed')
+        OR memory.status = 'pending' AND coalesce(app.hold_for_review, space.hold_for_review)
+    )
+"""
 
 
 class SignalChanges(TypedDict, total=False):
@@ -58,11 +62,9 @@ def due_signals(actor: Actor) -> list[Signal]:
     """What an agent is told of unasked: open, near, and not said in words that are muted, thrown out or held back."""
     day = today(actor)
     near = Q(due__lte=day + timedelta(days=settings.DAYBOOK_SIGNAL_LEAD_DAYS)) | Q(due=None)
-    quoted = MemorySource.objects.filter(_WITHHELD, message=OuterRef("message"), quote=OuterRef("quote"))
-    unwanted = SignalSource.objects.filter(Exists(quoted), signal=OuterRef("id"))
-    return list(
-        list_signals(actor, status=Status.OPEN).filter(near, is_fresh(day), ~Exists(unwanted))[:MOST_IN_A_SESSION]
-    )
+    due = list(list_signals(actor, status=Status.OPEN).filter(near, is_fresh(day))[:_MOST_CONSIDERED])
+    withheld = {row[0] for row in sql.fetch(_WITHHELD, {"ids": [signal.id for signal in due]})} if due else set()
+    return [signal for signal in due if signal.id not in withheld][:MOST_IN_A_SESSION]
 
 
 def is_fresh(day: date) -> Q:
