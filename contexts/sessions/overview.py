@@ -7,7 +7,6 @@ from typing import Any
 
 from django.utils import timezone
 
-from contexts.sessions.models import Visit
 from memory import sql
 from memory.access import Actor
 from memory.categories.services import names_in_use
@@ -15,6 +14,13 @@ from memory.spaces.models import Project
 
 MOST_LISTED = 200
 
+# The subquery sees the row as it was before the statement.
+_VISIT = """
+    INSERT INTO contexts_visit (id, created_at, space_id, project_id, at)
+    VALUES (gen_random_uuid(), %(now)s, %(space)s, %(project)s, %(now)s)
+    ON CONFLICT (space_id, project_id) DO UPDATE SET at = excluded.at
+    RETURNING (SELECT at FROM contexts_visit WHERE space_id = %(space)s AND project_id = %(project)s)
+"""
 _IN_FOLDER = "space_id = %(space)s AND starts_with(path, %(folder)s)"
 _SHOWN = ("id", "path", "title", "tokens", "updated_at")
 # A note that came and went since the last visit is no news.
@@ -44,14 +50,13 @@ class Overview:
 
 def visit(actor: Actor, project: Project) -> Overview:
     """Of a project that the actor may read. Also moves the point that the user's next delta starts from."""
-    now = timezone.now()
-    whose = {"space_id": actor.user.personal_space_id, "project": project}
-    since = Visit.objects.filter(**whose).values_list("at", flat=True).first()
+    whose = {"space": actor.user.personal_space_id, "project": project.id}
+    [(since,)] = sql.fetch(_VISIT, {**whose, "now": timezone.now()})
     folder = {"space": project.space_id, "folder": f"{project.path}/"}
     rows = sql.fetch(_NEWEST, {**folder, "since": since})
     newest = [(dict(zip(_SHOWN, shown, strict=True)), change) for *shown, change in rows]
     [(note_count, tags)] = sql.fetch(_COUNT_AND_TAGS, folder)
-    overview = Overview(
+    return Overview(
         index=sorted((entry for entry, change in newest if change != "trashed"), key=lambda entry: entry["path"]),
         note_count=note_count,
         delta=[{**entry, "change": change} for entry, change in newest if change],
@@ -61,7 +66,3 @@ def visit(actor: Actor, project: Project) -> Overview:
             "tags": sorted(tags),
         },
     )
-    Visit.objects.bulk_create(
-        [Visit(**whose, at=now)], update_conflicts=True, unique_fields=["space", "project"], update_fields=["at"]
-    )
-    return overview
