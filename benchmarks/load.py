@@ -76,7 +76,10 @@ def steady(trial: Trial) -> list[str]:
         print(f"MB at each tenth, {role}:", *(sample[role] for sample in samples))
     growth = samples[-1].total() / samples[4].total() - 1
     print(f"Memory changed by {growth:+.1%} in the second half, to {samples[-1].total()} MB")
-    found = _verify(trial.clients, trial.cluster) + _outages(trial.clients)
+    found = checks.unsettled(trial.clients, trial.cluster.urls, seconds=SETTLE_SECONDS)
+    seconds = time.monotonic() - started
+    print(f"With the background work done after {seconds:.0f} s in all: {requests / seconds:.0f} a second")
+    found += _verify(trial.clients, trial.cluster) + _outages(trial.clients)
     if rate < TARGET_RATE:
         found.append(f"slow: under {TARGET_RATE} requests a second")
     if growth > MOST_MEMORY_GROWTH:
