@@ -45,7 +45,13 @@ _UNSEEN = f"""
         OR written = ANY(%(running)s::bigint[])
     )
 """
-_REMOVALS = f"SELECT written, passage_ids FROM memory_removal WHERE {_UNSEEN}"
+# An edit removes a passage and writes it again. After a restore the removal's number may come round long before the
+# passage's, so only what is really gone counts.
+_REMOVALS = f"""
+    SELECT written, ARRAY(
+        SELECT unnest(passage_ids) EXCEPT SELECT id FROM memory_passage WHERE id = ANY(passage_ids)
+    ) FROM memory_removal WHERE {_UNSEEN}
+"""
 _PASSAGES = f"""
     SELECT id, thread, position, floor(date_part('epoch', at))::bigint, traits, length, first_day, last_day, terms,
         CASE WHEN embedded_by = %(model)s THEN halfvec_send(embedding) END, written

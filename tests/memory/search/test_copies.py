@@ -12,6 +12,7 @@ from memory.jobs import runner
 from memory.rounds.models import Message
 from memory.search import copies, hits, index, vectors
 from memory.search.models import Passage, Removal
+from memory.search.schema import TransactionId
 from memory.search.services import search
 from tests.memory.search.rows import NOON, chat, embed, note, texts
 
@@ -84,6 +85,14 @@ def test_passages_restored_from_a_busier_cluster_are_found_and_later_writes_too(
     assert texts(owner, "tea") == ["tea restored"]
     note(owner, "tea new")
     assert len(texts(owner, "tea")) == 2
+
+
+def test_an_edit_restored_from_a_busier_cluster_is_not_taken_for_a_removal_when_its_number_comes_round(owner):
+    rewrite(note(owner, "tea draft"), "tea edited")
+    Passage.objects.update(written=2**50)
+    assert texts(owner, "tea") == ["tea edited"]
+    Removal.objects.update(written=TransactionId())
+    assert texts(owner, "tea") == ["tea edited"]
 
 
 def test_copies_stay_within_their_memory(owner, teammate, settings):

@@ -216,6 +216,7 @@ def test_queries_dont_grow_with_the_files(desk):
             desk.sync()
         return len(captured)
 
+    desk.write("first.md", "The first write to a space also looks up its tenant.")
     desk.sync()
     counts = []
     for size in (2, 30):
