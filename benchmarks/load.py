@@ -91,10 +91,11 @@ def backup(trial: Trial) -> list[str]:
     """One tenant stops before the backup, so that its results can be compared exactly. The rest write through it."""
     live, file = trial.cluster, trial.cluster.folder / "backup.zip"
     resting, busy = trial.clients[:USERS], trial.clients[USERS:]
+    with traffic(trial.clients, live.urls):
+        time.sleep(trial.seconds)
+    found = checks.unsettled(resting, live.urls, seconds=SETTLE_SECONDS)
     with traffic(busy, live.urls):
-        with traffic(resting, live.urls):
-            time.sleep(trial.seconds)
-        found = checks.unsettled(resting, live.urls, seconds=SETTLE_SECONDS)
+        time.sleep(trial.seconds / 4)
         began = time.monotonic()
         live.servers[0].run("backup", file)
         ended = time.monotonic()
