@@ -3,6 +3,8 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from memory import access
+from memory.access import Actor, Reference
 from memory.imports.models import Import
 from memory.rounds.models import Stream
 
@@ -10,6 +12,11 @@ from memory.rounds.models import Stream
 def lock_imports_and_streams(space_ids: Iterable[Any]) -> None:
     lock_imports(space_ids)
     lock_streams(space_ids)
+
+
+def lock_stream_to_delete(actor: Actor, stream_id: Reference) -> Stream:
+    lock_imports([access.get_writable(actor, Stream, stream_id).space_id])
+    return access.get_writable(actor, Stream, stream_id, lock=True)
 
 
 def lock_imports(space_ids: Iterable[Any]) -> None:

@@ -14,7 +14,7 @@ from memory.applications import users as managed_users
 from memory.audit import services as audit
 from memory.erasure import memories, messages, notes, owners
 from memory.erasure.counts import Counts, held_in, rehearse
-from memory.erasure.locks import lock_imports
+from memory.erasure.locks import lock_imports, lock_stream_to_delete
 from memory.errors import Conflict, Forbidden
 from memory.memories.models import Memory
 from memory.notes.models import Note
@@ -75,8 +75,7 @@ def count_note(actor: Actor, *, note_id: Reference) -> Counts:
 
 @transaction.atomic
 def erase_stream(actor: Actor, *, stream_id: Reference, learned: bool = False) -> Counts:
-    lock_imports([access.get_writable(actor, Stream, stream_id).space_id])
-    stream = access.get_writable(actor, Stream, stream_id, lock=True)
+    stream = lock_stream_to_delete(actor, stream_id)
     counts = count_stream(actor, stream_id=stream_id, learned=learned)
     messages.bury_stream(stream)
     clearing.clear_stream(actor, stream_id=stream_id, learned=learned)

@@ -1,7 +1,6 @@
 """The `JobRun` rows of turns. For a scheduled job they are also the record of what is still owed."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from datetime import timedelta
 
 from django.utils import timezone
@@ -44,22 +43,18 @@ def is_backing_off(previous: JobRun | None) -> bool:
 
 def take_turn(job: Job, run: Run, previous: JobRun | None) -> bool:
     """The caller holds the unit's lease. Returns whether more is left."""
-    with _recording(_open(job, run, previous), run) as record:
-        more = job.work(run)
-        record.retry = more and bool(job.schedule)
-        record.status = Status.QUEUED if record.retry else Status.DONE
-    return more
-
-
-@contextmanager
-def _recording(record: JobRun, run: Run) -> Iterator[JobRun]:
+    record = _open(job, run, previous)
     try:
-        yield record
+        more = job.work(run)
     except Exception as error:
         # Other errors may quote users' text, which a superuser may not read.
         record.error = error.message[:500] if isinstance(error, DaybookError) else type(error).__name__
         record.status, record.retry = Status.FAILED, True
         raise
+    else:
+        record.retry = more and bool(job.schedule)
+        record.status = Status.QUEUED if record.retry else Status.DONE
+        return more
     finally:
         record.counts |= {name: record.counts.get(name, 0) + count for name, count in run.counts.items()}
         record.finished_at = None if record.status == Status.QUEUED else timezone.now()

@@ -43,9 +43,8 @@ def missed() -> Iterator[Job]:
     recent = PeriodicTask.objects.filter(last_run_at__range=(now - timedelta(days=1), now - timedelta(minutes=1)))
     sent = dict(recent.filter(enabled=True).values_list("name", "last_run_at"))
     for job in scheduled_jobs():
-        if (at := sent.get(schedule_name(job))) and not JobRun.objects.filter(
-            job=job.name, created_at__gte=at
-        ).exists():
+        at = sent.get(schedule_name(job))
+        if at and not JobRun.objects.filter(job=job.name, created_at__gte=at).exists():
             yield job
 
 

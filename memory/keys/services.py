@@ -101,11 +101,13 @@ def note_use(key: AgentKey) -> None:
 
 
 def _find(digest: str) -> AgentKey | None:
-    for row in map(iter, sql.fetch(_KEY_AND_HOLDER, {"digest": digest})):
-        if key := sql.next_instance(AgentKey, row):
-            key.user, key.application = sql.next_instance(User, row), sql.next_instance(Application, row)
-        return key
-    return None
+    if not (rows := sql.fetch(_KEY_AND_HOLDER, {"digest": digest})):
+        return None
+    row = iter(rows[0])
+    key = sql.next_instance(AgentKey, row)
+    assert key  # Only its holders are outer joins.
+    key.user, key.application = sql.next_instance(User, row), sql.next_instance(Application, row)
+    return key
 
 
 def _space_ids(actor: Actor, spaces: Sequence[Reference] | None) -> list[UUID] | None:

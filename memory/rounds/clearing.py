@@ -13,7 +13,7 @@ from memory import access
 from memory.access import Actor, Reference
 from memory.audit import services as audit
 from memory.erasure import log, quotes, traces
-from memory.erasure.locks import lock_imports
+from memory.erasure.locks import lock_imports, lock_stream_to_delete
 from memory.registry import Erased
 from memory.rounds import signals
 from memory.rounds.browsing import find_session, own_streams
@@ -69,8 +69,7 @@ def clear_session(actor: Actor, *, session_id: str, learned: bool = False) -> Cl
 
 @transaction.atomic
 def clear_stream(actor: Actor, *, stream_id: Reference, learned: bool = False) -> Cleared:
-    lock_imports([access.get_writable(actor, Stream, stream_id).space_id])
-    stream = access.get_writable(actor, Stream, stream_id, lock=True)
+    stream = lock_stream_to_delete(actor, stream_id)
     access.require_right_to_delete_rounds(actor, stream.space_id)
     return _clear(actor, [stream], learned=learned)
 

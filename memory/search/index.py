@@ -3,7 +3,6 @@
 Each replaces the sources' earlier passages, and leaves none for a source that must not be found.
 """
 
-import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from pathlib import PurePosixPath
@@ -23,7 +22,7 @@ from memory.search.storage import NewPassage, replace_passages
 Source = TypeVar("Source", Message, Note, Memory)
 
 _ROUNDS = """
-    SELECT id, project_id, metadata::text, (
+    SELECT id, project_id, metadata, (
         SELECT data_source FROM memory_stream WHERE id = (SELECT stream_id FROM memory_thread WHERE id = thread_id)
     )
     FROM memory_round WHERE id = ANY(%(ids)s::uuid[]) AND outcome <> 'error'
@@ -40,7 +39,7 @@ def index_messages(messages: Iterable[Message]) -> None:
         facets = [
             *_scope_facets(data_source, project_id),
             *speaker_facets(message.speaker),
-            *metadata_facets(json.loads(metadata) | message.metadata),
+            *metadata_facets(metadata | message.metadata),
         ]
         return _passages(
             message,
