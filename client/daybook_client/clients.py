@@ -50,7 +50,7 @@ class _Connection(Routes):
         other._user, other._timezone = user, timezone
         return other
 
-    def _request(self, call: Call[Any], offset: int) -> dict[str, Any]:
+    def _request(self, call: Call[Any], next_page: str | None) -> dict[str, Any]:
         """Built once for all attempts, so that a POST keeps its idempotency key."""
         headers = {
             "Authorization": f"Bearer {self._key}",
@@ -59,8 +59,11 @@ class _Connection(Routes):
             **call.headers,
         }
         request: dict[str, Any] = {"method": call.method, "url": f"{self.url}{call.root}{call.path}"}
-        if call.method in ("GET", "DELETE"):
-            request["params"] = {**call.fields, **({"limit": PAGE_SIZE, "offset": offset} if call.all_pages else {})}
+        if next_page:
+            # Only its query: the key goes to no other address than the one that it was given for.
+            request["params"] = httpx.URL(next_page).params
+        elif call.method in ("GET", "DELETE"):
+            request["params"] = {**call.fields, **({"limit": PAGE_SIZE} if call.all_pages else {})}
         else:
             request["content"] = json.dumps(call.fields, default=_jsonable).encode()
             headers["Content-Type"] = "application/json"
@@ -103,10 +106,11 @@ class Daybook(_Connection):
 
     def send(self, call: Call[R]) -> R:
         rows: Any = []
+        next_page = None
         while True:
-            reply = tenacity.Retrying(**self._retry_policy(call))(self._attempt, self._request(call, len(rows)))
+            reply = tenacity.Retrying(**self._retry_policy(call))(self._attempt, self._request(call, next_page))
             rows = [*rows, *reply["results"]] if call.all_pages else reply
-            if not call.all_pages or not reply.get("next"):
+            if not call.all_pages or not (next_page := reply.get("next")):
                 return rows  # type: ignore[no-any-return]
 
     def _attempt(self, request: dict[str, Any]) -> Any:
@@ -129,12 +133,13 @@ class AsyncDaybook(_Connection):
 
     async def send(self, call: Call[R]) -> R:
         rows: Any = []
+        next_page = None
         while True:
             reply: Any = await tenacity.AsyncRetrying(**self._retry_policy(call))(
-                self._attempt, self._request(call, len(rows))
+                self._attempt, self._request(call, next_page)
             )
             rows = [*rows, *reply["results"]] if call.all_pages else reply
-            if not call.all_pages or not reply.get("next"):
+            if not call.all_pages or not (next_page := reply.get("next")):
                 return rows  # type: ignore[no-any-return]
 
     async def _attempt(self, request: dict[str, Any]) -> Any:

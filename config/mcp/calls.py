@@ -65,6 +65,8 @@ def _run(actor: Actor, binding: Binding, arguments: dict[str, Any]) -> Any:
             raise Invalid("id", "Must be an id that Daybook gave you.")
         ids[binding.id_argument] = row_id
     operation = binding.operation
+    if operation.is_list and isinstance(start := given.get("offset"), str) and not start.isdecimal():
+        given["cursor"] = given.pop("offset")
     checked = operation.arguments(actor, query={} if operation.body else given, body=given if operation.body else {})
     return operation.call(actor, checked | ids)
 

@@ -39,7 +39,10 @@ def bind(tool: Tool) -> Binding:
     if operation.reply:
         output = described["responses"][str(operation.status)]["content"]["application/json"]["schema"]
     if operation.is_list:
-        output["properties"]["next"] = {"type": ["integer", "null"], "description": "The `offset` of the next page."}
+        # A tool has no address to follow, so one argument says where a page starts.
+        del properties["cursor"]
+        properties["offset"] = {"type": ["integer", "string"], "description": "Rows to pass over, or a page's `next`."}
+        output["properties"]["next"] = {"type": ["string", "null"], "description": "The `offset` of the next page."}
     inputs = {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
     return Binding(operation, next(iter(route.pattern.converters), ""), inputs, output)
 

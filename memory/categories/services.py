@@ -1,15 +1,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import overload
+from functools import partial
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q
 
 from memory import access
 from memory.access import Actor, Reference
 from memory.audit import services as audit
 from memory.categories.summaries import IN_USE, PRELOADED, Summary, summarise
+from memory.listing import Listing
 from memory.memories.models import Category, Memory
 from memory.spaces.models import Space
 
@@ -24,31 +25,13 @@ class Described:
     memory_count: int  # Of accepted memories.
 
 
-@dataclass(frozen=True)
-class Listing(Sequence[Described]):
-    """Categories, summarised only for the page that is read."""
-
-    actor: Actor
-    rows: QuerySet[Category]
-
-    def __len__(self) -> int:
-        return self.rows.count()
-
-    @overload
-    def __getitem__(self, page: int) -> Described: ...
-    @overload
-    def __getitem__(self, page: slice) -> list[Described]: ...
-    def __getitem__(self, page: int | slice) -> Described | list[Described]:
-        if isinstance(page, int):
-            return _describe(self.actor, [self.rows[page]])[0]
-        return _describe(self.actor, list(self.rows[page]))
-
-
-def list_categories(actor: Actor, *, space: Reference | None = None, muted: bool | None = None) -> Listing:
+def list_categories(
+    actor: Actor, *, space: Reference | None = None, muted: bool | None = None
+) -> Listing[Category, Described]:
     rows = access.readable(actor, Category).select_related("space").order_by("space__kind", "space__name", "name", "id")
     if space:
         rows = rows.filter(space=access.readable_space(actor, space))
-    return Listing(actor, rows if muted is None else rows.filter(muted=muted))
+    return Listing(rows if muted is None else rows.filter(muted=muted), partial(_describe, actor))
 
 
 def get_category(actor: Actor, *, category_id: Reference) -> Described:

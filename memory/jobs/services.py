@@ -26,6 +26,10 @@ class JobState:
     enabled: bool
     last_run: JobRun | None
 
+    @property
+    def id(self) -> str:
+        return self.name
+
 
 def list_jobs(actor: Actor) -> list[JobState]:
     access.require_superuser(actor)

@@ -2,6 +2,7 @@ from rest_framework import serializers
 
 from memory.notes import edits, front_matter, links, services
 from memory.notes.models import Note
+from memory.notes.ordering import last_changed_at
 from memory.rest.fields import Input, MetadataField, PageQuery, Reply, SpacePageQuery, Text
 from memory.rest.operations import Operation
 from memory.rest.routes import route
@@ -87,7 +88,13 @@ class NoteLinksReply(Reply):
 urlpatterns = [
     route(
         "notes",
-        get=Operation(services.list_notes, "List notes, last changed first", query=NoteQuery, reply=NoteReply),
+        get=Operation(
+            services.list_notes,
+            "List notes, last changed first",
+            query=NoteQuery,
+            reply=NoteReply,
+            sort_key_at=last_changed_at,
+        ),
         post=Operation(services.create_note, "Write a note", body=NewNoteInput, reply=NoteReply, status=201),
     ),
     route(

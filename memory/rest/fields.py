@@ -66,7 +66,8 @@ class PageQuery(Input):
     """The query string of a list. Subclass it to add filters."""
 
     limit = serializers.IntegerField(default=50, min_value=1, max_value=500)
-    offset = serializers.IntegerField(default=0, min_value=0, max_value=1_000_000_000)
+    offset = serializers.IntegerField(default=0, min_value=0, max_value=1_000_000_000, help_text="Rows to pass over.")
+    cursor = serializers.CharField(required=False, help_text="Where to go on, as the page before gave it in `next`.")
 
 
 class SpacePageQuery(PageQuery):

@@ -10,6 +10,7 @@ from rest_framework.serializers import Serializer, ValidationError
 from memory.access import Actor
 from memory.errors import Invalid
 from memory.rest.fields import Input, PageQuery
+from memory.rest.paging import SortKeyAt, read_page
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Operation:
     secrets: tuple[str, ...] = ()
     # False for a POST that changes nothing, which is then simply answered again.
     stores_reply: bool = True
+    # For a list with the last changed first.
+    sort_key_at: SortKeyAt | None = None
 
     @property
     def is_list(self) -> bool:
@@ -45,13 +48,13 @@ class Operation:
             return {**_checked(self.query, query), **_checked(self.body or Input, body)}
 
     def call(self, caller: object, arguments: dict[str, Any]) -> Any:
-        """For a list, `next` is the next page's offset."""
+        """For a list, `next` is the next page's cursor."""
         if not self.is_list:
             return self._shaped(self.service(caller, **arguments))
         filters = dict(arguments)
-        limit, offset = filters.pop("limit"), filters.pop("offset")
-        rows = list(self.service(caller, **filters)[offset : offset + limit + 1])
-        return {"results": [*map(self._shaped, rows[:limit])], "next": offset + limit if rows[limit:] else None}
+        place = {name: filters.pop(name, None) for name in ("limit", "offset", "cursor")}
+        page = read_page(self.service(caller, **filters), **place, sort_key_at=self.sort_key_at)
+        return {"results": [*map(self._shaped, page.rows)], "next": page.next}
 
     def _shaped(self, result: Any) -> Any:
         return _kept(self.reply).to_representation(result) if self.reply else result

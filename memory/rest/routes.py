@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.urls import URLPattern, path
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.utils.urls import replace_query_param
+from rest_framework.utils.urls import remove_query_param, replace_query_param
 from rest_framework.views import APIView
 
 from memory import authentication
@@ -53,7 +53,8 @@ def _handler(operation: Operation) -> Callable[..., HttpResponseBase]:
         if isinstance(result, HttpResponseBase):
             return result
         if operation.is_list and result["next"]:
-            result["next"] = replace_query_param(request.build_absolute_uri(), "offset", result["next"])
+            address = remove_query_param(request.build_absolute_uri(), "offset")
+            result["next"] = replace_query_param(address, "cursor", result["next"])
         return Response(result, status=operation.status if operation.reply else 204)
 
     return handle

@@ -38,7 +38,13 @@ urlpatterns = [
     ),
     route(
         "streams",
-        get=Operation(browsing.list_streams, "List streams, shared ones too", query=SpacePageQuery, reply=StreamReply),
+        get=Operation(
+            browsing.list_streams,
+            "List streams, shared ones too",
+            query=SpacePageQuery,
+            reply=StreamReply,
+            sort_key_at=browsing.last_activity_at,
+        ),
     ),
     route(
         "streams/<uuid:stream_id>",
@@ -46,7 +52,13 @@ urlpatterns = [
     ),
     route(
         "conversations",
-        get=Operation(browsing.list_conversations, "List conversations", query=ThreadsQuery, reply=ThreadReply),
+        get=Operation(
+            browsing.list_conversations,
+            "List conversations",
+            query=ThreadsQuery,
+            reply=ThreadReply,
+            sort_key_at=browsing.last_written_at,
+        ),
     ),
     route(
         "conversations/<uuid:thread_id>/messages",

@@ -1,6 +1,8 @@
 """Reading streams, conversations and messages."""
 
-from django.db.models import Count, Max, OuterRef, QuerySet, Subquery
+from datetime import datetime
+
+from django.db.models import Case, Count, Expression, Max, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce, Left
 from django.utils.translation import gettext as _
 
@@ -21,6 +23,11 @@ def list_streams(actor: Actor, *, space: Reference | None = None) -> QuerySet[St
     return streams.annotate(
         message_count=Count("threads__messages"), last_activity=Coalesce(Max("threads__messages__at"), "created_at")
     ).order_by("-last_activity", "id")
+
+
+def last_activity_at(moment: datetime) -> Expression:
+    said = Max("threads__messages__at", filter=Q(threads__messages__created_at__lte=moment))
+    return Coalesce(said, Case(When(created_at__lte=moment, then="created_at")))
 
 
 def list_own_streams(actor: Actor) -> QuerySet[Stream]:
@@ -61,6 +68,11 @@ def list_conversations(
         last_activity=Coalesce(Subquery(said.order_by("-sequence").values("at")[:1]), "written_at"),
         opening=Subquery(asked.values(start=Left("content", OPENING_LENGTH))[:1]),
     ).order_by("-written_at", "id")
+
+
+def last_written_at(moment: datetime) -> Expression:
+    stored = Message.objects.filter(thread=OuterRef("id"), created_at__lte=moment).order_by("-sequence")
+    return Case(When(written_at__lte=moment, then="written_at"), default=Subquery(stored.values("created_at")[:1]))
 
 
 def get_conversation(actor: Actor, *, thread_id: Reference) -> Thread:

@@ -28,7 +28,13 @@ def patterns(*, in_schema: bool = True) -> list[URLPattern]:
     routes = [
         route(
             "chat/sessions",
-            get=Operation(browsing.list_own_streams, "List your own streams", query=PageQuery, reply=StreamReply),
+            get=Operation(
+                browsing.list_own_streams,
+                "List your own streams",
+                query=PageQuery,
+                reply=StreamReply,
+                sort_key_at=browsing.last_activity_at,
+            ),
             delete=Operation(
                 clearing.clear_own_streams, "Clear all your streams", query=ClearQuery, reply=ClearedReply
             ),
