@@ -7,11 +7,14 @@ from django.http import HttpRequest, HttpResponseBase
 
 from config.metrics import count_request
 from config.runtime.logs import request_id
+from memory import admission
 from memory.pages.middleware import Responder
+from memory.people.models import User
 
 logger = logging.getLogger("daybook.requests")
 
 _ACCEPTABLE_ID = re.compile(r"[A-Za-z0-9_.-]{8,64}")
+_ADMITTED_BY_TOKEN = re.compile(r"/mcp$|/api/v1/(?!auth/|schema$|docs$)")
 
 
 def observe_requests(get_response: Responder) -> Responder:
@@ -32,5 +35,21 @@ def observe_requests(get_response: Responder) -> Responder:
             return response
         finally:
             request_id.reset(token)
+
+    return middleware
+
+
+def admit_visitors(get_response: Responder) -> Responder:
+    """Gives a place to the requests that `memory.authentication` never sees: pages, logins and health checks."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        if request.path in ("/healthz", "/metrics"):
+            admission.admit("monitors", request.path)
+        elif not _ADMITTED_BY_TOKEN.match(request.path):
+            if isinstance(request.user, User):
+                admission.admit(request.user.tenant_id, request.user.id)
+            else:
+                admission.admit("strangers", request.META.get("REMOTE_ADDR"))
+        return get_response(request)
 
     return middleware

@@ -1,17 +1,14 @@
-import logging
 import math
 import time
 from functools import cache
 
 from django.conf import settings
 from limits import RateLimitItem, parse
-from limits.errors import StorageError
 from limits.storage import storage_from_string
 from limits.strategies import FixedWindowRateLimiter
 
+from memory import valkey
 from memory.errors import RateLimited
-
-logger = logging.getLogger(__name__)
 
 PERIODS = {"s": "second", "m": "minute", "h": "hour", "d": "day"}
 
@@ -19,14 +16,13 @@ PERIODS = {"s": "second", "m": "minute", "h": "hour", "d": "day"}
 def count(who: str, rate: str) -> None:
     """Counts one request against a rate such as "6000/min"."""
     limit, limiter = _limit(rate), _limiter(settings.DAYBOOK_VALKEY_URL)
-    try:
-        if limiter.hit(limit, who):
-            return
-        wait = limiter.get_window_stats(limit, who).reset_time - time.time()
-    except StorageError:
-        logger.warning("Valkey is down, so requests go uncounted.")
-        return
-    raise RateLimited(f"Over the limit of {rate}.", retry_after=max(1, math.ceil(wait)))
+
+    def hit() -> None:
+        if not limiter.hit(limit, who):
+            wait = limiter.get_window_stats(limit, who).reset_time - time.time()
+            raise RateLimited(f"Over the limit of {rate}.", retry_after=max(1, math.ceil(wait)))
+
+    valkey.attempt(hit, otherwise="requests go uncounted")
 
 
 @cache

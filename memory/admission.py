@@ -1,0 +1,80 @@
+"""Who may run now in this web process, so that no user's or tenant's slow requests keep the others waiting.
+
+Every request has a thread, and runs only while it holds a place. One that waits for a place holds nothing else.
+"""
+
+import threading
+from collections import Counter
+from collections.abc import Hashable
+from contextvars import ContextVar
+
+from django.conf import settings
+from django.db import connection
+from django.utils.translation import gettext as _
+
+from memory.errors import Unavailable
+
+# Half of the web server's threads.
+MOST_WAITING = 1024
+
+_lock = threading.Lock()
+_tenants: Counter[Hashable] = Counter()
+_users: Counter[Hashable] = Counter()
+_waiting: list["Place"] = []
+
+
+class Place:
+    """One request's. Before it is known whose that is, `tenant` and `user` are any names that group it."""
+
+    def __init__(self) -> None:
+        self.tenant: Hashable = None
+        self.user: Hashable = None
+        self._is_held = False
+
+    def take(self, tenant: Hashable, user: Hashable) -> None:
+        self.leave()
+        self.tenant, self.user = tenant, (tenant, user)
+        with _lock:
+            if self._fits():
+                self._hold()
+                return
+            if len(_waiting) >= MOST_WAITING and any(other.tenant == tenant for other in _waiting):
+                raise Unavailable(_("Too many of your requests are waiting. Try again shortly."))
+            self._given = threading.Event()
+            _waiting.append(self)
+        connection.close()
+        self._given.wait()
+
+    def leave(self) -> None:
+        with _lock:
+            if not self._is_held:
+                return
+            self._is_held = False
+            for running, name in ((_tenants, self.tenant), (_users, self.user)):
+                running[name] -= 1
+                if not running[name]:
+                    del running[name]
+            for other in _waiting.copy():
+                if other._fits():
+                    other._hold()
+                    _waiting.remove(other)
+                    other._given.set()
+
+    def _fits(self) -> bool:
+        """A user leaves a quarter of the tenant's places to colleagues, and any tenant may always run one request."""
+        most, running = settings.DAYBOOK_WEB_THREADS, _tenants[self.tenant]
+        return not running or (_users[self.user] < most * 3 / 4 and running < most and _tenants.total() < 2 * most)
+
+    def _hold(self) -> None:
+        self._is_held = True
+        _tenants[self.tenant] += 1
+        _users[self.user] += 1
+
+
+current_place: ContextVar[Place | None] = ContextVar("current_place", default=None)
+
+
+def admit(tenant: Hashable, user: Hashable) -> None:
+    """Counts the web server's current request as this user's, and waits for their turn."""
+    if place := current_place.get():
+        place.take(tenant, user)
