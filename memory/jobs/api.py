@@ -34,6 +34,7 @@ class JobReply(Reply):
     timezone = serializers.CharField(allow_null=True)
     enabled = serializers.BooleanField()
     last_run = JobRunReply(allow_null=True)
+    failing = serializers.IntegerField(help_text="Spaces or imports with work that failed and is still owed.")
 
 
 urlpatterns = [

@@ -7,6 +7,7 @@ from datetime import datetime
 from django.db.models import Max
 from django.utils import timezone
 
+from memory.jobs import records
 from memory.jobs.definitions import Job, jobs
 from memory.jobs.models import JobRun
 
@@ -26,8 +27,7 @@ def measure() -> Iterator[Backlog]:
     for job in jobs.values():
         waiting = {} if job.schedule else _waiting_since(job)
         lag = (timezone.now() - min(waiting.values())).total_seconds() if waiting else 0
-        failing = JobRun.objects.filter(job=job.name, retry=True, status=JobRun.Status.FAILED).count()
-        yield Backlog(job.name, len(waiting), lag, failing)
+        yield Backlog(job.name, len(waiting), lag, len(records.failing_units(job)))
 
 
 def _waiting_since(job: Job) -> dict[str, datetime]:

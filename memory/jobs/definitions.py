@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django_stubs_ext import StrOrPromise
 
+from memory.errors import DaybookError
 from memory.spaces.models import Space
 
 
@@ -15,6 +16,12 @@ class Run:
     unit: str
     forced: bool  # Someone asked for it now, so it shouldn't wait for quiet or idleness.
     counts: Counter[str] = field(default_factory=Counter)  # What it did, for staff to see.
+
+
+class PartlyFailed(DaybookError):
+    """The unit is done but for a part, which has a later try of its own. The run shows as failed, and isn't retried."""
+
+    code = "partly_failed"
 
 
 def whole_installation(forced: bool) -> list[str]:
@@ -33,6 +40,9 @@ class Job:
     must be harmless to kill or repeat. With a `schedule` (five cron fields) the job runs then; without, it runs when
     woken, and a sweep catches any wake-up that was lost. Tenants take turns, and `tenant_of` tells whose a unit is.
     Those of no tenant count as one more.
+
+    `waits_on(unit)` names the endpoint that a turn may wait for, if any, and the turn then runs on that endpoint's
+    threads. `failing()` reads the units that hold a part which failed, as `PartlyFailed` told.
     """
 
     name: str
@@ -41,6 +51,8 @@ class Job:
     due: Callable[[bool], Iterable[object]] = whole_installation
     schedule: str = ""
     tenant_of: Callable[[str], UUID | None] = tenant_of_space
+    waits_on: Callable[[str], str] = lambda unit: ""
+    failing: Callable[[], Iterable[object]] = list
 
 
 jobs: dict[str, Job] = {}

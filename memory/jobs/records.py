@@ -6,8 +6,9 @@ from datetime import timedelta
 from django.utils import timezone
 
 from memory.errors import DaybookError
-from memory.jobs.definitions import Job, Run
+from memory.jobs.definitions import Job, PartlyFailed, Run
 from memory.jobs.models import JobRun
+from memory.outbound import seats
 
 Status = JobRun.Status
 
@@ -19,6 +20,11 @@ RECORD_SPAN = timedelta(minutes=10)
 def owed() -> Iterable[tuple[str, str]]:
     """The jobs and units of runs that are queued, failed or were killed."""
     return JobRun.objects.filter(retry=True).values_list("job", "unit").distinct()
+
+
+def failing_units(job: Job) -> set[str]:
+    failed = JobRun.objects.filter(job=job.name, retry=True, status=Status.FAILED)
+    return {*failed.values_list("unit", flat=True), *map(str, job.failing())}
 
 
 def queue(job: Job, units: Iterable[str]) -> None:
@@ -35,7 +41,7 @@ def latest(job: Job, unit: str) -> JobRun | None:
 
 
 def is_backing_off(previous: JobRun | None) -> bool:
-    if previous is None or previous.status != Status.FAILED or previous.finished_at is None:
+    if not (previous and previous.retry and previous.status == Status.FAILED and previous.finished_at):
         return False
     pause = min(timedelta(seconds=2 ** min(previous.attempt, 20)), LONGEST_BACKOFF)
     return timezone.now() < previous.finished_at + pause
@@ -45,11 +51,12 @@ def take_turn(job: Job, run: Run, previous: JobRun | None) -> bool:
     """The caller holds the unit's lease. Returns whether more is left."""
     record = _open(job, run, previous)
     try:
-        more = job.work(run)
+        with seats.exempt():
+            more = job.work(run)
     except Exception as error:
         # Other errors may quote users' text, which a superuser may not read.
         record.error = error.message[:500] if isinstance(error, DaybookError) else type(error).__name__
-        record.status, record.retry = Status.FAILED, True
+        record.status, record.retry = Status.FAILED, not isinstance(error, PartlyFailed)
         raise
     else:
         record.retry = more and bool(job.schedule)
@@ -73,7 +80,11 @@ def _open(job: Job, run: Run, previous: JobRun | None) -> JobRun:
         previous.error = previous.error or "Interrupted."
         previous.status, previous.retry = Status.FAILED, False
         previous.save()
-    elif previous and previous.attempt == 1 and not job.schedule and timezone.now() < previous.created_at + RECORD_SPAN:
+    elif previous and not job.schedule and _takes_more_turns(previous):
         # It stays done meanwhile. If this turn is killed, the sweep finds the work still owed.
         return previous
     return JobRun.objects.create(job=job.name, unit=run.unit, attempt=attempt)
+
+
+def _takes_more_turns(record: JobRun) -> bool:
+    return record.status == Status.DONE and record.attempt == 1 and timezone.now() < record.created_at + RECORD_SPAN

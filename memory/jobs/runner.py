@@ -13,12 +13,15 @@ from redis import RedisError
 from memory.errors import DaybookError
 from memory.jobs import lanes, records, schedules
 from memory.jobs.definitions import Run, jobs
+from memory.jobs.endpoint_threads import EndpointThreads
 from memory.jobs.lanes import Turn
 from memory.jobs.lease import lease
 
 logger = logging.getLogger(__name__)
 
 BUSY_RETRY_SECONDS = 1
+
+_endpoints: dict[str, EndpointThreads] = {}
 
 
 def wake(name: str, unit: object = "", *, forced: bool = False) -> None:
@@ -80,7 +83,11 @@ def serve(lane: str) -> None:
     turn, again = lanes.take(lane)
     if again:
         serve.apply_async((lane,), retry=False)
-    if turn:
+    if turn is None:
+        return
+    if endpoint := jobs[turn.job].waits_on(turn.unit):
+        _endpoints.setdefault(endpoint, EndpointThreads(work)).submit(lane, turn)
+    else:
         work(*turn)
 
 

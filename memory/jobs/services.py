@@ -11,7 +11,7 @@ from memory import access
 from memory.access import Actor
 from memory.audit import services as audit
 from memory.errors import Invalid, NotFound
-from memory.jobs import runner, schedules
+from memory.jobs import records, runner, schedules
 from memory.jobs.definitions import Job, jobs
 from memory.jobs.models import JobRun
 from memory.limits import check_time_zone
@@ -25,6 +25,7 @@ class JobState:
     timezone: str | None
     enabled: bool
     last_run: JobRun | None
+    failing: int
 
     @property
     def id(self) -> str:
@@ -47,6 +48,7 @@ def get_job(actor: Actor, *, name: str) -> JobState:
         timezone=str(cron.timezone) if cron else None,
         enabled=task.enabled if task else True,
         last_run=list_runs(actor, job=job.name).first(),
+        failing=len(records.failing_units(job)),
     )
 
 

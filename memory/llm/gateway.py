@@ -15,6 +15,7 @@ from memory.errors import Invalid
 from memory.limits import check_storable
 from memory.llm import meter
 from memory.llm.errors import BadReply, Misconfigured, ModelError, Outage
+from memory.outbound.seats import seat
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -27,6 +28,7 @@ Shape = TypeVar("Shape", bound="BaseModel")
 # A longer wait is left to the job's own backoff, which holds no worker.
 LONGEST_PAUSE_SECONDS = 10
 PING_TOKENS = 16
+SERVICE = "language model"
 
 _THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 _FENCED = re.compile(r"\A```(?:json)?(.*)```\Z", re.DOTALL)
@@ -35,6 +37,11 @@ _FENCED = re.compile(r"\A```(?:json)?(.*)```\Z", re.DOTALL)
 def model_name() -> str | None:
     """None when no endpoint is set, and the built-in methods are to be used."""
     return settings.DAYBOOK_LLM_MODEL if settings.DAYBOOK_LLM_URL else None
+
+
+def waits_on(unit: str) -> str:
+    """For a `Job` that calls the model."""
+    return SERVICE if model_name() else ""
 
 
 def ask(
@@ -51,6 +58,7 @@ def ask(
 
     `read` raises ValueError to refuse a reply, which is then asked for again. `before_attempt` gets the size of each
     request in bytes, and may raise to keep it from being sent. When no attempt works, this raises a `ModelError`.
+    Outside a job it raises `Busy` when too many others are waiting for the model.
     """
     body = _body(instructions, text, options or {})
 
@@ -60,7 +68,8 @@ def ask(
         return _send(body, tenant_id, purpose, lambda completion: _read_reply(completion, read))
 
     limit = stop_after_attempt(settings.DAYBOOK_LLM_ATTEMPTS)
-    return Retrying(stop=limit, wait=_pause, retry=retry_if_exception(_is_worth_retrying), reraise=True)(attempt)
+    with seat(SERVICE, tenant_id):
+        return Retrying(stop=limit, wait=_pause, retry=retry_if_exception(_is_worth_retrying), reraise=True)(attempt)
 
 
 def ask_for(
@@ -101,7 +110,8 @@ def ask_for(
 def ping(*, tenant_id: UUID) -> None:
     """One request for a few tokens. Any completion will do, so a model that rambles still answers quickly."""
     body = _body(render_to_string("llm/test_prompt.txt"), "Ready?", {"max_completion_tokens": PING_TOKENS})
-    _send(body, tenant_id, "test", lambda _completion: None)
+    with seat(SERVICE, tenant_id):
+        _send(body, tenant_id, "test", lambda _completion: None)
 
 
 def _body(instructions: str, text: str, options: Mapping[str, Any]) -> dict[str, Any]:

@@ -7,8 +7,8 @@ from django.db.models import QuerySet
 
 from memory import access
 from memory.access import Actor
+from memory.errors import Unavailable
 from memory.llm import gateway, meter
-from memory.llm.errors import ModelError
 from memory.llm.models import ModelUsage
 
 
@@ -44,6 +44,6 @@ def try_connection(actor: Actor) -> Trial:
     started, error = time.monotonic(), None
     try:
         gateway.ping(tenant_id=actor.user.tenant_id)
-    except ModelError as failure:
+    except Unavailable as failure:
         error = failure.message
     return Trial(ok=error is None, milliseconds=round((time.monotonic() - started) * 1000), error=error)

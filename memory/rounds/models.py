@@ -16,7 +16,7 @@ UNKNOWN_SOURCE = "unknown"
 class Stream(SpaceRow):
     """The rounds of one data source. Imported history has streams of its own, so it never joins a live one.
 
-    Whoever adds or deletes rounds locks this row first.
+    Whoever adds or deletes rounds locks this row first; see `locks`.
     """
 
     data_source = models.CharField(_("data source"), max_length=200, default=UNKNOWN_SOURCE)
@@ -97,6 +97,11 @@ class Round(SpaceRow):
     summary_due = models.BooleanField(default=False)  # It has left the verbatim window, and waits for the job.
     summary_failures = models.PositiveSmallIntegerField(default=0)  # Turns in which the model's reply was unusable.
     reflected_at = models.DateTimeField(null=True)
+    reflection_failures = models.PositiveSmallIntegerField(default=0, db_default=0)  # Since it was last reflected on.
+    reflect_after = models.DateTimeField(null=True)  # A change of it voids a reflection that is under way.
+    # The nights on which the cleanup left it because it could not be reflected on, and the last of them.
+    nights_spared = models.PositiveSmallIntegerField(default=0, db_default=0)
+    spared_at = models.DateTimeField(null=True)
     # It came in an export, with another expiry than this space would give it. Null then keeps it for good.
     expiry_is_fixed = models.BooleanField(default=False)
     fixed_expiry = models.DateTimeField(null=True)
@@ -111,6 +116,12 @@ class Round(SpaceRow):
             models.Index(fields=["thread", "index"], condition=models.Q(summary_method=""), name="round_unsummarised"),
             models.Index(fields=["space", "at"], name="round_by_age"),
         ]
+
+    @property
+    def reflection(self) -> str:
+        if self.reflected_at:
+            return "done"
+        return "failing" if self.reflection_failures and self.outcome != self.Outcome.ERROR else "waiting"
 
     @property
     def expires_at(self) -> datetime | None:

@@ -21,6 +21,7 @@ from memory.errors import Invalid, TooLarge
 from memory.limits import check_choice, check_name
 from memory.rounds import window
 from memory.rounds.entities import round_entities
+from memory.rounds.locks import lock_to_record
 from memory.rounds.messages import NewMessage, masked_metadata, normalise
 from memory.rounds.models import UNKNOWN_SOURCE, Message, Round, Stream, Thread
 from memory.search.index import index_messages
@@ -84,8 +85,7 @@ def record_round(
 
 def open_thread(space: Space, data_source: str, conversation: str) -> Thread:
     """With its stream locked. The caller has checked the rights."""
-    streams = Stream.objects.select_for_update(no_key=True)
-    stream = streams.get_or_create(space=space, data_source=data_source, imported=False)[0]
+    stream = lock_to_record(space, data_source)
     return stream.threads.get_or_create(conversation=conversation, defaults={"space": space})[0]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 from uuid import UUID
 
+from django.conf import settings
 from django.db import connection
 from django.db.models import Q, QuerySet
 from pgvector import HalfVector
@@ -39,6 +40,10 @@ def owed(space_ids: Iterable[UUID]) -> int:
 
 def spaces_owed(forced: bool) -> list[UUID]:
     return list(_owing().values_list("space_id", flat=True).distinct())
+
+
+def waits_on(unit: str) -> str:
+    return "embedder" if settings.DAYBOOK_EMBEDDER_URL else ""
 
 
 def embed_some(run: Run) -> bool:

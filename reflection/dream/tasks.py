@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from memory.jobs import runner
 from memory.jobs.definitions import Job, Run, register
+from memory.llm import gateway
 from memory.memories.ledger import memories_changed
 from memory.memories.models import Memory
 from memory.rounds.models import Thread
@@ -58,8 +59,8 @@ def consolidate(run: Run) -> bool:
     return waiting.exists()
 
 
-register(Job("dream", _("Auto Dream"), dream, due=spaces_to_dream, schedule="15 * * * *"))
-register(Job(running.JOB, _("Carry out Dream runs"), consolidate, due=spaces_dreaming))
+register(Job("dream", _("Auto Dream"), dream, due=spaces_to_dream, schedule="15 * * * *", waits_on=gateway.waits_on))
+register(Job(running.JOB, _("Carry out Dream runs"), consolidate, due=spaces_dreaming, waits_on=gateway.waits_on))
 
 
 @receiver(memories_changed)

@@ -13,6 +13,7 @@ from memory.access import Actor
 from memory.imports.models import Import
 from memory.jobs import runner
 from memory.jobs.definitions import Job, Run, register
+from memory.llm import gateway
 from memory.memories.kinds import classifier
 from memory.memories.models import Memory
 from memory.rounds import signals
@@ -40,7 +41,7 @@ def reflect(run: Run) -> bool:
     return False
 
 
-register(Job(backlog.JOB, _("Learn from conversations"), reflect, due=spaces_due))
+register(Job(backlog.JOB, _("Learn from conversations"), reflect, due=spaces_due, waits_on=gateway.waits_on))
 classifier.kind_of, classifier.severity_of = guess_kind, severity_of
 
 

@@ -7,8 +7,13 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
 
-_UNRELATED_QUERY = "Which train do I take to the airport?"
-_UNRELATED = ("My sister grows tomatoes.", "The index is rebuilt nightly.", "We won the match!", "Invoices are due.")
+UNRELATED_QUERY = "Which train do I take to the airport?"
+UNRELATED_PASSAGES = (
+    "My sister grows tomatoes.",
+    "The index is rebuilt nightly.",
+    "We won the match!",
+    "Invoices are due.",
+)
 
 
 @dataclass(frozen=True)
@@ -37,8 +42,8 @@ class Embedder(Protocol):
 
 
 def unrelated_cosine(embedder: Embedder) -> float:
-    vectors = np.array([embedding.vector for embedding in embedder.embed_passages(_UNRELATED)])
-    return float((vectors @ embedder.embed_query(_UNRELATED_QUERY).vector).mean())
+    vectors = np.array([embedding.vector for embedding in embedder.embed_passages(UNRELATED_PASSAGES)])
+    return float((vectors @ embedder.embed_query(UNRELATED_QUERY).vector).mean())
 
 
 def unit(vectors: Floats) -> Floats:

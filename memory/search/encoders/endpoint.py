@@ -1,23 +1,26 @@
 """An embedder behind an OpenAI-compatible endpoint."""
 
+import json
 import time
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
-import openai
 from django.utils.translation import gettext as _
 
 from memory.batching import batched
 from memory.errors import Unavailable
-from memory.search.encoders.base import Embedding, unit, unrelated_cosine
+from memory.outbound import http
+from memory.outbound.seats import seat
+from memory.search.encoders.base import UNRELATED_PASSAGES, UNRELATED_QUERY, Embedding, unit
 
+SERVICE = "embedder"
 QUERY_TIMEOUT = 3
 BATCH_TIMEOUT = 120
 BATCH_SIZE = 32
 # After a failure, searches go by keywords for this many seconds instead of each waiting for the timeout.
 REST = 15
 WIDEST = 16_000  # What a halfvec holds.
+LARGEST_REPLY = 32 * 2**20
 
 
 class _Refused(Unavailable):
@@ -29,27 +32,37 @@ class EndpointEmbedder:
 
     def __init__(self, name: str, *, url: str, key: str, query_prefix: str = "", passage_prefix: str = "") -> None:
         self.name, self._query_prefix, self._passage_prefix = name, query_prefix, passage_prefix
-        # The job retries, with a pause. The SDK demands a key, though a local server needs none.
-        self._client = openai.OpenAI(base_url=url, api_key=key or "none", max_retries=0)
+        self._url, self._key = url, key
         self._resting_until = 0.0
+        self._unrelated: float | None = None
 
-    @cached_property
+    @property
     def unrelated(self) -> float:
-        return unrelated_cosine(self)
+        # Not a cached_property, whose lock would make every search wait for the one that asks.
+        if self._unrelated is None:
+            passages = [self._passage_prefix + passage for passage in UNRELATED_PASSAGES]
+            *others, query = self._embed_for_search([*passages, self._query_prefix + UNRELATED_QUERY])
+            self._unrelated = float(np.mean([other.vector @ query.vector for other in others]))
+        return self._unrelated
 
     def embed_query(self, query: str) -> Embedding:
-        if time.monotonic() < self._resting_until:
-            raise Unavailable(_("The embedder is not answering."))
-        try:
-            return self._request([self._query_prefix + query], QUERY_TIMEOUT)[0]
-        except Unavailable as error:
-            if not isinstance(error, _Refused):
-                self._resting_until = time.monotonic() + REST
-            raise
+        return self._embed_for_search([self._query_prefix + query])[0]
 
     def embed_passages(self, texts: Sequence[str]) -> list[Embedding]:
         batches = batched((self._passage_prefix + passage for passage in texts), BATCH_SIZE)
-        return [embedding for batch in batches for embedding in self._embed_fitting(batch)]
+        with seat(SERVICE):
+            return [embedding for batch in batches for embedding in self._embed_fitting(batch)]
+
+    def _embed_for_search(self, texts: list[str]) -> list[Embedding]:
+        if time.monotonic() < self._resting_until:
+            raise Unavailable(_("The embedder is not answering."))
+        with seat(SERVICE, is_brief=True):
+            try:
+                return self._request(texts, QUERY_TIMEOUT)
+            except Unavailable as error:
+                if not isinstance(error, _Refused):
+                    self._resting_until = time.monotonic() + REST
+                raise
 
     def _embed_fitting(self, texts: list[str]) -> list[Embedding]:
         """Halves what is refused as too long, so that one passage can't hold up all the rest."""
@@ -65,16 +78,18 @@ class EndpointEmbedder:
 
     def _request(self, texts: list[str], timeout: float) -> list[Embedding]:
         try:
-            reply = self._client.embeddings.create(
-                model=self.name, input=texts, encoding_format="float", timeout=timeout
+            body = {"model": self.name, "input": texts, "encoding_format": "float"}
+            reply = http.post_json(
+                self._url, "embeddings", body, key=self._key, seconds=timeout, most_bytes=LARGEST_REPLY
             )
-            vectors = np.array([item.embedding for item in sorted(reply.data, key=lambda item: item.index)], np.float32)
-        except openai.APIStatusError as error:
-            kind = _Refused if error.status_code in (400, 413, 422) else Unavailable
-            raise kind(_("The embedder answered with status %(status)s.") % {"status": error.status_code}) from None
-        except openai.OpenAIError:
+            if reply.status >= 300:
+                kind = _Refused if reply.status in (400, 413, 422) else Unavailable
+                raise kind(_("The embedder answered with status %(status)s.") % {"status": reply.status})
+            items = sorted(json.loads(reply.body)["data"], key=lambda item: item.get("index") or 0)
+            vectors = np.array([item["embedding"] for item in items], np.float32)
+        except (http.TimedOut, http.Unreachable):
             raise Unavailable(_("The embedder is not answering.")) from None
-        except (AttributeError, TypeError, ValueError):
+        except (http.Oversized, AttributeError, KeyError, TypeError, ValueError):
             vectors = np.empty(0, np.float32)
         if (
             vectors.ndim != 2

@@ -1,0 +1,57 @@
+"""Turns that wait for a model's endpoint run on threads of their own, so that one that hangs holds up no other job."""
+
+import logging
+import threading
+from collections import Counter
+from collections.abc import Callable
+
+from django.conf import settings
+from django.db import connection
+
+from memory.jobs.lanes import Turn
+
+logger = logging.getLogger(__name__)
+
+# Beyond DAYBOOK_WORKER_THREADS, each for a tenant that has no turn running.
+SPARE_THREADS = 4
+
+
+class EndpointThreads:
+    """For one endpoint. Turns wait in this process: if it dies, the sweep finds their work again."""
+
+    def __init__(self, work: Callable[[str, str, bool], object]) -> None:
+        self._work = work
+        self._lock = threading.Lock()
+        self._waiting: dict[str, dict[Turn, None]] = {}  # By tenant, the one served longest ago first.
+        self._running: Counter[str] = Counter()
+
+    def submit(self, tenant: str, turn: Turn) -> None:
+        """A turn that already waits keeps its place."""
+        with self._lock:
+            self._waiting.setdefault(tenant, {})[turn] = None
+            self._start_next()
+
+    def _start_next(self) -> None:
+        while self._waiting:
+            tenant = min(self._waiting, key=self._running.__getitem__)
+            spare = 0 if self._running[tenant] else SPARE_THREADS
+            if self._running.total() >= settings.DAYBOOK_WORKER_THREADS + spare:
+                return
+            first, *rest = self._waiting.pop(tenant)
+            if rest:
+                self._waiting[tenant] = dict.fromkeys(rest)
+            threading.Thread(target=self._run, args=(tenant, first), name=first.job, daemon=True).start()
+            self._running[tenant] += 1
+
+    def _run(self, tenant: str, turn: Turn) -> None:
+        try:
+            self._work(*turn)
+        except Exception:
+            logger.exception("Job %s failed.", turn.job)
+        finally:
+            with self._lock:
+                self._running -= Counter([tenant])
+                if tenant in self._waiting:
+                    self._waiting[tenant] = self._waiting.pop(tenant)
+                self._start_next()
+            connection.close()
