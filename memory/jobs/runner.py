@@ -7,9 +7,8 @@ from functools import lru_cache, partial
 from celery import shared_task
 from django.core.cache import cache
 from django.db import transaction
-from kombu.exceptions import OperationalError
-from redis import RedisError
 
+from memory import valkey
 from memory.errors import DaybookError
 from memory.jobs import lanes, records, schedules
 from memory.jobs.definitions import Run, jobs
@@ -117,11 +116,11 @@ def work(name: str, unit: str, forced: bool = False) -> None:
 
 
 def _send(lane: str, turn: Turn) -> None:
-    try:
+    def send() -> None:
         if lanes.join(lane, turn):
             serve.apply_async((lane,), retry=False)
-    except (RedisError, OperationalError):
-        logger.warning("The broker is down, so job %s waits for the next sweep.", turn.job)
+
+    valkey.attempt(send, otherwise=f"job {turn.job} waits for the next sweep")
 
 
 @lru_cache(maxsize=50_000)
