@@ -5,7 +5,7 @@ from urllib.parse import unquote_to_bytes
 from django.conf import settings
 from django.http import HttpRequest
 
-from memory import rates
+from memory import admission, rates
 from memory.access import Actor, Delegate
 from memory.applications.users import act_for, inspect_user
 from memory.errors import Forbidden, Invalid, Unauthenticated
@@ -18,7 +18,9 @@ _ENCODED = b"UTF-8''"
 
 
 def authenticate(request: HttpRequest) -> Actor:
-    caller, external_id = _identify(request), _header(request, "Daybook-User")
+    caller, external_id = identify(request), _header(request, "Daybook-User")
+    holder = caller.user if isinstance(caller, Actor) else caller.application
+    admission.admit(holder.tenant_id, (holder.id, external_id))
     if isinstance(caller, Delegate):
         caller = act_for(caller, external_id=external_id, zone=_header(request, "Daybook-Timezone"))
     elif external_id:
@@ -34,13 +36,14 @@ def authenticate(request: HttpRequest) -> Actor:
 
 
 def authenticate_user_or_application(request: HttpRequest) -> Actor | Delegate:
-    caller = _identify(request)
+    caller = identify(request)
     who = caller.user if isinstance(caller, Actor) else caller.application
+    admission.admit(who.tenant_id, (who.id, ""))
     rates.count(str(who.id), settings.DAYBOOK_RATE_LIMIT)
     return caller
 
 
-def _identify(request: HttpRequest) -> Actor | Delegate:
+def identify(request: HttpRequest) -> Actor | Delegate:
     match request.META.get("HTTP_AUTHORIZATION", "").split():
         case [scheme, token] if scheme.lower() == "bearer":
             pass

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from memory import access
+from memory import access, disk
 from memory.access import Actor, Delegate, Reference
 from memory.applications.models import Application
 from memory.audit import services as audit
@@ -32,10 +32,17 @@ def act_for(delegate: Delegate, *, external_id: str, zone: str = "") -> Actor:
     except User.DoesNotExist:
         user = _create(delegate, external_id)
     now = timezone.now()
-    if (zone and zone != user.timezone) or not user.last_seen_at or now - user.last_seen_at > LAST_SEEN_PRECISION:
+    changed = []
+    if zone and (zone != user.timezone or not user.timezone_chosen):
         # The zone is kept, since jobs resolve the user's dates long after the request.
-        user.timezone, user.last_seen_at = zone or user.timezone, now
-        User.objects.filter(id=user.id).update(timezone=user.timezone, last_seen_at=now)
+        user.timezone, user.timezone_chosen = zone, True
+        changed += ["timezone", "timezone_chosen"]
+    if not user.last_seen_at or now - user.last_seen_at > LAST_SEEN_PRECISION:
+        user.last_seen_at = now
+        changed.append("last_seen_at")
+    if changed:
+        with disk.skipped_if_full():
+            User.objects.filter(id=user.id).update(**{name: getattr(user, name) for name in changed})
     return Actor(user, delegate.key)
 
 

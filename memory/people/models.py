@@ -31,6 +31,8 @@ class User(Row, AbstractBaseUser):
     personal_space = models.OneToOneField("memory.Space", models.CASCADE, related_name="owner")
     email = models.EmailField(_("email address"), blank=True)
     timezone = models.CharField(_("time zone"), max_length=64, default="UTC")
+    # Until it is, a person's zone gives way to their browser's, and a managed user's follows their application's.
+    timezone_chosen = models.BooleanField(default=False)
     is_active = models.BooleanField(_("active"), default=True)
     is_tenant_admin = models.BooleanField(_("tenant admin"), default=False)
     is_superuser = models.BooleanField(_("superuser"), default=False)

@@ -25,7 +25,7 @@ def get_me(actor: Actor) -> User:
 def update_me(actor: Actor, *, timezone: str | None = None, email: str | None = None) -> User:
     access.require_person(actor)
     _set_details(actor.user, timezone=timezone, email=email)
-    actor.user.save(update_fields=["timezone", "email"])
+    actor.user.save(update_fields=["email"] if timezone is None else ["email", "timezone", "timezone_chosen"])
     audit.record(actor, "user.update", actor.user)
     return actor.user
 
@@ -160,7 +160,7 @@ def replace_password(user: User, password: str) -> None:
 
 def _set_details(user: User, *, timezone: str | None, email: str | None) -> None:
     if timezone is not None:
-        user.timezone = check_time_zone("timezone", timezone)
+        user.timezone, user.timezone_chosen = check_time_zone("timezone", timezone), True
     if email:
         try:
             validate_email(check_name("email", email, length=254))
