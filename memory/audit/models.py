@@ -20,3 +20,10 @@ class AuditEvent(Row):
         verbose_name = _("audit event")
         verbose_name_plural = _("audit events")
         indexes = [models.Index(fields=["tenant", "-created_at"], name="audit_newest")]
+
+
+class ErasedSpace(Row):
+    """A shared space that is gone, under the id that it had. It says who may still see the space's events."""
+
+    tenant = models.ForeignKey("memory.Tenant", models.CASCADE, related_name="+")
+    owners = models.ManyToManyField("memory.User", related_name="+")

@@ -38,6 +38,9 @@ class User(Row, AbstractBaseUser):
     is_superuser = models.BooleanField(_("superuser"), default=False)
     last_seen_at = models.DateTimeField(_("last seen"), null=True)
     erase_at = models.DateTimeField(null=True)  # Set when they are offboarded.
+    # Sessions and JWTs are signed with the first count, and reset links with the second. Raising one ends them.
+    login_generation = models.PositiveIntegerField(default=0)
+    reset_generation = models.PositiveIntegerField(default=0)
 
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
 
