@@ -13,6 +13,7 @@ from memory.audit.models import AuditEvent
 from memory.errors import Forbidden, NotFound
 from memory.keys.models import AgentKey
 from memory.limits import check_storable
+from memory.notes.models import Revision
 from memory.people.models import Tenant, User
 from memory.rows import Row
 from memory.spaces.models import Membership, Role, Space
@@ -126,6 +127,15 @@ def get_writable(actor: Actor, model: type[R], row_id: Reference, *, lock: bool 
     except NotFound:
         get_readable(actor, model, row_id)
         raise _read_only() from None
+
+
+def readable_revisions(actor: Actor) -> QuerySet[Revision]:
+    """Moving a note doesn't show its past to new readers, and what someone wrote in private stays theirs."""
+    spaces = readable_space_ids(actor)
+    visible = Q(note__space__in=spaces) & (Q(space__in=spaces) | Q(kept_in__in=spaces))
+    if actor.reaches_personal_space:
+        visible |= Q(space=actor.user.personal_space_id)
+    return Revision.objects.filter(visible)
 
 
 def readable_space(actor: Actor, reference: Reference | None) -> Space:
@@ -316,9 +326,14 @@ def require_personal_space(actor: Actor) -> None:
         raise Forbidden(_("This key is limited to other spaces than the personal one."))
 
 
-def require_right_to_delete_rounds(actor: Actor, space_id: UUID) -> None:
-    """A write key may clear its own user's streams, and nothing else."""
-    if space_id != actor.user.personal_space_id:
+def may_delete_for_good(actor: Actor) -> bool:
+    """A person, or an application for its own users. A write key removes only live history and what can be restored."""
+    return actor.is_person or (actor.key is not None and actor.key.scope == AgentKey.Scope.DELEGATE)
+
+
+def require_right_to_delete_rounds(actor: Actor, space_id: UUID, *, imported: bool = False) -> None:
+    """A write key may clear its own user's live streams, and nothing else."""
+    if space_id != actor.user.personal_space_id or (imported and not may_delete_for_good(actor)):
         require_person(actor)
 
 

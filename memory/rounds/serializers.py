@@ -126,6 +126,7 @@ class RoundReply(Reply):
     entities = serializers.ListField(child=serializers.CharField())
     summary = serializers.CharField(allow_blank=True)
     summary_method = serializers.CharField(allow_blank=True, help_text="builtin or llm; blank with no summary.")
+    reflection = serializers.CharField(help_text="Whether it has been learned from: done, waiting or failing.")
     messages = RoundMessageReply(many=True)
 
 

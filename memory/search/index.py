@@ -21,6 +21,9 @@ from memory.search.storage import NewPassage, replace_passages
 
 Source = TypeVar("Source", Message, Note, Memory)
 
+# Every piece of a note is found by its tags, and a note may have thousands.
+_TAG_CHARACTERS = 1000
+
 _ROUNDS = """
     SELECT id, project_id, metadata, (
         SELECT data_source FROM memory_stream WHERE id = (SELECT stream_id FROM memory_thread WHERE id = thread_id)
@@ -66,7 +69,7 @@ def index_notes(notes: Iterable[Note]) -> None:
             at=note.updated_at,
             traits=Trait.NOTE,
             title=note.title,
-            tags=" ".join(note.tags),
+            tags=" ".join(note.tags)[:_TAG_CHARACTERS],
             facets=folders + metadata_facets(note.metadata),
         )
 
@@ -81,12 +84,9 @@ def index_memories(memories: Iterable[Memory]) -> None:
             *speaker_facets(memory.speaker),
             *metadata_facets(memory.metadata),
         ]
-        pieces = split_text((memory.stage == Memory.Stage.COMPRESSED and memory.summary) or memory.text)
         return _passages(
             memory,
-            pieces,
-            # By its full text, so that compressing a memory changes neither what finds it nor its rank.
-            found_by=memory.text if len(pieces) == 1 else "",
+            split_text(memory.text),
             thread=memory.id,
             at=memory.at,
             traits=Trait.MEMORY | _speaker_traits(memory.speaker) | (Trait.OWN if memory.own else 0),
@@ -139,11 +139,10 @@ def _passages(
     speaker: str = "",
     title: str = "",
     tags: str = "",
-    found_by: str = "",
 ) -> Iterator[NewPassage]:
     for number, piece in enumerate(pieces):
         heading = " › ".join(dict.fromkeys(filter(None, (title, piece.heading))))
-        reading = read_passage(found_by or piece.text, at=at, traits=traits, title=f"{heading} {tags}", facets=facets)
+        reading = read_passage(piece.text, at=at, traits=traits, title=f"{heading} {tags}", facets=facets)
         yield NewPassage(
             source_id=source.id,
             space_id=source.space_id,
