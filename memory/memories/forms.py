@@ -20,10 +20,13 @@ class NewMemoryForm(StatementForm):
     project = forms.ChoiceField(label=_("Project"), required=False)
 
 
-class MemoryForm(StatementForm):
+class RewordingForm(StatementForm):
+    version = forms.IntegerField(widget=forms.HiddenInput, required=False)
+
+
+class MemoryForm(RewordingForm):
     kind = forms.ChoiceField(label=_("Kind"), choices=Memory.Kind.choices)
     category = forms.CharField(label=_("Category"))
-    version = forms.IntegerField(widget=forms.HiddenInput)
 
 
 class LessonForm(MemoryForm):

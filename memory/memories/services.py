@@ -12,7 +12,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from memory import access
+from memory import access, disk
 from memory.access import Actor, Reference
 from memory.errors import Conflict, Invalid, TooLarge
 from memory.limits import check_choice, check_name, check_storable
@@ -136,6 +136,8 @@ def update_memory(
             raise Conflict(_("Someone changed this memory since you read it."), details={"version": memory.version})
         if memory.status in (Status.TRASHED, Status.REJECTED):
             raise Conflict(_("Restore this memory before you edit it."))
+        if version is None and text is not None and not ledger.space.is_personal:
+            raise Invalid("version", _("Required in a shared space, so that nobody's change is overwritten unseen."))
         new: dict[str, Any] = {
             "text": memory.text if text is None else _check_statement(text),
             "kind": memory.kind if kind is None else check_choice("kind", kind, Memory.Kind.values),
@@ -154,7 +156,7 @@ def mark_recalled(memory_ids: Iterable[UUID]) -> None:
     """Counts a use. It never waits: a memory that is being changed just now misses this one."""
     free = Memory.objects.filter(id__in=memory_ids).select_for_update(skip_locked=True, no_key=True)
     now = timezone.now()
-    with transaction.atomic():
+    with disk.skipped_if_full(), transaction.atomic():
         used = Memory.objects.filter(id__in=free.values("id"))
         used.update(times_recalled=F("times_recalled") + 1, recalled_at=now, touched_at=now)
 

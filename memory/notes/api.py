@@ -31,7 +31,10 @@ class NewNoteInput(Input):
 
 class NoteChangeInput(NewNoteInput):
     body = Text(required=False, allow_blank=True)
-    version = _version("The version that was read. If the note has changed since, the reply is 409.")
+    version = _version(
+        "The version that was read. If the note has changed since, the reply is 409. "
+        "In a shared space, `body` and `front_matter` need it."
+    )
 
 
 class NoteEditInput(Input):

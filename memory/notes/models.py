@@ -54,11 +54,15 @@ class Note(SpaceRow, Text):
 
 
 class Revision(Row, Text):
-    """One for every version of a note, the current one included."""
+    """One for every version of a note, the current one included. Read them through `access.readable_revisions`."""
 
     space_path = "note__space"
 
     note = models.ForeignKey(Note, models.CASCADE, related_name="revisions", db_index=False)
+    # Where it was written. That stays so when the note moves, and says who may read it.
+    space = models.ForeignKey("memory.Space", models.SET_NULL, null=True, related_name="+")
+    # The personal space of whoever moved the note on from a shared one, who keeps the history that they took along.
+    kept_in = models.ForeignKey("memory.Space", models.SET_NULL, null=True, related_name="+")
 
     class Meta:
         verbose_name = _("revision")

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from memory import access
 from memory.access import Actor, Reference
-from memory.errors import Conflict, NotFound
+from memory.errors import Conflict, Invalid, NotFound
 from memory.limits import check_metadata, check_storable
 from memory.notes import drafts, edits, paths, store
 from memory.notes import tags as tagging
@@ -102,6 +102,8 @@ def update_note(
 ) -> Note:
     """What is left out stays. `version` is the one that the caller read; a stale one is a conflict."""
     note = _lock(actor, note_id, version=version)
+    if version is None and (body, front_matter) != (None, None) and not note.space.is_personal:
+        raise Invalid("version", _("Required in a shared space, so that nobody's change is overwritten unseen."))
     title = None if title == note.title else title
     document = drafts.revise(note.document, body=body, matter=front_matter, title=title, new_tags=tags)
     if path and path.endswith("/"):
@@ -168,7 +170,10 @@ def restore_note(actor: Actor, *, note_id: Reference, version: int | None = None
 
 def list_revisions(actor: Actor, *, note_id: Reference) -> QuerySet[Revision]:
     """Newest first. A note in the trash still has them."""
-    return access.get_readable(actor, Note, note_id).revisions.select_related("author").order_by("-version")
+    revisions = access.readable_revisions(actor).filter(note=access.as_uuid(note_id))
+    if not revisions.exists():
+        access.get_readable(actor, Note, note_id)
+    return revisions.select_related("author").order_by("-version")
 
 
 def get_revision(actor: Actor, *, note_id: Reference, version: int) -> Revision:

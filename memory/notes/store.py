@@ -10,6 +10,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from memory import access
 from memory.access import Actor
 from memory.audit import services as audit
 from memory.audit.models import AuditEvent
@@ -40,6 +41,9 @@ def update(actor: Actor, note: Note, draft: Draft, *, action: str = "note.update
     changes = {name: value for name, value in (vars(draft) | others).items() if getattr(note, name) != value}
     if not changes:
         return note
+    if "space_id" in changes:
+        shared_past = access.readable_revisions(actor).filter(note=note, space__kind=Space.Kind.SHARED)
+        shared_past.update(kept_in=actor.user.personal_space_id)
     changes |= {"version": note.version + 1, "author": actor.user, "updated_at": timezone.now()}
     with _unique_paths():
         Note.objects.filter(id=note.id).update(**changes)
@@ -70,7 +74,7 @@ def free_path(space: Space, path: str) -> str:
 
 def _revision(note: Note) -> Revision:
     values = {field.attname: getattr(note, field.attname) for field in Text._meta.fields}
-    return Revision(note=note, created_at=note.updated_at, **values)
+    return Revision(note=note, space_id=note.space_id, created_at=note.updated_at, **values)
 
 
 @contextmanager

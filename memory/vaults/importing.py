@@ -12,7 +12,7 @@ from memory import access
 from memory.access import Actor, Reference
 from memory.notes import paths
 from memory.notes.front_matter import Document
-from memory.notes.models import Note, Revision
+from memory.notes.models import Note
 from memory.spaces import projects
 from memory.spaces.models import Project, Space
 from memory.vaults import category_file, intake, memory_items, project_marks
@@ -45,7 +45,7 @@ def import_files(actor: Actor, *, space: Reference | None, files: Sequence[tuple
             path, document = paths.check(path), vault_files.parse(data)
             if category_file.is_one(path, document):
                 categories.append(category_file.read(path, document))
-            elif free := _place(home, path, document, documents):
+            elif free := _place(actor, home, path, document, documents):
                 documents[free] = document
                 if free != path:
                     report.add(Outcome.WARNING, path, _("Another note has this path, so this one is at %s.") % free)
@@ -58,13 +58,15 @@ def import_files(actor: Actor, *, space: Reference | None, files: Sequence[tuple
     return Imported(len(notes), report.unchanged, report.problems)
 
 
-def _place(space: Space, path: str, document: Document, batch: dict[str, Document]) -> str | None:
+def _place(actor: Actor, space: Space, path: str, document: Document, batch: dict[str, Document]) -> str | None:
     """The first free path, or None if a note on the way holds this text or once did."""
     for other in paths.alternatives(path):
         there = Note.objects.filter(space=space, path=other, trashed_at=None).values_list("id", flat=True).first()
         if not there and other not in batch:
             return other
-        same = Revision.objects.filter(note=there, front_matter=document.front_matter, body=document.body)
+        same = access.readable_revisions(actor).filter(
+            note=there, front_matter=document.front_matter, body=document.body
+        )
         if batch.get(other) == document or (there and same.exists()):
             break
     return None

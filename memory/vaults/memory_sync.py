@@ -91,7 +91,12 @@ class MemorySync:
 
     def _store(self, category: Category, item: Item, earlier: Memory | None, path: str) -> None:
         if earlier:
-            memories.update_memory(self.actor, memory_id=earlier.id, text=item.text, category=category.name)
+            # This sync may have changed its standing. Only another text is somebody's edit, which must not be lost.
+            now = memories.get_memory(self.actor, memory_id=earlier.id)
+            version = now.version if now.text == earlier.text else earlier.version
+            memories.update_memory(
+                self.actor, memory_id=now.id, text=item.text, category=category.name, version=version
+            )
             self.report.add(Outcome.UPDATED, path, _("a memory"))
             return
         try:

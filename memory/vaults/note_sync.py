@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from memory import access
 from memory.access import Actor
 from memory.batching import batched
 from memory.errors import DaybookError
@@ -116,7 +117,8 @@ class NoteSync:
         if base:
             return self._base_document(base)
         # A folder that is new here may be an old copy: then its file is one of the note's revisions.
-        earlier = note.revisions.filter(front_matter=file.front_matter, body=file.body)
+        revisions = access.readable_revisions(self.actor)
+        earlier = revisions.filter(note=note, front_matter=file.front_matter, body=file.body)
         return file if file == note.document or earlier.exists() else None
 
     def _conflict_copy(self, note: Note, path: str) -> Note:

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from memory import access
 from memory.access import Actor
-from memory.memories.forms import StatementForm
+from memory.memories.forms import RewordingForm
 from memory.memories.models import Memory
 from memory.pages.forms import form_page
 from memory.pages.navigation import Link, Section, add_link
@@ -49,13 +49,13 @@ def edit_and_accept(request: HttpRequest, actor: Actor, memory_id: UUID) -> Http
 
     return form_page(
         request,
-        StatementForm,
+        RewordingForm,
         submit,
         template="review/edit.html",
         title=_("Edit"),
         button=_("Save and accept"),
         parent=INBOX,
-        initial={"text": memory.text},
+        initial={"text": memory.text, "version": memory.version},
         source=memory.sources.first(),
     )
 

@@ -49,8 +49,8 @@ def review_memories(actor: Actor, *, accept: Sequence[Reference] = (), reject: S
 
 
 @transaction.atomic
-def accept_as_edited(actor: Actor, *, memory_id: Reference, text: str) -> Memory:
-    services.update_memory(actor, memory_id=memory_id, text=text)
+def accept_as_edited(actor: Actor, *, memory_id: Reference, text: str, version: int | None = None) -> Memory:
+    services.update_memory(actor, memory_id=memory_id, text=text, version=version)
     return verdicts.accept_memory(actor, memory_id=memory_id)
 
 
