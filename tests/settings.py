@@ -15,6 +15,9 @@ os.environ["DAYBOOK_HOME"] = tempfile.mkdtemp(prefix="daybook-test-")
 atexit.register(shutil.rmtree, os.environ["DAYBOOK_HOME"], ignore_errors=True)
 # Models are fetched before the tests start. Child processes inherit this too.
 os.environ["HF_HUB_OFFLINE"] = "1"
+os.environ["TZ"] = "UTC"
+# Test dependencies that send traces to their makers, the second only where the developer's shell turns it on.
+os.environ |= {"OPENAI_AGENTS_DISABLE_TRACING": "1", "LANGSMITH_TRACING_V2": "false"}
 
 from config.settings import *  # noqa: E402, F403
 

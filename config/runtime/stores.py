@@ -27,10 +27,16 @@ POSTGRES_DEFAULTS = {
     "jit": "off",
     "io_method": "sync",
     "random_page_cost": "1.1",
-    # Failed statements and their details would copy users' text into the log.
+    "log_checkpoints": "off",
+}
+# Given at each start, so that older homes have them too.
+POSTGRES_OPTIONS = {
+    # A failed statement, its details and its error itself quote users' text. "log" ranks above "error".
+    "log_min_messages": "log",
     "log_min_error_statement": "panic",
     "log_error_verbosity": "terse",
-    "log_checkpoints": "off",
+    # With any, each checkpoint writes a new file, and on a full disk the server stops.
+    "max_active_replication_origins": "0",
 }
 _PR_SET_PDEATHSIG = 1
 
@@ -46,10 +52,11 @@ class Store:
 
 def postgres(home: Home, programs: Path) -> Store:
     data = _seen_from_inside(home.postgres)
+    options = (f"--{name}={value}" for name, value in POSTGRES_OPTIONS.items())
     return Store(
         name="postgres",
         directory=home.postgres,
-        command=(programs / "postgres", "-D", data, "-k", ".", "-h", ""),
+        command=(programs / "postgres", "-D", data, "-k", ".", "-h", "", *options),
         stop_signal=signal.SIGINT,
         # After a crash these name a process id that something else may have by now.
         stale_files=("postmaster.pid", ".s.PGSQL.5432.lock"),

@@ -9,7 +9,9 @@ from config.settings.imports import *
 from config.settings.learning import *
 from config.settings.lifecycle import *
 from config.settings.llm import *
+from config.settings.logs import *
 from config.settings.oauth import *
 from config.settings.rounds import *
 from config.settings.search import *
 from config.settings.services import *
+from config.settings.zone import *

@@ -1,4 +1,3 @@
-import logging.config
 import os
 import signal
 import sys
@@ -12,7 +11,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand
 
-from config.runtime import locks, supervisor
+from config.runtime import locks, logs, supervisor
 from config.runtime.embedded import configured_stores
 from config.runtime.errors import StartupError
 from config.runtime.home import Home
@@ -33,7 +32,7 @@ class Command(BaseCommand):
         parser.add_argument("--only", choices=ROLES, action="append", help="run only this role; may be repeated")
 
     def handle(self, *args: Any, host: str, port: int, only: list[str] | None, **options: Any) -> None:
-        logging.config.dictConfig(settings.LOGGING)
+        logs.configure(settings.LOGGING)
         roles = [role for role in ROLES if role in (only or ROLES)]
         for stop_signal in (signal.SIGTERM, signal.SIGINT):
             signal.signal(stop_signal, _interrupt_once)

@@ -1,0 +1,13 @@
+from django.db.models import QuerySet
+from django_celery_beat.models import PeriodicTask
+from django_celery_beat.schedulers import DatabaseScheduler
+
+
+class Scheduler(DatabaseScheduler):
+    def enabled_models_qs(self) -> QuerySet[PeriodicTask]:
+        """All of them, so that one that came due while the machine was off or asleep is sent as soon as it is back.
+
+        The library leaves out those more than two hours from now, so a laptop would never run a nightly job.
+        """
+        enabled: QuerySet[PeriodicTask] = PeriodicTask.objects.enabled()
+        return enabled
