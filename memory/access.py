@@ -9,7 +9,7 @@ from django.db.models import Model, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from memory.applications.models import Application
-from memory.audit.models import AuditEvent
+from memory.audit.models import AuditEvent, ErasedSpace
 from memory.errors import Forbidden, NotFound
 from memory.keys.models import AgentKey
 from memory.limits import check_storable
@@ -270,13 +270,36 @@ def listable_spaces(actor: Actor, application: Application) -> QuerySet[Space]:
     return readable_spaces(actor) | Space.objects.filter(id__in=application.spaces.values("id"))
 
 
+def applications_reading(actor: Actor, space: Space, *, cut_off: bool = False) -> QuerySet[Application]:
+    """Whoever sees a space's members sees these too. An application's end users don't learn of the others."""
+    if actor.user.application_id:
+        return Application.objects.none()
+    return (space.closed_to if cut_off else space.listed_by).all()
+
+
+def require_right_to_readmit(actor: Actor, space: Space) -> None:
+    """If being a tenant admin were enough, any save of the application's old list would undo an owner's decision."""
+    require_person(actor)
+    if not _memberships(actor).filter(space=space, role=Role.OWNER).exists():
+        reason = _("The application was cut off from %(space)s. Only an owner of that space may let it back in.")
+        raise Forbidden(reason % {"space": space})
+
+
 def visible_audit_events(actor: Actor) -> QuerySet[AuditEvent]:
-    """One's own acts, and all that happens in the spaces one manages; for a tenant admin, also outside any space."""
+    """One's own acts, and all in the spaces that one manages or managed last; a tenant admin's, also outside any."""
     require_person(actor)
     visible = Q(user=actor.user) | Q(space_id__in=managed_spaces(actor).values("id"))
+    visible |= Q(space_id__in=erased_spaces(actor).values("id"))
     if actor.is_tenant_admin:
         visible |= Q(space_id=None)
     return AuditEvent.objects.filter(visible, tenant_id=actor.user.tenant_id)
+
+
+def erased_spaces(actor: Actor) -> QuerySet[ErasedSpace]:
+    """The shared spaces that the actor owned when they were erased; for a tenant admin, all of the tenant's."""
+    require_person(actor)
+    erased = ErasedSpace.objects.filter(tenant_id=actor.user.tenant_id)
+    return erased if actor.is_tenant_admin else erased.filter(owners=actor.user)
 
 
 def overseen_tenants(actor: Actor) -> QuerySet[Tenant]:
