@@ -1,22 +1,14 @@
-"""Finds credentials and card numbers in text, and replaces them with a mask.
-
-Each pattern is anchored at the start of a word or has bounded repeats, so time is linear in the text's length.
-Patterns are ASCII: a key is then found right next to Chinese or Japanese text, which has no spaces.
-"""
+"""Keys, tokens and passwords, known by their shape or by the name before them."""
 
 import re
-import tomllib
-import unicodedata
 from collections.abc import Callable
-from pathlib import Path
+from typing import NamedTuple
+
+from memory.masking import code
+from memory.masking.words import WORDS
 
 SECRET_MASK = "[masked secret]"
-CARD_MASK = "[masked card]"
 
-_WORDS = {
-    name: "(?:" + "|".join(patterns) + ")"
-    for name, patterns in tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")).items()
-}
 _ANY_CASE = re.ASCII | re.IGNORECASE
 
 # A block with no end line (a clipped paste) is masked as far as its base64 goes.
@@ -45,54 +37,40 @@ _AUTHORIZATION = re.compile(r"\b(?:bearer|authorization: (?:basic|token)) (?P<va
 
 _QUOTED = r"[\"'`“‘「『](?P<quoted>[^\"'`”’」』\n]{1,200}+)[\"'`”’」』]"
 # Up to a space or a quote, and short of the punctuation that ends a sentence or the next parameter of a URL.
-_BARE = r"(?P<value>(?:(?![.,;:)}]*+(?:[^!-~]|$)|&\w+=)[!#-&(-_a-~]){1,200}+)"
+_BARE = r"(?P<value>(?:(?![.,;:)}]{0,20}+(?:[^!-~]|$)|&\w+=)[!#-&(-_a-~]){1,200}+)"
 _ASSIGNS = r"[\"'*]{0,2} {0,3}(?:=>|[:=：](?!=))\*{0,2}"
-_NAMED_VALUE = rf"(?:(?P<link>{_WORDS['links']})[:：]?|{_ASSIGNS})[ \t\u3000]{{0,3}}(?:{_QUOTED}|{_BARE})"
-_PASSWORD = re.compile(_WORDS["password_names"] + _NAMED_VALUE, _ANY_CASE)
-_NAMED_KEY = re.compile(_WORDS["key_names"] + _NAMED_VALUE, _ANY_CASE)
+_NAMED_VALUE = rf"(?:(?P<link>{WORDS['links']})[:：]?|{_ASSIGNS})[ \t\u3000]{{0,3}}(?:{_QUOTED}|{_BARE})"
+_PASSWORD = re.compile(WORDS["password_names"] + _NAMED_VALUE, _ANY_CASE)
+_NAMED_KEY = re.compile(WORDS["key_names"] + _NAMED_VALUE, _ANY_CASE)
 
-_DESCRIPTION = re.compile(_WORDS["descriptions"], _ANY_CASE)
+_DESCRIPTION = re.compile(WORDS["descriptions"], _ANY_CASE)
 _PLACEHOLDER = re.compile(r"\[masked.*|\$[A-Z_]+|\$?[{(<].*|%\(?\w*\)?s|[*x.•]+|(?:your|my)[_-].*", _ANY_CASE)
 _CODE = re.compile(r"[A-Za-z_.]+[(\[].*|[A-Za-z_]+(?:[._][A-Za-z_]+)+|(?:https?://|[~.]?/).*")
 _PLAIN_WORD = re.compile(r"[A-Z]?[a-z]+(?:-[a-z]+)?[!?]?")
 _CLAUSE_END = re.compile(r" ?(?:$|[^ -~]|[.,;)]|(?:and|but|so|if|btw)\b)", re.ASCII)
 _QUANTITY = re.compile(r"[ +-]{0,2}(?:char|digit|letter|bit|byte|day|位|个|文字|桁|日|天)")
 
-_DIGIT = "[0-9０-９]"
-_CARD = re.compile(
-    rf"(?<![\w０-９])(?<![\w][.-])(?<!\w/)(?={_DIGIT})"
-    rf"(?:{_DIGIT}{{14,19}}+|{_DIGIT}{{4}}(?P<gap>[ \u00a0\u3000－-])"
-    rf"(?:{_DIGIT}{{6}}(?P=gap){_DIGIT}{{4,5}}|{_DIGIT}{{4}}(?:(?P=gap){_DIGIT}{{4}}){{2}}(?P<tail>(?P=gap){_DIGIT}{{3}})?))"
-    r"(?![\w０-９]|[.-]\d)",
-    re.ASCII,
-)
-# Visa, Mastercard, Discover, JCB and UnionPay; 19-digit UnionPay; American Express; Diners Club.
-_ISSUED = re.compile(r"(?=.{16}$)(?:4|5[1-5]|2[2-7]|6[0245]|35)|(?=.{19}$)62|(?=.{15}$)3[47]|(?=.{14}$)3[068]")
-_NUMBER_LABEL = re.compile(rf"(?<![a-z]){_WORDS['number_labels']}(?![a-z])(?: number| no| is|[^a-z0-9]){{0,6}}$", re.I)
-_CARD_LABEL = re.compile(_WORDS["card_labels"], re.IGNORECASE)
+
+class _Rule(NamedTuple):
+    pattern: re.Pattern[str]
+    is_secret: Callable[[re.Match[str]], bool]
+    is_code: Callable[[re.Match[str]], bool] | None = None
 
 
-def mask_secrets(text: str) -> str:
-    """The text with each credential and card number replaced by a mask. Masking it again changes nothing."""
-    for pattern, is_secret in _RULES:
-        text = _mask_values(text, pattern, is_secret)
-    return _CARD.sub(_mask_card, text)
+def replace(text: str, by: Callable[[str, str], str], *, spare_code: bool) -> str:
+    for rule in _RULES:
+        text = _replace_values(text, by, rule if spare_code else rule._replace(is_code=None))
+    return text
 
 
-def holds_secret(text: str) -> bool:
-    """Whether the text holds a credential or card number, or the mask that one left behind."""
-    masked = mask_secrets(text)
-    return SECRET_MASK in masked or CARD_MASK in masked
-
-
-def _mask_values(text: str, pattern: re.Pattern[str], is_secret: Callable[[re.Match[str]], bool]) -> str:
-    def mask(match: re.Match[str]) -> str:
-        if not is_secret(match):
+def _replace_values(text: str, by: Callable[[str, str], str], rule: _Rule) -> str:
+    def mask_value(match: re.Match[str]) -> str:
+        if not rule.is_secret(match) or (rule.is_code and rule.is_code(match)):
             return match[0]
         start, end = match.span("value" if match["value"] else "quoted")
-        return text[match.start() : start] + SECRET_MASK + text[end : match.end()]
+        return text[match.start() : start] + by(text[start:end], SECRET_MASK) + text[end : match.end()]
 
-    return pattern.sub(mask, text)
+    return rule.pattern.sub(mask_value, text)
 
 
 def _is_literal(match: re.Match[str]) -> bool:
@@ -101,7 +79,7 @@ def _is_literal(match: re.Match[str]) -> bool:
 
 def _looks_generated(match: re.Match[str]) -> bool:
     value = match["value"] or match["quoted"]
-    mixed = re.search(r"\d.*[A-Za-z]|[A-Za-z].*\d|[a-z][A-Z]{2}", value)
+    mixed = (re.search(r"\d", value) and re.search("[A-Za-z]", value)) or re.search("[a-z][A-Z]{2}", value)
     return len(value) >= 12 and " " not in value and bool(mixed) and _is_literal(match) and not _CODE.fullmatch(value)
 
 
@@ -121,28 +99,12 @@ def _is_password(match: re.Match[str]) -> bool:
     return not _QUANTITY.match(match.string, match.end())
 
 
-def _mask_card(match: re.Match[str]) -> str:
-    before = match.string[max(0, match.start() - 30) : match.start()]
-    if _NUMBER_LABEL.search(before) and not _CARD_LABEL.search(before):
-        return match[0]
-    if _is_card(match[0]):
-        return CARD_MASK
-    # Three digits after a card's sixteen are its security code.
-    return CARD_MASK if match["tail"] and _is_card(match[0].removesuffix(match["tail"])) else match[0]
-
-
-def _is_card(number: str) -> bool:
-    digits = re.sub(r"\D", "", unicodedata.normalize("NFKC", number))
-    luhn = sum(sum(divmod(int(digit) * (1 + place % 2), 10)) for place, digit in enumerate(reversed(digits)))
-    return luhn % 10 == 0 and bool(_ISSUED.match(digits))
-
-
-_RULES: tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], bool]], ...] = (
-    (_PRIVATE_KEY, _is_literal),
-    (_KEY, _is_literal),
-    (_WEBHOOK, _is_literal),
-    (_URL_PASSWORD, _is_literal),
-    (_AUTHORIZATION, _looks_generated),
-    (_PASSWORD, _is_password),
-    (_NAMED_KEY, _looks_generated),
+_RULES = (
+    _Rule(_PRIVATE_KEY, _is_literal),
+    _Rule(_KEY, _is_literal),
+    _Rule(_WEBHOOK, _is_literal),
+    _Rule(_URL_PASSWORD, _is_literal, code.is_no_login),
+    _Rule(_AUTHORIZATION, _looks_generated),
+    _Rule(_PASSWORD, _is_password, code.is_no_value),
+    _Rule(_NAMED_KEY, _looks_generated, code.is_no_value),
 )
