@@ -51,7 +51,7 @@ def update(actor: Actor, note: Note, draft: Draft, *, action: str = "note.update
         setattr(note, name, value)
     _revision(note).save(force_insert=True)
     audit.record(actor, action, note, version=note.version)
-    index_notes([note])
+    index_notes([note], same_labels=not changes.keys() & {"space_id", "path", "title", "tags", "metadata"})
     return note
 
 

@@ -11,6 +11,8 @@ from memory.errors import Invalid, TooLarge
 from memory.limits import check_storable
 
 DEEPEST = 100
+# Checking a value costs far more than parsing it, and a few megabytes hold millions of them.
+MOST_VALUES = 250_000
 _MAY_BE_UNSTORABLE = re.compile(r"\\u0000|\\u[dD][89a-fA-F]")
 
 
@@ -30,7 +32,9 @@ def parse_json(body: bytes) -> Any:
         data = json.loads(text, parse_constant=_refuse_constant)
     except (ValueError, RecursionError) as error:
         raise Invalid("body", f"Not valid JSON in UTF-8 ({error}).") from None
-    if _MAY_BE_UNSTORABLE.search(text) or text.count("[") + text.count("{") > DEEPEST:
+    if isinstance(data, dict | list) and (text.count("[") + text.count("{") > DEEPEST or text.count(",") > DEEPEST):
+        _check_size(data)
+    if _MAY_BE_UNSTORABLE.search(text):
         _check_values(data, [])
     return data
 
@@ -45,9 +49,22 @@ def _refuse_constant(name: str) -> None:
     raise ValueError(f"{name} is not a JSON number")
 
 
+def _check_size(data: dict[str, Any] | list[Any]) -> None:
+    """Level by level, so that a list is counted before its entries are looked at."""
+    count = len(data)
+    for field, value in data.items() if isinstance(data, dict) else [("body", data)]:
+        level = [value]
+        for _depth in range(DEEPEST):
+            holders = [each for each in level if isinstance(each, dict | list)]
+            if (count := count + sum(map(len, holders))) > MOST_VALUES:
+                raise TooLarge.of(check_storable("body", field), f"A request may hold at most {MOST_VALUES:,} values.")
+            if not (level := [item for each in holders for item in (each.values() if type(each) is dict else each)]):
+                break
+        else:
+            raise Invalid(check_storable("body", field), f"Nested more than {DEEPEST} deep.")
+
+
 def _check_values(value: Any, path: list[str]) -> None:
-    if len(path) > DEEPEST:
-        raise Invalid(path[0], f"Nested more than {DEEPEST} deep.")
     if isinstance(value, str):
         check_storable(".".join(path) or "body", value)
     elif isinstance(value, dict | list):

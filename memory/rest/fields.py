@@ -8,8 +8,10 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from memory.errors import Invalid
+from memory.errors import Invalid, TooLarge
 from memory.limits import Metadata, check_metadata
+
+MOST_ENTRIES = 10_000
 
 
 class Input(serializers.Serializer[Any]):
@@ -20,11 +22,27 @@ class Input(serializers.Serializer[Any]):
             if unknown := [name for name in data if name not in self.fields]:
                 raise serializers.ValidationError({name: ["Unknown field."] for name in unknown[:20]})
             data = {name: value for name, value in data.items() if value is not None or self._takes_null(name)}
+            for name, value in data.items():
+                if _entries(self.fields[name], value) > MOST_ENTRIES:
+                    raise TooLarge.of(name, f"More than the limit of {MOST_ENTRIES:,} entries.")
         return super().to_internal_value(data)
 
     def _takes_null(self, name: str) -> bool:
         """Many clients write an unset option as null. Where null means nothing else, it means left out."""
         return self.fields[name].allow_null or self.fields[name].required
+
+
+def _entries(field: serializers.Field[Any, Any, Any, Any], value: Any) -> int:
+    """How many entries DRF would validate one by one, before it looks at their number."""
+    if isinstance(field, serializers.ListField) and isinstance(value, list):
+        entries = value
+    elif isinstance(field, serializers.DictField) and isinstance(value, dict):
+        entries = list(value.values())
+    else:
+        return 1
+    if isinstance(field.child, serializers.ListField):
+        return sum(max(_entries(field.child, entry), 1) for entry in entries)
+    return len(entries)
 
 
 class Reply(serializers.Serializer[Any]):

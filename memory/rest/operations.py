@@ -12,6 +12,8 @@ from memory.errors import Invalid
 from memory.rest.fields import Input, PageQuery
 from memory.rest.paging import SortKeyAt, read_page
 
+MOST_PROBLEMS = 100
+
 
 @dataclass(frozen=True)
 class Operation:
@@ -68,7 +70,7 @@ def _checked(shape: type[Input], data: Any) -> dict[str, Any]:
     try:
         return dict(_kept(shape).run_validation(data))
     except ValidationError as refusal:
-        problems = dict(_flattened(refusal.detail, ""))
+        problems = dict(_flattened(refusal.detail, "")[:MOST_PROBLEMS])
         field, reasons = next(iter(problems.items()))
         error = Invalid(field, " ".join(reasons))
         error.details = problems

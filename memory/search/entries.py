@@ -54,15 +54,17 @@ class Reading:
     terms: bytes  # Eight bytes a term: its key, then how often it occurs.
 
 
-def read_passage(content: str, *, at: datetime, traits: int, title: str = "", facets: Iterable[str] = ()) -> Reading:
-    """A title's words count as the passage's own."""
+def read_passage(
+    content: str, *, at: datetime, traits: int, title: str = "", facets: Iterable[str] = (), dated: int | None = None
+) -> Reading:
+    """A title's words count as the passage's own. Dates are looked for in the first `dated` characters, or in all."""
     folded = text.fold(content)
     traits |= sum(int(trait) for cue, trait in _CUED.items() if text.CUES[cue].search(folded))
     if folded.rstrip().endswith("?"):
         traits |= Trait.ENDS_IN_QUESTION
     if text.CUES["specific"].search(content):
         traits |= Trait.SPECIFIC
-    period = days.spoken_period(content, said=at)
+    period = days.spoken_period(content[:dated], said=at) if dated != 0 else None
     counts = Counter(text.terms(f"{title}\n{content}"))
     length = counts.total()
     counts.update(set(facets))

@@ -3,7 +3,7 @@
 Each replaces the sources' earlier passages, and leaves none for a source that must not be found.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from pathlib import PurePosixPath
 from typing import TypeVar
@@ -15,14 +15,18 @@ from memory import sql
 from memory.memories.models import Memory
 from memory.notes.models import Note
 from memory.rounds.models import Message
-from memory.search.entries import PIECE_BITS, Trait, facet, metadata_facets, read_passage, speaker_facets
+from memory.search.entries import PIECE_BITS, Reading, Trait, facet, metadata_facets, read_passage, speaker_facets
 from memory.search.pieces import Piece, split_markdown, split_text
-from memory.search.storage import NewPassage, replace_passages
+from memory.search.storage import NewPassage, replace_passages, stored_readings
 
 Source = TypeVar("Source", Message, Note, Memory)
 
 # Every piece of a note is found by its tags, and a note may have thousands.
 _TAG_CHARACTERS = 1000
+# Finding dates costs more than all the rest. Past this many pieces a message is pasted material, whose dates say nothing
+# of the talk, and a note is a diary or a log, whose entries open with theirs.
+_PIECES_READ_FOR_DATES = 16
+_ENTRY_OPENING = 40
 
 _ROUNDS = """
     SELECT id, project_id, metadata, (
@@ -58,7 +62,9 @@ def index_messages(messages: Iterable[Message]) -> None:
     replace_passages("message", messages, (passages(message) for message in messages if message.round_id in facts))
 
 
-def index_notes(notes: Iterable[Note]) -> None:
+def index_notes(notes: Iterable[Note], *, same_labels: bool = False) -> None:
+    """With `same_labels` (space, path, title, tags and metadata), only the pieces that changed are read again."""
+
     def passages(note: Note) -> Iterator[NewPassage]:
         # By folder and not by project, since a folder can be marked as one later.
         folders = [facet("folder", note.space_id, folder) for folder in PurePosixPath(note.path).parents]
@@ -71,9 +77,11 @@ def index_notes(notes: Iterable[Note]) -> None:
             title=note.title,
             tags=" ".join(note.tags)[:_TAG_CHARACTERS],
             facets=folders + metadata_facets(note.metadata),
+            known=known,
         )
 
     notes = list(notes)
+    known = stored_readings("note", notes) if same_labels else {}
     replace_passages("note", notes, (passages(note) for note in notes if note.trashed_at is None))
 
 
@@ -105,14 +113,16 @@ def index_memories(memories: Iterable[Memory]) -> None:
 
 def rebuild() -> int:
     """Indexes everything again, a batch at a time, while search keeps answering. Returns the number of sources."""
-    return _rebuild(Note, index_notes) + _rebuild(Memory, index_memories) + _rebuild(Message, index_messages)
+    return _rebuild(Note, index_notes, 1) + _rebuild(Memory, index_memories, 50) + _rebuild(Message, index_messages, 50)
 
 
-def _rebuild(model: type[Source], index: Callable[[list[Source]], None]) -> int:
+def _rebuild(model: type[Source], index: Callable[[list[Source]], None], at_once: int) -> int:
+    """Edits wait for a batch, and a single note can be long."""
     total, last = 0, UUID(int=0)
     while True:
         with transaction.atomic():
-            batch = list(model._default_manager.filter(id__gt=last).order_by("id").select_for_update(no_key=True)[:100])
+            rest = model._default_manager.filter(id__gt=last).order_by("id")
+            batch = list(rest.select_for_update(no_key=True)[:at_once])
             index(batch)
         if not batch:
             return total
@@ -139,10 +149,19 @@ def _passages(
     speaker: str = "",
     title: str = "",
     tags: str = "",
+    known: Mapping[tuple[UUID, str, str], Reading] | None = None,
 ) -> Iterator[NewPassage]:
+    opening = _ENTRY_OPENING if isinstance(source, Note) else 0
     for number, piece in enumerate(pieces):
         heading = " › ".join(dict.fromkeys(filter(None, (title, piece.heading))))
-        reading = read_passage(piece.text, at=at, traits=traits, title=f"{heading} {tags}", facets=facets)
+        reading = (known or {}).get((source.id, heading, piece.text)) or read_passage(
+            piece.text,
+            at=at,
+            traits=traits,
+            title=f"{heading} {tags}",
+            facets=facets,
+            dated=None if number < _PIECES_READ_FOR_DATES else opening,
+        )
         yield NewPassage(
             source_id=source.id,
             space_id=source.space_id,

@@ -14,6 +14,7 @@ from memory.batching import batched
 from memory.jobs import runner
 from memory.rows import Row
 from memory.search import embedder, vectors
+from memory.search.entries import Reading
 
 _BATCH = 500
 
@@ -49,7 +50,17 @@ _INSERT = """
         %s, %s::halfvec, %s, coalesce(%s, nextval('memory_passage_id_seq')), %s
     )
 """
+_READINGS = """
+    SELECT {source}_id, label, text, traits, length, first_day, last_day, terms
+    FROM memory_passage WHERE {source}_id = ANY(%(ids)s::uuid[])
+"""
 _NO_VECTORS = ("", None, b"")
+
+
+def stored_readings(kind: str, sources: Sequence[Row]) -> dict[tuple[UUID, str, str], Reading]:
+    """By source, label and text."""
+    rows = sql.fetch(_READINGS.format(source=kind), {"ids": [source.id for source in sources]})
+    return {(source_id, label, text): Reading(*reading) for source_id, label, text, *reading in rows}
 
 
 @transaction.atomic(savepoint=False)
