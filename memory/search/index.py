@@ -23,8 +23,8 @@ Source = TypeVar("Source", Message, Note, Memory)
 
 # Every piece of a note is found by its tags, and a note may have thousands.
 _TAG_CHARACTERS = 1000
-# Finding dates costs more than all the rest. Past this many pieces a message is pasted material, whose dates say nothing
-# of the talk, and a note is a diary or a log, whose entries open with theirs.
+# Finding dates costs more than all the rest. Past this many pieces a message is pasted material, whose dates say
+# nothing of the talk, and a note is a diary or a log, whose entries open with theirs.
 _PIECES_READ_FOR_DATES = 16
 _ENTRY_OPENING = 40
 
