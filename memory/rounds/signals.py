@@ -6,7 +6,7 @@ from django.dispatch import Signal
 round_marked_error = Signal()
 round_restored = Signal()
 
-# (space_id, rounds): outside any transaction, just before the cleanup deletes them. It goes on if a receiver fails.
+# (space_id, rounds): outside any transaction, just before the cleanup deletes them. It spares those left unreflected.
 rounds_expiring = Signal()
 
 # (actor, rounds): a receiver changes nothing, and returns {model: how many rows `erase_learned` would erase}.

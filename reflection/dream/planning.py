@@ -7,6 +7,8 @@ from itertools import chain
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from memory.batching import batched
+from memory.memories.ledger import open_ledger
 from memory.memories.models import Memory
 from reflection.dream.grouping import find_groups
 from reflection.dream.models import Dream, DreamChange, DreamSource
@@ -17,6 +19,8 @@ from reflection.lifecycle.wording import language
 
 Action, Outcome, Stage = DreamChange.Action, DreamChange.Outcome, Memory.Stage
 Step = tuple[str, Sequence[Memory]]  # An action and its memories.
+
+STEPS_AT_ONCE = 25
 
 # A result has these in common with all its sources, so that every filter and mute treats it as it treated them.
 SHARED_FIELDS = ("category_id", "kind", "project_id", "data_source", "own", "speaker", "author_id", "metadata")
@@ -41,22 +45,34 @@ def choose_steps(dream: Dream) -> list[Step]:
 
 
 def record_steps(dream: Dream, steps: Sequence[Step]) -> None:
-    """Call it with the space's ledger open."""
-    present = set(Memory.objects.filter(space=dream.space).values_list("id", flat=True))
+    """Starts a queued run. The log is written in parts, since requests wait for the ledger."""
+    queued = Dream.objects.filter(id=dream.id, status=Dream.Status.QUEUED)
+    dream.log.filter(dream__in=queued).delete()  # What a killed turn had written.
+    for part in batched(enumerate(steps), STEPS_AT_ONCE):
+        with open_ledger(dream.space):
+            if not queued.exists():
+                return
+            _record(dream, part)
+    with open_ledger(dream.space):
+        if queued.update(status=Dream.Status.RUNNING) and not dream.dry_run:
+            # Agents see no difference, so this passing stage needs no entry in the history.
+            chosen = DreamSource.objects.filter(change__dream=dream, stage=Stage.ARCHIVED).values("memory")
+            Memory.objects.filter(id__in=chosen, stage=Stage.ARCHIVED).update(stage=Stage.DREAM)
+
+
+def _record(dream: Dream, steps: Sequence[tuple[int, Step]]) -> None:
+    chosen = [each.id for _position, (_action, memories) in steps for each in memories]
+    present = set(Memory.objects.filter(id__in=chosen).values_list("id", flat=True))
     changes, sources = [], []
-    for position, (action, memories) in enumerate(steps):
+    for position, (action, memories) in steps:
         changes.append(change := DreamChange(dream=dream, position=position, action=action))
         sources += [
             DreamSource(change=change, memory=each, version=each.version, stage=each.stage, staged_at=each.staged_at)
             for each in memories
             if each.id in present
         ]
-    DreamChange.objects.bulk_create(changes, batch_size=1000)
-    DreamSource.objects.bulk_create(sources, batch_size=1000)
-    if not dream.dry_run:
-        # Agents see no difference, so this passing stage needs no entry in the history.
-        chosen = DreamSource.objects.filter(change__dream=dream, stage=Stage.ARCHIVED).values("memory")
-        Memory.objects.filter(id__in=chosen, stage=Stage.ARCHIVED).update(stage=Stage.DREAM)
+    DreamChange.objects.bulk_create(changes)
+    DreamSource.objects.bulk_create(sources)
 
 
 def _turned_down() -> QuerySet[DreamSource]:

@@ -25,7 +25,7 @@ def due_rounds(*, forced: bool) -> QuerySet[Round]:
     if forced:
         return rounds
     now, quiet = timezone.now(), timedelta(seconds=settings.DAYBOOK_REFLECT_QUIET_SECONDS)
-    return rounds.filter(
+    return rounds.exclude(reflect_after__gt=now).filter(
         Q(thread__ended_at__isnull=False)
         | Q(thread__stream__imported=True)
         | Q(thread__written_at__lte=now - quiet)

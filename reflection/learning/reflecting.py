@@ -1,72 +1,110 @@
 """Reflects on a conversation's rounds, a batch at a time."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TypeVar
+from datetime import timedelta
+from uuid import UUID
 
 from django.core.cache import cache
-from django.db import transaction
-from django.db.models import Min, QuerySet
+from django.db.models import F, Func, IntegerField, Min, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
+from memory import disk, valkey
 from memory.llm import gateway
-from memory.llm.errors import Unusable
-from memory.memories import sharing
-from memory.memories.ledger import open_ledger
-from memory.memories.models import MemorySource
-from memory.rounds.models import Message, Round, Stream, Thread
+from memory.llm.errors import ModelError, Outage, Unusable
+from memory.rounds.models import Message, Round, Thread
 from reflection.extraction import services as extractor
 from reflection.extraction.candidates import BUILT_IN, Extraction, Utterance
-from reflection.learning import briefing, keeping
+from reflection.learning import briefing, saving
 from reflection.learning.backlog import unreflected
-from reflection.profile.merging import note_conversation
-from reflection.signals.raising import raise_signal
 
-R = TypeVar("R", Thread, Round)
+logger = logging.getLogger(__name__)
 
 BATCH_ROUNDS = 40
+# Of what users said. A turn can end only between batches.
+BATCH_BYTES = 24_000
 THREADS_AT_ONCE = 200
 # Earlier messages show what is being answered, or that a role-play is under way.
 CONTEXT_MESSAGES = 4
 # After so many unusable replies for one batch, the built-in method reads it, so that it holds up nothing else.
 MOST_UNUSABLE_REPLIES = 3
+# The pause before a round that failed is read again doubles from 2 seconds this often, to about an hour.
+MOST_DOUBLINGS = 12
 
 
 def reflect_on(rounds: QuerySet[Round], *, built_in: bool = False) -> Iterator[tuple[Thread, Counter[str]]]:
-    """Live conversations first, then by age. Yields what each batch did, so that the caller can stop between two."""
-    waiting = unreflected(rounds)
-    threads = Thread.objects.filter(rounds__in=waiting).select_related("stream", "space__application")
-    oldest_first = threads.annotate(began=Min("rounds__at")).order_by("stream__imported", "began")
-    for page in _drain(oldest_first, THREADS_AT_ONCE):
+    """Live conversations first, then by age. Yields what each batch did, so that the caller can stop between two.
+
+    A round that can't be learned from is counted as "failed", and stays unreflected.
+    """
+    failed: set[UUID] = set()
+    while True:
+        page = list(_threads_of(unreflected(rounds).exclude(id__in=failed))[:THREADS_AT_ONCE])
         for thread in page:
-            in_order = waiting.filter(thread=thread).select_related("author").defer("items").order_by("index")
-            for batch in _drain(in_order, BATCH_ROUNDS):
-                yield thread, _reflect_on_batch(thread, batch, built_in=built_in)
-
-
-def _drain(rows: QuerySet[R], size: int) -> Iterator[list[R]]:
-    """The first rows, again and again, of a query that they leave once they are dealt with."""
-    while page := list(rows[:size]):
-        yield page
-        if len(page) < size:
+            for counts in _reflect_on_thread(thread, unreflected(rounds), failed, built_in=built_in):
+                yield thread, counts
+        if len(page) < THREADS_AT_ONCE:
             return
 
 
-def _reflect_on_batch(thread: Thread, rounds: Sequence[Round], *, built_in: bool) -> Counter[str]:
-    messages = _with_context(thread, rounds)
-    extraction = _extract(thread, rounds, messages, built_in=built_in)
-    with transaction.atomic():
-        # The extractor took its time: meanwhile rounds may have been erased, marked as errors or reflected on.
-        list(Stream.objects.filter(id=thread.stream_id).select_for_update(no_key=True).values("id"))
-        standing = unreflected(Round.objects.filter(id__in=[round_.id for round_ in rounds]))
-        counts: Counter[str] = Counter()
-        if extraction.memories or extraction.signals:
-            counts = _store(thread, extraction, _unchanged(messages, standing))
-        counts["rounds"] = standing.update(reflected_at=timezone.now())
-        if counts["rounds"]:
-            note_conversation(thread.space)
-    return counts
+def _threads_of(rounds: QuerySet[Round]) -> QuerySet[Thread]:
+    """One that was tried in vain goes behind the others of its kind."""
+    threads = Thread.objects.filter(rounds__in=rounds).select_related("stream", "space__application")
+    dated = threads.annotate(began=Min("rounds__at"), tried=Min("rounds__reflect_after"))
+    return dated.order_by("stream__imported", F("tried").asc(nulls_first=True), "began")
+
+
+def _reflect_on_thread(
+    thread: Thread, waiting: QuerySet[Round], failed: set[UUID], *, built_in: bool
+) -> Iterator[Counter[str]]:
+    said = Message.objects.filter(round=OuterRef("id"), role=Message.Role.USER)
+    size = said.values(size=Func("content", template="SUM(octet_length(%(expressions)s))", output_field=IntegerField()))
+    in_order = waiting.filter(thread=thread).select_related("author").defer("items").order_by("index")
+    while page := list(in_order.exclude(id__in=failed).annotate(size=Subquery(size))[:BATCH_ROUNDS]):
+        batch, counts = _first_batch(page, [round_.size or 0 for round_ in page]), Counter[str]()
+        for counts_of_part in _reflect_or_isolate(thread, batch, failed, built_in=built_in):
+            counts.update(counts_of_part)
+        yield counts
+        if counts["rounds"] == len(page) < BATCH_ROUNDS:
+            return
+
+
+def _first_batch(rounds: Sequence[Round], sizes: Sequence[int]) -> Sequence[Round]:
+    """One that failed before is read alone."""
+    for count in range(1, len(rounds)):
+        if rounds[0].reflection_failures or rounds[count].reflection_failures or sum(sizes[: count + 1]) > BATCH_BYTES:
+            return rounds[:count]
+    return rounds
+
+
+def _reflect_or_isolate(
+    thread: Thread, rounds: Sequence[Round], failed: set[UUID], *, built_in: bool
+) -> Iterator[Counter[str]]:
+    """When a batch fails, its rounds are read one by one, so that only those at fault are held back."""
+    try:
+        messages = _with_context(thread, rounds)
+        counts = saving.save(thread, rounds, messages, _extract(thread, rounds, messages, built_in=built_in))
+    except Exception as error:
+        if isinstance(error, Outage):
+            Round.objects.filter(id=rounds[0].id).update(reflect_after=timezone.now())
+        if isinstance(error, ModelError) or disk.is_to_blame(error):
+            raise
+        if len(rounds) > 1:
+            for round_ in rounds:
+                yield from _reflect_or_isolate(thread, [round_], failed, built_in=built_in)
+            return
+        counts = Counter(failed=_hold_back(rounds[0]))
+        failed.add(rounds[0].id)
+        logger.exception("Round %s could not be learned from.", rounds[0].id)
+    yield counts
+
+
+def _hold_back(round_: Round) -> int:
+    failures = min(round_.reflection_failures + 1, MOST_DOUBLINGS)
+    again = timezone.now() + timedelta(seconds=2**failures)
+    return unreflected(Round.objects.filter(id=round_.id)).update(reflection_failures=failures, reflect_after=again)
 
 
 def _with_context(thread: Thread, rounds: Sequence[Round]) -> list[Message]:
@@ -77,7 +115,7 @@ def _with_context(thread: Thread, rounds: Sequence[Round]) -> list[Message]:
         message.round = by_id[message.round_id]
     if not messages or (first := messages[0].sequence) == 1:
         return messages
-    before = said.filter(sequence__range=(first - CONTEXT_MESSAGES, first - 1))
+    before = said.filter(sequence__range=(first - CONTEXT_MESSAGES, first - 1), round__reflection_failures=0)
     return [*before.exclude(round__outcome=Round.Outcome.ERROR), *messages]
 
 
@@ -90,35 +128,15 @@ def _extract(thread: Thread, rounds: Sequence[Round], messages: Sequence[Message
         Utterance(role=each.role, text=each.content, at=each.at, speaker=each.speaker, is_new=each.round_id in new)
         for each in messages
     ]
-    failures = f"reflect-unusable:{rounds[0].id}"
-    if built_in or not gateway.model_name() or cache.get(failures, 0) >= MOST_UNUSABLE_REPLIES:
+    if built_in or not gateway.model_name():
+        return extractor.extract_built_in(utterances, brief)
+    key, uncounted = f"reflect-unusable:{rounds[0].id}", "unusable replies go uncounted"
+    unusable = valkey.attempt(lambda: cache.get(key), otherwise=uncounted) or 0
+    if unusable >= MOST_UNUSABLE_REPLIES:
         return extractor.extract_built_in(utterances, brief)
     brief = replace(brief, related=briefing.related_memories(thread, rounds[0].author, messages))
     try:
         return extractor.extract(utterances, brief, tenant_id=thread.space.tenant_id)
     except Unusable:
-        cache.set(failures, cache.get(failures, 0) + 1, timeout=24 * 3600)
+        valkey.attempt(lambda: cache.set(key, unusable + 1, timeout=24 * 3600), otherwise=uncounted)
         raise
-
-
-def _unchanged(messages: Sequence[Message], rounds: QuerySet[Round]) -> dict[int, Message]:
-    """By their place among those that the extractor read, the messages of these rounds that still say the same."""
-    locked = list(rounds.select_for_update(no_key=True).values_list("id", flat=True))
-    now = dict(Message.objects.filter(round__in=locked, role=Message.Role.USER).values_list("id", "content"))
-    return {place: message for place, message in enumerate(messages) if now.get(message.id) == message.content}
-
-
-def _store(thread: Thread, extraction: Extraction, messages: dict[int, Message]) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    sources = MemorySource.objects.filter(message__in=messages.values())
-    quoted = set(sources.values_list("message", "quote")) if extraction.memories else set()
-    with open_ledger(thread.space) as ledger:
-        for memory in extraction.memories:
-            if (message := messages.get(memory.message)) and (message.id, memory.quote) not in quoted:
-                source, method = thread.stream.data_source, extraction.method
-                counts[keeping.keep(ledger, memory, message, data_source=source, method=method)] += 1
-        sharing.share_by_rule(ledger, ledger.memories.values())
-        for signal in extraction.signals:
-            if (message := messages.get(signal.message)) and message.own:
-                raise_signal(ledger, signal, message)
-    return counts

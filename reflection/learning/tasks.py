@@ -7,17 +7,20 @@ from uuid import UUID
 from django.db.models import Model, QuerySet
 from django.db.models.signals import post_save
 from django.dispatch import receiver
+from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from memory.access import Actor
 from memory.imports.models import Import
 from memory.jobs import runner
-from memory.jobs.definitions import Job, Run, register
+from memory.jobs.definitions import Job, PartlyFailed, Run, register
 from memory.llm import gateway
 from memory.memories.kinds import classifier
 from memory.memories.models import Memory
 from memory.rounds import signals
 from memory.rounds.models import Round
+from memory.rounds.retention import failing_rounds
 from reflection.extraction.builtin import guess_kind
 from reflection.extraction.severity import severity_of
 from reflection.learning import backlog, unlearning
@@ -35,13 +38,30 @@ def reflect(run: Run) -> bool:
     for thread, counts in reflect_on(backlog.due_rounds(forced=run.forced).filter(space_id=run.unit)):
         run.counts.update(counts)
         if thread.stream.imported and not run.forced and backlog.running_imports().exists():
-            return False  # Someone is waiting for an import, so old history gets one batch from each sweep.
-        if time.monotonic() > deadline:
+            break  # Someone is waiting for an import, so old history gets one batch from each sweep.
+        # Only after progress: a forced run's next turn would begin with the same failing rounds.
+        if counts["rounds"] and time.monotonic() > deadline:
             return True
+    if failed := run.counts["failed"]:
+        reason = gettext("Rounds that could not be learned from, and will be tried again: %(count)s.")
+        raise PartlyFailed(reason % {"count": failed})
     return False
 
 
-register(Job(backlog.JOB, _("Learn from conversations"), reflect, due=spaces_due, waits_on=gateway.waits_on))
+def spaces_failing() -> list[UUID]:
+    return list(failing_rounds().values_list("space_id", flat=True).distinct())
+
+
+register(
+    Job(
+        backlog.JOB,
+        _("Learn from conversations"),
+        reflect,
+        due=spaces_due,
+        waits_on=gateway.waits_on,
+        failing=spaces_failing,
+    )
+)
 classifier.kind_of, classifier.severity_of = guess_kind, severity_of
 
 
@@ -64,6 +84,8 @@ def withdraw_learned(actor: Actor, round: Round, **_details: Any) -> None:
 @receiver(signals.round_restored)
 def reinstate_learned(actor: Actor, round: Round, **_details: Any) -> None:
     unlearning.reinstate(actor, round)
+    # A reflection that is under way doesn't know that some of what it stored was taken back.
+    Round.objects.filter(id=round.id).update(reflect_after=timezone.now())
     runner.wake(backlog.JOB, round.space_id)
 
 

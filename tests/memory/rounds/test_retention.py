@@ -64,11 +64,11 @@ def test_each_space_has_its_own_retention_and_a_managed_user_their_applications(
     assert max(recorded.expires_at for recorded in going) < timezone.now() < staying[2].expires_at
 
 
-def test_rounds_are_offered_for_reflection_in_batches_and_go_even_if_that_fails(owner, monkeypatch):
+def test_rounds_are_offered_for_reflection_in_batches(owner, monkeypatch):
     monkeypatch.setattr(retention, "ROUNDS_PER_TURN", 2)
     for days in (33, 32, 31):
         say_days_ago(owner, days)
-    with hearing(signals.rounds_expiring, RuntimeError()) as heard, hearing(signals.cleaning_up) as runs:
+    with hearing(signals.rounds_expiring) as heard, hearing(signals.cleaning_up) as runs:
         assert run_to_end("cleanup")["rounds"] == 3
     assert ([arguments["rounds"] for arguments in heard], len(runs)) == ([[1, 2], [3]], 1)
     assert not Stream.objects.exists()

@@ -1,0 +1,104 @@
+"""Stores what was found in some rounds, in transactions so short that no request notices them.
+
+Killed between two, it is simply repeated: a message's quote is stored once.
+"""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from memory.jobs.pacing import for_a_moment
+from memory.memories import sharing
+from memory.memories.ledger import Ledger, open_ledger
+from memory.memories.models import MemorySource
+from memory.rounds.locks import share_stream
+from memory.rounds.models import Message, Round, Thread
+from reflection.extraction.candidates import Extraction, MemoryCandidate, SignalCandidate
+from reflection.learning import keeping
+from reflection.learning.backlog import unreflected
+from reflection.profile.merging import note_conversation
+from reflection.signals.raising import raise_signal
+
+
+@dataclass
+class _Said:
+    """All that was found in one quote, which is stored together or not at all."""
+
+    message: Message
+    quote: str
+    memories: list[MemoryCandidate] = field(default_factory=list)
+    signals: list[SignalCandidate] = field(default_factory=list)
+
+
+def save(thread: Thread, rounds: Sequence[Round], messages: Sequence[Message], extraction: Extraction) -> Counter[str]:
+    """`messages` are those that the extractor read. A round that has changed since is left to be read again."""
+    counts: Counter[str] = Counter()
+    unchanged = {round_.id: round_ for round_ in rounds}
+    waiting = deque(_by_quote(extraction, messages, unchanged))
+    while waiting:
+        with transaction.atomic():
+            share_stream(thread.stream_id)
+            with open_ledger(thread.space) as ledger:
+                checked = set()
+                for said in for_a_moment(waiting):
+                    message = said.message
+                    if message.round_id in unchanged and message.id not in checked and not _stands(message):
+                        del unchanged[message.round_id]
+                    checked.add(message.id)
+                    if message.round_id in unchanged:
+                        counts.update(_store(ledger, said, thread.stream.data_source, extraction.method))
+                sharing.share_by_rule(ledger, ledger.memories.values())
+    # Each is a statement of its own, outside any transaction, because recording updates earlier rounds.
+    done = {"reflected_at": timezone.now(), "reflection_failures": 0}
+    counts["rounds"] = sum(_as_it_was_read(round_).update(**done) for round_ in unchanged.values())
+    if counts["rounds"]:
+        with transaction.atomic():
+            share_stream(thread.stream_id)
+            if Thread.objects.filter(id=thread.id).exists():
+                note_conversation(thread.space)
+    return counts
+
+
+def _by_quote(extraction: Extraction, messages: Sequence[Message], rounds: Mapping[UUID, Round]) -> list[_Said]:
+    found: dict[tuple[UUID, str], _Said] = {}
+    for candidate in (*dict.fromkeys(extraction.memories), *dict.fromkeys(extraction.signals)):
+        message = messages[candidate.message]
+        if message.round_id in rounds and message.role == Message.Role.USER:
+            said = found.setdefault((message.id, candidate.quote), _Said(message, candidate.quote))
+            if isinstance(candidate, MemoryCandidate):
+                said.memories.append(candidate)
+            elif message.own:
+                said.signals.append(candidate)
+    # A model that is asked again may cut its quotes differently from those that an interrupted turn stored.
+    cut_otherwise = defaultdict(list)
+    sources = MemorySource.objects.filter(message__in={message_id for message_id, _quote in found})
+    for message_id, quote in sources.values_list("message", "quote"):
+        if (message_id, quote) not in found:
+            cut_otherwise[message_id].append(quote)
+    for said in found.values():
+        if any(said.quote in quote or quote in said.quote for quote in cut_otherwise[said.message.id]):
+            said.memories.clear()
+    return list(found.values())
+
+
+def _store(ledger: Ledger, said: _Said, data_source: str, method: str) -> Iterator[str]:
+    if said.memories and not MemorySource.objects.filter(message=said.message, quote=said.quote).exists():
+        for memory in said.memories:
+            yield keeping.keep(ledger, memory, said.message, data_source=data_source, method=method)
+    for signal in said.signals:
+        raise_signal(ledger, signal, said.message)
+
+
+def _stands(message: Message) -> bool:
+    same = Message.objects.filter(id=message.id, content=message.content)
+    return same.filter(round__in=_as_it_was_read(message.round)).exists()
+
+
+def _as_it_was_read(round_: Round) -> QuerySet[Round]:
+    """Empty once it is erased, marked as an error, restored from that, or reflected on by someone else."""
+    return unreflected(Round.objects.filter(id=round_.id, reflect_after=round_.reflect_after))
