@@ -6,11 +6,12 @@ from uuid import UUID
 
 from django.db import transaction
 from django.db.models import F
+from django.db.models.functions import Least
 
 from memory.history import extractive, written
 from memory.jobs.definitions import Run
 from memory.llm import gateway
-from memory.llm.errors import Unusable
+from memory.llm.errors import ModelError, Unusable
 from memory.rounds.models import Message, Round
 from memory.rounds.services import with_messages
 
@@ -25,15 +26,17 @@ def spaces_owed(forced: bool) -> Iterable[UUID]:
 
 
 def summarise_some(run: Run) -> bool:
-    """Rounds that failed before go last, so that one which the model can't handle holds up no other."""
+    """Rounds that failed before go last, so that one which can't be summarised holds up no other."""
     owed = Round.objects.filter(space_id=run.unit, summary_due=True)
     batch = with_messages(owed.select_related("space").order_by("summary_failures", "-at"))[:ROUNDS_PER_TURN]
     deadline, failure = time.monotonic() + SECONDS_PER_TURN, None
     for round_ in batch:
         try:
             run.counts["rounds"] += _summarise(round_)
-        except Unusable as error:
-            owed.filter(id=round_.id).update(summary_failures=F("summary_failures") + 1)
+        except Exception as error:
+            if isinstance(error, ModelError) and not isinstance(error, Unusable):
+                raise
+            owed.filter(id=round_.id).update(summary_failures=Least(F("summary_failures") + 1, MOST_FAILURES))
             failure = error
         if time.monotonic() > deadline:
             break

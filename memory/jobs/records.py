@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from memory.errors import DaybookError
+from memory.errors import DaybookError, Unavailable
 from memory.jobs.definitions import Job, PartlyFailed, Run
 from memory.jobs.models import JobRun
 from memory.outbound import seats
@@ -54,8 +54,7 @@ def take_turn(job: Job, run: Run, previous: JobRun | None) -> bool:
         with seats.exempt():
             more = job.work(run)
     except Exception as error:
-        # Other errors may quote users' text, which a superuser may not read.
-        record.error = error.message[:500] if isinstance(error, DaybookError) else type(error).__name__
+        record.error = _describe(error)
         record.status, record.retry = Status.FAILED, not isinstance(error, PartlyFailed)
         raise
     else:
@@ -66,6 +65,13 @@ def take_turn(job: Job, run: Run, previous: JobRun | None) -> bool:
         record.counts |= {name: record.counts.get(name, 0) + count for name, count in run.counts.items()}
         record.finished_at = None if record.status == Status.QUEUED else timezone.now()
         record.save(update_fields=["status", "retry", "error", "counts", "finished_at"])
+
+
+def _describe(error: Exception) -> str:
+    """Most messages may quote users' text, which a superuser may not read."""
+    if isinstance(error, Unavailable | PartlyFailed):
+        return error.message[:500]
+    return error.code if isinstance(error, DaybookError) else type(error).__name__
 
 
 def _open(job: Job, run: Run, previous: JobRun | None) -> JobRun:

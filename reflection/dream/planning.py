@@ -46,15 +46,15 @@ def choose_steps(dream: Dream) -> list[Step]:
 
 def record_steps(dream: Dream, steps: Sequence[Step]) -> None:
     """Starts a queued run. The log is written in parts, since requests wait for the ledger."""
-    queued = Dream.objects.filter(id=dream.id, status=Dream.Status.QUEUED)
-    dream.log.filter(dream__in=queued).delete()  # What a killed turn had written.
+    wanted = Dream.objects.filter(id=dream.id, undone_at=None)
+    dream.log.filter(outcome=Outcome.WAITING).delete()  # What a killed turn had written.
     for part in batched(enumerate(steps), STEPS_AT_ONCE):
         with open_ledger(dream.space):
-            if not queued.exists():
+            if not wanted.exists():
                 return
             _record(dream, part)
     with open_ledger(dream.space):
-        if queued.update(status=Dream.Status.RUNNING) and not dream.dry_run:
+        if wanted.update(status=Dream.Status.RUNNING) and not dream.dry_run:
             # Agents see no difference, so this passing stage needs no entry in the history.
             chosen = DreamSource.objects.filter(change__dream=dream, stage=Stage.ARCHIVED).values("memory")
             Memory.objects.filter(id__in=chosen, stage=Stage.ARCHIVED).update(stage=Stage.DREAM)

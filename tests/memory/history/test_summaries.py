@@ -98,3 +98,14 @@ def test_a_worker_and_beat_finish_unaided_once_the_endpoint_recovers(start_worke
     talk(person("owner"), "tea")
     assert wait_until(summaries, timeout=30) == [("About tea", "llm")]
     assert ModelUsage.objects.values_list("requests", "failures").get(purpose="summarise") == (4, 3)
+
+
+def test_a_round_that_breaks_the_summariser_blocks_no_other(owner, monkeypatch):
+    def failing(question, answer, entities):
+        return "Fine." if "tea" in question else 1 / 0
+
+    monkeypatch.setattr("memory.history.extractive.summarise", failing)
+    talk(owner, "tea", "poison")
+    with pytest.raises(ZeroDivisionError):
+        run_to_end("summarise")
+    assert summaries() == [("Fine.", "builtin")]
