@@ -102,6 +102,7 @@ AXES_COOLOFF_TIME = timedelta(minutes=DAYBOOK_LOCKOUT_MINUTES)
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_LOCKOUT_CALLABLE = "memory.pages.lockout.lockout_response"
+AXES_USERNAME_CALLABLE = "memory.people.failed_logins.digest_of_typed_name"
 AXES_DISABLE_ACCESS_LOG = True
 AXES_VERBOSE = False
 

@@ -63,7 +63,7 @@ def find(token: str) -> Invitation:
 
 
 @transaction.atomic
-def accept(token: str, *, username: str, password: str, email: str = "", timezone: str = "UTC") -> User:
+def accept(token: str, *, username: str, password: str, email: str = "", timezone: str | None = None) -> User:
     invitation = find(token)
     if not Invitation.objects.filter(id=invitation.id).delete()[0]:  # Someone else used it this very moment.
         raise NotFound(_("invitation"))

@@ -13,8 +13,8 @@ from memory.errors import Invalid
 from memory.keys.models import AgentKey
 from memory.people import services as people
 from memory.people.models import User
-from memory.spaces import members
-from memory.spaces.models import Membership, Role, Space
+from memory.spaces import members, ownership
+from memory.spaces.models import Role, Space
 from memory.spaces.policy import check_days
 
 
@@ -30,8 +30,8 @@ def get_ties(actor: Actor, *, user_id: Reference) -> Ties:
     user = people.get_user(actor, user_id=user_id)
     access.require_power_over(actor, user)
     spaces = access.managed_spaces(actor).filter(kind=Space.Kind.SHARED, memberships__user=user).order_by("name")
-    others = Membership.objects.filter(role=Role.OWNER, user__is_active=True).exclude(user=user)
-    return Ties(user, _keys(user).count(), list(spaces), list(spaces.exclude(id__in=others.values("space"))))
+    keys = AgentKey.objects.filter(user=user, revoked_at=None)
+    return Ties(user, keys.count(), list(spaces), list(ownership.owned_alone(user)))
 
 
 @transaction.atomic
@@ -50,7 +50,6 @@ def offboard(actor: Actor, *, user_id: Reference, successor: str = "", erase_aft
         members.remove_member(actor, space=space.id, username=ties.user.name)
     user = people.update_user(actor, user_id=user_id, is_active=False, is_tenant_admin=False)
     user.inspects.clear()
-    _keys(user).update(revoked_at=timezone.now())
     user.erase_at = timezone.now() + timedelta(days=days) if days else None
     user.save(update_fields=["erase_at"])
     audit.record(actor, "user.offboard", user, keys=ties.keys, spaces=len(ties.spaces), erase_after_days=days)
@@ -59,7 +58,3 @@ def offboard(actor: Actor, *, user_id: Reference, successor: str = "", erase_aft
 
 def list_successors(actor: Actor, leaver: User) -> QuerySet[User]:
     return people.list_users(actor).filter(is_active=True).exclude(id=leaver.id)
-
-
-def _keys(user: User) -> QuerySet[AgentKey]:
-    return AgentKey.objects.filter(user=user, revoked_at=None)

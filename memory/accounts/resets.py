@@ -2,9 +2,10 @@ import logging
 from contextlib import suppress
 from dataclasses import dataclass
 from threading import Thread
+from typing import Any
 
 from django.conf import settings
-from django.contrib.auth.tokens import default_token_generator
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.core.mail import send_mail
 from django.db import transaction
 from django.db.models import Q
@@ -27,6 +28,12 @@ MAILS_PER_PERSON = "3/hour"
 @dataclass(frozen=True)
 class ResetLink:
     path: str
+
+
+class _Tokens(PasswordResetTokenGenerator):
+    def _make_hash_value(self, user: Any, timestamp: int) -> str:
+        state = super()._make_hash_value(user, timestamp)
+        return f"{user.reset_generation}:{state}" if user.reset_generation else state
 
 
 @transaction.atomic
@@ -54,7 +61,7 @@ def mail_link(name_or_address: str) -> None:
 
 def find(user_id: Reference, token: str) -> User:
     user = User.objects.filter(id=user_id, is_active=True, application=None).first()
-    if user is None or not default_token_generator.check_token(user, token):
+    if user is None or not _Tokens().check_token(user, token):
         raise NotFound(_("link"))
     return user
 
@@ -85,4 +92,4 @@ def _send(subject: str, text: str, address: str) -> None:
 
 
 def _path(user: User) -> str:
-    return reverse("reset_password", args=[user.id, default_token_generator.make_token(user)])
+    return reverse("reset_password", args=[user.id, _Tokens().make_token(user)])

@@ -58,7 +58,7 @@ def _first_login(claims: Mapping[str, Any]) -> User | None:
     named = User.objects.filter(username__iexact=email)
     if named.exists() or not settings.DAYBOOK_OIDC_CREATE_USERS:
         return named.filter(tenant=tenant).exclude(identity__issuer=claims["iss"]).first()
-    user = User(tenant=tenant, email=email)
+    user = User(tenant=tenant, email=email, timezone=settings.DAYBOOK_MACHINE_ZONE)
     user.set_unusable_password()
     save_person(user, email)
     audit.record(Actor(user), "user.create", user, via="single sign-on")

@@ -53,9 +53,8 @@ def join(request: HttpRequest, token: str) -> HttpResponseBase:
         login(request, invitations.accept(token, **data), BACKEND)
         return done(request, _("Welcome to Daybook."), reverse("admin:index"))
 
-    invitation = invitations.find(token)
-    title, initial = _("Join %(tenant)s") % {"tenant": invitation.tenant}, {"timezone": invitation.inviter.timezone}
-    return form_page(request, NewAccountForm, submit, title=title, button=_("Join"), initial=initial, template=TEMPLATE)
+    title = _("Join %(tenant)s") % {"tenant": invitations.find(token).tenant}
+    return form_page(request, NewAccountForm, submit, title=title, button=_("Join"), template=TEMPLATE)
 
 
 @public

@@ -20,6 +20,7 @@ from memory.pages.forms import form_page, person_choices, space_choices, time_zo
 from memory.pages.lists import ScopedList
 from memory.pages.navigation import Link, Section, add_link
 from memory.pages.site import INSPECTED, Crumb, done, page, person_of, show, site
+from memory.people.time_zones import starting_zone
 from memory.spaces.forms import PolicyForm, policy_initial
 from memory.spaces.models import Space
 
@@ -83,7 +84,7 @@ def add_application(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         return done(request, _("Saved. Next, make it a key."), _crumb(application)[1])
 
     access.require_tenant_admin(actor)
-    blank = Application(timezone=actor.user.timezone)
+    blank = Application(timezone=starting_zone(actor.user))
     return form_page(
         request, ApplicationForm, submit, title=_("Add an application"), parent=APPLICATIONS, **_form(actor, blank)
     )
@@ -145,6 +146,7 @@ def _crumb(application: Application) -> Crumb:
 
 
 def _form(actor: Actor, application: Application) -> dict[str, Any]:
+    spaces = access.listable_spaces(actor, application).filter(kind=Space.Kind.SHARED)
     return {
         "initial": {
             **policy_initial(application),
@@ -152,7 +154,7 @@ def _form(actor: Actor, application: Application) -> dict[str, Any]:
             "inspectors": [user.name for user in application.inspectors.all()],
         },
         "choices": {
-            "spaces": space_choices(access.listable_spaces(actor, application).filter(kind=Space.Kind.SHARED)),
+            "spaces": space_choices(spaces.exclude(closed_to=application.id)),
             "inspectors": person_choices(access.colleagues(actor)),
         },
     }

@@ -12,6 +12,7 @@ from memory.audit import services as audit
 from memory.errors import Invalid
 from memory.limits import check_name, check_time_zone
 from memory.people.services import find_colleague
+from memory.people.time_zones import starting_zone
 from memory.spaces.models import Space
 from memory.spaces.policy import PolicyChanges, apply_policy, check_days
 
@@ -37,7 +38,7 @@ def get_application(actor: Actor, *, application_id: Reference) -> Application:
 @transaction.atomic
 def create_application(actor: Actor, **changes: Unpack[ApplicationChanges]) -> Application:
     access.require_tenant_admin(actor)
-    application = Application(tenant_id=actor.user.tenant_id, timezone=actor.user.timezone)
+    application = Application(tenant_id=actor.user.tenant_id, timezone=starting_zone(actor.user))
     _apply(actor, application, changes)
     audit.record(actor, "application.create", application)
     return application
@@ -54,6 +55,20 @@ def update_application(
     return application
 
 
+def open_space(actor: Actor, application: Application, space: Space) -> None:
+    """The caller holds the application's lock, as for `close_space`."""
+    if application.cut_off_from.contains(space):
+        access.require_right_to_readmit(actor, space)
+        application.cut_off_from.remove(space)
+    application.spaces.add(space)
+    audit.record(actor, "space.open_to_application", space, application=application.id)
+
+
+def close_space(actor: Actor, application: Application, space: Space) -> None:
+    application.spaces.remove(space)
+    audit.record(actor, "space.close_to_application", space, application=application.id)
+
+
 def _apply(actor: Actor, application: Application, changes: ApplicationChanges) -> None:
     apply_policy(application, changes)
     application.name = check_name("name", changes.get("name", application.name))
@@ -61,11 +76,11 @@ def _apply(actor: Actor, application: Application, changes: ApplicationChanges) 
     if "idle_expiry_days" in changes:
         application.idle_expiry_days = check_days("idle_expiry_days", changes["idle_expiry_days"])
     if (zone := changes.get("timezone", application.timezone)) != application.timezone:
-        application.users.filter(timezone=application.timezone).update(timezone=check_time_zone("timezone", zone))
+        application.users.filter(timezone_chosen=False).update(timezone=check_time_zone("timezone", zone))
         application.timezone = zone
     application.save()
     if "spaces" in changes:
-        application.spaces.set([_listable_space(actor, application, space) for space in changes["spaces"]])
+        _set_spaces(actor, application, changes["spaces"])
     if "inspectors" in changes:
         _set_inspectors(actor, application, changes["inspectors"])
 
@@ -78,10 +93,12 @@ def _set_inspectors(actor: Actor, application: Application, usernames: Sequence[
     application.inspectors.set(inspectors)
 
 
-def _listable_space(actor: Actor, application: Application, reference: Reference) -> Space:
-    space = access.find_space(access.listable_spaces(actor, application), reference)
-    if space.is_personal:
+def _set_spaces(actor: Actor, application: Application, references: Sequence[Reference]) -> None:
+    wanted = {access.find_space(access.listable_spaces(actor, application), reference) for reference in references}
+    if any(space.is_personal for space in wanted):
         raise Invalid("spaces", _("A personal space can't be shared."))
-    if not application.spaces.filter(id=space.id).exists():
-        audit.record(actor, "space.open_to_application", space, application=application.id)
-    return space
+    listed = set(application.spaces.all())
+    for space in wanted - listed:
+        open_space(actor, application, space)
+    for space in listed - wanted:
+        close_space(actor, application, space)

@@ -2,7 +2,7 @@ from datetime import datetime
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import CharField, OuterRef, Q, QuerySet, Subquery, UUIDField
+from django.db.models import CharField, Exists, OuterRef, Q, QuerySet, Subquery, UUIDField
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast, Coalesce
 from django.http import HttpRequest
@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from memory import access
 from memory.access import Actor
 from memory.audit import labels, services
-from memory.audit.models import AuditEvent
+from memory.audit.models import AuditEvent, ErasedSpace
 from memory.pages.lists import ScopedList
 from memory.pages.navigation import Link, Section, add_link
 from memory.pages.site import site
@@ -48,6 +48,7 @@ class AuditList(ScopedList):
             person_id=Coalesce(Cast(KT("details__user"), UUIDField()), "target_id"),
             person_name=Coalesce(Subquery(colleague), Subquery(managed), output_field=CharField()),
             space_name=Subquery(space),
+            space_is_erased=Exists(ErasedSpace.objects.filter(id=OuterRef("space_id"))),
             is_personal=Q(space_id=actor.user.personal_space_id),
         )
 
@@ -59,8 +60,10 @@ class AuditList(ScopedList):
     def who(self, event: AuditEvent) -> str:
         if event.details.get("via") == "command line":
             return str(_("The command line"))
+        if event.key_id and event.user:
+            return _("An agent of %(name)s") % {"name": event.user}
         if event.key_id:
-            return _("An agent of %(name)s") % {"name": event.user or _("an application")}
+            return str(_("An agent of an application, or of someone since erased"))
         return str(event.user or _("Daybook, or someone since erased"))
 
     @admin.display(description=_("what"), ordering="action")
@@ -73,4 +76,6 @@ class AuditList(ScopedList):
 
     @admin.display(description=_("space"))
     def where(self, event: Any) -> Any:
+        if event.space_is_erased:
+            return _("An erased space (%(id)s)") % {"id": event.space_id.hex[:8]}
         return _("Personal") if event.is_personal else event.space_name

@@ -44,6 +44,7 @@ VERBS = {
     "change_password": pgettext_lazy("audited", "password changed"),
     "change_role": pgettext_lazy("audited", "role changed"),
     "clear": pgettext_lazy("audited", "cleared"),
+    "close_to_application": pgettext_lazy("audited", "closed to an application"),
     "create": pgettext_lazy("audited", "created"),
     "delete": pgettext_lazy("audited", "deleted"),
     "detach": pgettext_lazy("audited", "detached"),

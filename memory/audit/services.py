@@ -4,10 +4,10 @@ from django.db.models import QuerySet
 
 from memory import access
 from memory.access import Actor, Delegate, Reference
-from memory.audit.models import AuditEvent
+from memory.audit.models import AuditEvent, ErasedSpace
 from memory.people.models import User
 from memory.rows import Row
-from memory.spaces.models import Space
+from memory.spaces.models import Role, Space
 
 
 def record(actor: Actor | Delegate, action: str, target: Row, **details: str | int | UUID | None) -> None:
@@ -36,8 +36,20 @@ def record_by_job(action: str, user: User) -> None:
     )
 
 
+def keep_events_visible(space: Space) -> None:
+    """Call it just before a shared space is erased, while its owners are known."""
+    erased = ErasedSpace.objects.get_or_create(id=space.id, tenant_id=space.tenant_id)[0]
+    erased.owners.add(*space.memberships.filter(role=Role.OWNER).values_list("user_id", flat=True))
+
+
 def list_events(actor: Actor, *, space: Reference | None = None, action: str = "") -> QuerySet[AuditEvent]:
     events = access.visible_audit_events(actor).select_related("user").order_by("-created_at", "id")
     if space:
-        events = events.filter(space_id=access.find_space(access.visible_spaces(actor), space).id)
+        events = events.filter(space_id=_space_id(actor, space))
     return events.filter(action=action) if action else events
+
+
+def _space_id(actor: Actor, reference: Reference) -> UUID:
+    if (space_id := access.as_uuid(reference)) and access.erased_spaces(actor).filter(id=space_id).exists():
+        return space_id
+    return access.find_space(access.visible_spaces(actor), reference).id

@@ -3,17 +3,19 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
-from axes.models import AccessAttempt, AccessFailureLog, AccessLog
 from django.db.models import Q, QuerySet
 
 from memory.applications.models import Application
+from memory.audit import services as audit
 from memory.batching import batched
 from memory.erasure import cascade, log, traces
 from memory.erasure.locks import lock_imports_and_streams
 from memory.imports.models import Import
 from memory.memories.ledger import open_ledger
 from memory.memories.models import Memory, MemorySource
+from memory.notes.erasure import erase_stranded_revisions
 from memory.notes.models import Note
+from memory.people import credentials, failed_logins
 from memory.people.models import User
 from memory.registry import Erased
 from memory.rounds.models import Message, Round
@@ -32,8 +34,8 @@ def erase_user(user: User) -> None:
     log.record(log.Kind.USER, [user.id])
     if user.username:
         _remove_name_from_shared_spaces(user)
-        for attempts in (AccessAttempt, AccessFailureLog, AccessLog):
-            attempts.objects.filter(username__iexact=user.username).delete()
+        credentials.end_links_made_by(user)
+        failed_logins.erase_for(user)
     _wipe(user.personal_space)
 
 
@@ -53,7 +55,9 @@ def _wipe(space: Space) -> None:
                 model._default_manager.filter(space=space) for model in (Note, Memory, Round, Message)
             ]
             traces.erase(Erased(space, rows))
+            audit.keep_events_visible(space)
         cascade.delete(Space.objects.filter(id=space.id))
+        erase_stranded_revisions()
 
 
 def _remove_name_from_shared_spaces(user: User) -> None:

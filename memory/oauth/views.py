@@ -35,6 +35,10 @@ class ConsentView(AuthorizationView):
         self.client = get_object_or_404(Application, client_id=request.POST.get("client_id", "").replace("\0", ""))
         return super().post(request, *args, **kwargs)
 
+    def get_initial(self) -> dict[str, Any]:
+        personal = person_of(self.request).user.personal_space_id
+        return {**super().get_initial(), "spaces": [str(personal)], "may_write": True}
+
     def get_form(self, form_class: Any = None) -> Any:
         form = super().get_form(form_class)
         form.fields["spaces"].choices = space_choices(access.readable_spaces(person_of(self.request)))

@@ -48,7 +48,11 @@ def date_field(**options: Any) -> forms.DateField:
 
 
 def time_zone_field() -> forms.ChoiceField:
-    return forms.ChoiceField(label=_("Time zone"), choices=lambda: [(zone, zone) for zone in sorted(time_zones())])
+    return forms.ChoiceField(label=_("Time zone"), choices=time_zone_choices)
+
+
+def time_zone_choices() -> list[tuple[str, str]]:
+    return [(zone, zone) for zone in sorted(time_zones())]
 
 
 def space_choices(spaces: Iterable[Space]) -> list[tuple[str, str]]:

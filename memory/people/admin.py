@@ -3,21 +3,23 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.auth import update_session_auth_hash
 from django.db.models import Count, Q, QuerySet
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import reverse, reverse_lazy
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
+from django.views.decorators.http import require_POST
 
 from memory import access
 from memory.access import Actor
-from memory.pages.forms import form_page
+from memory.pages.forms import form_page, time_zone_choices
 from memory.pages.lists import ScopedList
 from memory.pages.navigation import Link, Section, add_link
 from memory.pages.site import Crumb, done, page, person_of, site
-from memory.people import forms, services
+from memory.people import forms, services, time_zones
 from memory.people.models import Tenant, User
+from memory.spaces.ownership import owned_alone
 
 PEOPLE: Crumb = (_("People"), reverse_lazy("admin:memory_user_changelist"))
 TENANTS: Crumb = (_("Tenants"), reverse_lazy("admin:memory_tenant_changelist"))
@@ -81,6 +83,13 @@ def account(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     return form_page(request, forms.AccountForm, submit, title=_("Your account"), initial=initial)
 
 
+@page("account/zone/", "account_zone")
+@require_POST
+def report_zone(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    time_zones.take_zone_from_cookie(request, person_of(request).user)
+    return HttpResponse(status=204)
+
+
 @page("password_change/", "password_change")
 def change_password(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
@@ -99,8 +108,7 @@ def add_person(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         return done(request, _("Added %(name)s. Next, make them a member of a space.") % {"name": user}, PEOPLE[1])
 
     access.require_tenant_admin(actor)
-    initial = {"timezone": actor.user.timezone}
-    return form_page(request, forms.NewPersonForm, submit, title=_("Add a person"), parent=PEOPLE, initial=initial)
+    return form_page(request, forms.NewPersonForm, submit, title=_("Add a person"), parent=PEOPLE)
 
 
 @page("memory/user/<uuid:user_id>/", "person")
@@ -111,7 +119,7 @@ def edit_person(request: HttpRequest, actor: Actor, user_id: str) -> HttpRespons
         return done(request, _("Saved."), reverse("admin:index") if stepped_down else PEOPLE[1])
 
     user = services.get_user(actor, user_id=user_id)
-    initial = {**vars(user), "password": ""}
+    initial = {**vars(user), "password": "", "timezone": user.timezone if user.timezone_chosen else ""}
     return form_page(
         request,
         forms.PersonForm,
@@ -119,8 +127,10 @@ def edit_person(request: HttpRequest, actor: Actor, user_id: str) -> HttpRespons
         title=user.name,
         parent=PEOPLE,
         initial=initial,
+        choices={"timezone": time_zone_choices()} if user.timezone_chosen else None,
         template="people/person.html",
         person=user,
+        owned_alone=owned_alone(user),
     )
 
 

@@ -3,7 +3,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 from django_stubs_ext import StrOrPromise
 
-from memory.pages.forms import Form, time_zone_field
+from memory.pages.forms import Form, time_zone_choices, time_zone_field
 
 PASSWORD_RULE = _("At least 8 characters, and not a common one.")
 
@@ -25,7 +25,18 @@ class PasswordForm(Form):
     new_password = new_password_field(_("New password"))
 
 
-class RightsForm(AccountForm):
+class OpenZoneForm(AccountForm):
+    """A zone that is filled in beforehand would pass for a choice."""
+
+    timezone = forms.TypedChoiceField(
+        label=_("Time zone"),
+        required=False,
+        empty_value=None,
+        choices=lambda: [("", _("The browser's, at first login")), *time_zone_choices()],
+    )
+
+
+class RightsForm(OpenZoneForm):
     is_tenant_admin = forms.BooleanField(
         label=_("Tenant admin"),
         required=False,
@@ -33,7 +44,7 @@ class RightsForm(AccountForm):
     )
 
 
-class NewAccountForm(AccountForm):
+class NewAccountForm(OpenZoneForm):
     field_order = ["username", "password"]
     username = forms.CharField(label=_("Username"), help_text=_("It may be an email address."))
     password = new_password_field(_("Password"))
@@ -47,7 +58,7 @@ class PersonForm(RightsForm):
     is_active = forms.BooleanField(
         label=pgettext_lazy("account", "Active"),
         required=False,
-        help_text=_("Turn this off to stop their logins and keys at once."),
+        help_text=_("Turn this off to end their logins, keys and links at once. Turning it on again brings none back."),
     )
     password = new_password_field(_("New password"), required=False, help_text=_("Leave it empty to keep the old one."))
 

@@ -16,6 +16,8 @@ from memory.access import Actor
 from memory.errors import RateLimited, Unauthenticated
 from memory.people.models import User
 
+GENERATION_CLAIM = "generation"
+
 
 @dataclass(frozen=True)
 class TokenPair:
@@ -51,13 +53,17 @@ def locked_out() -> RateLimited:
 
 def _issue(user: User) -> TokenPair:
     refresh = RefreshToken.for_user(user)
+    refresh[GENERATION_CLAIM] = user.login_generation
     return TokenPair(access=str(refresh.access_token), refresh=str(refresh))
 
 
 def _holder(kind: type[AccessToken] | type[RefreshToken], token: Any) -> User:
     """Reads the user every time, so that deactivation or a new password ends a token at once."""
     try:
-        user: User = JWTAuthentication().get_user(kind(token))  # type: ignore[assignment]
+        claims = kind(token)
+        user: User = JWTAuthentication().get_user(claims)  # type: ignore[assignment]
+        if claims.get(GENERATION_CLAIM, 0) == user.login_generation:
+            return user
     except (TokenError, AuthenticationFailed):
-        raise Unauthenticated("The token is wrong or has expired.") from None
-    return user
+        pass
+    raise Unauthenticated("The token is wrong or has expired.")

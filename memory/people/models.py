@@ -4,6 +4,7 @@ from zoneinfo import ZoneInfo
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.db.models import Q
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
 
 from memory.rows import Row
@@ -60,6 +61,12 @@ class User(Row, AbstractBaseUser):
 
     def __str__(self) -> str:
         return self.name
+
+    def get_session_auth_hash(self) -> str:
+        of_password = super().get_session_auth_hash()
+        if not self.login_generation:
+            return of_password
+        return salted_hmac(f"daybook.session.{self.login_generation}", of_password, algorithm="sha256").hexdigest()
 
     @property
     def name(self) -> str:

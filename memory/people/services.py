@@ -1,4 +1,3 @@
-from axes.utils import reset as reset_lockout
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
@@ -12,7 +11,9 @@ from memory.applications.models import Application
 from memory.audit import services as audit
 from memory.errors import Conflict, Invalid, NotFound
 from memory.limits import check_name, check_storable, check_time_zone
+from memory.people import credentials, failed_logins
 from memory.people.models import Tenant, User
+from memory.people.time_zones import starting_zone
 from memory.spaces.models import PERSONAL_SLUG, Membership, Role, Space
 from memory.spaces.slugs import check_slug
 
@@ -57,10 +58,16 @@ def find_colleague(actor: Actor, username: str) -> User:
 
 @transaction.atomic
 def create_user(
-    actor: Actor, *, username: str, password: str, email: str = "", timezone: str = "UTC", is_tenant_admin: bool = False
+    actor: Actor,
+    *,
+    username: str,
+    password: str,
+    email: str = "",
+    timezone: str | None = None,
+    is_tenant_admin: bool = False,
 ) -> User:
     access.require_tenant_admin(actor)
-    user = User(tenant=actor.user.tenant, is_tenant_admin=is_tenant_admin)
+    user = User(tenant=actor.user.tenant, timezone=starting_zone(actor.user), is_tenant_admin=is_tenant_admin)
     _set_details(user, timezone=timezone, email=email)
     set_password(user, password)
     save_person(user, username)
@@ -83,6 +90,7 @@ def update_user(
     Tenant.objects.select_for_update(no_key=True).get(id=actor.user.tenant_id)
     user = access.get(list_users(actor).select_for_update(no_key=True), user_id)
     access.require_power_over(actor, user)
+    was_active, was_admin = user.is_active, user.is_tenant_admin
     _set_details(user, timezone=timezone, email=email)
     if password:
         set_password(user, password)
@@ -94,6 +102,10 @@ def update_user(
     user.save()
     if not access.colleagues(actor).filter(is_tenant_admin=True, is_active=True).exists():
         raise Conflict(_("A tenant keeps at least one active admin. Appoint another first."))
+    if was_active != user.is_active:  # On their return too, for what a request made as they were being deactivated.
+        credentials.end_all(user)
+    elif was_admin and not user.is_tenant_admin:
+        credentials.end_links_made_by(user)
     audit.record(actor, "user.update", user, tenant_admin=user.is_tenant_admin, active=user.is_active)
     return user
 
@@ -109,7 +121,7 @@ def create_tenant(actor: Actor, *, slug: str, name: str, admin_username: str, ad
     tenant, created = Tenant.objects.get_or_create(slug=check_slug(slug), defaults={"name": check_name("name", name)})
     if not created:
         raise Conflict(_("A tenant with this short name exists."))
-    admin = User(tenant=tenant, is_tenant_admin=True)
+    admin = User(tenant=tenant, timezone=starting_zone(actor.user), is_tenant_admin=True)
     set_password(admin, admin_password, field="admin_password")
     save_person(admin, admin_username, field="admin_username")
     audit.record(actor, "tenant.create", tenant)
@@ -154,8 +166,8 @@ def set_password(user: User, password: str, *, field: str = "password") -> None:
 def replace_password(user: User, password: str) -> None:
     """Also lifts their lockout, which the forgotten password has probably earned them."""
     user.set_password(password)
-    if user.username:  # With no name, axes would lift everyone's.
-        reset_lockout(username=user.username)
+    if user.username:
+        failed_logins.lift_lockout(user.username)
 
 
 def _set_details(user: User, *, timezone: str | None, email: str | None) -> None:

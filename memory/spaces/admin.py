@@ -13,7 +13,7 @@ from memory.pages.forms import confirm_page, form_page, person_choices, space_ch
 from memory.pages.lists import ScopedList, SpaceFilter
 from memory.pages.navigation import Link, Section, add_link
 from memory.pages.site import Crumb, done, page, site
-from memory.spaces import forms, members, projects, services
+from memory.spaces import applications, forms, members, projects, services
 from memory.spaces.models import Project, Role, Space
 
 SPACES: Crumb = (_("Spaces"), reverse_lazy("admin:memory_space_changelist"))
@@ -83,7 +83,8 @@ def space_page(request: HttpRequest, actor: Actor, space_id: str) -> HttpRespons
         parent=SPACES,
         space=space,
         members=members.list_members(actor, space=space_id),
-        applications=space.listed_by.order_by("name"),
+        applications=applications.list_applications(actor, space=space_id),
+        cut_off=applications.list_applications(actor, space=space_id, cut_off=True),
         roles=Role.choices,
         may_manage=access.managed_spaces(actor).filter(id=space.id).exists(),
     )
@@ -100,6 +101,17 @@ def change_member(request: HttpRequest, actor: Actor, space_id: str) -> HttpResp
     return done(
         request, _("Removed %(name)s.") % {"name": username}, SPACES[1] if username == actor.user.name else address
     )
+
+
+@page("memory/space/<uuid:space_id>/applications/", "space_application")
+@require_POST
+def change_application(request: HttpRequest, actor: Actor, space_id: str) -> HttpResponseBase:
+    application_id, address = request.POST.get("application", ""), reverse("admin:space", args=[space_id])
+    if "readmit" in request.POST:
+        applications.readmit_application(actor, space=space_id, application=application_id)
+        return done(request, _("The application reads this space again."), address)
+    applications.cut_off_application(actor, space=space_id, application_id=application_id)
+    return done(request, _("The application is cut off. Only an owner of this space can let it back in."), address)
 
 
 @page("memory/space/<uuid:space_id>/settings/", "space_settings")

@@ -6,7 +6,7 @@ from memory.erasure import services as erasure
 from memory.rest.fields import Input, PageQuery, Reply, SpacePageQuery, Text
 from memory.rest.operations import Operation
 from memory.rest.routes import route
-from memory.spaces import members, projects, services
+from memory.spaces import applications, members, projects, services
 from memory.spaces.models import Role, Space
 
 
@@ -58,6 +58,19 @@ class MemberReply(Reply):
     role = serializers.CharField()
 
 
+class SpaceApplicationQuery(PageQuery):
+    cut_off = serializers.BooleanField(default=False, help_text="List those that were cut off instead.")
+
+
+class ReadmissionInput(Input):
+    application = serializers.UUIDField()
+
+
+class SpaceApplicationReply(Reply):
+    id = serializers.UUIDField()
+    name = serializers.CharField()
+
+
 class ProjectInput(Input):
     name = serializers.CharField()
 
@@ -96,6 +109,26 @@ urlpatterns = [
         "spaces/<str:space>/members/<path:username>",
         patch=Operation(members.change_role, "Change a member's role", body=RoleInput, reply=MemberReply),
         delete=Operation(members.remove_member, "Remove a member, or leave"),
+    ),
+    route(
+        "spaces/<str:space>/applications",
+        get=Operation(
+            applications.list_applications,
+            "List the applications that read a space",
+            query=SpaceApplicationQuery,
+            reply=SpaceApplicationReply,
+        ),
+        post=Operation(
+            applications.readmit_application,
+            "Let an application that was cut off back in",
+            body=ReadmissionInput,
+            reply=SpaceApplicationReply,
+            status=201,
+        ),
+    ),
+    route(
+        "spaces/<str:space>/applications/<uuid:application_id>",
+        delete=Operation(applications.cut_off_application, "Cut an application off from a space"),
     ),
     route(
         "projects",

@@ -10,6 +10,7 @@ from memory.limits import check_choice, check_storable
 from memory.people.models import User
 from memory.people.services import find_colleague
 from memory.spaces.models import Membership, Role, Space
+from memory.spaces.ownership import owned_alone
 from memory.spaces.services import lock_space
 
 
@@ -70,7 +71,5 @@ def _lock_shared(space: Space) -> Space:
 
 
 def _refuse_last_owner(member: Membership) -> None:
-    """One who is deactivated can't manage the space, and so doesn't count."""
-    others = Membership.objects.filter(space=member.space_id, role=Role.OWNER, user__is_active=True)
-    if member.role == Role.OWNER and not others.exclude(id=member.id).exists():
+    if owned_alone(member.user).filter(id=member.space_id).exists():
         raise Conflict(_("A space keeps at least one owner. Appoint another first."))
