@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import Model, QuerySet
+from django.db.models import Model, Q, QuerySet
 
 from memory.access import Actor
 from memory.spaces.models import Space
@@ -17,6 +17,7 @@ class Holding:
     left_out_of_export: str
     left_out_of_import: str
     counted_as: str
+    in_trash: Q | None
 
 
 @dataclass(frozen=True)
@@ -53,15 +54,17 @@ def hold(
     left_out_of_export: str = "",
     left_out_of_import: str = "",
     counted_as: str = "",
+    in_trash: Q | None = None,
 ) -> None:
     """Says how a model's rows are erased and exported.
 
     `erased_with` is a chain of cascading foreign keys that ends at a space, a user or a tenant, such as "note__space";
     it is blank for a model that holds nobody's data. Rows go into their owner's export, unless `left_out_of_export`
     says why not, and come back from it, unless `left_out_of_import` does (see also `memory.exports.ports`).
-    `counted_as` names the figure that they add to when an erasure is confirmed.
+    `counted_as` names the figure that they add to when an erasure is confirmed. Rows that match `in_trash` go when
+    their space's trash is emptied.
     """
-    holdings[model] = Holding(model, erased_with, left_out_of_export, left_out_of_import, counted_as)
+    holdings[model] = Holding(model, erased_with, left_out_of_export, left_out_of_import, counted_as, in_trash)
 
 
 def counts_pending(counter: PendingCounter) -> PendingCounter:

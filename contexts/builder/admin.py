@@ -8,6 +8,8 @@ from django.views.decorators.http import require_POST
 
 from contexts.builder import scope_page, set_pages
 from contexts.curation import pins
+from contexts.curation.scopes import PERSONAL
+from memory import access
 from memory.access import Actor
 from memory.memories.models import Memory
 from memory.memories.page_parts import memory_button
@@ -26,14 +28,16 @@ page("context/sets/<uuid:context_set_id>/delete/", "context_set_delete")(set_pag
 def pin_button(request: HttpRequest, actor: Actor, memory: Memory) -> str:
     if memory.status != Memory.Status.ACCEPTED:
         return ""
-    # The note goes to the memory's project, where others may read what was private.
-    shares = memory.project is not None and memory.project.space_id != memory.space_id
-    return render_to_string("builder/pin_memory.html", {"memory": memory, "shares": shares}, request)
+    project = memory.project if memory.project and access.may_write_in(actor, memory.project.space_id) else None
+    # In the project, others may read what was private.
+    shares = project is not None and project.space_id != memory.space_id
+    context = {"memory": memory, "project": project, "shares": shares}
+    return render_to_string("builder/pin_memory.html", context, request)
 
 
 @page("context/pin-memory/<uuid:memory_id>/", "pin_memory")
 @require_POST
 def pin_memory(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponseBase:
-    pin = pins.pin_memory(actor, memory_id=memory_id)
+    pin = pins.pin_memory(actor, memory_id=memory_id, scope=request.POST.get("scope", PERSONAL))
     message = _("“%(title)s” is now a pinned note.") % {"title": pin.title}
     return done(request, message, f"{reverse('admin:context')}?scope={pin.scope}")

@@ -25,7 +25,7 @@ class PinInput(ScopeInput):
 
 
 class PinMemoryInput(Input):
-    scope = serializers.CharField(required=False, help_text=f"{_SCOPE} Left out: the memory's project, or personal.")
+    scope = serializers.CharField(default=PERSONAL, help_text=_SCOPE)
 
 
 class PinReply(Reply):

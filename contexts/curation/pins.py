@@ -10,6 +10,7 @@ from contexts.curation.scopes import PERSONAL, Scope, folders_of, is_home, reada
 from memory import access
 from memory.access import Actor, Reference
 from memory.audit import services as audit
+from memory.erasure.derived_notes import FROM_MEMORY
 from memory.errors import Conflict, NotFound
 from memory.memories.models import Memory
 from memory.notes import services as notes
@@ -60,17 +61,18 @@ def unpin(actor: Actor, *, pin_id: Reference) -> None:
 
 
 @transaction.atomic
-def pin_memory(actor: Actor, *, memory_id: Reference, scope: Reference | None = None) -> Pin:
-    """Copies a memory into a new note of the scope, and pins it. The scope defaults to the memory's project."""
+def pin_memory(actor: Actor, *, memory_id: Reference, scope: Reference = PERSONAL) -> Pin:
+    """Copies a memory into a new note of the scope, and pins it. In a project, its members can read it."""
     memory = access.get_readable(actor, Memory, memory_id)
     if memory.status != Memory.Status.ACCEPTED:
         raise Conflict(_("Only an accepted memory can become a pinned note."))
-    found = writable_scope(actor, scope or memory.project_id or PERSONAL)
+    found = writable_scope(actor, scope)
     folder = f"{found.project.path}/" if found.project else ""
+    origin = {FROM_MEMORY: str(memory.id)}
     # A second click finds the first one's note.
-    made = notes.list_notes(actor, space=found.space_id, path=folder, metadata={"from_memory": str(memory.id)})
+    made = notes.list_notes(actor, space=found.space_id, path=folder, metadata=origin)
     note = made.filter(body=memory.text).first() or notes.create_note(
-        actor, body=memory.text, space=found.space_id, path=folder, metadata={"from_memory": str(memory.id)}
+        actor, body=memory.text, space=found.space_id, path=folder, metadata=origin
     )
     return pin_note(actor, scope=found.reference, note=note.id)
 

@@ -49,8 +49,8 @@ def erase_memory(request: HttpRequest, actor: Actor, memory_id: str) -> HttpResp
         partial(services.count_memory, actor, memory_id=memory_id),
         partial(services.erase_memory, actor, memory_id=memory_id),
         warning=_(
-            "This erases the memory with its history and shared copies, and blanks its words in your conversations. "
-            "It is never learned again."
+            "This erases the memory with its history, its shared copies and the notes made from it or its rounds. "
+            "Its words, and replies that restate them, are blanked in your conversations. It is never learned again."
         ),
         quote=memory.text,
         parent=(_("Memory"), reverse("admin:memory", args=[memory_id])),
@@ -69,7 +69,7 @@ def erase_message(request: HttpRequest, actor: Actor, message_id: str) -> HttpRe
         request,
         partial(services.count_message, actor, message_id=message_id),
         partial(services.erase_message, actor, message_id=message_id),
-        warning=_("This erases the message, and what was learned from it alone."),
+        warning=_("This erases the message, what was learned from it alone, and the notes saved from its round."),
         quote=message.content,
         parent=(str(message.thread), reverse("admin:message", args=[message_id])),
         then=conversation,
@@ -97,8 +97,8 @@ def erase_stream(request: HttpRequest, actor: Actor, stream_id: str) -> HttpResp
         partial(services.count_stream, actor, stream_id=stream_id, learned=True),
         partial(services.erase_stream, actor, stream_id=stream_id),
         warning=_(
-            "This erases the stream's messages. Unlike after a clear, importing them again won't bring them back. "
-            "Memories and signals go only if you choose so."
+            "This erases the stream's messages, and the notes saved from them. Unlike after a clear, importing them "
+            "again won't bring them back. Memories, their pinned notes and signals go only if you choose so."
         ),
         form=StreamErasureForm,
         parent=(str(stream), reverse("admin:stream", args=[stream_id])),
@@ -113,7 +113,7 @@ def empty_trash(request: HttpRequest, actor: Actor, space_id: str) -> HttpRespon
         request,
         partial(services.count_trash, actor, space=space_id),
         partial(services.empty_trash, actor, space=space_id),
-        warning=_("This erases the notes and memories in the trash of %(space)s.") % {"space": space},
+        warning=_("This erases the notes, memories and signals in the trash of %(space)s.") % {"space": space},
         parent=(_("Your data"), reverse("admin:your_data")),
         then=lambda: reverse("admin:your_data"),
     )

@@ -1,6 +1,5 @@
 """Erases memories with all that says the same. Callers have checked the rights, and opened a transaction."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 from uuid import UUID
@@ -9,14 +8,15 @@ from django.db.models import Q, QuerySet
 
 from memory import access, registry
 from memory.access import Actor
-from memory.erasure import log, quotes, traces
+from memory.erasure import arrivals, derived_notes, folding, log, notes, quotes, traces
 from memory.erasure.counts import Counts
 from memory.erasure.locks import lock_imports_and_streams
+from memory.erasure.restating import Statement, Wording
 from memory.memories import burial, corrections
 from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import Memory, MemoryChange, MemorySource
 from memory.registry import Erased
-from memory.rounds.models import Message
+from memory.rounds.models import Message, Round
 from memory.spaces.models import Space
 
 Reason, Status = MemoryChange.Reason, Memory.Status
@@ -32,7 +32,7 @@ def erase_everywhere(actor: Actor, memory: Memory) -> Counts:
             with open_ledger(space, actor) as ledger:
                 ids = _with_twins(space, _with_origins(space, {row.id for row in rows if row.space == space}))
                 copy_ids |= set(Memory.objects.filter(shared_from__in=ids).values_list("id", flat=True))
-                counts += _erase(ledger, ids, holders=_find_holders(ids, everywhere=True), everywhere=True)
+                counts += _erase(ledger, ids, blank=True, everywhere=ids)
         reached = access.writable(actor, Memory).filter(id__in=copy_ids)
     return counts
 
@@ -42,36 +42,47 @@ def erase_trashed(actor: Actor, space: Space) -> Counts:
     lock_imports_and_streams([space.id])
     with open_ledger(space, actor) as ledger:
         ids = set(Memory.objects.filter(space=space, status=Status.TRASHED).values_list("id", flat=True))
-        return _erase(ledger, ids, holders=_find_holders(ids, everywhere=False)) if ids else Counts()
+        return _erase(ledger, ids, blank=True, everywhere=_said_by_no_other(space, ids)) if ids else Counts()
 
 
-def erase_exactly(actor: Actor | None, memories: QuerySet[Memory], *, everywhere: bool = False) -> Counts:
-    """For memories whose messages go too, or have been seen to."""
+def erase_exactly(actor: Actor | None, memories: QuerySet[Memory]) -> Counts:
+    """For shared copies, and for memories whose rounds go too."""
     counts = Counts()
     for space in list(Space.objects.filter(id__in=memories.values("space")).order_by("id")):
         with open_ledger(space, actor) as ledger:
             ids = set(memories.filter(space=space).values_list("id", flat=True))
-            counts += _erase(ledger, _with_origins(space, ids), holders={}, everywhere=everywhere)
+            counts += _erase(ledger, _with_origins(space, ids), blank=False)
     return counts
+
+
+def erase_again(memory: Memory, *, everywhere: bool) -> None:
+    """After a restore. The backup may have its words in rounds that had expired by the time of the erasure."""
+    with open_ledger(memory.space) as ledger:
+        ids = _with_origins(memory.space, {memory.id})
+        _erase(ledger, ids, blank=True, everywhere=ids if everywhere else ())
 
 
 def unlearn(actor: Actor | None, message: Message) -> Counts:
     """A memory that was also said elsewhere stays, without this message's quote."""
-    counts = Counts()
+    counts, ids = Counts(), set()
     with open_ledger(message.space, actor) as ledger:
-        for memory_id in set(message.memory_sources.values_list("memory", flat=True)):
-            if not (memory := Memory.objects.filter(id=memory_id).first()):
-                continue
+        for memory in list(Memory.objects.filter(id__in=message.memory_sources.values("memory"))):
             copies = (access.writable(actor, Memory) if actor else Memory.objects.none()).filter(shared_from=memory)
             lost = memory.sources.filter(message=message)
             if lost.count() == memory.sources.count():
-                counts += erase_exactly(actor, copies) + erase_exactly(actor, Memory.objects.filter(id=memory_id))
+                counts += erase_exactly(actor, copies)
+                ids.add(memory.id)
                 continue
             said = MemorySource.objects.filter(memory__shared_from=memory, at=message.at)
             said.filter(quote__in=lost.values("quote")).update(quote=memory.text)
             times_said = max(memory.times_said - lost.delete()[0], 1)
             ledger.change(memory, Reason.SOURCE_ERASED, times_said=times_said)
-    return counts
+    if not ids:
+        return counts
+    with open_ledger(message.space, actor) as ledger:
+        ids = _with_origins(message.space, ids)
+        everywhere = _said_by_no_other(message.space, ids)
+        return counts + _erase(ledger, ids, blank=True, everywhere=everywhere, uncounted=message.id)
 
 
 def _with_origins(space: Space, ids: set[UUID]) -> set[UUID]:
@@ -81,51 +92,66 @@ def _with_origins(space: Space, ids: set[UUID]) -> set[UUID]:
 
 
 def _with_twins(space: Space, ids: set[UUID]) -> set[UUID]:
-    """The same words under another data source or status, and whatever else from the same message holds them."""
-    same = Q(id__in=ids)
+    """The same words under another data source or status, and whatever else holds them or only rewords them."""
+    twins = set(ids)
     for memory in _each(ids):
-        same |= Q(text=memory.text, own=memory.own) & (Q() if memory.own else Q(speaker=memory.speaker))
-        same |= Q(text__contains=memory.text, sources__message__in=memory.sources.values("message"))
-    return set(Memory.objects.filter(same, space=space).values_list("id", flat=True))
+        statement, wording = Statement([memory.text]), Wording(memory.text)
+        theirs = Memory.objects.filter(Q() if memory.own else Q(speaker=memory.speaker), space=space, own=memory.own)
+        for other_id, text, method in theirs.values_list("id", "text", "method").iterator():
+            if not (statement.may_be_in(folding.letters(text)) and statement.repeats(text, however_short=True)):
+                continue
+            # A Dream result that has more than these words is rebuilt from the rest.
+            if statement.is_all_of(text) or (method != Memory.Method.DREAM and statement.opens_a_clause_of(text)):
+                twins.add(other_id)
+        for other in Memory.objects.filter(space=space, sources__message__in=memory.sources.values("message")):
+            is_reworded = wording.is_mostly_in(other.text) and wording.distinctive == Wording(other.text).distinctive
+            if is_reworded or statement.repeats(other.text, however_short=True):
+                twins.add(other.id)
+    return twins
 
 
-def _find_holders(ids: Collection[UUID], *, everywhere: bool) -> dict[UUID, set[str]]:
-    holders: dict[UUID, set[str]] = defaultdict(set)
+def _said_by_no_other(space: Space, ids: set[UUID]) -> set[UUID]:
+    """The words of a memory that stays are left in other rounds."""
+    others = Memory.objects.filter(space=space).exclude(id__in=ids).exclude(method=Memory.Method.DREAM)
+    staying = "\n".join(map(folding.letters, others.values_list("text", flat=True)))
+    return {memory.id for memory in _each(ids) if folding.letters(memory.text) not in staying}
+
+
+def _erase(
+    ledger: Ledger, ids: set[UUID], *, blank: bool, everywhere: Collection[UUID] = (), uncounted: UUID | None = None
+) -> Counts:
+    """With `blank`, their words leave their own rounds. Those of `everywhere` leave the whole space."""
+    space, going, said = ledger.space, Memory.objects.filter(id__in=ids), []
     for memory in _each(ids):
-        for message_id, texts in quotes.find_holders(memory, everywhere=everywhere):
-            holders[message_id] |= texts
-    return holders
-
-
-def _erase(ledger: Ledger, ids: set[UUID], *, holders: dict[UUID, set[str]], everywhere: bool = False) -> Counts:
-    """`holders` are messages, with the texts to blank. With `everywhere`, signals and reasoning in the words go too."""
-    space, texts = ledger.space, set()
-    for memory in _each(ids):
-        texts |= quotes.wordings(memory)
+        said.append(quotes.said_in(memory, everywhere=memory.id in everywhere))
         _bury(memory)
         quotes.blank_in_siblings(memory, besides=ids)
+    note_ids = derived_notes.made_from(ledger.actor, space, going)
     for eraser in registry.memory_erasers:
         eraser(space, ids)
-    going, messages = Memory.objects.filter(id__in=ids), Message.objects.filter(id__in=holders)
-    statements = {text for found in holders.values() for text in found}
-    if everywhere:
-        statements |= quotes.distinctive(texts)
-        quotes.drop_items_that_quote(space.id, texts)
+    changed = quotes.erase(space, said, memory_ids=ids) if blank else set()
+    messages = Message.objects.filter(id__in=changed)
+    note_ids |= derived_notes.saved_from(ledger.actor, space, Round.objects.filter(id__in=messages.values("round")))
+
+    anywhere = Statement(text for each in said if each.everywhere for text in each.statement.texts)
+    if anywhere.wordings:
+        quotes.drop_items_that_quote(space.id, anywhere)
+        note_ids |= derived_notes.quoting(ledger.actor, space, anywhere)
+        arrivals.withhold_words(space.id, anywhere)
+    texts = {text for each in said for text in each.statement.texts}
     rows: Sequence[QuerySet[Any]] = (going, messages)
-    counts = traces.erase(Erased(space, rows, texts=texts, quotes=statements))
+    counts = traces.erase(Erased(space, rows, texts=texts, quotes=texts if changed else anywhere.texts))
+    counts += notes.erase_along(ledger.actor, note_ids)
     traces.bury_rows(space.id, ids)
-    log.record(log.Kind.MEMORY, ids, everywhere=everywhere)
+    log.record(log.Kind.MEMORY, ids & set(everywhere), everywhere=True)
+    log.record(log.Kind.MEMORY, ids - set(everywhere), everywhere=False)
 
     # All leave force before any is released, so that none comes back in the place of another.
     going.update(status=Status.TRASHED)
     for correction in going.filter(supersedes__isnull=False).distinct():
         corrections.take_out_of_force(ledger, correction, status=Status.TRASHED, reason=Reason.TRASHED)
     going.delete()
-
-    for message in messages.iterator(chunk_size=50):
-        quotes.blank(message, holders[message.id])
-    quotes.renew(set(messages.values_list("round", flat=True)))
-    return counts + Counts(memories=len(ids), quotes=len(holders))
+    return counts + Counts(memories=len(ids), quotes=len(changed - {uncounted}))
 
 
 def _bury(memory: Memory) -> None:

@@ -7,8 +7,9 @@ from django.db.models import QuerySet
 
 from memory.access import Actor
 from memory.batching import batched
-from memory.erasure import log, memories, quotes, traces
+from memory.erasure import arrivals, derived_notes, log, memories, notes, quotes, traces
 from memory.erasure.counts import Counts
+from memory.erasure.restating import Statement
 from memory.imports.models import Import
 from memory.registry import Erased
 from memory.rounds.clearing import drop_emptied
@@ -18,11 +19,15 @@ AT_ONCE = 1000
 
 
 def erase_message(actor: Actor | None, message: Message) -> Counts:
-    rows: Sequence[QuerySet[Any]] = (Message.objects.filter(id=message.id), Round.objects.filter(id=message.round_id))
+    rounds = Round.objects.filter(id=message.round_id)
+    rows: Sequence[QuerySet[Any]] = (Message.objects.filter(id=message.id), rounds)
     counts = traces.erase(Erased(message.space, rows, texts=[message.content], unlearned=[message.id]))
     quoted = message.memory_sources.values_list("quote", flat=True)
-    quotes.drop_items_that_quote(message.space_id, [message.content, *quoted])
+    quotes.drop_items_that_quote(message.space_id, Statement([message.content, *quoted]))
+    if message.role in (Message.Role.USER, Message.Role.ASSISTANT):  # A saved round has no others.
+        counts += notes.erase_along(actor, derived_notes.saved_from(actor, message.space, rounds))
     counts += memories.unlearn(actor, message)
+    arrivals.withhold_learned(message.space_id)
     log.record(log.Kind.MESSAGE, [message.id])
     quotes.bury([message])
     Message.objects.filter(id=message.id).delete()
@@ -38,6 +43,8 @@ def bury_stream(stream: Stream) -> None:
     found = said.only("space", "round", "fingerprint").iterator(chunk_size=AT_ONCE)
     for batch in batched(found, AT_ONCE):
         quotes.bury(batch)
+    arrivals.withhold_stream(stream, for_good=True)
     # An import's rows bear its time.
     brought_it = Import.objects.filter(space_id=stream.space_id, created_at__in=said.values("created_at"))
+    arrivals.withhold_names(brought_it)
     brought_it.exclude(finished_at=None).update(name=traces.BLANK, me="")

@@ -1,11 +1,15 @@
 """Erases notes. Callers have checked the rights, and opened a transaction."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
+from uuid import UUID
 
 from django.db.models import QuerySet
 
+from memory import access
+from memory.access import Actor
+from memory.audit import services as audit
 from memory.erasure import cascade, log, traces
 from memory.erasure.counts import Counts
 from memory.imports.models import Import
@@ -16,6 +20,17 @@ from memory.spaces.models import Space
 
 # Of a body, for matching the queries that were asked about it.
 LONGEST_TEXT = 20_000
+
+
+def erase_along(actor: Actor | None, note_ids: Collection[UUID]) -> Counts:
+    """For notes that go with something else, in whichever spaces they are."""
+    counts, notes = Counts(), Note.objects.filter(id__in=note_ids)
+    for space in list(Space.objects.filter(id__in=notes.values("space")).order_by("id")):
+        if actor and access.may_write_in(actor, space.id):
+            for note in notes.filter(space=space).only("space"):
+                audit.record(actor, "note.erase", note)
+        counts += erase_notes(space, notes.filter(space=space))
+    return counts
 
 
 def erase_notes(space: Space, notes: QuerySet[Note]) -> Counts:

@@ -1,16 +1,13 @@
 """Blanks erased statements in the messages that hold them, and renews what was made from those messages."""
 
-import json
-import re
-from collections.abc import Collection, Iterable, Iterator
-from functools import reduce
-from operator import or_
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 from uuid import UUID
 
-from django.db.models import Q, TextField
-from django.db.models.functions import Cast
-
-from memory.erasure import log, traces
+from memory.erasure import folding, log, traces
+from memory.erasure.folding import Span
+from memory.erasure.restating import Statement
 from memory.erasure.traces import BLANK
 from memory.memories.models import Memory, MemorySource
 from memory.rounds import window
@@ -18,79 +15,79 @@ from memory.rounds.entities import round_entities
 from memory.rounds.messages import NewMessage, ToolCall
 from memory.rounds.models import Message, Round, Thread
 from memory.search.index import index_messages
+from memory.spaces.models import Space
 from memory.tombstones import services as tombstones
 
-# In UTF-8. Anything shorter, such as "I like tea", is too often a part of some other statement.
-DISTINCTIVE_BYTES = 16
+Role = Message.Role
 
 
-def wordings(memory: Memory) -> set[str]:
+@dataclass
+class Said:
+    """A statement that is being erased, and where to look for it."""
+
+    statement: Statement
+    rounds: set[UUID] = field(default_factory=set)  # Those in which it was said.
+    everywhere: bool = False
+    speaker: str | None = None  # None: the user themself.
+
+
+def statement_of(memory: Memory) -> Statement:
     """All that it has ever read, and all that it quotes."""
-    texts = {
-        memory.text,
-        *memory.history.values_list("text", flat=True),
-        *memory.sources.values_list("quote", flat=True),
-    }
-    return {piece.strip() for text in texts for piece in text.split(BLANK) if any(map(str.isalnum, piece))}
+    earlier, quoted = memory.history.values_list("text", flat=True), memory.sources.values_list("quote", flat=True)
+    return Statement([memory.text, *earlier, *quoted])
 
 
-def distinctive(texts: Iterable[str]) -> set[str]:
-    return {text for text in texts if len(text.encode()) >= DISTINCTIVE_BYTES}
+def said_in(memory: Memory, *, everywhere: bool) -> Said:
+    rounds = set(Message.objects.filter(memory_sources__memory=memory).values_list("round", flat=True))
+    return Said(statement_of(memory), rounds, everywhere, None if memory.own else memory.speaker)
 
 
-def find_holders(memory: Memory, *, everywhere: bool) -> Iterator[tuple[UUID, set[str]]]:
-    """Each message with the texts to blank in it: in the rounds that it came from, and wherever it was repeated."""
-    texts = wordings(memory)
-    sourced = Message.objects.filter(memory_sources__memory=memory).values("round")
-    searches = [(Message.objects.filter(round__in=sourced), texts)]
-    if everywhere:
-        # Another speaker who says the same words says them of themself.
-        theirs = ~Q(role=Message.Role.USER) | (Q(own=True) if memory.own else Q(speaker=memory.speaker))
-        searches.append((Message.objects.filter(theirs, space_id=memory.space_id), distinctive(texts)))
-    for messages, wanted in searches:
-        holds = _contains("content", wanted) | _contains("calls", _spellings_in_json(wanted))
-        found = messages.alias(calls=Cast("tool_calls", TextField())).filter(holds)
-        yield from ((message_id, wanted) for message_id in found.values_list("id", flat=True))
+def erase(space: Space, erased: Sequence[Said], *, memory_ids: Collection[UUID] = ()) -> set[UUID]:
+    """Returns the messages that lost words. The caller holds the streams' locks."""
+    changed = _blank_elsewhere(space, [said for said in erased if said.everywhere])
+    for said in erased:
+        for round_ in Round.objects.filter(id__in=said.rounds).defer("items").order_by("id"):
+            changed |= _blank_round(round_, said.statement, memory_ids)
+    renew(set(Message.objects.filter(id__in=changed).values_list("round", flat=True)))
+    return changed
 
 
-def blank(message: Message, texts: Collection[str], *, whole_calls: bool = False) -> None:
-    """The caller holds the stream's lock, and calls `renew` afterwards."""
-    spans = [list(found.span()) for found in _any_of(texts).finditer(message.content)]
-    in_calls = _any_of(_spellings(texts))
-    calls: list[ToolCall] = [
-        call | {"arguments": BLANK if whole_calls else in_calls.sub(BLANK, call["arguments"])}
-        for call in message.tool_calls
-    ]
-    log.record(log.Kind.QUOTE, [message.id], spans=spans, calls=calls != message.tool_calls)
+def blank(message: Message, spans: Sequence[Span], calls: list[ToolCall]) -> bool:
+    """Returns whether that changed it. The caller holds the stream's lock, and calls `renew` afterwards."""
+    if not spans and calls == message.tool_calls:
+        return False
+    spans = folding.merged(spans)
+    log.record(log.Kind.QUOTE, [message.id], spans=list(map(list, spans)), calls=calls != message.tool_calls)
     bury([message])
+    for source in MemorySource.objects.filter(message=message):
+        _blank_quote(source, _within(source.quote, message.content, spans))
     # The fingerprint has no key, so it could confirm a guess at the blanked words.
-    message.content, message.tool_calls, message.fingerprint = _without(message.content, texts), calls, ""
+    message.content, message.tool_calls, message.fingerprint = folding.without(message.content, spans), calls, ""
     message.save(update_fields=["content", "tool_calls", "fingerprint"])
     index_messages([message])
-    _blank_quotes(MemorySource.objects.filter(message=message), texts)
+    return True
 
 
 def blank_in_siblings(memory: Memory, *, besides: Collection[UUID]) -> None:
     """Other memories may quote the same sentence of a message that has expired since."""
     for source in memory.sources.filter(message=None):
         said = {"at": source.at, "speaker": source.speaker, "quote__contains": source.quote, "message": None}
-        siblings = MemorySource.objects.filter(memory__space=memory.space_id, **said)
-        _blank_quotes((row for row in siblings if row.memory_id not in besides), distinctive([source.quote]))
+        for sibling in MemorySource.objects.filter(memory__space=memory.space_id, **said):
+            if sibling.memory_id not in besides:
+                _blank_quote(sibling, Statement([source.quote]).repeats(sibling.quote))
 
 
-def drop_items_that_quote(space_id: UUID, texts: Iterable[str]) -> None:
+def drop_items_that_quote(space_id: UUID, statement: Statement) -> None:
     """An agent's reasoning is in no message, only among its round's items. Messages stand in for dropped items."""
-    quoting = _contains("items", _spellings_in_json(distinctive(texts)))
-    ids = list(Round.objects.filter(quoting, space_id=space_id).values_list("id", flat=True))
+    kept = Round.objects.filter(space_id=space_id).exclude(items="").values_list("id", "items")
+    ids = [
+        round_id
+        for round_id, items in kept.iterator(chunk_size=20)
+        if statement.may_be_in(folding.letters(items)) and statement.repeats(items)
+    ]
     Round.objects.filter(id__in=ids).update(items="")
     traces.bury_rows(space_id, ids)
     log.record(log.Kind.ITEMS, ids)
-
-
-def _blank_quotes(sources: Iterable[MemorySource], texts: Collection[str]) -> None:
-    for source in sources:
-        source.quote = _without(source.quote, texts)
-        source.save(update_fields=["quote"])
 
 
 def bury(messages: Collection[Message]) -> None:
@@ -116,27 +113,102 @@ def renew(round_ids: Collection[UUID]) -> None:
         window.queue_summaries(thread)
 
 
-def _without(text: str, erased: Collection[str]) -> str:
-    return _any_of(erased).sub(BLANK, text)
+def _blank_elsewhere(space: Space, erased: Sequence[Said]) -> set[UUID]:
+    """Also adds to each statement's rounds those in which its speaker said it, or a tool was handed it."""
+    changed = set()
+    for message_id, suspects in list(_suspects(space, erased)):
+        message = Message.objects.get(id=message_id)
+        is_user = message.role == Role.USER
+        for said in suspects:
+            # Another speaker who says the same words says them of themself.
+            if is_user and not (message.own if said.speaker is None else message.speaker == said.speaker):
+                continue
+            spans = said.statement.repeats(message.content)
+            calls = [_call_without(call, said.statement.repeats(call["arguments"])) for call in message.tool_calls]
+            if (is_user and spans) or calls != message.tool_calls:
+                said.rounds.add(message.round_id)
+            if message.round_id in said.rounds:
+                continue
+            # In a shared space, "you" may be anyone.
+            if not is_user and space.is_personal and said.speaker is None:
+                spans = spans or said.statement.retellings(message.content)
+            if blank(message, spans, calls):
+                changed.add(message.id)
+    return changed
 
 
-def _any_of(texts: Collection[str]) -> re.Pattern[str]:
-    return re.compile("|".join(map(re.escape, sorted(texts, key=len, reverse=True))) or "(?!)")
+def _suspects(space: Space, erased: Sequence[Said]) -> Iterator[tuple[UUID, list[Said]]]:
+    """Reads the whole space, since no index knows a text by its letters."""
+    if not erased:
+        return
+    stored = Message.objects.filter(space=space).values_list("id", "content", "tool_calls")
+    for message_id, content, calls in stored.iterator(chunk_size=200):
+        letters = folding.letters("\n".join([content, *(call["arguments"] for call in calls)]))
+        suspects = [
+            said for said in erased if said.statement.may_be_in(letters) or said.statement.may_be_told_back_in(letters)
+        ]
+        if suspects:
+            yield message_id, suspects
 
 
-def _contains(column: str, texts: Iterable[str]) -> Q:
-    return reduce(or_, (Q(**{f"{column}__contains": text}) for text in texts), Q(pk__in=[]))
+def _blank_round(round_: Round, statement: Statement, memory_ids: Collection[UUID]) -> set[UUID]:
+    """The user's messages come first: a reply may use the words that are left in them."""
+    changed, besides = set(), set[str]()
+
+    def in_reply(text: str) -> list[Span]:
+        return _repeats_and(text, statement, lambda rest: statement.restatements(rest, besides=besides))
+
+    messages = sorted(round_.messages.all(), key=lambda message: message.role != Role.USER)
+    for message in messages:
+        if message.role == Role.USER:
+            spans = _in_users_message(message, statement, memory_ids)
+            besides |= statement.words_in(folding.without(message.content, spans))
+        else:
+            spans = in_reply(message.content)
+        if blank(message, spans, [_call_without(call, in_reply(call["arguments"])) for call in message.tool_calls]):
+            changed.add(message.id)
+    relabelled = [_blank_labels(row, statement) for row in (round_, *messages)]
+    if any(relabelled):
+        index_messages(messages)
+    return changed
 
 
-def _spellings(texts: Iterable[str]) -> set[str]:
-    """As they are, and as JSON writes them, since a tool call's arguments are JSON."""
-    return {spelling for text in texts for spelling in (text, _escaped(text), json.dumps(text)[1:-1])}
+def _in_users_message(message: Message, statement: Statement, memory_ids: Collection[UUID]) -> list[Span]:
+    staying = [source.quote for source in message.memory_sources.all() if source.memory_id not in memory_ids]
+    return _repeats_and(message.content, statement, lambda rest: statement.elaborations(rest, sparing=staying))
 
 
-def _spellings_in_json(texts: Iterable[str]) -> set[str]:
-    """In a column that is itself JSON."""
-    return set(map(_escaped, _spellings(texts)))
+def _repeats_and(text: str, statement: Statement, find_more: Callable[[str], list[Span]]) -> list[Span]:
+    """`find_more` is given the text with the repeats struck out, at the same length."""
+    spans, rest, place = folding.merged(statement.repeats(text, however_short=True)), [], 0
+    for start, end in spans:
+        rest += [text[place:start], "。" * (end - start)]
+        place = end
+    return spans + find_more("".join([*rest, text[place:]]))
 
 
-def _escaped(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)[1:-1]
+def _blank_labels(row: Round | Message, statement: Statement) -> bool:
+    labels: dict[str, Any] = row.metadata
+    told = {name: BLANK for name, value in labels.items() if statement.elaborations(str(value))}
+    if told:
+        row.metadata = labels | told
+        row.save(update_fields=["metadata"])
+    return bool(told)
+
+
+def _call_without(call: ToolCall, spans: Sequence[Span]) -> ToolCall:
+    return call | {"arguments": folding.without(call["arguments"], spans)}
+
+
+def _within(quote: str, content: str, spans: Iterable[Span]) -> list[Span]:
+    """The parts of a message's spans that lie in a quote from it."""
+    if (at := content.find(quote)) < 0:
+        return Statement(content[start:end] for start, end in spans).repeats(quote, however_short=True)
+    clipped = ((max(start - at, 0), min(end - at, len(quote))) for start, end in spans)
+    return [(start, end) for start, end in clipped if start < end]
+
+
+def _blank_quote(source: MemorySource, spans: Sequence[Span]) -> None:
+    if spans:
+        source.quote = folding.without(source.quote, spans)
+        source.save(update_fields=["quote"])

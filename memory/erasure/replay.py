@@ -17,18 +17,24 @@ from django.db.models import Model
 from memory.access import Actor
 from memory.applications.models import Application
 from memory.batching import batched
-from memory.erasure import memories, messages, notes, owners, quotes
+from memory.erasure import memories, messages, notes, owners, quotes, trash
 from memory.erasure.models import Erasure
+from memory.erasure.traces import BLANK
 from memory.files import replacing
 from memory.memories.models import Memory
 from memory.notes.models import Note
 from memory.people.models import User
 from memory.rounds import clearing
+from memory.rounds.messages import ToolCall
 from memory.rounds.models import Message, Round, Stream
+from memory.spaces import ownership
 from memory.spaces.models import Role, Space
 from memory.tombstones.models import Tombstone
 
 AT_ONCE = 1000
+# Quotes go first, while their spans still fit the messages. People go last: clearing a stream takes an owner of its
+# space, and the backup may know of no other.
+_TURNS: dict[str, int] = {Erasure.Kind.QUOTE: 0, Erasure.Kind.USER: 2}
 
 
 def save_log(file: Path) -> None:
@@ -47,10 +53,11 @@ def save_log(file: Path) -> None:
 
 def replay_log(file: Path) -> int:
     """Returns how many erasures found something to erase."""
-    # People go last: clearing a stream takes an owner of its space, and the backup may know of no other.
-    repeated = _repeat_unknown(erasure for erasure in _erasures(file) if erasure.kind != Erasure.Kind.USER)
-    repeated += _repeat_unknown(erasure for erasure in _erasures(file) if erasure.kind == Erasure.Kind.USER)
+    repeated = 0
+    for turn in range(3):
+        repeated += _repeat_unknown(erasure for erasure in _erasures(file) if _TURNS.get(erasure.kind, 1) == turn)
     _restore_tombstones(file)
+    trash.erase_again()
     file.unlink(missing_ok=True)
     return repeated
 
@@ -91,22 +98,20 @@ def _repeat(erasure: Erasure) -> bool:
     return target is not None
 
 
-def _memory(memory: Memory, *, everywhere: bool) -> None:
-    memories.erase_exactly(None, Memory.objects.filter(id=memory.id), everywhere=everywhere)
-
-
 def _quote(message: Message, *, spans: list[list[int]], calls: bool) -> None:
-    said = {message.content[start:end] for start, end in spans} - {""}
-    quotes.blank(message, said, whole_calls=calls)
+    left: list[ToolCall] = [call | {"arguments": BLANK} if calls else call for call in message.tool_calls]
+    quotes.blank(message, [(start, end) for start, end in spans if start < len(message.content)], left)
     quotes.renew([message.round_id])
 
 
-def _round(round_: Round, *, learned: bool) -> None:
-    clearing.delete_round(_an_owner(round_.space), round_id=round_.id, learned=learned)
+def _round(round_: Round, *, learned: bool | None) -> None:
+    """The log has its own entries for notes, and the tombstones come with it."""
+    rounds = Round.objects.filter(id=round_.id)
+    clearing.remove_rounds(_an_owner(round_.space), rounds, clearing.Learned(learned))
 
 
-def _stream(stream: Stream, *, learned: bool) -> None:
-    clearing.clear_stream(_an_owner(stream.space), stream_id=stream.id, learned=learned)
+def _stream(stream: Stream, *, learned: bool | None) -> None:
+    clearing.remove_streams(_an_owner(stream.space), [stream], clearing.Learned(learned))
 
 
 def _an_owner(space: Space) -> Actor:
@@ -115,18 +120,16 @@ def _an_owner(space: Space) -> Actor:
 
 def _user(user: User) -> None:
     """In the backup they may be a space's only owner. Its oldest member takes over; with none, a tenant admin."""
-    colleagues = User.objects.filter(tenant_id=user.tenant_id, application=None).exclude(id=user.id)
-    for space in Space.objects.filter(kind=Space.Kind.SHARED, memberships__user=user, memberships__role=Role.OWNER):
-        others = space.memberships.exclude(user=user)
-        if not others.filter(role=Role.OWNER).exists():
-            member = others.order_by("created_at").first()
-            if heir := member.user if member else colleagues.filter(is_tenant_admin=True).first():
-                space.memberships.update_or_create(user=heir, defaults={"role": Role.OWNER})
+    admins = User.objects.filter(tenant_id=user.tenant_id, is_tenant_admin=True, is_active=True).exclude(id=user.id)
+    for space in list(ownership.owned_alone(user)):
+        member = space.memberships.exclude(user=user).order_by("-user__is_active", "created_at").first()
+        if heir := member.user if member else admins.first():
+            space.memberships.update_or_create(user=heir, defaults={"role": Role.OWNER})
     owners.erase_user(user)
 
 
 _ERASERS: dict[str, tuple[type[Model], Callable[..., object]]] = {
-    Erasure.Kind.MEMORY: (Memory, _memory),
+    Erasure.Kind.MEMORY: (Memory, memories.erase_again),
     Erasure.Kind.QUOTE: (Message, _quote),
     Erasure.Kind.ITEMS: (Round, lambda round_: Round.objects.filter(id=round_.id).update(items="")),
     Erasure.Kind.MESSAGE: (Message, lambda message: messages.erase_message(None, message)),

@@ -1,18 +1,19 @@
 """Each `erase_…` returns what it removed, and its `count_…` says the same beforehand."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Count, QuerySet
 from django.utils.translation import gettext as _
 
 from memory import access, registry
 from memory.access import Actor, Delegate, Reference
 from memory.applications import users as managed_users
 from memory.audit import services as audit
-from memory.erasure import memories, messages, notes, owners
+from memory.erasure import derived_notes, memories, messages, notes, owners, trash
 from memory.erasure.counts import Counts, held_in, rehearse
 from memory.erasure.locks import lock_imports, lock_stream_to_delete
 from memory.errors import Conflict, Forbidden
@@ -22,7 +23,8 @@ from memory.people.models import Tenant, User
 from memory.rounds import clearing
 from memory.rounds.models import Message, Round, Stream
 from memory.rounds.services import lock_round
-from memory.spaces.models import Membership, Role, Space
+from memory.spaces import ownership
+from memory.spaces.models import Space
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Trash:
     space: Space
     notes: int
     memories: int
+    signals: int
 
 
 @transaction.atomic
@@ -78,7 +81,10 @@ def erase_stream(actor: Actor, *, stream_id: Reference, learned: bool = False) -
     stream = lock_stream_to_delete(actor, stream_id)
     counts = count_stream(actor, stream_id=stream_id, learned=learned)
     messages.bury_stream(stream)
+    rounds = Round.objects.filter(thread__stream=stream)
+    saved = derived_notes.saved_from(actor, stream.space, rounds)
     clearing.clear_stream(actor, stream_id=stream_id, learned=learned)
+    notes.erase_along(actor, saved)
     audit.record(actor, "stream.erase", stream, **counts)
     return counts
 
@@ -86,17 +92,23 @@ def erase_stream(actor: Actor, *, stream_id: Reference, learned: bool = False) -
 def count_stream(actor: Actor, *, stream_id: Reference, learned: bool = False) -> Counts:
     stream = access.get_writable(actor, Stream, stream_id)
     access.require_person(actor)
-    extent = clearing.measure(actor, Round.objects.filter(thread__stream=stream))
-    taught = {registry.holdings[model].counted_as: count for model, count in extent.learned.items() if learned}
-    return Counts(messages=extent.messages) + Counts(taught)
+    return _count_rounds(actor, stream.space, Round.objects.filter(thread__stream=stream), learned=learned)
+
+
+def count_round(actor: Actor, *, round_id: Reference, learned: bool = False) -> Counts:
+    """What a person's `clearing.delete_round` removes."""
+    round_ = access.get_writable(actor, Round, round_id)
+    access.require_person(actor)
+    return _count_rounds(actor, round_.space, Round.objects.filter(id=round_.id), learned=learned)
 
 
 def list_trash(actor: Actor) -> list[Trash]:
     """Of each space whose trash the actor could empty, and which has any."""
     old_notes = _count_by_space(access.writable(actor, Note).exclude(trashed_at=None))
     old_memories = _count_by_space(access.writable(actor, Memory).filter(status=Memory.Status.TRASHED))
-    spaces = Space.objects.filter(id__in={*old_notes, *old_memories}).order_by("kind", "name")
-    return [Trash(space, old_notes.get(space.id, 0), old_memories.get(space.id, 0)) for space in spaces]
+    old_signals = sum((_count_by_space(rows) for rows in trash.other_rows(access.writable_space_ids(actor))), Counter())
+    spaces = Space.objects.filter(id__in={*old_notes, *old_memories, *old_signals}).order_by("kind", "name")
+    return [Trash(space, old_notes[space.id], old_memories[space.id], old_signals[space.id]) for space in spaces]
 
 
 @transaction.atomic
@@ -106,6 +118,7 @@ def empty_trash(actor: Actor, *, space: Reference | None = None) -> Counts:
     access.require_person(actor)
     counts = memories.erase_trashed(actor, found)
     counts += notes.erase_notes(found, Note.objects.filter(space=found, trashed_at__isnull=False))
+    counts += trash.erase_other_rows(found)
     audit.record(actor, "space.empty_trash", found, **counts)
     return counts
 
@@ -158,8 +171,14 @@ def count_application(actor: Actor, *, application_id: Reference) -> Counts:
     return held_in(Space.objects.filter(application=application)) + Counts(users=application.users.count())
 
 
-def _count_by_space(rows: QuerySet[Any]) -> dict[UUID, int]:
-    return dict(rows.order_by().values_list("space").annotate(Count("id")))
+def _count_rounds(actor: Actor, space: Space, rounds: QuerySet[Round], *, learned: bool) -> Counts:
+    extent = clearing.measure(actor, rounds)
+    taught = {registry.holdings[model].counted_as: count for model, count in extent.learned.items() if learned}
+    return Counts(messages=extent.messages, notes=len(derived_notes.saved_from(actor, space, rounds))) + Counts(taught)
+
+
+def _count_by_space(rows: QuerySet[Any]) -> Counter[UUID]:
+    return Counter(dict(rows.order_by().values_list("space").annotate(Count("id"))))
 
 
 def _shared_space(actor: Actor, reference: Reference) -> Space:
@@ -177,12 +196,4 @@ def _require_successors(user: User) -> None:
         raise Conflict(_("A tenant keeps at least one active admin. Appoint another first."))
     if user.is_superuser and not others.filter(is_superuser=True).exists():
         raise Conflict(_("An installation keeps at least one active superuser. Appoint another first."))
-
-    owned = Space.objects.filter(kind=Space.Kind.SHARED, memberships__user=user, memberships__role=Role.OWNER)
-    list(owned.select_for_update(of=["self"], no_key=True).order_by("id"))
-    co_owners = Membership.objects.filter(space=OuterRef("id"), role=Role.OWNER).exclude(user=user)
-    if orphans := list(owned.filter(~Exists(co_owners)).order_by("name")):
-        reason = _("A space keeps at least one owner. Appoint another, or erase the space: %(names)s.")
-        raise Conflict(
-            reason % {"names": ", ".join(map(str, orphans))}, details={"spaces": [space.id for space in orphans]}
-        )
+    ownership.require_other_owners(user)

@@ -3,16 +3,17 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Model, QuerySet
+from django.db.models import Count, Model, QuerySet
 
 from memory import access
 from memory.access import Actor, Reference
 from memory.audit import services as audit
-from memory.erasure import log, quotes, traces
+from memory.erasure import arrivals, derived_notes, log, notes, quotes, traces
 from memory.erasure.locks import lock_imports, lock_stream_to_delete
 from memory.registry import Erased
 from memory.rounds import signals
@@ -28,6 +29,15 @@ ROUNDS_AT_ONCE = 500
 class Cleared:
     deleted: int  # Messages.
     erased: int  # Memories and whatever else was learned from them.
+    trashed: int  # The same, for a caller who may not erase.
+
+
+class Learned(Enum):
+    """What becomes of what the rounds taught, by its value in the log of erasures."""
+
+    KEPT = False
+    ERASED = True
+    TRASHED = None
 
 
 @dataclass(frozen=True)
@@ -47,20 +57,23 @@ def measure(actor: Actor, rounds: QuerySet[Round]) -> Extent:
 
 @transaction.atomic
 def delete_round(actor: Actor, *, round_id: Reference, learned: bool = False) -> None:
-    """A person's delete is an erasure: the same messages, sent or imported again, are left out."""
+    """A person's delete is an erasure, which takes along the notes that were saved from the round."""
     lock_imports([access.get_writable(actor, Round, round_id).space_id])
     round_ = lock_round(actor, round_id)
-    access.require_right_to_delete_rounds(actor, round_.space_id)
-    if actor.is_person:
-        quotes.bury(list(round_.messages.all()))
+    access.require_right_to_delete_rounds(actor, round_.space_id, imported=round_.thread.stream.imported)
     rounds = Round.objects.filter(id=round_.id)
-    _erase_traces(round_.space, rounds)
-    log.record(log.Kind.ROUND, [round_.id], learned=learned)
-    Thread.objects.filter(id=round_.thread_id).update(title="")  # It may have been made from this round.
-    signals.rounds_deleting.send(Round, actor=actor, rounds=rounds, data_source=None)
-    cleared = _remove(actor, rounds, learned=learned)
-    audit.record(actor, "round.delete", round_, messages=cleared.deleted, erased=cleared.erased)
-    drop_emptied([round_.thread_id])
+    saved = derived_notes.saved_from(actor, round_.space, rounds) if actor.is_person else set()
+    clear_rounds(actor, rounds, learned=learned)
+    notes.erase_along(actor, saved)
+
+
+def clear_rounds(actor: Actor, rounds: QuerySet[Round], *, learned: bool = False) -> None:
+    """After a person's, the same messages are left out if sent or imported again. See `remove_rounds`."""
+    if actor.is_person:
+        for round_ in rounds.only("space"):
+            quotes.bury(list(round_.messages.all()))
+            traces.bury_rows(round_.space_id, [round_.id])
+    remove_rounds(actor, rounds, _fate(actor, learned=learned))
 
 
 def clear_session(actor: Actor, *, session_id: str, learned: bool = False) -> Cleared:
@@ -70,15 +83,57 @@ def clear_session(actor: Actor, *, session_id: str, learned: bool = False) -> Cl
 @transaction.atomic
 def clear_stream(actor: Actor, *, stream_id: Reference, learned: bool = False) -> Cleared:
     stream = lock_stream_to_delete(actor, stream_id)
-    access.require_right_to_delete_rounds(actor, stream.space_id)
-    return _clear(actor, [stream], learned=learned)
+    access.require_right_to_delete_rounds(actor, stream.space_id, imported=stream.imported)
+    if access.may_delete_for_good(actor):
+        arrivals.withhold_stream(stream, for_good=False)
+    return remove_streams(actor, [stream], _fate(actor, learned=learned))
 
 
 @transaction.atomic
 def clear_own_streams(actor: Actor, *, learned: bool = False) -> Cleared:
-    lock_imports([access.writable_space(actor, None).id])
-    streams = own_streams(actor).select_for_update(of=["self"], no_key=True).order_by("id")
-    return _clear(actor, list(streams), learned=learned)
+    space = access.writable_space(actor, None)
+    lock_imports([space.id])
+    streams, fate = own_streams(actor), _fate(actor, learned=learned)
+    if access.may_delete_for_good(actor):
+        arrivals.withhold_every_stream(space.id)
+        if learned:
+            arrivals.withhold_learned(space.id)  # Also where no stream has arrived yet.
+    else:
+        streams = streams.filter(imported=False)
+    return remove_streams(actor, list(streams.select_for_update(of=["self"], no_key=True).order_by("id")), fate)
+
+
+def remove_rounds(actor: Actor, rounds: QuerySet[Round], learned: Learned) -> None:
+    """Of one conversation. The caller has checked the rights, and holds the locks of its imports and stream."""
+    found = list(rounds.annotate(size=Count("messages")).only("space", "thread"))
+    if not found:
+        return
+    space, thread_id = found[0].space, found[0].thread_id
+    rounds = Round.objects.filter(id__in=[round_.id for round_ in found])
+    _prepare(space, rounds, learned)
+    log.record(log.Kind.ROUND, [round_.id for round_ in found], learned=learned.value)
+    Thread.objects.filter(id=thread_id).update(title="")  # It may have been made from these rounds.
+    signals.rounds_deleting.send(Round, actor=actor, rounds=rounds, data_source=None)
+    cleared = _remove(actor, rounds, learned)
+    for round_ in found:
+        counts = {"erased": cleared.erased, "trashed": cleared.trashed} if round_ is found[0] else {}
+        audit.record(actor, "round.delete", round_, messages=round_.size, **counts)
+    drop_emptied([thread_id])
+
+
+def remove_streams(actor: Actor, streams: Sequence[Stream], learned: Learned) -> Cleared:
+    """The caller has checked the rights, and holds the locks of the streams and their spaces' imports."""
+    for stream in streams:
+        rounds = Round.objects.filter(thread__stream=stream)
+        _prepare(stream.space, rounds, learned)
+        log.record(log.Kind.STREAM, [stream.id], learned=learned.value)
+        signals.rounds_deleting.send(Round, actor=actor, rounds=rounds, data_source=stream.data_source)
+        audit.record(
+            actor, "stream.clear", stream, learned=learned is Learned.ERASED, trashed=learned is Learned.TRASHED
+        )
+    cleared = _remove(actor, Round.objects.filter(thread__stream__in=streams), learned)
+    Stream.objects.filter(id__in=[stream.id for stream in streams]).delete()
+    return cleared
 
 
 def delete_rounds(rounds: QuerySet[Round]) -> int:
@@ -98,26 +153,24 @@ def drop_emptied(thread_ids: Sequence[UUID]) -> None:
         Stream.objects.filter(id__in=stream_ids, threads=None).delete()
 
 
-def _clear(actor: Actor, streams: Sequence[Stream], *, learned: bool) -> Cleared:
-    for stream in streams:
-        rounds = Round.objects.filter(thread__stream=stream)
-        _erase_traces(stream.space, rounds)
-        log.record(log.Kind.STREAM, [stream.id], learned=learned)
-        signals.rounds_deleting.send(Round, actor=actor, rounds=rounds, data_source=stream.data_source)
-        audit.record(actor, "stream.clear", stream, learned=learned)
-    cleared = _remove(actor, Round.objects.filter(thread__stream__in=streams), learned=learned)
-    Stream.objects.filter(id__in=[stream.id for stream in streams]).delete()
-    return cleared
+def _fate(actor: Actor, *, learned: bool) -> Learned:
+    if not learned:
+        return Learned.KEPT
+    return Learned.ERASED if access.may_delete_for_good(actor) else Learned.TRASHED
 
 
-def _erase_traces(space: Space, rounds: QuerySet[Round]) -> None:
+def _prepare(space: Space, rounds: QuerySet[Round], learned: Learned) -> None:
     rows: Sequence[QuerySet[Any]] = (rounds, Message.objects.filter(round__in=rounds))
     traces.erase(Erased(space, rows))
+    if learned is Learned.ERASED:
+        arrivals.withhold_learned(space.id)
 
 
-def _remove(actor: Actor, rounds: QuerySet[Round], *, learned: bool) -> Cleared:
-    erased = _total(signals.erase_learned.send(Round, actor=actor, rounds=rounds)).total() if learned else 0
-    return Cleared(delete_rounds(rounds), erased)
+def _remove(actor: Actor, rounds: QuerySet[Round], learned: Learned) -> Cleared:
+    event = {Learned.ERASED: signals.erase_learned, Learned.TRASHED: signals.trash_learned}.get(learned)
+    gone = _total(event.send(Round, actor=actor, rounds=rounds)).total() if event else 0
+    erased, trashed = (gone, 0) if learned is Learned.ERASED else (0, gone)
+    return Cleared(delete_rounds(rounds), erased, trashed)
 
 
 def _total(answers: Sequence[tuple[Any, Any]]) -> Counter[type[Model]]:

@@ -17,7 +17,7 @@ from memory.audit import services as audit
 from memory.erasure.locks import lock_imports
 from memory.errors import TooLarge
 from memory.rounds import item_shapes, recording, window
-from memory.rounds.clearing import delete_round
+from memory.rounds.clearing import clear_rounds
 from memory.rounds.entities import round_entities
 from memory.rounds.item_shapes import Item
 from memory.rounds.messages import NewMessage, masked_metadata
@@ -78,7 +78,7 @@ def pop_item(actor: Actor, *, data_source: str | None = None, conversation: str 
         _shorten(round_, kept)
         audit.record(actor, "round.update", round_, items=len(kept))
     else:
-        delete_round(actor, round_id=round_.id)
+        clear_rounds(actor, Round.objects.filter(id=round_.id))
     return popped
 
 
@@ -86,8 +86,8 @@ def pop_item(actor: Actor, *, data_source: str | None = None, conversation: str 
 def clear_items(
     actor: Actor, *, data_source: str | None = None, conversation: str | None = None, learned: bool = False
 ) -> None:
-    for round_id in list(_locked_rounds(actor, data_source, conversation).values_list("id", flat=True)):
-        delete_round(actor, round_id=round_id, learned=learned)
+    ids = _locked_rounds(actor, data_source, conversation).values("id")
+    clear_rounds(actor, Round.objects.filter(id__in=ids), learned=learned)
 
 
 def _locked_rounds(actor: Actor, data_source: str | None, conversation: str | None) -> QuerySet[Round]:

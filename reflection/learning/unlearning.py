@@ -1,4 +1,4 @@
-"""Takes back what was learned from rounds that turn out to be errors, or are erased with all that they taught."""
+"""Takes back what was learned from rounds that turn out to be errors, or are deleted with all that they taught."""
 
 from collections.abc import Iterator
 
@@ -6,6 +6,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from memory import access
 from memory.access import Actor
+from memory.erasure import derived_notes
 from memory.erasure.memories import erase_exactly
 from memory.memories import corrections, relatives, sharing
 from memory.memories.ledger import Ledger, open_ledger
@@ -19,9 +20,7 @@ Reason, Status = MemoryChange.Reason, Memory.Status
 def withdraw(actor: Actor, round_: Round) -> None:
     rounds = Round.objects.filter(id=round_.id)
     with open_ledger(round_.space, actor) as ledger:
-        for memory in _each(_learned_only_from(rounds).exclude(status__in=[Status.TRASHED, Status.REJECTED])):
-            corrections.take_out_of_force(ledger, memory, status=Status.TRASHED, reason=Reason.ROUND_FAILED)
-            sharing.withdraw_copies(actor, memory, reason=Reason.ROUND_FAILED)
+        _trash(actor, ledger, _learned_only_from(rounds), Reason.ROUND_FAILED)
         _weaken(ledger, rounds, Reason.ROUND_FAILED)
 
 
@@ -39,6 +38,29 @@ def count_learned(actor: Actor, rounds: QuerySet[Round]) -> int:
     return learned.count() + _copies_of(actor, learned).count()
 
 
+def count_notes(actor: Actor, rounds: QuerySet[Round]) -> int:
+    """Those that were made from what `erase_learned` would erase, and go with it."""
+    learned = _learned_only_from(rounds)
+    spaces = (*_by_space(learned), *_by_space(_copies_of(actor, learned)))
+    return len({note_id for space, there in spaces for note_id in derived_notes.made_from(actor, space, there)})
+
+
+def trash_learned(actor: Actor, rounds: QuerySet[Round]) -> int:
+    """No quote is lost, so a memory that was also said elsewhere only counts as said less often."""
+    trashed = 0
+    for space in Space.objects.filter(id__in=rounds.values("space")).order_by("kind", "id"):
+        with open_ledger(space, actor) as ledger:
+            here = rounds.filter(space=space)
+            ids = set(_learned_only_from(here).values_list("id", flat=True))
+            for memory in _each(Memory.objects.filter(id__in=_sources_in(here).values("memory")).exclude(id__in=ids)):
+                if (left := memory.times_said - _sources_in(here).filter(memory=memory).count()) > 0:
+                    ledger.change(memory, Reason.SOURCE_ERASED, times_said=left)
+                else:
+                    ids.add(memory.id)
+            trashed += _trash(actor, ledger, Memory.objects.filter(id__in=ids), Reason.TRASHED)
+    return trashed
+
+
 def erase_learned(actor: Actor, rounds: QuerySet[Round]) -> int:
     """A memory that was also said elsewhere stays, without these rounds' quotes."""
     erased = 0
@@ -47,7 +69,7 @@ def erase_learned(actor: Actor, rounds: QuerySet[Round]) -> int:
             here = rounds.filter(space=space)
             _weaken(ledger, here, Reason.SOURCE_ERASED)
             learned = _learned_only_from(here)
-            erased += (erase_exactly(actor, _copies_of(actor, learned)) + erase_exactly(actor, learned))["memories"]
+            erased += (erase_exactly(actor, _copies_of(actor, learned)) + erase_exactly(actor, learned)).total()
     return erased
 
 
@@ -73,6 +95,15 @@ def _each(memories: QuerySet[Memory]) -> Iterator[Memory]:
 def _by_space(memories: QuerySet[Memory]) -> Iterator[tuple[Space, QuerySet[Memory]]]:
     for space in Space.objects.filter(id__in=memories.values("space")).order_by("id"):
         yield space, memories.filter(space=space)
+
+
+def _trash(actor: Actor, ledger: Ledger, memories: QuerySet[Memory], reason: str) -> int:
+    standing = memories.exclude(status__in=[Status.TRASHED, Status.REJECTED])
+    count = standing.count()
+    for memory in _each(standing):
+        corrections.take_out_of_force(ledger, memory, status=Status.TRASHED, reason=reason)
+        sharing.withdraw_copies(actor, memory, reason=reason)
+    return count
 
 
 def _weaken(ledger: Ledger, rounds: QuerySet[Round], reason: str) -> None:

@@ -1,8 +1,10 @@
+from django.urls import reverse
+
 from memory.audit.models import AuditEvent
 from memory.notes.services import get_note, update_note
 from memory.spaces.members import change_role
 from tests.contexts.helpers import memory, note, start, titles
-from tests.fixtures.people import agent, api
+from tests.fixtures.people import agent, api, pages
 
 
 def pin(actor, row, scope="personal"):
@@ -53,9 +55,18 @@ def test_one_unpin_is_enough_for_a_note_that_is_pinned_both_ways(owner, team, si
     assert titles(owner, project=site_project.id) == []
 
 
+def test_a_pinned_memory_stays_private_unless_a_project_is_named(owner, teammate, site_project):
+    row = memory(owner, "We chose Zanzibar.", project=site_project)
+    assert api(owner).post(f"/memories/{row.id}/pin").json()["scope"] == "personal"
+    assert "?scope=personal" in pages(owner).post(reverse("admin:pin_memory", args=[row.id])).url
+    assert "Zanzibar" not in str(start(teammate, project=site_project.id))
+    pages(owner).post(reverse("admin:pin_memory", args=[row.id]), {"scope": site_project.id})
+    assert "Zanzibar" in str(start(teammate, project=site_project.id))
+
+
 def test_a_memory_becomes_a_pinned_note_of_its_project_once(owner, teammate, team, site_project):
     row = memory(owner, "We chose PostgreSQL.", space=team.id, project=site_project)
-    first, second = (api(owner).post(f"/memories/{row.id}/pin") for _click in range(2))
+    first, second = (api(owner).post(f"/memories/{row.id}/pin", {"scope": site_project.id}) for _click in range(2))
     assert (first.status_code, first.json()) == (201, second.json())
     assert start(teammate, project=site_project.id)["project"]["always_load"][0]["body"] == "We chose PostgreSQL."
     waiting = memory(owner, "Unsure.", status="pending")

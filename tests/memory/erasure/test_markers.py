@@ -54,11 +54,11 @@ def trash_erasure(kind):
 
 
 def note_erasure(kind):
-    """A note that was saved from the round outlives the round's erasure."""
+    """A note that was saved from the round outlives a clear."""
     owner = alone(kind)
     client, message = api(owner), live_through(owner, MARKER + kind).message
     note = client.post(f"/rounds/{message.round_id}/note").json()
-    client.post(f"/messages/{message.id}/erase")
+    client.delete("/chat/sessions?learned=true")
     client.post("/recall", {"query": f"What about the {MARKER}{kind} posters?"})
     return client, "post", f"/notes/{note['id']}/erase"
 

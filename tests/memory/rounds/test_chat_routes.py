@@ -34,7 +34,7 @@ def test_list_read_and_clear(owner, teammate, team, prefix):
     assert agent(owner, scope="read").delete(sessions).status_code == 403
     assert client.delete(f"{sessions}?data_source=sales").status_code == 400
     assert client.delete(f"{sessions}/owner:sales/memory").json()["deleted"] == 4
-    assert [client.delete(sessions).json()["deleted"] for _time in range(2)] == [2, 0]
+    assert [each.delete(sessions).json()["deleted"] for each in (client, api(owner), api(owner))] == [0, 2, 0]
     assert sorted(Stream.objects.values_list("data_source", flat=True)) == ["sales", "shared"]
     assert Message.objects.count() == 4
 
@@ -73,7 +73,7 @@ def test_what_was_learned_goes_only_on_request_and_a_failure_undoes_the_clear(ow
         reply = api(owner).delete("/chat/sessions?learned=true")
     assert (reply.status_code, reply.json()["code"], "words" in reply.text) == (500, "MEMORY_ERROR", False)
     with hearing(signals.erase_learned, {Stream: 3}) as heard:
-        assert api(owner).delete("/chat/sessions?learned=true").json() == {"deleted": 2, "erased": 3}
+        assert api(owner).delete("/chat/sessions?learned=true").json() == {"deleted": 2, "erased": 3, "trashed": 0}
         say(owner)
-        assert api(owner).delete("/chat/sessions").json() == {"deleted": 2, "erased": 0}
+        assert api(owner).delete("/chat/sessions").json() == {"deleted": 2, "erased": 0, "trashed": 0}
     assert [arguments["rounds"] for arguments in heard] == [[1]]

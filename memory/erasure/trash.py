@@ -1,0 +1,38 @@
+"""What the upper apps keep in the trash beside notes and memories: see `in_trash` of `registry.hold`."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from django.db.models import QuerySet
+
+from memory import registry
+from memory.erasure import cascade, traces
+from memory.erasure.counts import Counts
+from memory.registry import Erased
+from memory.spaces.models import Space
+from memory.tombstones.services import buried
+
+
+def other_rows(space_ids: Iterable[Any]) -> Iterator[QuerySet[Any]]:
+    for holding in registry.holdings.values():
+        if holding.in_trash:
+            yield holding.model._default_manager.filter(holding.in_trash, space__in=space_ids)
+
+
+def erase_other_rows(space: Space) -> Counts:
+    counts = Counts()
+    for rows in other_rows([space.id]):
+        if ids := list(rows.select_for_update().values_list("id", flat=True)):
+            traces.erase(Erased(space, [rows]))
+            traces.bury_rows(space.id, ids)
+            cascade.delete(rows)
+            counts[registry.holdings[rows.model].counted_as] += len(ids)
+    return counts
+
+
+def erase_again() -> None:
+    """After a restore. These rows aren't in the log of erasures, so their tombstones tell."""
+    for rows in other_rows(Space.objects.values("id")):
+        for space_id in set(rows.values_list("space", flat=True)):
+            ids = map(str, rows.filter(space=space_id).values_list("id", flat=True))
+            cascade.delete(rows.filter(id__in=buried(space_id, traces.ROW, ids)))
