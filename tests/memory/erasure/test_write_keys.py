@@ -104,3 +104,10 @@ def test_an_applications_key_still_erases_for_its_users(tenant_admin):
     Stream.objects.update(imported=True)
     assert client.delete("/chat/sessions?learned=true").json()["erased"] == 1
     assert tables_holding("green tea") == []
+
+
+def test_it_cannot_overwrite_a_profile_line_that_a_person_wrote(owner):
+    client = agent(owner)
+    for writer, status in [(api(owner), 403), (client, 200)]:
+        line = writer.post("/profile/lines", {"section": "explicit", "text": "Runs a tea shop."}).json()
+        assert client.patch(f"/profile/lines/{line['id']}", {"text": "x"}).status_code == status
