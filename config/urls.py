@@ -23,3 +23,4 @@ urlpatterns = [
     *(pattern for module in load_everywhere("urls") for pattern in module.urlpatterns),
     re_path(r"^(?:aip-)?api/", no_such_route),
 ]
+handler500 = "config.web.failures.server_error"

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import resource
 import signal
 import socket
 import sys
@@ -15,6 +16,7 @@ import django
 from config.runtime.errors import StartupError
 
 BEAT_LOCK = int.from_bytes(b"daybeat")
+MOST_CONNECTIONS = 2048
 
 
 def run_setup(url: str, roles: list[str]) -> None:
@@ -24,11 +26,12 @@ def run_setup(url: str, roles: list[str]) -> None:
     set_up(roles=roles, url=url)
 
 
-def run_web(address: str, *, port: int, processes: int, threads: int) -> None:
+def run_web(address: str, *, port: int, processes: int) -> None:
     from granian import Granian
     from granian.constants import HTTPModes, Interfaces
     from granian.log import LogLevels
 
+    _allow_open_files(4 * MOST_CONNECTIONS)
     Granian(
         "config.wsgi:application",
         address=address,
@@ -37,9 +40,19 @@ def run_web(address: str, *, port: int, processes: int, threads: int) -> None:
         http=HTTPModes.http1,
         websockets=False,
         workers=processes,
-        blocking_threads=threads,
+        # A thread for each request, made when it is needed. `memory.admission` decides how many of them run.
+        backpressure=MOST_CONNECTIONS,
+        blocking_threads=MOST_CONNECTIONS,
         log_level=LogLevels.error,
     ).serve(target_loader=_load_application, wrap_loader=False)
+
+
+def _allow_open_files(wanted: int) -> None:
+    allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= allowed < wanted:
+        resource.setrlimit(
+            resource.RLIMIT_NOFILE, (wanted if most == resource.RLIM_INFINITY else min(wanted, most), most)
+        )
 
 
 def _load_application() -> WSGIApplication:
@@ -118,8 +131,8 @@ def main(arguments: list[str]) -> None:
     match arguments:
         case ["setup", url, *roles]:
             run_setup(url, roles)
-        case ["web", address, port, processes, threads]:
-            run_web(address, port=int(port), processes=int(processes), threads=int(threads))
+        case ["web", address, port, processes, _threads]:
+            run_web(address, port=int(port), processes=int(processes))
         case ["worker"]:
             run_worker()
         case ["beat"]:

@@ -9,6 +9,7 @@ from psycopg import ProgrammingError
 from psycopg.conninfo import conninfo_to_dict
 
 from config.runtime.home import Home, default_home
+from config.runtime.postgresql.connections import WatchedConnection
 from config.runtime.stores import DATABASE_NAME, DATABASE_USER
 from config.settings import environment as env
 
@@ -41,11 +42,13 @@ DAYBOOK_EMBEDDED_STORES = [name for name, given in (("postgres", _external), ("v
 _embedded = {"dbname": DATABASE_NAME, "user": DATABASE_USER, "host": str(_home.postgres_socket_dir), "port": 5432}
 _connection = _external or _embedded
 _pool = {
+    "connection_class": WatchedConnection,
     "min_size": 1,
-    "max_size": max(DAYBOOK_WEB_THREADS, DAYBOOK_WORKER_THREADS) + 16,
+    "max_size": max(2 * DAYBOOK_WEB_THREADS, DAYBOOK_WORKER_THREADS) + 20,
     "max_idle": 10,
-    # An outage gets a prompt 503, and the pool never backs off for long from a database that is restarting.
-    "timeout": 5,
+    # Of one try; the backend makes several.
+    "timeout": 0.3,
+    # The pool never backs off for long from a database that is restarting.
     "reconnect_timeout": 3,
 }
 DATABASES = {
@@ -62,6 +65,8 @@ if CELERY_BROKER_URL.startswith("rediss://"):
     CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "required"}  # Left to itself, Celery accepts any certificate.
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+# A request sends a message too, and must not wait for a broker that hangs.
+CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_timeout": 1, "socket_connect_timeout": 1, "max_retries": 0}
 CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True

@@ -54,7 +54,7 @@ def prepare(
         else:
             waiting.append(candidate)
     purse = runs.Purse(
-        run.id,
+        run,
         max_requests=min(max_requests, ROUND_REQUESTS, RUN_REQUESTS - run.requests),
         max_bytes=min(max_input_bytes, ROUND_BYTES, RUN_BYTES - run.input_bytes),
     )
@@ -70,7 +70,7 @@ def prepare(
 
 
 def play(current: Round, *, is_enough: Callable[[Sequence[Judged]], bool]) -> None:
-    if not runs.begin_round(current.run):
+    if not runs.begin_round(current.run, costs_money=current.judge.sends_requests):
         current.refused = True
         return
     try:

@@ -1,6 +1,7 @@
 """A run's budget and scores. Each charge is one conditional UPDATE, committed before the work that it pays for."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -12,7 +13,7 @@ from django.utils.crypto import salted_hmac
 from contexts.evidence import prompts
 from contexts.evidence.candidates import Candidate, Inquiry, Nature, Verdict
 from contexts.evidence.models import LIFETIME, RUN_BYTES, RUN_REQUESTS, RUN_ROUNDS, EvidenceRun
-from memory import access
+from memory import access, disk
 from memory.access import Actor, Reference
 
 
@@ -24,7 +25,7 @@ class OutOfBudget(Exception):
 class Purse:
     """What one round may spend, and has spent."""
 
-    run_id: UUID
+    run: EvidenceRun
     max_requests: int
     max_bytes: int
     requests: int = 0
@@ -33,8 +34,10 @@ class Purse:
     def spend(self, size: int, *, requests: int = 1) -> None:
         if self.requests + requests > self.max_requests or self.input_bytes + size > self.max_bytes:
             raise OutOfBudget
-        able = _open(self.run_id).filter(requests__lte=RUN_REQUESTS - requests, input_bytes__lte=RUN_BYTES - size)
-        if not able.update(requests=F("requests") + requests, input_bytes=F("input_bytes") + size):
+        able = _open(self.run.id).filter(requests__lte=RUN_REQUESTS - requests, input_bytes__lte=RUN_BYTES - size)
+        if is_kept(self.run) and not able.update(
+            requests=F("requests") + requests, input_bytes=F("input_bytes") + size
+        ):
             raise OutOfBudget
         self.requests += requests
         self.input_bytes += size
@@ -44,8 +47,23 @@ def get_run(actor: Actor, run_id: Reference) -> EvidenceRun:
     return access.get(EvidenceRun.objects.filter(user=actor.user, created_at__gte=timezone.now() - LIFETIME), run_id)
 
 
-def begin_round(run: EvidenceRun) -> bool:
-    return bool(_open(run.id).filter(rounds__lt=RUN_ROUNDS).update(rounds=F("rounds") + 1))
+def is_kept(run: EvidenceRun) -> bool:
+    return not run._state.adding
+
+
+def begin_round(run: EvidenceRun, *, costs_money: bool) -> bool:
+    """Saves a new run. On a full disk one that costs nothing goes unsaved, and has this one round only."""
+    if is_kept(run):
+        return bool(_open(run.id).filter(rounds__lt=RUN_ROUNDS).update(rounds=F("rounds") + 1))
+    run.rounds = 1
+    with nullcontext() if costs_money else disk.skipped_if_full():
+        run.save()
+    return True
+
+
+def refresh(run: EvidenceRun) -> None:
+    if is_kept(run):
+        run.refresh_from_db(fields=["rounds", "requests", "input_bytes", "failed"])
 
 
 def fail(run: EvidenceRun) -> None:
@@ -71,7 +89,8 @@ def keep_verdicts(run: EvidenceRun, inquiry: Inquiry, verdicts: Mapping[str, Ver
         for key, verdict in verdicts.items()
     }
     merged = Func(F("verdicts"), Value(rows, JSONField()), function="jsonb_concat", output_field=JSONField())
-    EvidenceRun.objects.filter(id=run.id).update(verdicts=merged)
+    if is_kept(run):
+        EvidenceRun.objects.filter(id=run.id).update(verdicts=merged)
 
 
 def delete_expired(**_signal: Any) -> None:

@@ -5,7 +5,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from contexts.receipts.models import Receipt
-from memory import access
+from memory import access, disk
 from memory.access import Actor, Reference
 from memory.rounds.messages import masked
 from memory.rounds.models import Round
@@ -30,8 +30,8 @@ def issue_receipt(
     data_source: str = "",
     project_id: UUID | None = None,
 ) -> UUID:
-    """Also for a key that may only read: the receipt is the server's own record."""
-    return Receipt.objects.create(
+    """Also for a key that may only read: the receipt is the server's own record. On a full disk it isn't kept."""
+    receipt = Receipt(
         space_id=actor.user.personal_space_id,
         call=call,
         query=masked(query),
@@ -40,7 +40,10 @@ def issue_receipt(
         project_id=project_id,
         tokens=tokens,
         items=[{"id": str(item.id), "kind": item.kind, "version": item.version} for item in given],
-    ).id
+    )
+    with disk.skipped_if_full():
+        receipt.save(force_insert=True)
+    return receipt.id
 
 
 def list_receipts(actor: Actor, *, call: str = "", round: Reference | None = None) -> QuerySet[Receipt]:

@@ -7,19 +7,18 @@ from typing import Any
 
 from django.utils import timezone
 
-from memory import sql
+from memory import disk, sql
 from memory.access import Actor
 from memory.categories.services import names_in_use
 from memory.spaces.models import Project
 
 MOST_LISTED = 200
 
-# The subquery sees the row as it was before the statement.
+_LAST_VISIT = "SELECT max(at) FROM contexts_visit WHERE space_id = %(space)s AND project_id = %(project)s"
 _VISIT = """
     INSERT INTO contexts_visit (id, created_at, space_id, project_id, at)
     VALUES (gen_random_uuid(), %(now)s, %(space)s, %(project)s, %(now)s)
     ON CONFLICT (space_id, project_id) DO UPDATE SET at = excluded.at
-    RETURNING (SELECT at FROM contexts_visit WHERE space_id = %(space)s AND project_id = %(project)s)
 """
 _IN_FOLDER = "space_id = %(space)s AND starts_with(path, %(folder)s)"
 _SHOWN = ("id", "path", "title", "tokens", "updated_at")
@@ -35,7 +34,10 @@ _NEWEST = f"""
 _COUNT_AND_TAGS = f"""
     WITH live AS (SELECT tags FROM memory_note WHERE {_IN_FOLDER} AND trashed_at IS NULL)
     SELECT (SELECT count(*) FROM live),
-        ARRAY(SELECT tag FROM live, unnest(tags) tag GROUP BY tag ORDER BY count(*) DESC, tag LIMIT {MOST_LISTED})
+        ARRAY(SELECT tag FROM live, unnest(tags) tag GROUP BY tag ORDER BY count(*) DESC, tag LIMIT {MOST_LISTED}),
+        (SELECT count(DISTINCT tag) FROM live, unnest(tags) tag),
+        (SELECT count(*) FROM memory_note WHERE {_IN_FOLDER} AND (updated_at > %(since)s OR created_at > %(since)s)
+            AND (trashed_at IS NULL OR created_at <= %(since)s))
 """
 
 
@@ -44,25 +46,31 @@ class Overview:
     index: Sequence[Mapping[str, Any]]
     note_count: int
     delta: Sequence[Mapping[str, Any]]
+    delta_count: int
     since: datetime | None
     known_values: dict[str, list[str]]
+    tag_count: int
 
 
 def visit(actor: Actor, project: Project) -> Overview:
     """Of a project that the actor may read. Also moves the point that the user's next delta starts from."""
     whose = {"space": actor.user.personal_space_id, "project": project.id}
-    [(since,)] = sql.fetch(_VISIT, {**whose, "now": timezone.now()})
-    folder = {"space": project.space_id, "folder": f"{project.path}/"}
-    rows = sql.fetch(_NEWEST, {**folder, "since": since})
+    [(since,)] = sql.fetch(_LAST_VISIT, whose)
+    with disk.skipped_if_full():
+        sql.execute(_VISIT, {**whose, "now": timezone.now()})
+    folder = {"space": project.space_id, "folder": f"{project.path}/", "since": since}
+    rows = sql.fetch(_NEWEST, folder)
     newest = [(dict(zip(_SHOWN, shown, strict=True)), change) for *shown, change in rows]
-    [(note_count, tags)] = sql.fetch(_COUNT_AND_TAGS, folder)
+    [(note_count, tags, tag_count, delta_count)] = sql.fetch(_COUNT_AND_TAGS, folder)
     return Overview(
         index=sorted((entry for entry, change in newest if change != "trashed"), key=lambda entry: entry["path"]),
         note_count=note_count,
         delta=[{**entry, "change": change} for entry, change in newest if change],
+        delta_count=delta_count,
         since=since,
         known_values={
             "categories": names_in_use(actor, space_ids=[project.space_id, actor.user.personal_space_id]),
             "tags": sorted(tags),
         },
+        tag_count=tag_count,
     )

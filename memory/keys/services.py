@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from memory import access, sql
+from memory import access, disk, sql
 from memory.access import Actor, Reference
 from memory.applications.models import Application
 from memory.audit import services as audit
@@ -95,9 +95,12 @@ def use_key(secret: str) -> AgentKey:
 
 
 def note_use(key: AgentKey) -> None:
+    """It never waits for a key that is being changed: its request doesn't yet count as its tenant's."""
     now = timezone.now()
     if key.last_used_at is None or now - key.last_used_at > LAST_USED_PRECISION:
-        AgentKey.objects.filter(id=key.id).update(last_used_at=now)
+        free = AgentKey.objects.filter(id=key.id).select_for_update(skip_locked=True, no_key=True)
+        with disk.skipped_if_full(), transaction.atomic():
+            AgentKey.objects.filter(id__in=free.values("id")).update(last_used_at=now)
 
 
 def _find(digest: str) -> AgentKey | None:

@@ -8,6 +8,7 @@ from django.http import HttpRequest, JsonResponse
 from django.http.multipartparser import MultiPartParserError
 from django.utils.translation import gettext as _
 
+from memory import disk
 from memory.errors import DaybookError, Invalid, NotFound, RateLimited, TooLarge, Unauthenticated, Unavailable
 
 logger = logging.getLogger(__name__)
@@ -18,13 +19,23 @@ class MethodNotAllowed(DaybookError):
     code = "method_not_allowed"
 
 
+def as_outage(error: BaseException) -> Unavailable | None:
+    is_the_database = isinstance(error, OperationalError | InterfaceError)
+    if disk.is_to_blame(error) or (is_the_database and disk.is_low()):
+        logger.error("The disk is full.")
+        return disk.DiskFull()
+    if is_the_database:
+        logger.error("The database failed: %s", type(error.__cause__ or error).__name__)
+        return Unavailable(_("The database is not answering. Try again shortly."))
+    return error if isinstance(error, Unavailable) else None
+
+
 def as_domain_error(error: Exception) -> DaybookError:
+    if outage := as_outage(error):
+        return outage
     match error:
         case DaybookError():
             return error
-        case OperationalError() | InterfaceError():
-            logger.error("The database failed: %s", type(error.__cause__ or error).__name__)
-            return Unavailable(_("The database is not answering. Try again shortly."))
         case RequestDataTooBig():
             return TooLarge(_("The request is too large."))
         case MultiPartParserError() | SuspiciousOperation():

@@ -2,6 +2,7 @@ from django.db import Error as DatabaseError
 from django.http import HttpRequest, JsonResponse
 from rest_framework import serializers
 
+from memory.errors import Unavailable
 from memory.rest.errors import as_domain_error, error_response
 from memory.rest.fields import Reply
 from memory.rest.operations import Operation
@@ -17,8 +18,8 @@ class StatusReply(Reply):
 
 def healthz(request: HttpRequest) -> JsonResponse:
     try:
-        services.check_database()
-    except DatabaseError as error:
+        services.check_health()
+    except (DatabaseError, Unavailable) as error:
         return error_response(as_domain_error(error))
     return JsonResponse({"status": "ok"})
 

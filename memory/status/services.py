@@ -1,8 +1,12 @@
+import time
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 
-from django.db import connection
+from django.conf import settings
+from django.db import ProgrammingError, connection, transaction
 
-from memory import registry
+from memory import disk, registry
 from memory.access import Actor
 from memory.llm import gateway
 from memory.search import embedder
@@ -20,6 +24,20 @@ def get_status(actor: Actor) -> Status:
     return Status(pending=pending, embedder=embedder.describe(), llm=gateway.model_name())
 
 
-def check_database() -> None:
+def check_health() -> None:
+    """Raises unless the database answers and there is room to write."""
+    connection.check_taking_connections()  # type: ignore[attr-defined]
     with connection.cursor() as cursor:
         cursor.execute("SELECT 1")
+    if disk.is_low() or disk.was_just_full():
+        raise disk.DiskFull
+    if "postgres" not in settings.DAYBOOK_EMBEDDED_STORES:
+        _try_a_write(int(time.monotonic() / disk.REMEMBERED_SECONDS))
+
+
+@lru_cache(maxsize=1)
+def _try_a_write(_period: int) -> None:
+    """Another machine's disk can't be measured. A role that may not make temporary tables goes without this."""
+    with suppress(ProgrammingError), transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("CREATE TEMPORARY TABLE health AS SELECT 1")
+        transaction.set_rollback(True)

@@ -1,1 +1,1 @@
-"""The database backend: Django's own, with a quicker recovery from a restart of the server."""
+"""The database backend: Django's own, made to cope with a server that restarts, hangs or runs out of disk."""

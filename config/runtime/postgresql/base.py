@@ -1,7 +1,15 @@
 import select
+import time
 from typing import Any
 
 from django.db.backends.postgresql import base
+from psycopg_pool import PoolTimeout
+
+from config.runtime.postgresql import pulse
+from memory import disk
+
+# For a free connection. An outage gets a prompt 503.
+LONGEST_WAIT_SECONDS = 5
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -10,12 +18,37 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
         CONN_HEALTH_CHECKS finds them one at a time with growing pauses, and times out while the server is well.
         """
-        connection = super().get_new_connection(conn_params)
-        if self.pool and _was_hung_up(connection):
+        if not self.pool:
+            return super().get_new_connection(conn_params)
+        connection = self._wait_for_connection(conn_params)
+        if _was_hung_up(connection):
             self.pool.putconn(connection)
             self.pool.check()
-            return super().get_new_connection(conn_params)
+            return self._wait_for_connection(conn_params)
         return connection
+
+    def init_connection_state(self) -> None:
+        """Writing stops before the disk's last bytes, without which PostgreSQL couldn't even be read."""
+        super().init_connection_state()
+        if self.pool and (is_low := disk.is_low()) != self.connection.refuses_writes:
+            self.connection.execute(f"SET default_transaction_read_only = {is_low}")
+            self.connection.refuses_writes = is_low
+
+    def check_taking_connections(self) -> None:
+        with self.wrap_database_errors:
+            pulse.require_new_connections()
+
+    def _wait_for_connection(self, conn_params: dict[str, Any]) -> Any:
+        """The pool's own timeout is short, so that a server that hangs is noticed meanwhile."""
+        started = time.monotonic()
+        pulse.refuse_if_silent()
+        while True:
+            try:
+                return super().get_new_connection(conn_params)
+            except PoolTimeout:
+                if time.monotonic() - started > LONGEST_WAIT_SECONDS:
+                    raise
+                pulse.suspect(started)
 
 
 def _was_hung_up(connection: Any) -> bool:

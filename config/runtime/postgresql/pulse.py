@@ -1,0 +1,90 @@
+"""Tells a database that hangs from a statement that is slow, which a timeout can't.
+
+Whoever has waited a moment has the server called on a new connection. A slow statement goes on for as long as the
+server takes such calls or answers other statements. Only the web server watches: a job or a command just waits.
+"""
+
+import threading
+import time
+from contextlib import suppress
+from typing import Any
+
+import psycopg
+from django.db import connection
+
+# A wait this long is a reason to call, and an answer is believed for this long.
+SUSPECT_SECONDS, BELIEVED_SECONDS = 0.3, 1
+SILENT_SECONDS = 1.2
+# For a transaction, or a statement that is known to be slow: they have work to lose.
+PATIENT_SECONDS = 5
+
+
+class Silent(psycopg.OperationalError):
+    pass
+
+
+class _Call:
+    """It rings until the server takes it or refuses it. Either shows that the server doesn't hang."""
+
+    def __init__(self, parameters: dict[str, Any]) -> None:
+        self.started_at = time.monotonic()
+        self.ended = threading.Event()
+        threading.Thread(target=self._ring, args=(parameters,), name="pulse", daemon=True).start()
+
+    def _ring(self, parameters: dict[str, Any]) -> None:
+        try:
+            while True:
+                with suppress(psycopg.errors.ConnectionTimeout):
+                    psycopg.connect(**parameters).close()
+                    return
+        except psycopg.OperationalError:
+            pass
+        finally:
+            self.ended.set()
+
+
+_lock = threading.Lock()
+_is_watching = False
+_latest: _Call | None = None
+_answered_at = 0.0
+
+
+def watch() -> None:
+    global _is_watching
+    _is_watching = True
+
+
+def note_answer() -> None:
+    global _answered_at
+    _answered_at = time.monotonic()
+
+
+def suspect(since: float, *, patience: float = SILENT_SECONDS) -> None:
+    """For whoever has been waiting for the server `since` then, to call again and again."""
+    if _is_watching:
+        _call(max(since, time.monotonic() - BELIEVED_SECONDS))
+        refuse_if_silent(patience=patience)
+
+
+def refuse_if_silent(*, patience: float = SILENT_SECONDS) -> None:
+    """By what is known already. The short wait lets a server that has just resumed be heard."""
+    call = _latest
+    if call and time.monotonic() - max(call.started_at, _answered_at) > patience and not call.ended.wait(0.1):
+        raise Silent("The server takes no connections and answers no statements.")
+
+
+def require_new_connections() -> None:
+    """The pool's connections may work on while the server takes no more."""
+    if _is_watching:
+        call = _call(time.monotonic())
+        if not call.ended.wait(max(0.1, call.started_at + SUSPECT_SECONDS + SILENT_SECONDS - time.monotonic())):
+            raise Silent("The server takes no connections.")
+
+
+def _call(since: float) -> _Call:
+    """The one that still rings, or one made since then."""
+    global _latest
+    with _lock:
+        if not _latest or (_latest.ended.is_set() and _latest.started_at < since):
+            _latest = _Call(connection.get_connection_params())
+        return _latest

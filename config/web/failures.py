@@ -1,0 +1,17 @@
+import sys
+
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.views import defaults
+
+from memory.rest.errors import as_outage, error_response
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """For whatever no view caught, in a page or before it. An outage is 503 here, as it is in the API."""
+    error = sys.exception()
+    if not (outage := error and as_outage(error)):
+        return defaults.server_error(request)
+    if request.path.startswith("/admin/") or "text/html" in request.headers.get("Accept", ""):
+        return HttpResponse(render_to_string("503.html", {"message": outage.message}), status=outage.status)
+    return error_response(outage)
