@@ -5,6 +5,16 @@ steady    no faults: requests a second, and memory over time
 backup    a backup is taken under the load, and restored into an empty home
 fairness  one tenant imports a great deal, and the others wait for their jobs
 
+`stalls` runs these, each against one server on default settings, while another tenant and /healthz are probed:
+
+reflection       40 rounds of 25 statements are learned while more are recorded
+hung-model       the language model never answers
+dripping-model   it sends a newline each second
+stalled-clients  clients stop sending, or stop reading
+stopped-stores   PostgreSQL and Valkey get SIGSTOP
+full-disk        the disk fills (needs root, to mount a small one)
+costly-inputs    large logs, empty messages, a million spaces, YAML aliases
+
 Exits 1 if any check fails.
 """
 
@@ -24,6 +34,8 @@ import httpx
 
 from benchmarks import load_checks as checks
 from benchmarks.load_cluster import Cluster, cluster
+from benchmarks.load_stalls import STALLS
+from benchmarks.load_stalls.stage import Skipped
 from benchmarks.load_traffic import MIX, Client, make_clients, traffic
 
 TENANTS, USERS = 4, 8
@@ -194,6 +206,8 @@ def _sleep_until(moment: float) -> None:
 
 
 def _try(name: str, *, seconds: float | None, port: int | None, logs: Path | None) -> list[str]:
+    if name in STALLS:
+        return STALLS[name]()
     scenario, usual_seconds = SCENARIOS[name]
     with cluster(port=port, logs=logs and logs / f"{name}.log") as running:
         code = f"from benchmarks.load_people import enrol; print(enrol(tenants={TENANTS}, users={USERS}))"
@@ -206,14 +220,21 @@ def _try(name: str, *, seconds: float | None, port: int | None, logs: Path | Non
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("scenario", nargs="?", choices=SCENARIOS, help="default: all, one after another")
+    groups = {None: [*SCENARIOS, *STALLS], "stalls": [*STALLS]}
+    parser.add_argument(
+        "scenario", nargs="?", choices=[*SCENARIOS, "stalls", *STALLS], help="default: all, one after another"
+    )
     parser.add_argument("--seconds", type=float, help="how long the load lasts")
     parser.add_argument("--port", type=int, help="the first of four ports in a row (default: any free ones)")
     parser.add_argument("--logs", type=Path, help="an existing folder to keep the servers' logs in")
     options, failed = parser.parse_args(), False
-    for name in [options.scenario] if options.scenario else SCENARIOS:
+    for name in groups.get(options.scenario, [options.scenario]):
         print(f"== {name}", flush=True)
-        found = _try(name, seconds=options.seconds, port=options.port, logs=options.logs)
+        try:
+            found = _try(name, seconds=options.seconds, port=options.port, logs=options.logs)
+        except Skipped as reason:
+            print(f"Skipped: {reason}.", flush=True)
+            continue
         for kind, group in itertools.groupby(sorted(found), key=lambda fault: fault.partition(":")[0]):
             examples = list(group)
             print(f"FAILED, {kind}, {len(examples)} times:", *examples[:5], sep="\n  ")
