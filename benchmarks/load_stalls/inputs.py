@@ -19,7 +19,7 @@ _STORED_OR_REFUSED = (200, 201, 400, 413)
 def costly_inputs() -> list[str]:
     with staged() as stage:
         notes = {user: user.post("/notes", json={"body": _log(500_000)}).json()["id"] for user in stage.users[:AT_ONCE]}
-        line = {"command": "append", "text": "2024-03-09 10:00:00 INFO done"}
+        line = {"op": "append", "text": "2024-03-09 10:00:00 INFO done"}
         _try(stage, "appending to a 500 KB log", lambda user: user.post(f"/notes/{notes[user]}/edit", json=line))
         _try(stage, "a 1 MB log in a round", _round([{"role": "user", "content": _log(1_000_000)}]))
         _try(stage, "9 MB of empty messages", _round([{"role": "user", "content": ""}] * 300_000), (400, 413))
