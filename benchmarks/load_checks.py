@@ -96,11 +96,11 @@ def _texts(client: Client, urls: Sequence[str], space: str) -> Iterator[str]:
     """One text for each time that a write was applied. What Daybook learned by itself is left out."""
 
     def rows(path: str, query: str = "") -> Iterator[dict[str, Any]]:
-        offset, more = 0, True
-        while more:
-            page = client.send(urls, "GET", f"{path}?limit={_PAGE}&offset={offset}&{query}")
+        query = f"limit={_PAGE}&{query}"
+        while query:
+            page = client.send(urls, "GET", f"{path}?{query}")
             yield from page["results"]
-            offset, more = offset + _PAGE, page["next"]
+            query = (page["next"] or "").partition("?")[2]
 
     for note in rows("/notes", f"space={space}"):
         yield note["body"]

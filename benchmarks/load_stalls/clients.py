@@ -56,10 +56,9 @@ def stalled_clients() -> list[str]:
             for count in (8, 200):
                 with stalled(stage.server.port, request, count=count), stage.watched(f"{count} stalled {what}"):
                     time.sleep(1)
-        # More than the sockets' buffers hold, in a form that costs little to store.
-        for number in range(8):
-            text = f"---\nnoise: {secrets.token_urlsafe(600_000)}\n---\nNote {number}"
-            exporter.post("/notes", json={"body": text}).raise_for_status()
+        # More than the sockets' buffers hold.
+        for _ in range(4):
+            exporter.post("/notes", json={"body": secrets.token_urlsafe(600_000)}).raise_for_status()
         with stalled(stage.server.port, unread_export(token), count=24), stage.watched("24 unread exports"):
             time.sleep(10)
         return stage.faults

@@ -13,6 +13,7 @@ from wsgiref.types import WSGIApplication
 
 import django
 
+from config.runtime import logs
 from config.runtime.errors import StartupError
 
 BEAT_LOCK = int.from_bytes(b"daybeat")
@@ -125,6 +126,7 @@ def _die_with_parent() -> None:
 
 
 def main(arguments: list[str]) -> None:
+    logs.log_uncaught_errors()
     # Django's checks would load every view into processes that serve none.
     os.environ["CELERY_SKIP_CHECKS"] = "1"
     threading.Thread(target=_die_with_parent, daemon=True).start()

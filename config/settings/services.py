@@ -44,7 +44,7 @@ _connection = _external or _embedded
 _pool = {
     "connection_class": WatchedConnection,
     "min_size": 1,
-    "max_size": max(2 * DAYBOOK_WEB_THREADS, DAYBOOK_WORKER_THREADS) + 20,
+    "max_size": max(2 * DAYBOOK_WEB_THREADS, 3 * DAYBOOK_WORKER_THREADS) + 20,
     "max_idle": 10,
     # Of one try; the backend makes several.
     "timeout": 0.3,
@@ -67,11 +67,9 @@ CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 # A request sends a message too, and must not wait for a broker that hangs.
 CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_timeout": 1, "socket_connect_timeout": 1, "max_retries": 0}
-CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
+CELERY_BEAT_SCHEDULER = "config.runtime.beat:Scheduler"
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True
-CELERY_WORKER_HIJACK_ROOT_LOGGER = False
-CELERY_WORKER_REDIRECT_STDOUTS = False
 
 # Celery and redis-py spell a socket's URL differently.
 DAYBOOK_VALKEY_URL = env.matching("DAYBOOK_VALKEY_URL", r"(rediss?|unix)://.+", must_be=_A_VALKEY) or (
@@ -110,26 +108,3 @@ if DAYBOOK_PUBLIC_URL:
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_AUTOREFRESH = False
-
-DAYBOOK_LOG_FORMAT = env.choice("DAYBOOK_LOG_FORMAT", "text", "json")
-DAYBOOK_LOG_LEVEL = env.choice("DAYBOOK_LOG_LEVEL", "warning", "error", "info", "debug").upper()
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {
-        "text": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"},
-        "json": {"()": "config.runtime.logs.JsonFormatter"},
-    },
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": DAYBOOK_LOG_FORMAT}},
-    "root": {"handlers": ["console"], "level": DAYBOOK_LOG_LEVEL},
-    "loggers": {
-        "django": {"handlers": [], "level": DAYBOOK_LOG_LEVEL},
-        # A 4xx is the caller's business.
-        "django.request": {"level": "ERROR"},
-        "daybook.requests": {"level": "INFO" if DAYBOOK_LOG_FORMAT == "json" else DAYBOOK_LOG_LEVEL},
-        # Its warnings quote the name that was typed, which is sometimes a password.
-        "axes": {"level": "ERROR"},
-        # At its debug level this client logs whole prompts.
-        "openai": {"level": "WARNING"},
-    },
-}

@@ -39,3 +39,15 @@ def test_a_tenant_cannot_take_every_thread_by_waiting(runs, monkeypatch):
     with pytest.raises(Unavailable, match="Too many"):
         admission.Place().take("acme", "ann")
     assert runs("rival", "bob")
+
+
+def test_a_request_that_waits_for_an_outside_service_frees_its_place(runs, settings):
+    settings.DAYBOOK_WEB_THREADS = 1
+    token = admission.current_place.set(place := admission.Place())
+    admission.admit("acme", "ann")
+    with admission.stand_aside():
+        (other := admission.Place()).take("acme", "bob")
+        other.leave()
+    assert not runs("acme", "bob")
+    place.leave()
+    admission.current_place.reset(token)

@@ -24,7 +24,7 @@ def test_a_body_comes_whole_across_segments(monkeypatch):
 def test_a_sender_that_stops_times_out(monkeypatch):
     monkeypatch.setattr(bodies, "SILENT_SECONDS", 0.05)
     reading, writing = os.pipe()
-    with open(reading, "rb") as source, open(writing, "wb"), pytest.raises(bodies.TimedOut):
+    with os.fdopen(reading, "rb") as source, os.fdopen(writing, "wb"), pytest.raises(bodies.TimedOut):
         taken(source, CONTENT_LENGTH="10")
 
 

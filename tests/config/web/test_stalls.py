@@ -63,9 +63,9 @@ def test_clients_that_stop_sending_hold_up_nobody(server, token, staller, bystan
 
 
 def test_readers_that_stop_hold_no_place_and_no_snapshot(server, token, staller, bystander):
-    for _ in range(7):
-        noise = f"noise: {secrets.token_urlsafe(600_000)}"
-        staller.post("/notes", json={"body": "Large.", "front_matter": noise}).raise_for_status()
+    note = staller.post("/notes", json={"body": "Large."}).json()["id"]
+    with connect(server) as direct:  # More than the sockets' buffers hold, with nothing to index.
+        direct.execute("UPDATE memory_note SET body = %s WHERE id = %s", [secrets.token_urlsafe(3_000_000), note])
     with stalled(server.port, unread_export(token), count=8) as readers, connect(server) as direct:
         assert {reader.recv(12) for reader in readers} == {b"HTTP/1.1 200"}
         assert bystander.get("/me").status_code == 200
