@@ -71,12 +71,15 @@ class RoundNoteInput(Input):
 
 
 class ClearQuery(Input):
-    learned = serializers.BooleanField(default=False, help_text="Also erase what was learned from these rounds.")
+    learned = serializers.BooleanField(
+        default=False, help_text="Also erase what these rounds taught. A write key trashes it."
+    )
 
 
 class ClearedReply(Reply):
     deleted = serializers.IntegerField(help_text="Messages.")
     erased = serializers.IntegerField(help_text="Memories and whatever else was learned from them.")
+    trashed = serializers.IntegerField(help_text="The same, where a write key moved them to the trash instead.")
 
 
 class ToolCallReply(Reply):
