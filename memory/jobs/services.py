@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
@@ -53,13 +54,17 @@ def get_job(actor: Actor, *, name: str) -> JobState:
 
 
 @transaction.atomic
-def set_schedule(actor: Actor, *, name: str, schedule: str, timezone: str = "UTC", enabled: bool = True) -> JobState:
+def set_schedule(
+    actor: Actor, *, name: str, schedule: str, timezone: str | None = None, enabled: bool = True
+) -> JobState:
+    """With no `timezone`, the schedule keeps its own."""
     job = _find(actor, name)
     if not job.schedule:
         raise Invalid("schedule", _("This job runs whenever there is work, so it takes no schedule."))
     schedules.install_schedules()
     task = PeriodicTask.objects.get(name=schedules.schedule_name(job))
-    task.crontab = schedules.cron_schedule(schedule, check_time_zone("timezone", timezone))
+    zone = str(task.crontab.timezone) if task.crontab else settings.DAYBOOK_MACHINE_ZONE
+    task.crontab = schedules.cron_schedule(schedule, check_time_zone("timezone", timezone) if timezone else zone)
     task.interval, task.enabled = None, enabled
     task.save()
     audit.record(actor, "job.schedule", actor.user.tenant, job=name)

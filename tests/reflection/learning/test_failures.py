@@ -72,11 +72,13 @@ def test_it_shows_as_failing(owner, teammate, superuser, poisons):
 
     poisoned = say_all(owner, days_ago=31)
     clean_up()
+    said = Round.objects.get().messages.first()
     run = api(superuser).get("/job-runs?job=cleanup").json()["results"][0]
     assert (run["status"], run["counts"]["rounds"]) == ("failed", 2)
     assert run["error"] == "Expired rounds could not be learned from. Kept for another night: 1. Deleted: 0."
     assert "Failing: 1" in pages(superuser).get("/admin/jobs/").text
     assert api(owner).get(f"/rounds/{poisoned}").json()["reflection"] == "failing"
+    assert "Learning failed" in pages(owner).get(f"/admin/memory/message/{said.id}/", follow=True).text
     assert (failing(), api(teammate).get("/status").json()["failing"]) == ((1, 1, 1), 0)
     poisons.clear()
     runner.run_to_end("reflect")
