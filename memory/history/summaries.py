@@ -12,6 +12,7 @@ from memory.history import extractive, written
 from memory.jobs.definitions import Run
 from memory.llm import gateway
 from memory.llm.errors import ModelError, Unusable
+from memory.rounds.arriving import arrived
 from memory.rounds.models import Message, Round
 from memory.rounds.services import with_messages
 
@@ -22,12 +23,12 @@ MOST_FAILURES = 8
 
 
 def spaces_owed(forced: bool) -> Iterable[UUID]:
-    return Round.objects.filter(summary_due=True).values_list("space_id", flat=True).distinct()
+    return arrived(Round.objects.filter(summary_due=True)).values_list("space_id", flat=True).distinct()
 
 
 def summarise_some(run: Run) -> bool:
     """Rounds that failed before go last, so that one which can't be summarised holds up no other."""
-    owed = Round.objects.filter(space_id=run.unit, summary_due=True)
+    owed = arrived(Round.objects.filter(space_id=run.unit, summary_due=True))
     batch = with_messages(owed.select_related("space").order_by("summary_failures", "-at"))[:ROUNDS_PER_TURN]
     deadline, failure = time.monotonic() + SECONDS_PER_TURN, None
     for round_ in batch:

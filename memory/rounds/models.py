@@ -98,7 +98,8 @@ class Round(SpaceRow):
     summary_failures = models.PositiveSmallIntegerField(default=0)  # Turns in which the model's reply was unusable.
     reflected_at = models.DateTimeField(null=True)
     reflection_failures = models.PositiveSmallIntegerField(default=0, db_default=0)  # Since it was last reflected on.
-    reflect_after = models.DateTimeField(null=True)  # A change of it voids a reflection that is under way.
+    # Set when reflection fails or the round is restored. A change of it voids a reflection that is under way.
+    reflect_after = models.DateTimeField(null=True)
     # The nights on which the cleanup left it because it could not be reflected on, and the last of them.
     nights_spared = models.PositiveSmallIntegerField(default=0, db_default=0)
     spared_at = models.DateTimeField(null=True)

@@ -8,7 +8,7 @@ from datetime import timedelta
 from uuid import UUID
 
 from django.core.cache import cache
-from django.db.models import F, Func, IntegerField, Min, OuterRef, QuerySet, Subquery
+from django.db.models import Func, IntegerField, Min, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from memory import disk, valkey
@@ -50,10 +50,8 @@ def reflect_on(rounds: QuerySet[Round], *, built_in: bool = False) -> Iterator[t
 
 
 def _threads_of(rounds: QuerySet[Round]) -> QuerySet[Thread]:
-    """One that was tried in vain goes behind the others of its kind."""
     threads = Thread.objects.filter(rounds__in=rounds).select_related("stream", "space__application")
-    dated = threads.annotate(began=Min("rounds__at"), tried=Min("rounds__reflect_after"))
-    return dated.order_by("stream__imported", F("tried").asc(nulls_first=True), "began")
+    return threads.annotate(began=Min("rounds__at")).order_by("stream__imported", "began")
 
 
 def _reflect_on_thread(
@@ -87,9 +85,7 @@ def _reflect_or_isolate(
         messages = _with_context(thread, rounds)
         counts = saving.save(thread, rounds, messages, _extract(thread, rounds, messages, built_in=built_in))
     except Exception as error:
-        if isinstance(error, Outage):
-            Round.objects.filter(id=rounds[0].id).update(reflect_after=timezone.now())
-        if isinstance(error, ModelError) or disk.is_to_blame(error):
+        if not _may_be_at_fault(thread, rounds, error):
             raise
         if len(rounds) > 1:
             for round_ in rounds:
@@ -99,6 +95,21 @@ def _reflect_or_isolate(
         failed.add(rounds[0].id)
         logger.exception("Round %s could not be learned from.", rounds[0].id)
     yield counts
+
+
+def _may_be_at_fault(thread: Thread, rounds: Sequence[Round], error: Exception) -> bool:
+    """An outage is blamed on rounds only from their second try on, and if the model answers something else."""
+    if not isinstance(error, Outage):
+        return not (isinstance(error, ModelError) or disk.is_to_blame(error))
+    if rounds[0].reflect_after is None:
+        for round_ in rounds:
+            Round.objects.filter(id=round_.id).update(reflect_after=timezone.now())
+        return False
+    try:
+        gateway.ping(tenant_id=thread.space.tenant_id)
+    except ModelError:
+        return False
+    return True
 
 
 def _hold_back(round_: Round) -> int:

@@ -8,6 +8,8 @@ import time_machine
 from django.utils import timezone
 
 from memory.errors import DaybookError
+from memory.exports.models import Alias
+from memory.imports.models import Import
 from memory.jobs import backlog, runner
 from memory.jobs.models import JobRun
 from memory.rounds.models import Round
@@ -102,12 +104,22 @@ def test_later_rounds_of_its_conversation_are_learned_at_once(owner, poisons):
     assert texts() == [AFTER, POISON]
 
 
-def test_a_conversation_that_the_model_fails_on_goes_behind_the_others(owner, llm):
+@pytest.mark.parametrize(("is_down", "learned", "failing"), [(False, [AFTER], 1), (True, [], 0)])
+def test_one_that_the_model_fails_on_is_told_from_an_outage(owner, llm, is_down, learned, failing):
     claim = {"kind": "preference", "text": AFTER, "quote": AFTER, "message": 0, "confidence": 0.9}
-    llm.default = lambda request: 500 if POISON in request.text else {"memories": [claim], "signals": []}
-    say(owner, POISON, conversation="first")
-    say(owner, AFTER, conversation="second")
+    llm.default = lambda request: 500 if is_down or POISON in request.text else {"memories": [claim], "signals": []}
+    say_all(owner)
     for _turn in range(2):
         with pytest.raises(DaybookError):
             runner.run_to_end("reflect")
-    assert texts() == [AFTER]
+    assert (texts(), Round.objects.filter(reflection_failures__gt=0).count()) == (learned, failing)
+
+
+def test_a_round_of_an_export_waits_until_all_of_it_has_arrived(owner):
+    said = say(owner, BEFORE)
+    upload = Import.objects.create(space_id=owner.user.personal_space_id, user=owner.user)
+    Alias.objects.create(upload=upload, table="round", exported_id=said.id, row_id=said.id, added=True)
+    Round.objects.update(summary_due=True)
+    assert [runner.run_to_end(job)["rounds"] for job in ("reflect", "summarise")] == [0, 0]
+    Alias.objects.all().delete()
+    assert [runner.run_to_end(job)["rounds"] for job in ("reflect", "summarise")] == [1, 1]
