@@ -15,6 +15,9 @@ count_learned = Signal()
 # (actor, rounds): in the transaction that deletes them with `learned=true`. A receiver returns {model: rows erased}.
 erase_learned = Signal()
 
+# The same, for a caller who may not erase. What a receiver removes can be restored. It returns {model: rows trashed}.
+trash_learned = Signal()
+
 # (actor, rounds, data_source): in the transaction of any delete or clear. `data_source` is None for a single round.
 rounds_deleting = Signal()
 

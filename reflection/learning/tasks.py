@@ -18,6 +18,7 @@ from memory.jobs.definitions import Job, PartlyFailed, Run, register
 from memory.llm import gateway
 from memory.memories.kinds import classifier
 from memory.memories.models import Memory
+from memory.notes.models import Note
 from memory.rounds import signals
 from memory.rounds.models import Round
 from memory.rounds.retention import failing_rounds
@@ -91,9 +92,14 @@ def reinstate_learned(actor: Actor, round: Round, **_details: Any) -> None:
 
 @receiver(signals.count_learned)
 def count_learned(actor: Actor, rounds: QuerySet[Round], **_details: Any) -> dict[type[Model], int]:
-    return {Memory: unlearning.count_learned(actor, rounds)}
+    return {Memory: unlearning.count_learned(actor, rounds), Note: unlearning.count_notes(actor, rounds)}
 
 
 @receiver(signals.erase_learned)
 def erase_learned(actor: Actor, rounds: QuerySet[Round], **_details: Any) -> dict[type[Model], int]:
     return {Memory: unlearning.erase_learned(actor, rounds)}
+
+
+@receiver(signals.trash_learned)
+def trash_learned(actor: Actor, rounds: QuerySet[Round], **_details: Any) -> dict[type[Model], int]:
+    return {Memory: unlearning.trash_learned(actor, rounds)}
