@@ -8,7 +8,6 @@ from django.utils import timezone
 from memory.errors import DaybookError, Unavailable
 from memory.jobs.definitions import Job, PartlyFailed, Run
 from memory.jobs.models import JobRun
-from memory.outbound import seats
 
 Status = JobRun.Status
 
@@ -51,8 +50,7 @@ def take_turn(job: Job, run: Run, previous: JobRun | None) -> bool:
     """The caller holds the unit's lease. Returns whether more is left."""
     record = _open(job, run, previous)
     try:
-        with seats.exempt():
-            more = job.work(run)
+        more = job.work(run)
     except Exception as error:
         record.error = _describe(error)
         record.status, record.retry = Status.FAILED, not isinstance(error, PartlyFailed)

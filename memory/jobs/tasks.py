@@ -9,6 +9,7 @@ from memory.jobs import runner  # noqa: F401  # Declares the Celery tasks.
 from memory.jobs.definitions import Job, Run, register
 from memory.jobs.models import JobRun
 from memory.oauth import services as oauth
+from memory.people import failed_logins
 
 RUNS_ARE_KEPT = timedelta(days=14)
 
@@ -18,6 +19,7 @@ def keep_house(run: Run) -> bool:
     run.counts["job runs"] = JobRun.objects.filter(created_at__lt=now - RUNS_ARE_KEPT).delete()[0]
     run.counts["stored replies"] = idempotency.delete_expired()
     run.counts["logins"] = Session.objects.filter(expire_date__lt=now).delete()[0]
+    run.counts["failed logins"] = failed_logins.delete_expired()
     run.counts["OAuth clients"] = oauth.delete_expired()
     return False
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import UUID
@@ -11,11 +12,11 @@ from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
+from memory import admission
 from memory.errors import Invalid
 from memory.limits import check_storable
 from memory.llm import meter
 from memory.llm.errors import BadReply, Misconfigured, ModelError, Outage
-from memory.outbound.seats import seat
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -28,7 +29,6 @@ Shape = TypeVar("Shape", bound="BaseModel")
 # A longer wait is left to the job's own backoff, which holds no worker.
 LONGEST_PAUSE_SECONDS = 10
 PING_TOKENS = 16
-SERVICE = "language model"
 
 _THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 _FENCED = re.compile(r"\A```(?:json)?(.*)```\Z", re.DOTALL)
@@ -41,7 +41,7 @@ def model_name() -> str | None:
 
 def waits_on(unit: str) -> str:
     """For a `Job` that calls the model."""
-    return SERVICE if model_name() else ""
+    return "language model" if model_name() else ""
 
 
 def ask(
@@ -58,7 +58,6 @@ def ask(
 
     `read` raises ValueError to refuse a reply, which is then asked for again. `before_attempt` gets the size of each
     request in bytes, and may raise to keep it from being sent. When no attempt works, this raises a `ModelError`.
-    Outside a job it raises `Busy` when too many others are waiting for the model.
     """
     body = _body(instructions, text, options or {})
 
@@ -68,8 +67,8 @@ def ask(
         return _send(body, tenant_id, purpose, lambda completion: _read_reply(completion, read))
 
     limit = stop_after_attempt(settings.DAYBOOK_LLM_ATTEMPTS)
-    with seat(SERVICE, tenant_id):
-        return Retrying(stop=limit, wait=_pause, retry=retry_if_exception(_is_worth_retrying), reraise=True)(attempt)
+    retry = retry_if_exception(_is_worth_retrying)
+    return Retrying(stop=limit, wait=_pause, sleep=_sleep, retry=retry, reraise=True)(attempt)
 
 
 def ask_for(
@@ -110,8 +109,7 @@ def ask_for(
 def ping(*, tenant_id: UUID) -> None:
     """One request for a few tokens. Any completion will do, so a model that rambles still answers quickly."""
     body = _body(render_to_string("llm/test_prompt.txt"), "Ready?", {"max_completion_tokens": PING_TOKENS})
-    with seat(SERVICE, tenant_id):
-        _send(body, tenant_id, "test", lambda _completion: None)
+    _send(body, tenant_id, "test", lambda _completion: None)
 
 
 def _body(instructions: str, text: str, options: Mapping[str, Any]) -> dict[str, Any]:
@@ -162,6 +160,11 @@ def _check_strings(value: object) -> None:
 
 def _is_worth_retrying(error: BaseException) -> bool:
     return isinstance(error, BadReply) or (isinstance(error, Outage) and error.retry_after <= LONGEST_PAUSE_SECONDS)
+
+
+def _sleep(seconds: float) -> None:
+    with admission.stand_aside():
+        time.sleep(seconds)
 
 
 def _pause(state: RetryCallState) -> float:

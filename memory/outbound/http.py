@@ -9,6 +9,8 @@ from typing import Any
 
 import httpx
 
+from memory import admission
+
 
 class TimedOut(Exception):
     pass
@@ -43,7 +45,8 @@ def post_json(base_url: str, path: str, body: Mapping[str, Any], *, key: str, se
         # Some local servers want a key, though any will do. A compressed piece could unpack to far over the limit.
         headers={"Authorization": f"Bearer {key or 'none'}", "Accept-Encoding": "identity"},
     )
-    return asyncio.run_coroutine_threadsafe(_send(client, request, seconds, most_bytes), loop).result()
+    with admission.stand_aside():
+        return asyncio.run_coroutine_threadsafe(_send(client, request, seconds, most_bytes), loop).result()
 
 
 async def _send(client: httpx.AsyncClient, request: httpx.Request, seconds: float, most_bytes: int) -> Reply:

@@ -7,13 +7,12 @@ from collections.abc import Sequence
 import numpy as np
 from django.utils.translation import gettext as _
 
+from memory.admission import Crowded
 from memory.batching import batched
 from memory.errors import Unavailable
 from memory.outbound import http
-from memory.outbound.seats import seat
 from memory.search.encoders.base import UNRELATED_PASSAGES, UNRELATED_QUERY, Embedding, unit
 
-SERVICE = "embedder"
 QUERY_TIMEOUT = 3
 BATCH_TIMEOUT = 120
 BATCH_SIZE = 32
@@ -50,19 +49,20 @@ class EndpointEmbedder:
 
     def embed_passages(self, texts: Sequence[str]) -> list[Embedding]:
         batches = batched((self._passage_prefix + passage for passage in texts), BATCH_SIZE)
-        with seat(SERVICE):
-            return [embedding for batch in batches for embedding in self._embed_fitting(batch)]
+        return [embedding for batch in batches for embedding in self._embed_fitting(batch)]
 
     def _embed_for_search(self, texts: list[str]) -> list[Embedding]:
         if time.monotonic() < self._resting_until:
             raise Unavailable(_("The embedder is not answering."))
-        with seat(SERVICE, is_brief=True):
-            try:
-                return self._request(texts, QUERY_TIMEOUT)
-            except Unavailable as error:
-                if not isinstance(error, _Refused):
-                    self._resting_until = time.monotonic() + REST
-                raise
+        if self._resting_until:  # One search finds out whether it is back, and the others don't wait for that.
+            self._resting_until = time.monotonic() + QUERY_TIMEOUT
+        try:
+            embeddings = self._request(texts, QUERY_TIMEOUT)
+        except Unavailable as error:
+            self._resting_until = 0 if isinstance(error, _Refused | Crowded) else time.monotonic() + REST
+            raise
+        self._resting_until = 0
+        return embeddings
 
     def _embed_fitting(self, texts: list[str]) -> list[Embedding]:
         """Halves what is refused as too long, so that one passage can't hold up all the rest."""

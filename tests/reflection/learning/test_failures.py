@@ -117,7 +117,7 @@ def test_one_that_the_model_fails_on_is_told_from_an_outage(owner, llm, is_down,
 
 def test_a_round_of_an_export_waits_until_all_of_it_has_arrived(owner):
     said = say(owner, BEFORE)
-    upload = Import.objects.create(space_id=owner.user.personal_space_id, user=owner.user)
+    upload = Import.objects.create(space_id=owner.user.personal_space_id, user=owner.user, size=0)
     Alias.objects.create(upload=upload, table="round", exported_id=said.id, row_id=said.id, added=True)
     Round.objects.update(summary_due=True)
     assert [runner.run_to_end(job)["rounds"] for job in ("reflect", "summarise")] == [0, 0]
