@@ -11,7 +11,6 @@ from django.db.models.functions import Length
 
 from memory import access
 from memory.access import Actor
-from memory.erasure import folding
 from memory.erasure.restating import Statement
 from memory.memories.models import Memory, MemoryChange
 from memory.notes.models import Note, Revision
@@ -53,7 +52,7 @@ def quoting(actor: Actor | None, space: Space, statement: Statement) -> set[UUID
         if FROM_MEMORY in labels:
             is_copy = statement.is_all_of(body) or statement.opens_a_clause_of(body)
         else:
-            is_copy = statement.may_be_in(folding.letters(body)) and bool(statement.repeats(body))
+            is_copy = bool(statement.repeats(body))
         found |= {note_id} if is_copy else set()
     return found
 

@@ -17,6 +17,7 @@ _ESCAPE = re.compile(rf"{_CODE_UNIT}(?i:d[89ab]\w\w{_CODE_UNIT}d[c-f]\w\w|[0-9a-
 _JSON_VALUE = re.compile(r'"((?:[^"\\]++|\\.)*+)"|(-?\d[\d.eE+-]*)')
 # Marks that change what is said: 1.5 isn't 15, and C++ isn't C#.
 _TELLING_MARK = re.compile(r"(?<=\d)\.(?=\d\d?(?!\d))|(?<=[a-zA-Z])[+#]+(?![\w+#])")
+_DECIMAL_POINT = re.compile(r"(?<=\d)\.\d|(?<=\d\.)\d")
 _STOPS = ".!?。！？｡"
 
 
@@ -142,6 +143,8 @@ def _character(escape: re.Match[str]) -> str:
 
 
 def _splits_a_word(text: str, place: int) -> bool:
+    if _DECIMAL_POINT.match(text, place):
+        return True
     pair = unicodedata.normalize("NFKC", text[max(place - 1, 0) : place + 1])
     return 0 < place < len(text) and pair.isalnum() and not UNSPACED_RUN.search(pair)
 

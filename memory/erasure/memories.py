@@ -12,12 +12,14 @@ from memory.erasure import arrivals, derived_notes, folding, log, notes, quotes,
 from memory.erasure.counts import Counts
 from memory.erasure.locks import lock_imports_and_streams
 from memory.erasure.restating import Statement, Wording
+from memory.imports.models import Import
 from memory.memories import burial, corrections
 from memory.memories.ledger import Ledger, open_ledger
-from memory.memories.models import Memory, MemoryChange, MemorySource
+from memory.memories.models import Category, Memory, MemoryChange, MemorySource
 from memory.registry import Erased
 from memory.rounds.models import Message, Round
 from memory.spaces.models import Space
+from memory.vaults.models import Vault
 
 Reason, Status = MemoryChange.Reason, Memory.Status
 
@@ -98,7 +100,7 @@ def _with_twins(space: Space, ids: set[UUID]) -> set[UUID]:
         statement, wording = Statement([memory.text]), Wording(memory.text)
         theirs = Memory.objects.filter(Q() if memory.own else Q(speaker=memory.speaker), space=space, own=memory.own)
         for other_id, text, method in theirs.values_list("id", "text", "method").iterator():
-            if not (statement.may_be_in(folding.letters(text)) and statement.repeats(text, however_short=True)):
+            if not statement.repeats(text, however_short=True):
                 continue
             # A Dream result that has more than these words is rebuilt from the rest.
             if statement.is_all_of(text) or (method != Memory.Method.DREAM and statement.opens_a_clause_of(text)):
@@ -150,8 +152,18 @@ def _erase(
     going.update(status=Status.TRASHED)
     for correction in going.filter(supersedes__isnull=False).distinct():
         corrections.take_out_of_force(ledger, correction, status=Status.TRASHED, reason=Reason.TRASHED)
+    categories = set(going.values_list("category", flat=True))
     going.delete()
+    _drop_emptied(space, categories)
     return counts + Counts(memories=len(ids), quotes=len(changed - {uncounted}))
+
+
+def _drop_emptied(space: Space, category_ids: Collection[UUID]) -> None:
+    """A name that someone chose may tell what was filed under it. A mute, a vault or an import still needs it."""
+    if Vault.objects.filter(space=space).exists() or Import.objects.filter(space=space, finished_at=None).exists():
+        return
+    chosen = Category.objects.filter(id__in=category_ids).exclude(name__in=[f"{kind}s" for kind in Memory.Kind.values])
+    chosen.filter(memories=None, muted=False).delete()
 
 
 def _bury(memory: Memory) -> None:

@@ -1,5 +1,6 @@
 """Blanks erased statements in the messages that hold them, and renews what was made from those messages."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -80,11 +81,7 @@ def blank_in_siblings(memory: Memory, *, besides: Collection[UUID]) -> None:
 def drop_items_that_quote(space_id: UUID, statement: Statement) -> None:
     """An agent's reasoning is in no message, only among its round's items. Messages stand in for dropped items."""
     kept = Round.objects.filter(space_id=space_id).exclude(items="").values_list("id", "items")
-    ids = [
-        round_id
-        for round_id, items in kept.iterator(chunk_size=20)
-        if statement.may_be_in(folding.letters(items)) and statement.repeats(items)
-    ]
+    ids = [round_id for round_id, items in kept.iterator(chunk_size=20) if statement.repeats(items)]
     Round.objects.filter(id__in=ids).update(items="")
     traces.bury_rows(space_id, ids)
     log.record(log.Kind.ITEMS, ids)
@@ -131,7 +128,7 @@ def _blank_elsewhere(space: Space, erased: Sequence[Said]) -> set[UUID]:
                 continue
             # In a shared space, "you" may be anyone.
             if not is_user and space.is_personal and said.speaker is None:
-                spans = spans or said.statement.retellings(message.content)
+                spans += said.statement.retellings(message.content)
             if blank(message, spans, calls):
                 changed.add(message.id)
     return changed
@@ -141,14 +138,17 @@ def _suspects(space: Space, erased: Sequence[Said]) -> Iterator[tuple[UUID, list
     """Reads the whole space, since no index knows a text by its letters."""
     if not erased:
         return
+    by_clue = defaultdict(list)
+    for place, said in enumerate(erased):
+        for wording in said.statement.wordings:
+            by_clue[wording.clues[0]].append((place, wording.clues))
     stored = Message.objects.filter(space=space).values_list("id", "content", "tool_calls")
     for message_id, content, calls in stored.iterator(chunk_size=200):
         letters = folding.letters("\n".join([content, *(call["arguments"] for call in calls)]))
-        suspects = [
-            said for said in erased if said.statement.may_be_in(letters) or said.statement.may_be_told_back_in(letters)
-        ]
+        likely = (each for clue, sharing in by_clue.items() if clue in letters for each in sharing)
+        suspects = {place: erased[place] for place, clues in likely if all(clue in letters for clue in clues)}
         if suspects:
-            yield message_id, suspects
+            yield message_id, list(suspects.values())
 
 
 def _blank_round(round_: Round, statement: Statement, memory_ids: Collection[UUID]) -> set[UUID]:

@@ -37,6 +37,12 @@ class Wording:
     def distinctive(self) -> set[str]:
         return {word for word, weight in self.words.items() if weight > Weight.FRAMING}
 
+    @cached_property
+    def clues(self) -> list[str]:
+        """Letters that any repeat or retelling has, longest first. A stem's last letter may not be its word's."""
+        parts = (folding.letters(word[:-1] if len(word) > 3 else word) for word in self.distinctive)
+        return sorted((part for part in parts if part in self.letters), key=len, reverse=True) or [self.letters]
+
     @property
     def is_long(self) -> bool:
         return len(self.text.encode()) >= DISTINCTIVE_BYTES
@@ -91,7 +97,9 @@ class Statement:
 
     def overlaps(self, text: str) -> bool:
         """The text repeats it, or is a part of it."""
-        return bool(self.repeats(text)) or any(any(Piece(wording.text).find(text)) for wording in self.wordings)
+        letters = folding.letters(text)
+        holders = (Piece(wording.text) for wording in self.wordings if letters in wording.letters)
+        return bool(self.repeats(text)) or any(any(holder.find(text)) for holder in holders)
 
     def opens_a_clause_of(self, text: str) -> bool:
         """Words before it could make it someone else's statement."""
@@ -99,20 +107,14 @@ class Statement:
         found = (span for wording in self.wordings if wording.is_long for span in piece.find(wording.text))
         return any(_is_break(piece.text[:start].rstrip(" ")[-1:]) for start, _end in found)
 
-    def may_be_in(self, letters: str) -> bool:
-        """A quick test of `folding.letters`, before `repeats`."""
-        return any(wording.letters in letters for wording in self.wordings)
-
-    def may_be_told_back_in(self, letters: str) -> bool:
-        """The same before `retellings`. A stem's last letter may not be its word's."""
-        return any(all(part in letters for part in needed) for needed in self._needed)
-
     def repeats(self, text: str, *, however_short: bool = False) -> list[Span]:
         """A short wording otherwise counts only as a whole clause."""
+        letters = folding.letters(text)
+        present = [wording for wording in self.wordings if wording.letters in letters]
         return [
             piece.placed(span)
-            for piece in folding.pieces(text)
-            for wording in self.wordings
+            for piece in (folding.pieces(text) if present else ())
+            for wording in present
             for span in piece.find(wording.text)
             if however_short or wording.is_long or (len(wording.words) > 1 and _is_clause(piece.text, span))
         ]
@@ -134,11 +136,6 @@ class Statement:
 
     def words_in(self, text: str) -> set[str]:
         return {word for wording in self.wordings for word in words.among(text, wording.words)}
-
-    @cached_property
-    def _needed(self) -> list[list[str]]:
-        wanted = (wording.distinctive for wording in self.wordings if wording.distinctive)
-        return [[folding.letters(word[:-1] if len(word) > 3 else word) for word in found] for found in wanted]
 
     def _clauses_where(self, text: str, tells: Callable[[Wording, str], bool]) -> list[Span]:
         sentences, spans = list(_sentences(text)), []

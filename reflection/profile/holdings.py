@@ -4,6 +4,7 @@ from django.db.models import Model, Q, QuerySet
 from django.dispatch import receiver
 
 from memory import registry
+from memory.erasure.restating import Statement
 from memory.exports.ports import Key, Port, register
 from memory.memories.ledger import memories_changed
 from memory.memories.models import Memory
@@ -25,6 +26,14 @@ register(
         ]
     ),
 )
+
+
+@registry.on_erasure
+def erase_lines(erased: registry.Erased) -> None:
+    """A line that was added by hand has no memory to go with."""
+    if erased.quotes:
+        statement, lines = Statement(erased.quotes), ProfileLine.objects.filter(space=erased.space, memory=None)
+        lines.filter(id__in=[line.id for line in lines if statement.repeats(line.text)]).delete()
 
 
 @receiver(memories_changed)

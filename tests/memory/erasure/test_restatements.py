@@ -5,8 +5,11 @@ import json
 import pytest
 from django.db import transaction
 from django.urls import reverse
+from hypothesis import given
+from hypothesis import strategies as st
 
-from memory.erasure import replay, services
+from memory.erasure import folding, replay, services
+from memory.erasure.restating import Statement
 from memory.memories.models import Memory, MemorySource
 from memory.notes.models import Note
 from memory.notes.services import create_note, update_note
@@ -57,6 +60,7 @@ def erase(actor, kind, row_id):
         (HOME, "I live at 12 Elm Streetcar Lane.", None),
         (HOME, "Elm Street is closed today.", None),
         ("The fee is 1.5 percent.", "The fee is 15 percent.", None),
+        ("Our servers run Python 3", "Our servers run Python 3.12.", None),
         ("I prefer to write C++.", "I prefer to write C#.", None),
     ],
 )
@@ -126,7 +130,8 @@ def test_an_answer_that_only_tells_it_back_goes_from_any_round(owner):
 
 
 def test_memories_and_signals_in_the_same_words_go_however_they_are_written(owner):
-    memory = remember(owner, HOME)
+    memory = remember(owner, HOME, category="12 Elm")
+    api(owner).post("/profile/lines", {"section": "explicit", "text": HOME.upper()})
     remember(owner, "i live at 12 elm street", data_source="other")
     remember(owner, "I live at 12 Elm Street with my cat.", data_source="third")
     remember(owner, "My sister lives at 14 Elm Street.")
@@ -218,3 +223,10 @@ def test_a_restore_repeats_it_also_in_rounds_that_only_the_backup_has(owner, tmp
     replay.replay_log(tmp_path / "log.jsonl")
     assert contents("assistant") == ["Got it, [erased]. Anything else?", "[erased], noted."]
     assert (tables_holding("elm street"), MemorySource.objects.count()) == ([], 0)
+
+
+@given(st.text(alphabet='ab1 .,"\\nuｶﾞ住é[]{}:\n', max_size=30))
+def test_json_stays_json_whatever_surrounds_the_words(noise):
+    statement, text = Statement([HOME]), json.dumps({"said": [f"{noise} {HOME} {noise}", "Elm", 12]})
+    left = json.loads(folding.without(text, statement.repeats(text) + statement.restatements(text)))
+    assert (len(left["said"]), "Elm" in str(left)) == (3, False)
