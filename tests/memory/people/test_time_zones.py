@@ -93,3 +93,20 @@ def test_the_upgrade_leaves_only_an_unchosen_utc_to_the_browser(db):
     for name in ("silent", "saver", "parisian"):
         browser_in("Asia/Tokyo").post("/admin/login/", {"username": name, "password": PASSWORD})
     assert [*map(zone_of, ("silent", "saver", "parisian"))] == ["Asia/Tokyo", "UTC", "Europe/Paris"]
+
+
+def test_a_real_browser_gives_its_zone_at_login_or_from_its_first_page(browser_page, owner, teammate, live_server):
+    page = browser_page
+    page.context.new_cdp_session(page).send("Emulation.setTimezoneOverride", {"timezoneId": "Asia/Shanghai"})
+    page.goto("/admin/login/?next=/admin/account/")
+    page.fill("[name=username]", "owner")
+    page.fill("[name=password]", PASSWORD)
+    page.keyboard.press("Enter")
+    assert page.input_value("[name=timezone]") == "Asia/Shanghai"
+
+    page.context.clear_cookies()
+    session = pages(teammate).cookies["sessionid"].value
+    page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
+    with page.expect_response("**/account/zone/"):
+        page.goto("/admin/")
+    assert zone_of("teammate") == "Asia/Shanghai"
