@@ -1,12 +1,18 @@
 """Small changes to a body, for agents that shouldn't have to send the whole note back."""
 
+import re
+from itertools import takewhile
+
 from django.utils.translation import gettext as _
 
 from memory.errors import Invalid
 from memory.limits import check_choice
 from memory.notes import markup
+from memory.notes.parsing import TooMuchMarkup
 
 OPERATIONS = ("append", "prepend", "replace_section", "find_replace")
+
+_UNDERLINE = re.compile(r"[ \t>]*+(?:-++|=++)\s*")
 
 
 def apply(body: str, *, op: str, text: str, section: str = "", find: str = "") -> str:
@@ -22,8 +28,24 @@ def apply(body: str, *, op: str, text: str, section: str = "", find: str = "") -
 
 
 def _join(first: str, second: str) -> str:
-    on_own_line = not first or not second or first.endswith("\n") or second.startswith(("\n", "\r\n"))
-    return first + second if on_own_line else f"{first}\n{second}"
+    if not first or not second:
+        return first + second
+    if not first.endswith("\n"):
+        line_break = "\r\n" if second.startswith("\r\n") else "\n"
+        first, second = first + line_break, second.removeprefix(line_break)
+    gap = "\r\n" if first.endswith("\r\n") else "\n"
+    return first + gap + second if _would_underline(first, second) else first + second
+
+
+def _would_underline(first: str, second: str) -> bool:
+    """Whether a line of - or = in `second` would make a heading of the end of `first`."""
+    if not any(map(_UNDERLINE.fullmatch, takewhile(str.strip, markup.lines(second)))):
+        return False
+    seam = len(markup.lines(first))
+    try:
+        return any(heading.lines.start < seam < heading.lines.stop for heading in markup.headings(first + second))
+    except TooMuchMarkup:
+        return True
 
 
 def _find_replace(body: str, find: str, text: str) -> str:
@@ -41,14 +63,14 @@ def _find_replace(body: str, find: str, text: str) -> str:
 
 def _replace_section(body: str, section: str, text: str) -> str:
     """Replaces all under a heading, its subsections included. The heading stays."""
-    headings = markup.headings(body)
+    headings = _sections(body)
     heading = _find_heading(headings, section)
     lines = markup.lines(body)
     later = (other for other in headings if other.lines.start > heading.lines.start and other.level <= heading.level)
     end = next((other.lines.start for other in later), len(lines))
 
     # Agents often repeat the heading at the top of the new text.
-    for first in markup.headings(text)[:1]:
+    for first in _sections(text)[:1]:
         if first.lines.start == 0 and (first.level, first.text) == (heading.level, heading.text):
             text = "".join(markup.lines(text)[first.lines.stop :])
 
@@ -59,11 +81,18 @@ def _replace_section(body: str, section: str, text: str) -> str:
     return "".join(lines[: heading.lines.stop]).removesuffix("\n") + "\n" + new + rest
 
 
+def _sections(text: str) -> list[markup.Heading]:
+    try:
+        return [heading for heading in markup.headings(text) if not heading.is_nested]
+    except TooMuchMarkup:
+        raise Invalid("section", _("There is too much markup to find the sections. Use find_replace.")) from None
+
+
 def _find_heading(headings: list[markup.Heading], section: str) -> markup.Heading:
     """`section` is a heading's text, with its # marks if the level matters."""
     if not section.strip():
         raise Invalid("section", _("Name the heading of the section to replace."))
-    written = markup.headings(section.strip())
+    written = _sections(section.strip())
     name, level = (written[0].text, written[0].level) if written else (section.strip(), None)
     found = [other for other in headings if other.text.lower() == name.lower() and level in (None, other.level)]
     found = [other for other in found if other.text == name] or found

@@ -21,8 +21,10 @@ from memory.errors import Invalid
 from memory.notes.markup import unix_lines
 
 MAX_CHARACTERS = 65_536
+MAX_EXPANDED_CHARACTERS = 2 * MAX_CHARACTERS
 MAX_VALUES = 10_000
 MAX_DEPTH = 32
+CUT = "…"
 
 _BLOCK = re.compile(r"\A\ufeff?(?:[ \t]*\r?\n)*---[ \t]*\r?\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.S | re.M)
 _OPENING = re.compile(r"\A\ufeff?\s*---[ \t]*\r?\n\s*[\w-]+:")
@@ -40,6 +42,7 @@ class Entry:
     key: str
     value: Value
     lines: range
+    is_whole: bool  # False where aliases expanded it too far, and CUT stands for the rest.
 
     @property
     def texts(self) -> list[str]:
@@ -63,7 +66,7 @@ def split(text: str) -> Document:
     if block := _BLOCK.match(text):
         front_matter = unix_lines(block[1])
         try:
-            entries(front_matter)
+            _require_whole(front_matter)
         except Unreadable:
             return Document("", text)
         return Document(front_matter, text[block.end() :])
@@ -76,7 +79,7 @@ def problem(body: str) -> str:
         reason = _("the closing --- is missing") if _OPENING.match(body) else ""
     else:
         try:
-            entries(block[1])
+            _require_whole(block[1])
             reason = ""
         except Unreadable as error:
             # Without a colon it is prose between two rules.
@@ -88,7 +91,7 @@ def check(front_matter: str) -> str:
     """Front matter that was given apart from a body."""
     front_matter = unix_lines(front_matter).strip("\n") + "\n" if front_matter.strip() else ""
     try:
-        entries(front_matter)
+        _require_whole(front_matter)
     except Unreadable as error:
         raise Invalid("front_matter", _("Can't be read: %(reason)s.") % {"reason": error}) from None
     if split(Document(front_matter, "").text).front_matter != front_matter:
@@ -105,15 +108,31 @@ def entries(front_matter: str) -> tuple[Entry, ...]:
         raise Unreadable(_("it is not a list of keys and values"))
     budget = iter(range(MAX_VALUES))
     found, lines = [], _lines(front_matter)
+    room = MAX_EXPANDED_CHARACTERS - len(front_matter)
+    seen: set[int] = set()
+
+    def text_of(scalar: ScalarNode) -> str | None:
+        """What was written once always fits, so only aliases take up room."""
+        nonlocal room
+        if id(scalar) in seen:
+            room -= len(scalar.value)
+            if room < 0:
+                return None
+        seen.add(id(scalar))
+        return str(scalar.value)
+
     for key, node in root.value:
         leaves = _leaves(node, budget, depth=0)
-        texts = [leaf.value for leaf in leaves if leaf.tag != "tag:yaml.org,2002:null"]
+        name = text_of(key) if isinstance(key, ScalarNode) else ""
+        read = [text_of(leaf) for leaf in leaves if leaf.tag != "tag:yaml.org,2002:null"]
+        texts = [text for text in read if text is not None] + [CUT] * (None in read)
         end = max([key.end_mark.line + 1, *(_end_line(leaf) for leaf in [node, *leaves] if _has_own_end(leaf))])
         value = "".join(texts) if isinstance(node, ScalarNode) else texts
         # The dash of an empty list item has no end of its own.
         while end < len(lines) and lines[end].strip() == "-":
             end += 1
-        found.append(Entry(key.value if isinstance(key, ScalarNode) else "", value, range(key.start_mark.line, end)))
+        place = range(key.start_mark.line, end)
+        found.append(Entry(CUT if name is None else name, value, place, is_whole=None not in (name, *read)))
     return tuple(found)
 
 
@@ -162,6 +181,11 @@ def merge(stored: str, given: str) -> str:
     comments = {line for line in _lines(given) if line.startswith("#") or not line.strip()}
     kept = [line for n, line in enumerate(_lines(stored)) if n not in repeated and line not in comments]
     return check(given + "".join(kept))
+
+
+def _require_whole(front_matter: str) -> None:
+    if not all(entry.is_whole for entry in entries(front_matter)):
+        raise _too_complex()
 
 
 def _compose(front_matter: str) -> Any:

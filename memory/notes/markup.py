@@ -1,19 +1,37 @@
-"""Where code and headings are in a Markdown text, so that what looks like a tag or a link inside code is left alone."""
+"""Where prose and headings are in a Markdown text, so that what only looks like a tag or a link is left alone."""
 
 import re
-from collections import defaultdict, deque
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
 
-from markdown_it import MarkdownIt
+from markdown_it import rules_inline
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-MASK = "\x01"
+from memory.notes.parsing import Budget, Tokens, TooMuchMarkup, new_parser
 
-_BLOCKS = MarkdownIt("commonmark").disable("inline")
-_MAY_HOLD_BLOCK = re.compile(r"```|~~~|    |\t|<")
-_TICKS = re.compile(r"`+")
-_PARAGRAPH_BREAK = re.compile(r"(\n[ \t\r]*\n)")
+MASK = "\x01"
+WIKI_LINK = re.compile(r"!?\[\[([^\[\]\r\n]{1,1000})\]\]")
+
+_LITERAL_BLOCKS = ("fence", "code_block", "html_block", "math_or_comment")
+_MAY_HIDE = re.compile(r"[`<$\t]|~~~|%%|    |\][(:\]]")
+_MAY_MATTER = re.compile(r"#|\[\[|\]\(")
+_QUOTE_MARKS = re.compile(r"^[ \t]*+>[ \t>]*", re.M)
+_OPENER = re.compile(r"[\\`<$]|%%|\]\(|\[\[")
+_RULES = {"\\": rules_inline.escape, "`": rules_inline.backtick, "<": rules_inline.html_inline}
+# What the parser has no rule for: Obsidian's math and comments, and the inside of HTML's code elements.
+_LITERAL = re.compile(
+    r"\$\$.+?\$\$|\$(?=\S)(?:[^$`\\\n]|\\.)++(?<=\S)\$(?!\d)|%%.*?%%"
+    r"|<(code|kbd|samp|pre|style|script)\b[^<>]*+>(?:[^<]++|<(?!/?(?:code|kbd|samp|pre|style|script)\b))*+</\1>",
+    re.S | re.I,
+)
+_ADDRESS = re.compile(rf"{WIKI_LINK.pattern}|\]\((?:[^()]++|\([^()]*+\))*+\)")
 
 
 @dataclass(frozen=True)
@@ -21,11 +39,18 @@ class Heading:
     level: int
     text: str
     lines: range
+    is_nested: bool  # In a list or a quote, where it starts no section.
+
+
+class _Span(NamedTuple):
+    start: int
+    end: int
+    is_address: bool = False  # Of a link. Any other is code, HTML, math or a comment.
 
 
 def lines(text: str) -> list[str]:
     """Split where Markdown splits: `str.splitlines` also breaks at form feeds and the like."""
-    return re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)
+    return re.findall(r"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]+", text)
 
 
 def unix_lines(text: str) -> str:
@@ -33,47 +58,101 @@ def unix_lines(text: str) -> str:
 
 
 def headings(text: str) -> list[Heading]:
-    tokens = _BLOCKS.parse(text)
+    """Raises `TooMuchMarkup` where it can't know them all."""
+    tokens = Tokens()
+    _read_blocks(text, tokens)
     return [
-        Heading(int(token.tag[1]), tokens[index + 1].content, _span(token))
+        Heading(int(token.tag[1]), tokens[index + 1].content, _lines_of(token), is_nested=token.level > 0)
         for index, token in enumerate(tokens)
-        if token.type == "heading_open" and token.level == 0
+        if token.type == "heading_open"
     ]
 
 
-@lru_cache(maxsize=2)
 def without_code(text: str) -> str:
-    """The text with code and raw HTML masked, character for character, so that positions still hold."""
-    if _MAY_HOLD_BLOCK.search(text):
-        masked = lines(text)
-        for token in _BLOCKS.parse(text):
-            if token.type in ("fence", "code_block", "html_block"):
-                for number in _span(token):
-                    if number < len(masked):
-                        masked[number] = mask(masked[number])
-        text = "".join(masked)
-    return "".join(map(_without_code_spans, _PARAGRAPH_BREAK.split(text))) if "`" in text else text
+    """The text with code, HTML, math and comments masked, character for character, so that positions still hold."""
+    return _masked(text, (span for span in _spans(text) if not span.is_address))
 
 
-def mask(text: str) -> str:
-    return re.sub(r"[^\r\n]", MASK, text)
+def prose(text: str) -> str:
+    """Like `without_code`, with the addresses of links masked too."""
+    return _masked(text, _spans(text))
 
 
-def _span(token: Token) -> range:
+def _masked(text: str, spans: Iterable[_Span]) -> str:
+    parts, done = [], 0
+    for start, end, _is_address in spans:
+        hidden = len(text[start:end].rstrip("\r\n"))
+        parts += [text[done:start], MASK * hidden]
+        done = start + hidden
+    return "".join(parts) + text[done:]
+
+
+@lru_cache(maxsize=2)
+def _spans(text: str) -> list[_Span]:
+    """In order. What the budget doesn't reach is read as one paragraph, and past a second budget as plain words."""
+    if not _MAY_HIDE.search(text):
+        return []
+    tokens = Tokens()
+    with suppress(TooMuchMarkup):
+        _read_blocks(text, tokens)
+    starts = [0, *accumulate(map(len, lines(text)))]
+    spans, done, budget = [], 0, Budget()
+    for token in tokens:
+        # A table's row is read once, at its first cell.
+        if token.nesting or not token.map or starts[token.map[0]] < done:
+            continue
+        start, done = starts[token.map[0]], starts[min(token.map[1], len(starts) - 1)]
+        if token.type in _LITERAL_BLOCKS:
+            spans.append(_Span(start, done))
+        elif token.type == "definition" and not token.meta["label"].startswith("^"):  # That is a footnote.
+            spans.append(_Span(start, done, is_address=True))
+        else:
+            spans += _inline_spans(text[start:done], start, budget)
+    return [*spans, *_inline_spans(text[done:], done, budget)]
+
+
+def _inline_spans(source: str, offset: int, budget: Budget) -> Iterator[_Span]:
+    """Inline tokens have no positions, so the parser's rules are asked where each one ends."""
+    if budget.left < 0 or not _MAY_MATTER.search(source):
+        return
+    source = _QUOTE_MARKS.sub(lambda marks: " " * len(marks[0]), source)
+    state = StateInline(source, _PARSER, {}, [])
+    with suppress(TooMuchMarkup):
+        while opener := _OPENER.search(source, state.pos):
+            budget.spend()
+            start = state.pos = opener.start()
+            if found := _LITERAL.match(source, start) or _ADDRESS.match(source, start):
+                state.pos = found.end()
+                yield _Span(offset + start, offset + state.pos, is_address=found.re is _ADDRESS)
+            elif not (opener[0] in _RULES and _RULES[opener[0]](state, True)):
+                state.pos += 1
+            elif opener[0] != "\\":
+                yield _Span(offset + start, offset + state.pos)
+
+
+def _read_blocks(text: str, tokens: Tokens) -> None:
+    _PARSER.block.parse(unix_lines(text), _PARSER, {"budget": tokens.budget}, tokens)
+
+
+def _lines_of(token: Token) -> range:
     return range(*token.map) if token.map else range(0)
 
 
-def _without_code_spans(paragraph: str) -> str:
-    """A run of backticks is closed by the next run of the same length."""
-    runs = list(_TICKS.finditer(paragraph))
-    waiting: dict[str, deque[re.Match[str]]] = defaultdict(deque)
-    for run in runs:
-        waiting[run[0]].append(run)
-    parts, done = [], 0
-    for run in runs:
-        later = waiting[run[0]]
-        later.popleft()
-        if run.start() >= done and later and paragraph[run.start() - 1 : run.start()] != "\\":
-            parts += [paragraph[done : run.start()], mask(paragraph[run.start() : later[0].end()])]
-            done = later[0].end()
-    return "".join(parts) + paragraph[done:]
+def _read_math_or_comment(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """From a line that starts with $$ or %% to the later line that closes it."""
+    start = state.bMarks[line] + state.tShift[line]
+    mark = state.src[start : start + 2]
+    if mark not in ("$$", "%%") or state.is_code_block(line):
+        return False
+    last = bisect_left(state.eMarks, state.src.find(mark, start + 2))
+    # In a paragraph, the mark may close what an earlier line opened.
+    if not line < last < end or (silent and state.src.count(mark, state.bMarks[state.line], start) % 2):
+        return False
+    if not silent:
+        state.line = last + 1
+        state.push("math_or_comment", "", 0).map = [line, state.line]
+    return True
+
+
+_PARSER = new_parser(inline_definitions=True)
+_PARSER.block.ruler.before("fence", "math_or_comment", _read_math_or_comment, {"alt": ["paragraph"]})

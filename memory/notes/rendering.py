@@ -3,18 +3,19 @@
 import html
 import re
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 import nh3
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import slugify
-from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from memory.notes import wiki
+from memory.notes import markup, wiki
+from memory.notes.parsing import CHARACTERS_IN_A_STEP, Tokens, TooMuchMarkup, new_parser
 
 # The address of the note that a link's target names, or None when there is no such note.
 Resolver = Callable[[str], str | None]
@@ -34,7 +35,14 @@ _CLEANER = nh3.Cleaner(
 
 
 def render(body: str, resolve: Resolver = lambda target: None) -> SafeString:
-    return mark_safe(_CLEANER.clean(_MARKDOWN.render(body, {"resolve": resolve})))
+    """A text with more markup than the parser's budget is shown as it was written."""
+    tokens = Tokens()
+    env = {"resolve": cache(resolve), "budget": tokens.budget}
+    try:
+        _MARKDOWN.core.process(StateCore(body, _MARKDOWN, env, tokens))
+    except TooMuchMarkup:
+        return format_html("<pre>{}</pre>", body)
+    return mark_safe(_CLEANER.clean(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, env)))
 
 
 def plain_text(body: str) -> str:
@@ -46,7 +54,7 @@ def plain_text(body: str) -> str:
 
 def render_value(text: str, resolve: Resolver) -> SafeString:
     """The value of a property: plain text, but for its wiki links."""
-    parts = wiki.WIKI_LINK.split(text)
+    parts = markup.WIKI_LINK.split(text)
     return mark_safe(
         "".join(_link(wiki.parse(part), resolve) if n % 2 else escape(part) for n, part in enumerate(parts))
     )
@@ -68,7 +76,7 @@ def _link(link: wiki.Link, resolve: Resolver) -> str:
 
 
 def _read_wiki_link(state: StateInline, silent: bool) -> bool:
-    match = wiki.WIKI_LINK.match(state.src, state.pos, state.posMax)
+    match = markup.WIKI_LINK.match(state.src, state.pos, state.posMax)
     if not match:
         return False
     if not silent:
@@ -86,6 +94,8 @@ def _decorate(state: StateCore) -> None:
         if children and state.tokens[index - 2].type == "list_item_open" and (task := _TASK.match(children[0].content)):
             children[0].content = ("☐ " if task[1] == " " else "☑ ") + children[0].content[task.end() :]
         for child in children:
+            # A reference repeats its address wherever it is used.
+            state.env["budget"].spend(sum(len(str(value)) for value in child.attrs.values()) // CHARACTERS_IN_A_STEP)
             if child.type == "link_open" and (link := wiki.parse_url(str(child.attrs["href"]))):
                 address = _address(link, state.env["resolve"])
                 child.attrs = {"href": address} if address else {}
@@ -100,7 +110,7 @@ def _image_as_link(renderer: Any, tokens: Sequence[Token], index: int, options: 
     return format_html('<span class="missing-link">{}</span>', label)
 
 
-_MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
+_MARKDOWN = new_parser(html=False, breaks=True)
 _MARKDOWN.inline.ruler.before("link", "wiki_link", _read_wiki_link)
 _MARKDOWN.core.ruler.push("decorate", _decorate)
 _MARKDOWN.add_render_rule("image", _image_as_link)

@@ -14,7 +14,7 @@ from memory.errors import Conflict, Invalid, NotFound
 from memory.limits import check_metadata, check_storable
 from memory.notes import drafts, edits, paths, store
 from memory.notes import tags as tagging
-from memory.notes.front_matter import Document
+from memory.notes.front_matter import Document, split
 from memory.notes.models import Note, Revision
 
 STALE_VERSION = "stale_version"
@@ -131,7 +131,13 @@ def edit_note(
     """Applied to the note as it stands under a lock, so parallel edits all take effect."""
     note = _lock(actor, note_id, version=version)
     body = edits.apply(note.body, op=op, text=check_storable("text", text), section=section, find=find)
-    return store.update(actor, note, drafts.draft(note.path, drafts.revise(note.document, body=body)))
+    # Front matter must come whole with the text: a rule that is added doesn't make any of what is already there.
+    brings_front_matter = body.startswith(text) and split(text).body != text
+    if op == "find_replace" or brings_front_matter:
+        document = drafts.revise(note.document, body=body)
+    else:
+        document = Document(note.front_matter, body)
+    return store.update(actor, note, drafts.draft(note.path, document))
 
 
 @transaction.atomic

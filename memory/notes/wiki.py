@@ -9,6 +9,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from urllib.parse import unquote
 
 from memory.notes import front_matter, markup, paths
@@ -16,7 +17,6 @@ from memory.notes.front_matter import Document
 
 MAX_LINKS = 2000
 
-WIKI_LINK = re.compile(r"!?\[\[([^\[\]\r\n]{1,1000})\]\]")
 _MARKDOWN_LINK = re.compile(r"\]\((?:<([^<>\r\n]{1,1000})>|([^()\s]{1,1000}))")
 
 
@@ -53,8 +53,9 @@ def links(document: Document, *, path: str) -> list[str]:
     texts = [text for entry in front_matter.entries(document.front_matter) for text in entry.texts]
     if "[[" in document.body or "](" in document.body:
         texts.append(markup.without_code(document.body))
-    found: list[Link | None] = [parse(match[1]) for text in texts for match in WIKI_LINK.finditer(text)]
-    found += [parse_url(match[1] or match[2]) for text in texts for match in _MARKDOWN_LINK.finditer(text)]
+    insides = dict.fromkeys(inside for text in texts for inside in markup.WIKI_LINK.findall(text))
+    urls = dict.fromkeys(match[1] or match[2] for text in texts for match in _MARKDOWN_LINK.finditer(text))
+    found = chain(map(parse, insides), map(parse_url, urls))
     return _storable(key(link.target, source=path) for link in found if link)
 
 
@@ -75,5 +76,10 @@ def distance(link_key: str, *, source: str, path: str) -> tuple[bool, bool, bool
 
 
 def _storable(keys: Iterable[str]) -> list[str]:
-    usable = (key for key in keys if 0 < len(key) <= paths.MAX_LENGTH and not re.search("[\0-\x1f\ud800-\udfff]", key))
-    return list(dict.fromkeys(usable))[:MAX_LINKS]
+    usable: dict[str, None] = {}
+    for key in keys:
+        if 0 < len(key) <= paths.MAX_LENGTH and not re.search("[\0-\x1f\ud800-\udfff]", key):
+            usable[key] = None
+        if len(usable) == MAX_LINKS:
+            break
+    return list(usable)
