@@ -19,9 +19,9 @@ class Line:
 
 def compare(old: str, new: str) -> list[Line]:
     before, after = old.splitlines(), new.splitlines()
-    start = max(_shared_start(before, after) - CONTEXT_LINES, 0)
+    start = max(shared_start(before, after) - CONTEXT_LINES, 0)
     before, after = before[start:], after[start:]
-    end = max(_shared_start(before[::-1], after[::-1]) - CONTEXT_LINES, 0)
+    end = max(shared_start(before[::-1], after[::-1]) - CONTEXT_LINES, 0)
     before, after = before[: len(before) - end], after[: len(after) - end]
     if not (matcher := _matcher(before, after)):
         return [Line("removed", "\n".join(before))] * bool(before) + [Line("added", "\n".join(after))] * bool(after)
@@ -48,6 +48,6 @@ def _matcher(before: list[str], after: list[str]) -> SequenceMatcher[str] | None
     return SequenceMatcher(None, before, after) if pairs * len(before) <= MAX_COMPARISONS else None
 
 
-def _shared_start(first: list[str], second: list[str]) -> int:
+def shared_start(first: list[str], second: list[str]) -> int:
     differing = (n for n, (one, other) in enumerate(zip(first, second, strict=False)) if one != other)
     return next(differing, min(len(first), len(second)))

@@ -28,7 +28,7 @@ class Draft:
 def draft(path: str, document: Document) -> Draft:
     path = paths.check(path)
     check_text("body", document.body)
-    check_storable("front_matter", document.front_matter)
+    front_matter.check_readable(check_storable("front_matter", document.front_matter))
     title = check_storable("title", title_in(document) or paths.stem(path).strip()[:NAME_LENGTH])
     return Draft(
         path=path,
@@ -66,7 +66,7 @@ def revise(
     kept = document.front_matter if matter is None else front_matter.check(check_storable("front_matter", matter))
     if new_tags is not None:
         # A tag that is only inline stays so: sending back the tags that were read changes nothing.
-        inline_only = {*map(tags.key, tags.inline(given.body))} - {*map(tags.key, tags.declared(kept))}
+        inline_only = {*map(tags.key, tags.in_text(Document(kept, given.body)))} - {*map(tags.key, tags.declared(kept))}
         kept = tags.declare(kept, [tag for tag in tags.check("tags", new_tags) if tags.key(tag) not in inline_only])
     revised = Document(front_matter.merge(kept, given.front_matter), given.body)
     if new_tags is not None:

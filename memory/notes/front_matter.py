@@ -5,8 +5,10 @@ lines of one key, so the other keys, their order, their spelling and the comment
 """
 
 import io
+import json
 import re
 import textwrap
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -16,6 +18,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+from ruamel.yaml.tokens import KeyToken, ScalarToken
 
 from memory.errors import Invalid
 from memory.notes.markup import unix_lines
@@ -50,6 +53,15 @@ class Entry:
 
 
 @dataclass(frozen=True)
+class Scalar:
+    key: str  # The nearest above it; blank for one that is itself a key.
+    text: str
+    is_quoted: bool
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
 class Document:
     front_matter: str  # Without its fences; blank, or ending in a line break.
     body: str
@@ -59,6 +71,16 @@ class Document:
         if self.front_matter or split(self.body).body != self.body:
             return f"---\n{self.front_matter}---\n{self.body}"
         return self.body
+
+
+BLANK = Document("", "")
+
+
+def leading_block(body: str) -> str:
+    """What looks like front matter at the top of a body, with its fences. One that is never closed runs to the end."""
+    if block := _BLOCK.match(body):
+        return block[0]
+    return body if _OPENING.match(body) else ""
 
 
 def split(text: str) -> Document:
@@ -93,9 +115,17 @@ def check(front_matter: str) -> str:
     try:
         _require_whole(front_matter)
     except Unreadable as error:
-        raise Invalid("front_matter", _("Can't be read: %(reason)s.") % {"reason": error}) from None
+        raise _refusal(error) from None
     if split(Document(front_matter, "").text).front_matter != front_matter:
         raise Invalid("front_matter", _("Leave out the --- lines."))
+    return front_matter
+
+
+def check_readable(front_matter: str) -> str:
+    try:
+        entries(front_matter)
+    except Unreadable as error:
+        raise _refusal(error) from None
     return front_matter
 
 
@@ -181,6 +211,34 @@ def merge(stored: str, given: str) -> str:
     comments = {line for line in _lines(given) if line.startswith("#") or not line.strip()}
     kept = [line for n, line in enumerate(_lines(stored)) if n not in repeated and line not in comments]
     return check(given + "".join(kept))
+
+
+def scalars(front_matter: str) -> list[Scalar]:
+    """Every key and value, at any depth, where it is written."""
+    found, key, is_key = [], "", False
+    for token in YAML(typ="safe", pure=True).scan(front_matter):
+        if isinstance(token, ScalarToken):
+            start, end = token.start_mark.index, token.end_mark.index
+            # A block scalar ends after its line breaks.
+            end = start + len(front_matter[start:end].rstrip())
+            found.append(Scalar("" if is_key else key, token.value, token.style in ("'", '"'), start, end))
+            key = token.value[:100] if is_key else key
+        is_key = isinstance(token, KeyToken)
+    return found
+
+
+def rewrite(front_matter: str, texts: Mapping[Scalar, str]) -> str:
+    """Gives these scalars, which are in their order, other texts."""
+    parts, done = [], 0
+    for scalar, text in texts.items():
+        if text != scalar.text:
+            parts += [front_matter[done : scalar.start], json.dumps(text, ensure_ascii=False)]
+            done = scalar.end
+    return "".join(parts) + front_matter[done:]
+
+
+def _refusal(error: Unreadable) -> Invalid:
+    return Invalid("front_matter", _("Can't be read: %(reason)s.") % {"reason": error})
 
 
 def _require_whole(front_matter: str) -> None:

@@ -12,7 +12,7 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-MAX_STEPS = 150_000
+MAX_STEPS = 100_000
 CHARACTERS_IN_A_STEP = 64
 _SKIPPED_LINES_IN_A_STEP = 4
 

@@ -38,8 +38,10 @@ def render(body: str, resolve: Resolver = lambda target: None) -> SafeString:
     """A text with more markup than the parser's budget is shown as it was written."""
     tokens = Tokens()
     env = {"resolve": cache(resolve), "budget": tokens.budget}
+    state = StateCore(body, _MARKDOWN, env)
+    state.tokens = tokens
     try:
-        _MARKDOWN.core.process(StateCore(body, _MARKDOWN, env, tokens))
+        _MARKDOWN.core.process(state)
     except TooMuchMarkup:
         return format_html("<pre>{}</pre>", body)
     return mark_safe(_CLEANER.clean(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, env)))

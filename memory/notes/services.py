@@ -11,10 +11,10 @@ from django.utils.translation import gettext as _
 from memory import access
 from memory.access import Actor, Reference
 from memory.errors import Conflict, Invalid, NotFound
-from memory.limits import check_metadata, check_storable
-from memory.notes import drafts, edits, paths, store
+from memory.limits import check_metadata, check_storable, check_text
+from memory.notes import drafts, edits, paths, pinning, screening, store
 from memory.notes import tags as tagging
-from memory.notes.front_matter import Document, split
+from memory.notes.front_matter import BLANK, Document, split
 from memory.notes.models import Note, Revision
 
 STALE_VERSION = "stale_version"
@@ -64,11 +64,16 @@ def create_note(
     tags: Sequence[str] | None = None,
     front_matter: str | None = None,
     metadata: Mapping[str, Any] | None = None,
+    is_copy: bool = False,
 ) -> Note:
-    """With no path, or only a folder ("plans/"), the title names the file, with a number if that name is taken."""
+    """With no path, or only a folder ("plans/"), the title names the file, with a number if that name is taken.
+
+    `is_copy` says that the actor didn't write the body, so that it can't pin the note.
+    """
     home = access.writable_space(actor, space)
-    metadata = check_metadata("metadata", metadata)
-    document = drafts.revise(Document("", ""), body=body, matter=front_matter, title=title or None, new_tags=tags)
+    metadata = screening.screen_metadata(actor, {}, metadata)
+    document = drafts.revise(BLANK, body=body, matter=front_matter, title=title or None, new_tags=tags)
+    document = screening.screen(actor, BLANK, document, new_tags=tags, is_copy=is_copy)
     if path and not path.endswith("/"):
         return store.insert(actor, home, [drafts.draft(path, document)], metadata=metadata)[0]
 
@@ -106,13 +111,14 @@ def update_note(
         raise Invalid("version", _("Required in a shared space, so that nobody's change is overwritten unseen."))
     title = None if title == note.title else title
     document = drafts.revise(note.document, body=body, matter=front_matter, title=title, new_tags=tags)
+    document = screening.screen(actor, note.document, document, new_tags=tags)
     if path and path.endswith("/"):
         path += note.path.rpartition("/")[2]
     return store.update(
         actor,
         note,
         drafts.draft(path or note.path, document),
-        metadata=note.metadata if metadata is None else check_metadata("metadata", metadata),
+        metadata=note.metadata if metadata is None else screening.screen_metadata(actor, note.metadata, metadata),
         space_id=access.writable_space(actor, space).id if space else note.space_id,
     )
 
@@ -136,8 +142,8 @@ def edit_note(
     if op == "find_replace" or brings_front_matter:
         document = drafts.revise(note.document, body=body)
     else:
-        document = Document(note.front_matter, body)
-    return store.update(actor, note, drafts.draft(note.path, document))
+        document = Document(note.front_matter, check_text("body", body))
+    return store.update(actor, note, drafts.draft(note.path, screening.screen(actor, note.document, document)))
 
 
 @transaction.atomic
@@ -170,7 +176,12 @@ def restore_note(actor: Actor, *, note_id: Reference, version: int | None = None
     source = note if version is None else get_revision(actor, note_id=note.id, version=version)
     taken = note.trashed_at and Note.objects.filter(space=note.space_id, path=note.path, trashed_at=None).exists()
     path = store.free_path(note.space, note.path) if taken else note.path
-    store.update(actor, note, drafts.draft(path, source.document), action="note.revert", metadata=source.metadata)
+    if actor.is_person:
+        # As pinned as it was then: a key's text in an old version may lack the mark.
+        document = pinning.with_pin(source.document, pinned=tagging.ALWAYS_LOAD in source.tags)
+    else:
+        document = pinning.after_foreign_change(note.document, source.document)
+    store.update(actor, note, drafts.draft(path, document), action="note.revert", metadata=source.metadata)
     return store.set_trashed(actor, note, trashed=False) if note.trashed_at else note
 
 

@@ -15,6 +15,7 @@ from memory.notes import front_matter, markup
 from memory.notes.front_matter import Document
 
 ALWAYS_LOAD = "always-load"
+PIN_MARK = "pin-from-text"  # See `pinning`.
 MAX_TAGS = 200
 MAX_INLINE = 2000
 MAX_LENGTH = 200
@@ -63,8 +64,21 @@ def inline(body: str) -> list[str]:
     return _distinct(map(_clean, islice(spellings, MAX_INLINE)))
 
 
+def count_inline(body: str, tag: str) -> int:
+    return sum(key(match["tag"]) == f"#{key(tag)}" for match in _inline_matches(body))
+
+
+def text_may_pin(matter: str) -> bool:
+    return front_matter.get_text(matter, PIN_MARK).lower() != "false"
+
+
+def in_text(document: Document) -> list[str]:
+    """The inline tags that count."""
+    return [tag for tag in inline(document.body) if tag != ALWAYS_LOAD or text_may_pin(document.front_matter)]
+
+
 def of(document: Document) -> list[str]:
-    found = _distinct([*declared(document.front_matter), *inline(document.body)])
+    found = _distinct([*declared(document.front_matter), *in_text(document)])
     return [tag for tag in found if len(tag) <= MAX_LENGTH]
 
 

@@ -69,7 +69,14 @@ def save_as_note(
     messages = list(round_.messages.all())
     body, title = as_markdown(messages), title or title_of(messages)
     return create_note(
-        actor, body=body, space=space, path=path, title=title, tags=tags, metadata={"round": str(round_.id)}
+        actor,
+        body=body,
+        space=space,
+        path=path,
+        title=title,
+        tags=tags,
+        metadata={"round": str(round_.id)},
+        is_copy=True,
     )
 
 

@@ -10,8 +10,8 @@ from django.utils.translation import gettext as _
 
 from memory import access
 from memory.access import Actor, Reference
-from memory.notes import paths
-from memory.notes.front_matter import Document
+from memory.notes import erasure, paths, screening
+from memory.notes.front_matter import BLANK, Document
 from memory.notes.models import Note
 from memory.spaces import projects
 from memory.spaces.models import Project, Space
@@ -45,8 +45,10 @@ def import_files(actor: Actor, *, space: Reference | None, files: Sequence[tuple
             path, document = paths.check(path), vault_files.parse(data)
             if category_file.is_one(path, document):
                 categories.append(category_file.read(path, document))
-            elif free := _place(actor, home, path, document, documents):
-                documents[free] = document
+                continue
+            screened = _screened(actor, home, path, document)
+            if free := _place(actor, home, path, {document, screened}, documents):
+                documents[free] = screened
                 if free != path:
                     report.add(Outcome.WARNING, path, _("Another note has this path, so this one is at %s.") % free)
             else:
@@ -58,16 +60,21 @@ def import_files(actor: Actor, *, space: Reference | None, files: Sequence[tuple
     return Imported(len(notes), report.unchanged, report.problems)
 
 
-def _place(actor: Actor, space: Space, path: str, document: Document, batch: dict[str, Document]) -> str | None:
-    """The first free path, or None if a note on the way holds this text or once did."""
+def _screened(actor: Actor, space: Space, path: str, document: Document) -> Document:
+    """An erased note stays as it is, or its masks would hide that it was erased."""
+    screened = screening.screen(actor, BLANK, document)
+    return document if screened != document and erasure.erased_paths(space.id, {path: document}) else screened
+
+
+def _place(actor: Actor, space: Space, path: str, forms: set[Document], batch: dict[str, Document]) -> str | None:
+    """The first free path, or None if a note on the way holds the text in one of these forms, or once did."""
     for other in paths.alternatives(path):
         there = Note.objects.filter(space=space, path=other, trashed_at=None).values_list("id", flat=True).first()
         if not there and other not in batch:
             return other
-        same = access.readable_revisions(actor).filter(
-            note=there, front_matter=document.front_matter, body=document.body
-        )
-        if batch.get(other) == document or (there and same.exists()):
+        versions = access.readable_revisions(actor).filter(note=there)
+        same = (versions.filter(front_matter=form.front_matter, body=form.body).exists() for form in forms)
+        if batch.get(other) in forms or (there and any(same)):
             break
     return None
 

@@ -12,7 +12,7 @@ from memory import access
 from memory.access import Actor
 from memory.batching import batched
 from memory.errors import DaybookError
-from memory.notes import drafts, paths, store, tags
+from memory.notes import drafts, paths, pinning, store, tags
 from memory.notes.front_matter import Document
 from memory.notes.models import Note, Revision
 from memory.vaults import files, intake, planner
@@ -82,7 +82,7 @@ class NoteSync:
         stored, old_path = files.as_read_back(note.document), note.path
         agreed = planner.merge(base=self._ancestor(note, file, base), file=file, note=stored)
         copy = None if agreed else self._conflict_copy(note, path)
-        merged = agreed or file
+        merged = pinning.after_own_change(stored, agreed) if agreed else file
         home = self._home(note, path, base)
         if merged != stored or home != old_path:
             store.update(self.actor, note, drafts.draft(home, note.document if merged == stored else merged))

@@ -103,7 +103,7 @@ def test_a_note_with_too_much_markup_is_read_as_plain_text_from_there_on():
 
 
 def test_a_long_log_is_read_whole():
-    body = "".join(f"- [INFO] 12:{n} worker `w{n}` finished the job in $TMP, status=ok\n" for n in range(12_000))
+    body = "".join(f"- [INFO] 12:{n} worker `w{n}` finished the job in $TMP, status=ok\n" for n in range(7000))
     assert tags.inline(f"{body}\n```\n#no\n```\n#yes") == ["yes"]
 
 
