@@ -36,6 +36,10 @@ class Arrival:
     def rows(self, model: type[access.R]) -> QuerySet[access.R]:
         return model._default_manager.filter(**{model.space_path: self.space.id})
 
+    def added_rows(self, model: type[access.R]) -> QuerySet[access.R]:
+        added = self.aliases.filter(table=model.__name__.lower(), added=True)
+        return self.rows(model).filter(id__in=added.values("row_id"))
+
     def added(self, ids: Iterable[UUID]) -> set[UUID]:
         """Those of the rows that came with the export, and weren't here before it."""
         found = self.aliases.filter(added=True, row_id__in=set(ids)).values_list("row_id", flat=True)

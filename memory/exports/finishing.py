@@ -1,15 +1,19 @@
 """What can be done only once every row of an export has been read."""
 
+from collections import Counter
 from uuid import UUID
 
 from memory.batching import batched
+from memory.exports import conversations
 from memory.exports.arrival import Arrival
 from memory.exports.tables import Reference, Table, table_of, tables
+from memory.rows import Row
 
 AT_ONCE = 500
 
 
-def finish(arrival: Arrival) -> None:
+def finish(arrival: Arrival) -> Counter[type[Row]]:
+    """Returns how many of the rows that were added it has dropped again."""
     for table in tables().values():
         if table.port.made_into:
             _drop_what_holds_erased_words(arrival, table)
@@ -17,9 +21,10 @@ def finish(arrival: Arrival) -> None:
             _link(arrival, table, reference)
     for table in reversed(tables().values()):
         if table.port.finish:
-            added = arrival.aliases.filter(table=table.name, added=True).values("row_id")
-            table.port.finish(arrival.rows(table.model).filter(id__in=added))
+            table.port.finish(arrival.added_rows(table.model))
+    empty = conversations.find_empty(arrival)
     arrival.aliases.delete()
+    return conversations.drop_empty(empty)  # Last, since it locks live streams.
 
 
 def _link(arrival: Arrival, table: Table, reference: Reference) -> None:

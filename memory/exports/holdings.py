@@ -7,7 +7,7 @@ from memory.exports.ports import Key, Port, register
 from memory.memories.models import Memory, MemoryChange, SharingRule
 from memory.notes.models import Note, Revision
 from memory.rounds.models import Message, Round, Stream, Thread
-from memory.search.index import index_memories, index_messages, index_notes
+from memory.search.index import index_memories, index_notes
 from memory.spaces.models import Project
 
 registry.hold(Alias, erased_with="upload__space", left_out_of_export="Held only while an import runs.")
@@ -21,30 +21,37 @@ register(
             Key(["created_at", "front_matter", "body", "version"]),
             Key(["path", "front_matter", "body", "trashed_at"]),
         ],
+        needs_ledger=False,
         check=knowledge.check_note,
         admit=knowledge.admit_notes,
         settle=index_notes,
     ),
 )
-register(Revision, Port(check=knowledge.check_revision, admit=knowledge.admit_revisions))
+register(Revision, Port(needs_ledger=False, check=knowledge.check_revision, admit=knowledge.admit_revisions))
 
-register(
-    Stream, Port(derived=["session_id"], check=conversations.check_stream, finish=conversations.drop_empty_streams)
-)
-register(Thread, Port(finish=conversations.drop_empty_threads))
+register(Stream, Port(derived=["session_id"], needs_ledger=False, check=conversations.check_stream))
+register(Thread, Port(needs_ledger=False, lock=conversations.lock_for_threads))
 register(
     Round,
     Port(
-        derived=["expiry_is_fixed", "fixed_expiry"],
+        derived=[
+            "expiry_is_fixed",
+            "fixed_expiry",
+            "reflection_failures",
+            "reflect_after",
+            "nights_spared",
+            "spared_at",
+        ],
         computed=["expires_at"],
         ordered=lambda rounds: rounds.select_related("space__application", "thread__stream").order_by(
             "thread", "index"
         ),
         keys=[Key(["thread", "index", "created_at"])],
         cites=["project"],
+        needs_ledger=False,
+        lock=conversations.lock_for_rounds,
         check=conversations.check_round,
         admit=conversations.admit_rounds,
-        finish=conversations.drop_empty_rounds,
     ),
 )
 register(
@@ -52,9 +59,11 @@ register(
     Port(
         ordered=lambda messages: messages.order_by("thread", "sequence"),
         keys=[Key(["thread", "fingerprint"], ~Q(fingerprint="")), Key(["round", "sequence", "created_at"])],
+        needs_ledger=False,
+        lock=conversations.lock_for_messages,
         check=conversations.check_message,
         admit=conversations.admit_messages,
-        settle=index_messages,
+        settle=conversations.settle_messages,
     ),
 )
 

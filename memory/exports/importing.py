@@ -1,14 +1,13 @@
 """Daybook's own export as a format of `memory.imports`."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from contextlib import nullcontext
+from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
 from memory import registry
 from memory.access import Actor
-from memory.erasure.locks import lock_streams
 from memory.errors import Invalid, TooLarge
 from memory.exports import finishing, placing, preferences, values
 from memory.exports.arrival import Arrival
@@ -20,6 +19,9 @@ from memory.imports.records import Exported, Item, Outcome, Position, Problem, R
 from memory.memories.ledger import open_ledger
 from memory.notes.models import Note
 from memory.rounds.models import Message, Thread
+from memory.rows import Row
+
+_COUNTS: dict[type[Row], str] = {Thread: "conversations", Message: "messages", Note: "notes"}
 
 
 def select(parts: Sequence[Part]) -> list[Part]:
@@ -56,26 +58,24 @@ def read(part: Part, start: Position) -> Iterator[Record]:
 
 
 def write(actor: Actor, upload: Import, items: Sequence[Item]) -> Outcome:
-    arrival, added, known = Arrival(actor, upload), Counter[object](), 0
+    """A batch holds the rows of one file, and takes only the locks that those need."""
+    arrival = Arrival(actor, upload)
     problems = [item for item in items if isinstance(item, Problem)]
-    # An erasure takes the same locks, so it comes wholly before or after each batch.
-    lock_streams([upload.space_id])
-    with open_ledger(upload.space):
-        for file, found in groupby((item for item in items if isinstance(item, Exported)), lambda item: item.file):
-            records = list(found)
-            if file == MANIFEST:
-                finishing.finish(arrival)
-            elif file == SETTINGS:
-                problems += _apply_settings(arrival, records[0])
-            else:
-                table = tables()[file]
-                placed = _place(arrival, table, records)
-                added[table.model] += placed.added
-                problems += placed.problems
-                if registry.holdings[table.model].counted_as:
-                    known += len(records) - placed.added - len(placed.problems)
-    others = added.total() - added[Thread] - added[Message] - added[Note]
-    return Outcome(added[Thread], added[Message], added[Note], others=others, known=known, problems=problems)
+    if not (records := [item for item in items if isinstance(item, Exported)]):
+        return Outcome(problems=problems)
+    if records[0].file == SETTINGS:
+        return Outcome(problems=problems + _apply_settings(arrival, records[0]))
+    if records[0].file == MANIFEST:
+        dropped = finishing.finish(arrival)
+        # Some may have been added by an import that was stopped.
+        threads, others = min(dropped.pop(Thread), upload.conversations), min(dropped.total(), upload.others)
+        return Outcome(conversations=-threads, others=-others, problems=problems)
+    table = tables()[records[0].file]
+    placed = _place(arrival, table, records)
+    is_counted = registry.holdings[table.model].counted_as
+    known = len(records) - placed.added - len(placed.problems) if is_counted else 0
+    count = _COUNTS.get(table.model, "others")
+    return replace(Outcome(known=known, problems=problems + placed.problems), **{count: placed.added})
 
 
 def _apply_settings(arrival: Arrival, record: Exported) -> list[Problem]:
@@ -96,5 +96,6 @@ def _place(arrival: Arrival, table: Table, records: Sequence[Exported]) -> placi
             batch.append(values.decode(arrival, table, record.data, place=record.place))
         except (Invalid, TooLarge) as error:
             problems.append(Problem(record.place, error.message))
-    placed = placing.place(arrival, table, batch)
+    with open_ledger(arrival.space) if table.port.needs_ledger else nullcontext():
+        placed = placing.place(arrival, table, batch)
     return placing.Placed(placed.added, problems + placed.problems)

@@ -28,7 +28,7 @@ def check_note(arrival: Arrival, note: Note, record: Mapping[str, Any]) -> None:
 
 
 def check_revision(arrival: Arrival, revision: Revision, record: Mapping[str, Any]) -> None:
-    revision.path = paths.check(revision.path)
+    revision.path, revision.space = paths.check(revision.path), arrival.space
 
 
 def admit_notes(arrival: Arrival, notes: list[Note]) -> list[Note]:

@@ -33,6 +33,8 @@ def place(arrival: Arrival, table: Table, batch: Sequence[Incoming]) -> Placed:
     for reference in table.references:
         if not table.comes_later(reference):
             new = _resolve(arrival, table, reference, new)
+    if table.port.lock and new:
+        table.port.lock([incoming.row for incoming in new])
     for key in table.keys:
         known |= _known_by_key(arrival, table, key, new)
         new = [incoming for incoming in new if incoming.exported_id not in known]

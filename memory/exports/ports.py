@@ -26,6 +26,8 @@ class Port:
     cites: Sequence[str] = ()  # Foreign keys that may also lead to what the importer can read in a shared space.
     made_into: str = ""  # A foreign key to a row that holds this one's words, and so can't come without it.
     needs_person: bool = False  # An agent key may not make such rows.
+    needs_ledger: bool = True  # Its rows are memories, or change with them.
+    lock: Callable[[list[Any]], None] | None = None  # Given new rows whose references are resolved.
     # Given a row and its record, before references are resolved. Raises `Invalid` for what no service would store.
     check: Callable[[Arrival, Any, Mapping[str, Any]], None] | None = None
     # Fits new rows to the space, and returns those to add.

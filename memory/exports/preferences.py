@@ -33,5 +33,5 @@ def apply(arrival: Arrival, record: Mapping[str, Any]) -> None:
         space.refresh_from_db()
 
     zone = User._meta.get_field("timezone")
-    if actor.user.timezone == zone.default and record.get("timezone", zone.default) != zone.default:
+    if not actor.user.timezone_chosen and record.get("timezone", zone.default) != zone.default:
         update_me(actor, timezone=read_value(zone, record["timezone"]))

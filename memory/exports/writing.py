@@ -15,7 +15,7 @@ from memory import access
 from memory.access import Actor
 from memory.exports.tables import FORMAT, MANIFEST, OWNER, SETTINGS, VERSION, Table, tables
 from memory.memories.models import Memory
-from memory.notes.models import Note
+from memory.notes.models import Note, Revision
 from memory.people.models import User
 from memory.rows import Row
 from memory.spaces.models import Policy, Space
@@ -69,6 +69,8 @@ def _files(actor: Actor) -> Iterator[File]:
     rows = {
         table: table.model._default_manager.filter(**{table.model.space_path: space.id}) for table in tables().values()
     }
+    revisions = access.readable_revisions(actor)
+    rows[Table(Revision)] = revisions.filter(note__space=space)  # A note moved here may have a past that isn't theirs.
     counts = {table.file: count for table, found in rows.items() if (count := found.count())}
     manifest = {"format": FORMAT, "version": VERSION, "exported_at": timezone.now(), "user": user.name, "rows": counts}
     yield MANIFEST, [_json(manifest, indent=2)]
@@ -78,6 +80,8 @@ def _files(actor: Actor) -> Iterator[File]:
         if table.file in counts:
             yield table.file, _lines(table, table.port.ordered(found).iterator(ROWS_AT_ONCE), user)
     yield from _markdown("notes", Note.objects.filter(space=space))
+    if (moved := revisions.filter(space=space).exclude(note__space=space).order_by("note", "version")).exists():
+        yield "moved/revision.jsonl", _lines(Table(Revision), moved.iterator(ROWS_AT_ONCE), user)
     for shared in access.readable_spaces(actor).exclude(id=space.id).order_by("slug"):
         yield from _markdown(f"shared/{shared.slug}/notes", Note.objects.filter(space=shared, author=user))
         if (memories := Memory.objects.filter(space=shared, author=user).order_by("created_at", "id")).exists():

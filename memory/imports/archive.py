@@ -46,10 +46,11 @@ def _write_stream(upload: Import, data_source: str, entries: Sequence[Entry]) ->
     existing = {thread.conversation: thread for thread in found}
     threads, rounds, messages = [], [], []
     for conversation, new in _unknown(upload, entries, existing.values()).items():
+        # Only a new one takes the title: an erasure may have blanked it.
         thread = existing.get(conversation) or Thread(
-            space_id=upload.space_id, stream=stream, conversation=conversation
+            space_id=upload.space_id, stream=stream, conversation=conversation, title=new[0].title
         )
-        thread.title, thread.written_at, thread.ended_at = thread.title or new[0].title, timezone.now(), None
+        thread.written_at, thread.ended_at = timezone.now(), None
         threads.append(thread)
         at = new[0].at or _latest_time(thread) or upload.created_at
         for exchange in _exchanges(new):
@@ -57,7 +58,7 @@ def _write_stream(upload: Import, data_source: str, entries: Sequence[Entry]) ->
             at = said[-1].at
             rounds.append(round_)
             messages += said
-    changing = ["title", "written_at", "ended_at", "last_index", "last_sequence"]
+    changing = ["written_at", "ended_at", "last_index", "last_sequence"]
     Thread.objects.bulk_create(threads, update_conflicts=True, unique_fields=["id"], update_fields=changing)
     Round.objects.bulk_create(rounds, ROWS_PER_INSERT)
     Message.objects.bulk_create(messages, ROWS_PER_INSERT)

@@ -26,6 +26,7 @@ class Import(SpaceRow):
     unread_parts = ArrayField(models.PositiveIntegerField(), default=list)  # Indexes among the upload's files.
     offset = models.PositiveBigIntegerField(default=0)
     record_number = models.PositiveBigIntegerField(default=0)
+    item_number = models.PositiveIntegerField(default=0)
     bytes_total = models.PositiveBigIntegerField(default=0)
     bytes_read = models.PositiveBigIntegerField(default=0)
     speakers = ArrayField(models.CharField(max_length=200), default=list)  # Enough of them to settle who `me` is.

@@ -12,6 +12,7 @@ class Position:
 
     offset: int = 0  # In bytes.
     number: int = 0  # Lines or records read so far.
+    items: int = 0  # Those of the next record that have been written.
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ Item = Said | Document | Exported | Problem
 
 @dataclass(frozen=True)
 class Record:
-    """A line, an exported conversation or a note's file. An import resumes between two records."""
+    """A line, an exported conversation or a note's file."""
 
     items: Sequence[Item]
     end: Position

@@ -1,7 +1,8 @@
 """Which messages of a transcript are the importer's own, and so may shape their profile."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from unicodedata import normalize
+from uuid import UUID
 
 from django.db.models import F
 from django.utils.translation import gettext as _
@@ -26,17 +27,26 @@ def note(upload: Import, speakers: Iterable[str]) -> None:
 
 
 def settle(upload: Import) -> list[Problem]:
-    """Once the file is read: its only speaker is the importer, and a `me` who never spoke is a mistake."""
-    if not upload.me and len(upload.speakers) == 1:
-        brought = Message.objects.filter(space_id=upload.space_id, created_at=upload.created_at)
-        theirs = brought.filter(own=False, speaker=upload.speakers[0])
-        # In place, since indexing a whole file again would take far longer than a turn.
-        Passage.objects.filter(message__in=theirs).update(traits=F("traits").bitor(Trait.OWN), written=TransactionId())
-        theirs.update(own=True)
+    """Once the file is read: a `me` who never spoke is a mistake."""
     if upload.me and upload.speakers and not _is_me(upload, upload.speakers[0]):
         reason = _("No speaker is called %(me)s, so nothing here counts as your own. Speakers include: %(speakers)s.")
         return [Problem("me", reason % {"me": upload.me, "speakers": ", ".join(upload.speakers)})]
     return []
+
+
+def to_adopt(upload: Import) -> list[UUID]:
+    """The messages of a file's only speaker, who is the importer."""
+    if upload.me or len(upload.speakers) != 1:
+        return []
+    brought = Message.objects.filter(space_id=upload.space_id, created_at=upload.created_at)
+    return list(brought.filter(own=False, speaker=upload.speakers[0]).values_list("id", flat=True))
+
+
+def adopt(message_ids: Collection[UUID]) -> None:
+    # In place, since indexing a whole file again would take far longer.
+    passages = Passage.objects.filter(message__in=message_ids)
+    passages.update(traits=F("traits").bitor(Trait.OWN), written=TransactionId())
+    Message.objects.filter(id__in=message_ids).update(own=True)
 
 
 def _is_me(upload: Import, speaker: str) -> bool:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import astuple
 from uuid import UUID
 
 from django.db import InterfaceError, OperationalError, transaction
@@ -10,9 +11,10 @@ from django.utils.translation import gettext, gettext_lazy
 
 from memory import access
 from memory.access import Actor
+from memory.batching import batched
 from memory.errors import DaybookError, Forbidden, NotFound, Unavailable
 from memory.imports import progress, speakers, uploads
-from memory.imports.batches import Batch, batches
+from memory.imports.batches import BATCH_ITEMS, Batch, batches
 from memory.imports.formats import FORMATS
 from memory.imports.models import Import
 from memory.imports.parts import DAMAGE, Part, damaged, open_parts
@@ -34,12 +36,18 @@ def tenant_of(unit: str) -> UUID | None:
     return Import.objects.filter(id=unit).values_list("space__tenant_id", flat=True).first()
 
 
+def waits_on(unit: str) -> str:
+    return vectors.waits_on(unit) if Import.objects.filter(id=unit, unread_parts=[]).exists() else ""
+
+
 def work(run: Run) -> bool:
     upload = Import.objects.filter(id=run.unit, finished_at=None).first()
     if upload is None:
         return False
     try:
-        return _read(upload, run) if upload.unread_parts else _embed(upload)
+        if upload.unread_parts:
+            return _read(upload, run)
+        return _adopt(upload) if upload.speakers else _embed(upload)
     except (OperationalError, InterfaceError, Unavailable):
         raise  # It will pass, and the job is tried again.
     except DaybookError as error:
@@ -56,7 +64,7 @@ def _read(upload: Import, run: Run) -> bool:
     started, deadline = time.monotonic(), None
     kind = FORMATS[upload.format]
     parts = _unread_parts(upload)
-    start = Position(upload.offset, upload.record_number)
+    start = Position(upload.offset, upload.record_number, upload.item_number)
     records = (kind.read(part, Position() if index else start) for index, part in enumerate(parts))
     for batch in batches(records, start):
         now = time.monotonic()
@@ -84,7 +92,7 @@ def _write(upload: Import, batch: Batch, run: Run) -> None:
     run.counts.update(messages=outcome.messages, notes=outcome.notes, errors=len(outcome.problems))
     upload.status = Import.Status.RUNNING
     upload.unread_parts = upload.unread_parts[batch.parts_finished :]
-    upload.offset, upload.record_number = batch.end.offset, batch.end.number
+    upload.offset, upload.record_number, upload.item_number = astuple(batch.end)
 
 
 def _importer(upload: Import) -> Actor:
@@ -101,6 +109,17 @@ def _end_reading(upload: Import) -> None:
     progress.report(upload, speakers.settle(upload))
     uploads.discard(upload)
     upload.passages_total = upload.passages_left = vectors.owed([upload.space_id])
+
+
+def _adopt(upload: Import) -> bool:
+    deadline = time.monotonic() + TURN_SECONDS
+    for message_ids in batched(speakers.to_adopt(upload), BATCH_ITEMS):
+        with _locked(upload):
+            speakers.adopt(message_ids)
+        if time.monotonic() >= deadline:
+            return True
+    Import.objects.filter(id=upload.id).update(speakers=[])
+    return True
 
 
 def _embed(upload: Import) -> bool:
@@ -131,4 +150,4 @@ def _locked(upload: Import) -> Iterator[Import]:
         yield access.get(Import.objects.select_for_update(no_key=True).filter(finished_at=None), upload.id)
 
 
-register(Job(progress.JOB, gettext_lazy("Import files"), work, unfinished, tenant_of=tenant_of))
+register(Job(progress.JOB, gettext_lazy("Import files"), work, unfinished, tenant_of=tenant_of, waits_on=waits_on))
