@@ -29,6 +29,8 @@ services:
     command: serve --only beat
   postgres:
     image: pgvector/pgvector:pg18
+    # Failed statements and their errors would copy users' text into the log.
+    command: postgres -c log_min_messages=log -c log_min_error_statement=panic -c log_error_verbosity=terse
     restart: unless-stopped
     environment:
       POSTGRES_USER: daybook

@@ -2,7 +2,8 @@
 
 import signal
 import sys
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from difflib import get_close_matches
 from importlib.metadata import version
 
@@ -11,7 +12,9 @@ from django.apps import apps
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import BaseCommand, CommandError, get_commands, load_command_class
+from django.db import DatabaseError
 
+from config.runtime import logs
 from config.runtime.errors import StartupError
 from daybook_client import cli as client
 from memory.errors import DaybookError
@@ -22,7 +25,7 @@ WITHOUT_DATABASE = {
     *("check", "collectstatic", "compilemessages", "diffsettings"),
     *("findstatic", "makemessages", "makemigrations", "spectacular"),
 }
-WITHOUT_MIGRATIONS = {"dbshell", "migrate", "showmigrations", "sqlmigrate"}
+WITHOUT_MIGRATIONS = {"dbshell", "showmigrations", "sqlmigrate"}
 WITH_MODELS = {"demo", "import", "run"}
 
 
@@ -66,6 +69,8 @@ def _run(name: str, arguments: list[str]) -> None:
     command = _load(name)
     command._called_from_command_line = True  # type: ignore[attr-defined]
     options = vars(command.create_parser("daybook", name).parse_args(arguments))
+    if type(command).__module__.partition(".")[0] in OUR_APPS:  # They run from cron too, whose output is kept.
+        logs.log_uncaught_errors()
     if name == "makemigrations":
         settings.DATABASE_ROUTERS = [_NoDatabaseRouter()]
     if name in WITH_MODELS:
@@ -74,12 +79,25 @@ def _run(name: str, arguments: list[str]) -> None:
         fetch_models()
     with ExitStack() as stack:
         if getattr(command, "needs_database", name not in WITHOUT_DATABASE):
-            from config.runtime import database
+            from config.runtime import database, upgrades
 
+            stack.enter_context(_naming_a_full_disk())
             stack.enter_context(database.running_stores())
             if getattr(command, "needs_migrations", name not in WITHOUT_MIGRATIONS):
-                database.migrate()
+                upgrades.require_current()
         command.execute(*options.pop("args", ()), **options)
+
+
+@contextmanager
+def _naming_a_full_disk() -> Iterator[None]:
+    from memory import disk
+
+    try:
+        yield
+    except (DatabaseError, OSError) as error:
+        if disk.is_to_blame(error):
+            raise disk.DiskFull from error
+        raise
 
 
 def _load(name: str) -> BaseCommand:

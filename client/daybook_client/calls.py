@@ -24,6 +24,7 @@ class Call(Generic[R]):
     repeatable: bool = True  # False where the server ignores the idempotency key, and a second try has a cost.
     root: str = "/api/v1"
     headers: Mapping[str, str] = field(default_factory=dict)
+    read: Callable[[Any], R] | None = None  # Makes the result from the reply.
 
 
 class endpoint(Generic[P, R]):

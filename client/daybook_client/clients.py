@@ -111,7 +111,7 @@ class Daybook(_Connection):
             reply = tenacity.Retrying(**self._retry_policy(call))(self._attempt, self._request(call, next_page))
             rows = [*rows, *reply["results"]] if call.all_pages else reply
             if not call.all_pages or not (next_page := reply.get("next")):
-                return rows  # type: ignore[no-any-return]
+                return call.read(rows) if call.read else rows
 
     def _attempt(self, request: dict[str, Any]) -> Any:
         with self._reaching():
@@ -140,7 +140,7 @@ class AsyncDaybook(_Connection):
             )
             rows = [*rows, *reply["results"]] if call.all_pages else reply
             if not call.all_pages or not (next_page := reply.get("next")):
-                return rows  # type: ignore[no-any-return]
+                return call.read(rows) if call.read else rows
 
     async def _attempt(self, request: dict[str, Any]) -> Any:
         with self._reaching():

@@ -47,14 +47,14 @@ class Routes:
     @endpoint
     def recall(
         self, query: str, *, max_tokens: int | None = None, **filters: Unpack[shapes.Filters]
-    ) -> Call[shapes.Handed]:
+    ) -> Call[shapes.Recalled]:
         return Call("POST", "/recall", given(query=query, max_tokens=max_tokens, **filters))
 
     @endpoint
     def search(
         self, query: str, *, limit: int | None = None, thorough: bool | None = None, **filters: Unpack[shapes.Filters]
-    ) -> Call[list[shapes.Hit]]:
-        return Call("POST", "/search", given(query=query, limit=limit, thorough=thorough, **filters), all_pages=True)
+    ) -> Call[shapes.Hits]:
+        return Call("POST", "/search", given(query=query, limit=limit, thorough=thorough, **filters), read=_hits)
 
     @endpoint
     def evidence(self, /, question: str, **fields: Any) -> Call[dict[str, Any]]:
@@ -144,6 +144,12 @@ class Routes:
     @endpoint
     def projects(self, *, space: str | None = None) -> Call[list[shapes.Project]]:
         return Call("GET", "/projects", given(space=space), all_pages=True)
+
+
+def _hits(reply: dict[str, Any]) -> shapes.Hits:
+    hits = shapes.Hits(reply["results"])
+    hits.degraded = reply.get("degraded", False)
+    return hits
 
 
 def _path(*parts: str) -> str:

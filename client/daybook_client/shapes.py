@@ -81,18 +81,27 @@ class Signal(TypedDict):
     text: str
     due: str | None
     status: str
+    data_source: str | None
+    project: str | None
+
+
+class Recalled(Handed):
+    truncated: bool
+    degraded: bool  # A model was down, so it went by keywords, and finding nothing doesn't mean that nothing is known.
 
 
 class Session(Handed):
     budget: int
     truncated: bool
+    left_out: dict[str, int]
     profile: dict[str, Any]
     project: dict[str, Any] | None
     signals: list[Signal]
 
 
-class Context(Handed):
+class Context(Recalled):
     missing: list[str]
+    left_out: dict[str, int]
 
 
 class History(TypedDict):
@@ -100,6 +109,8 @@ class History(TypedDict):
     tokens: int
     rounds: int
     dropped: int
+    shortened: int
+    too_long: int
 
 
 class Recorded(TypedDict):
@@ -122,6 +133,10 @@ class Hit(TypedDict):
     path: str | None
     metadata: Metadata
     score: float
+
+
+class Hits(list[Hit]):
+    degraded = False  # As in `Recalled`.
 
 
 class Note(TypedDict):

@@ -15,8 +15,6 @@ from zipfile import BadZipFile, ZipFile
 from django.conf import settings
 from django.core.management import CommandError
 from django.db import connection
-from django.db.migrations.loader import MigrationLoader
-from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 from psycopg.conninfo import make_conninfo
 from psycopg.pq import Conninfo
@@ -26,7 +24,6 @@ from config.runtime.home import Home
 from config.runtime.programs import ensure_programs
 from memory.erasure import replay
 from memory.files import replacing
-from memory.people.models import User
 
 FORMAT = 1
 MANIFEST, DUMP, SECRET_KEY = "daybook-backup.json", "database.dump", "secret_key"
@@ -54,13 +51,11 @@ class Backup:
     secret_key: str
 
 
-def holds_data() -> bool:
-    return User._meta.db_table in connection.introspection.table_names() and User.objects.exists()
-
-
-def write_backup(file: Path) -> None:
+def write_backup(file: Path, *, make_folder: bool = False) -> None:
     """Safe while Daybook runs."""
     try:
+        if make_folder:
+            file.parent.mkdir(mode=0o700, exist_ok=True)
         with replacing(file) as draft, ZipFile(draft, "w", strict_timestamps=False) as archive:
             archive.writestr(MANIFEST, json.dumps(_manifest(), indent=1))
             archive.writestr(SECRET_KEY, settings.SECRET_KEY)
@@ -80,7 +75,7 @@ def unpacked(file: Path) -> Iterator[Backup]:
         try:
             with ZipFile(file) as archive:
                 manifest = json.loads(archive.read(MANIFEST))
-                if manifest["format"] != FORMAT or not set(manifest["migrations"]) <= _known_migrations():
+                if manifest["format"] != FORMAT or not set(manifest["migrations"]) <= database.known_migrations():
                     raise CommandError(f"{file} was made by a newer Daybook; upgrade before restoring it.")
                 archive.extract(DUMP, folder)
                 secret_key = archive.read(SECRET_KEY).decode()
@@ -98,12 +93,14 @@ def restore(backup: Backup) -> int:
     """Replace everything with the backup, and return how many later erasures had to be repeated."""
     home = Home(settings.DAYBOOK_HOME)
     erasures = home.path / "erasures-to-repeat.jsonl"
-    replay.save_log(erasures)
-    _replace_database(backup)
-    home.set_secret_key(backup.secret_key)
-    settings.SECRET_KEY = backup.secret_key
-    database.migrate()
-    return replay.replay_log(erasures)
+    with database.setup_lock():
+        replay.save_log(erasures)
+        _replace_database(backup)
+        home.set_secret_key(backup.secret_key)
+        settings.SECRET_KEY = backup.secret_key
+        # Erasing takes this version's schema. The file itself is the backup from before this upgrade.
+        database.migrate()
+        return replay.replay_log(erasures)
 
 
 def _replace_database(backup: Backup) -> None:
@@ -111,22 +108,15 @@ def _replace_database(backup: Backup) -> None:
     script = backup.folder / "restore.sql"
     _run("pg_restore", "--no-owner", "--no-privileges", "--no-comments", "--file", script, backup.folder / DUMP)
     database.disconnect()
-    with database.setup_lock():
-        _run(
-            *("psql", "--dbname", _conninfo(), "--no-psqlrc", "--single-transaction", "--set=ON_ERROR_STOP=1"),
-            *("--command", _EMPTY_THE_SCHEMA, "--file", script, "--command", "ANALYZE"),
-        )
+    _run(
+        *("psql", "--dbname", _conninfo(), "--no-psqlrc", "--single-transaction", "--set=ON_ERROR_STOP=1"),
+        *("--command", _EMPTY_THE_SCHEMA, "--file", script, "--command", "ANALYZE"),
+    )
 
 
 def _manifest() -> dict[str, object]:
-    applied = MigrationRecorder(connection).applied_migrations()
-    return {"format": FORMAT, "made_at": timezone.now().isoformat(), "migrations": sorted(map(".".join, applied))}
-
-
-def _known_migrations() -> set[str]:
-    found = MigrationLoader(None).disk_migrations
-    replaced = (name for migration in found.values() for name in migration.replaces)
-    return {".".join(name) for name in (*found, *replaced)}
+    migrations = sorted(database.applied_migrations())
+    return {"format": FORMAT, "made_at": timezone.now().isoformat(), "migrations": migrations}
 
 
 def _conninfo() -> str:

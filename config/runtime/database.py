@@ -9,6 +9,8 @@ from django.core.management import call_command
 from django.db import ProgrammingError, connection
 from django.db.migrations.exceptions import MigrationSchemaMissing
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
 
 from config.runtime.embedded import configured_stores
 from config.runtime.errors import StartupError, first_line
@@ -66,20 +68,38 @@ def setup_lock() -> Iterator[None]:
         yield
 
 
+def applied_migrations() -> set[str]:
+    return set(map(".".join, MigrationRecorder(connection).applied_migrations()))
+
+
+def known_migrations() -> set[str]:
+    found = MigrationLoader(None).disk_migrations
+    replaced = (name for migration in found.values() for name in migration.replaces)
+    return set(map(".".join, (*found, *replaced)))
+
+
 def needs_migrating() -> bool:
     executor = MigrationExecutor(connection)
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 
 
+def refuse_newer() -> None:
+    if unknown := applied_migrations() - known_migrations():
+        raise StartupError(
+            f"This database is from a newer Daybook (it has the migration {max(unknown)}), and nothing was changed. "
+            "Install that version, or go back with `daybook restore` and the backup made before the upgrade."
+        )
+
+
 def migrate() -> None:
-    with setup_lock():
-        if not needs_migrating():
-            return
-        try:
-            call_command("migrate", interactive=False, verbosity=0)
-        except (MigrationSchemaMissing, ProgrammingError) as error:
-            raise StartupError(
-                f"The database can't be migrated ({first_line(error)}). "
-                "Daybook's role must own it, and an administrator may have to run `CREATE EXTENSION vector` in it."
-            ) from error
-        disconnect()  # Connections made before an extension existed don't know its types.
+    """The caller holds `setup_lock`, and has a backup if there is anything to lose."""
+    if not needs_migrating():
+        return
+    try:
+        call_command("migrate", interactive=False, verbosity=0)
+    except (MigrationSchemaMissing, ProgrammingError) as error:
+        raise StartupError(
+            f"The database can't be migrated ({first_line(error)}). "
+            "Daybook's role must own it, and an administrator may have to run `CREATE EXTENSION vector` in it."
+        ) from error
+    disconnect()  # Connections made before an extension existed don't know its types.

@@ -51,8 +51,13 @@ def check_database() -> Finding:
         if "postgres" in settings.DAYBOOK_EMBEDDED_STORES:
             return Finding("Database", "is not running.", START_IT)
         return Finding("Database", "can't be used.", str(error))
+    try:
+        database.refuse_newer()
+    except StartupError as error:
+        return Finding("Database", "can't be used.", str(error))
     if database.needs_migrating():
-        return Finding("Database", "has migrations to apply.", "Restart `daybook serve`, which applies them.")
+        remedy = "Restart `daybook serve`, which backs it up and applies them."
+        return Finding("Database", "has migrations to apply.", remedy)
     version, *_ = connection.get_database_version()
     return Finding("Database", f"PostgreSQL {version} with pgvector, up to date.")
 

@@ -4,7 +4,10 @@ import hashlib
 import os
 import re
 import secrets
+import shutil
 import tempfile
+import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +19,8 @@ from memory.files import replacing
 
 # A socket's path must fit in about 100 bytes, and is written into URLs and libpq's comma-separated host list.
 _FIT_FOR_SOCKETS = re.compile(r"[A-Za-z0-9_./-]{1,75}")
+# Long enough to find out that an upgrade went wrong. No longer, since a backup keeps what is erased after it.
+BACKUP_DAYS = 7
 
 
 def default_home() -> Path:
@@ -58,6 +63,17 @@ class Home:
 
     def log(self, name: str) -> Path:
         return self.path / "logs" / f"{name}.log"
+
+    def upgrade_backup(self, name: str) -> Path:
+        return self.path / "backups" / f"before-upgrade-{name}.zip"
+
+    def delete_old_backups(self) -> None:
+        """Only those made for an upgrade, and the drafts of any that was killed."""
+        pattern = self.upgrade_backup("*")
+        for path in (*pattern.parent.glob(pattern.name), *pattern.parent.glob(".daybook-*")):
+            with suppress(FileNotFoundError):  # Roles may share a home.
+                if time.time() - path.stat().st_mtime > BACKUP_DAYS * 24 * 3600:
+                    (shutil.rmtree if path.is_dir() else Path.unlink)(path)
 
     def create(self) -> None:
         try:

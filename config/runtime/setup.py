@@ -1,6 +1,8 @@
 """What `daybook serve` does before it starts the roles."""
 
-from config.runtime import database, downloads
+from django.conf import settings
+
+from config.runtime import database, downloads, upgrades
 from memory.jobs.schedules import install_schedules
 from memory.people.bootstrap import create_first_admin
 
@@ -11,6 +13,7 @@ Welcome to Daybook. The password and the key are shown only this once.
   Username:  {admin.username}
   Password:  {admin.password}
   Agent key: {admin.key}
+  Time zone: {zone}
 
 Try it:
 
@@ -20,10 +23,10 @@ Try it:
 
 def set_up(*, roles: list[str], url: str) -> None:
     database.check_fit()
-    database.migrate()
+    upgrades.upgrade()
     install_schedules()
     if roles != ["beat"]:
         downloads.fetch_models()
     if "web" in roles and (admin := create_first_admin()):
-        print(WELCOME.format(url=url, admin=admin), flush=True)
+        print(WELCOME.format(url=url, admin=admin, zone=settings.DAYBOOK_MACHINE_ZONE), flush=True)
     database.disconnect()

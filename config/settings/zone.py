@@ -1,7 +1,7 @@
 """The machine's time zone, which new accounts and the schedules start with. Stored times and the API stay in UTC."""
 
 import os
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from zoneinfo import ZoneInfoNotFoundError, available_timezones
 
 from tzlocal import get_localzone_name
 
@@ -10,10 +10,10 @@ _HANDED_DOWN = "_DAYBOOK_MACHINE_ZONE"
 
 def _machine_zone() -> str:
     try:
-        name = ZoneInfo(get_localzone_name() or "UTC").key
-    except (ZoneInfoNotFoundError, ValueError):
+        name = (get_localzone_name() or "").removeprefix("posix/")
+    except ZoneInfoNotFoundError:  # The machine's files contradict each other.
         return "UTC"
-    return "UTC" if name == "Etc/UTC" else name
+    return name if name not in ("Etc/UTC", "localtime", "Factory") and name in available_timezones() else "UTC"
 
 
 # Django overwrites TZ with UTC once it has read the settings, so a child process has to be told.

@@ -7,40 +7,63 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django_celery_beat.models import CrontabSchedule, IntervalSchedule, PeriodicTask
+from django_celery_beat.models import CrontabSchedule, IntervalSchedule, PeriodicTask, PeriodicTasks
 
+from memory.audit.models import AuditEvent
 from memory.errors import Invalid
 from memory.jobs.definitions import Job, jobs
 from memory.jobs.lease import lease
 from memory.jobs.models import JobRun
 
 SWEEP_SECONDS = 10
+INSTALLED_FOR = "Installed for the time zone "
+# Less than job runs are kept, or a run that was tidied away would look missed.
+MISSED_WITHIN = timedelta(days=13)
 CRON_FIELDS = ("minute", "hour", "day_of_month", "month_of_year", "day_of_week")
 
 
 def install_schedules() -> None:
-    """Adds the schedules that are missing. One that staff changed stays changed."""
+    """Adds the schedules that are missing, and keeps them in the machine's zone. One that staff changed stays."""
+    zone = settings.DAYBOOK_MACHINE_ZONE
     with lease("install-schedules", wait=True), transaction.atomic():
-        installed = set(PeriodicTask.objects.values_list("name", flat=True))
+        installed = {task.name: task for task in PeriodicTask.objects.select_related("crontab")}
         if "memory-sweep" not in installed:
             interval = IntervalSchedule.objects.create(every=SWEEP_SECONDS, period=IntervalSchedule.SECONDS)
             PeriodicTask.objects.create(
                 name="memory-sweep", task="daybook.sweep", interval=interval, expire_seconds=SWEEP_SECONDS
             )
         for job in scheduled_jobs():
-            if schedule_name(job) not in installed:
+            if (task := installed.get(schedule_name(job))) is None:
                 PeriodicTask.objects.create(
-                    name=schedule_name(job),
-                    task="daybook.start",
-                    args=json.dumps([job.name]),
-                    crontab=cron_schedule(job.schedule, settings.TIME_ZONE),
+                    name=schedule_name(job), task="daybook.start", args=json.dumps([job.name]), **_default(job, zone)
                 )
+            elif _installed_zone(task) != zone and _is_as_installed(task, job):
+                # Not `save`: beat counts a first run from `date_changed`, and would forget one that is overdue.
+                PeriodicTask.objects.filter(id=task.id).update(**_default(job, zone))
+                PeriodicTasks.update_changed()
+
+
+def _default(job: Job, zone: str) -> dict[str, object]:
+    return {"crontab": cron_schedule(job.schedule, zone), "description": INSTALLED_FOR + zone}
+
+
+def _installed_zone(task: PeriodicTask) -> str:
+    return task.description.removeprefix(INSTALLED_FOR) or "UTC"
+
+
+def _is_as_installed(task: PeriodicTask, job: Job) -> bool:
+    """The audit log tells of someone who chose the very values that it was installed with."""
+    return (
+        task.crontab is not None
+        and (cron_expression(task.crontab), str(task.crontab.timezone)) == (job.schedule, _installed_zone(task))
+        and not AuditEvent.objects.filter(action="job.schedule", details__job=job.name).exists()
+    )
 
 
 def missed() -> Iterator[Job]:
-    """Jobs that beat sent within the last day, and whose message no worker got."""
+    """Jobs that beat sent lately, and whose message no worker got."""
     now = timezone.now()
-    recent = PeriodicTask.objects.filter(last_run_at__range=(now - timedelta(days=1), now - timedelta(minutes=1)))
+    recent = PeriodicTask.objects.filter(last_run_at__range=(now - MISSED_WITHIN, now - timedelta(minutes=1)))
     sent = dict(recent.filter(enabled=True).values_list("name", "last_run_at"))
     for job in scheduled_jobs():
         at = sent.get(schedule_name(job))

@@ -3,6 +3,7 @@
 import secrets
 from dataclasses import dataclass
 
+from django.conf import settings
 from django.db import transaction
 
 from memory.access import Actor
@@ -28,13 +29,19 @@ def create_first_admin() -> Credentials | None:
     with lease("first-admin", wait=True), transaction.atomic():
         if User.objects.filter(is_superuser=True).exists() or User.objects.filter(username="admin").exists():
             return None
-        return add_user_with_key("admin", tenant="default", superuser=True)
+        # Servers and containers are on UTC wherever their people are, so that leaves it to the browser.
+        zone = None if settings.DAYBOOK_MACHINE_ZONE == "UTC" else settings.DAYBOOK_MACHINE_ZONE
+        return add_user_with_key("admin", tenant="default", superuser=True, timezone=zone)
 
 
 @transaction.atomic
-def add_user_with_key(username: str, *, tenant: str, superuser: bool = False) -> Credentials:
+def add_user_with_key(
+    username: str, *, tenant: str, superuser: bool = False, timezone: str | None = None
+) -> Credentials:
     password = secrets.token_urlsafe(15)
-    user = add_user(username, tenant=tenant, password=password, tenant_admin=True, superuser=superuser)
+    user = add_user(
+        username, tenant=tenant, password=password, timezone=timezone, tenant_admin=True, superuser=superuser
+    )
     return Credentials(username, password, create_key(Actor(user), name="First key", scope="write").secret)
 
 
@@ -44,13 +51,14 @@ def add_user(
     *,
     tenant: str,
     password: str,
-    timezone: str = "UTC",
+    timezone: str | None = None,
     tenant_admin: bool = False,
     superuser: bool = False,
 ) -> User:
     user = User(
         tenant=Tenant.objects.get_or_create(slug=check_slug(tenant, field="tenant"), defaults={"name": tenant})[0],
-        timezone=check_time_zone("timezone", timezone),
+        timezone=settings.DAYBOOK_MACHINE_ZONE if timezone is None else check_time_zone("timezone", timezone),
+        timezone_chosen=timezone is not None,
         is_tenant_admin=tenant_admin,
         is_superuser=superuser,
     )

@@ -2,6 +2,7 @@ import io
 import json
 import stat
 import subprocess
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -105,7 +106,7 @@ def test_turns_made_in_an_outage_arrive_in_order_and_once(hook, saved, monkeypat
     assert stat.S_IMODE(spool.path().stat().st_mode) == 0o600
 
 
-def test_awkward_turns_are_kept_and_hold_up_nothing(hook, saved, settings):
+def test_awkward_turns_hold_up_nothing(hook, saved, settings):
     settings.DAYBOOK_MAX_TEXT_BYTES = 100
     Path(".daybook.toml").write_text('project = "team/gone"')
     assert "team/gone" in hook("SessionStart", source="startup")["systemMessage"]
@@ -118,7 +119,47 @@ def test_awkward_turns_are_kept_and_hold_up_nothing(hook, saved, settings):
     hook("SessionEnd", reason="other")
     expected = [("user", "interrupted ?"), ("system", "Task finished."), ("assistant", "Done.")]
     assert said() == [*expected, ("user", "Unanswered.")]
-    assert b"too long" in spool.path().read_bytes()
+
+
+def spooled():
+    return b"".join(file.read_bytes() for file in spool.path().parent.iterdir())
+
+
+def test_a_refused_turn_leaves_no_text_and_the_person_is_told_once(hook, saved, settings):
+    settings.DAYBOOK_MAX_TEXT_BYTES = 100
+    turn(hook, "my diagnosis " * 2000, "Refused.")
+    assert b"diagnosis" not in spooled() and b"Refused." not in spooled()
+    assert "refused 1 of your earlier turns (too_large)" in hook("SessionStart", source="startup")["systemMessage"]
+    assert hook("SessionStart", source="startup") == {}
+
+
+def test_refused_turns_that_the_release_kept_lose_their_text(hook, saved):
+    with spool.opened("http://127.0.0.1:1") as waiting:
+        waiting.add("/rounds", {"messages": [{"content": "my diagnosis " * 2000}]})
+        waiting.database.execute("UPDATE requests SET refusal = 'diagnosis: not a role'")
+    hook("SessionEnd", reason="other")
+    assert b"diagnosis" not in spooled()
+
+
+def test_turns_wait_a_week_for_a_key_that_works(hook, saved, time_machine):
+    servers.save(servers.Server(saved.url, "dbk_revoked"))
+    turn(hook, "stale", "STALE")
+    hook("SessionEnd", reason="other")
+    time_machine.move_to(datetime.now(UTC) + timedelta(days=8))
+    turn(hook, "fresh", "FRESH")
+    assert b"STALE" not in spooled()
+    servers.save(saved)
+    hook("SessionEnd", reason="other")
+    assert said() == [("user", "fresh"), ("assistant", "FRESH")]
+
+
+def test_the_agent_is_told_when_recall_went_by_keywords(hook, saved, owner, port, settings):
+    settings.DAYBOOK_EMBEDDER_URL = f"http://127.0.0.1:{port.getsockname()[1]}/v1"
+    create_note(owner, title="Kettle", body="Descale the copper kettle monthly.")
+    assert "by keywords alone" in context(hook("UserPromptSubmit", prompt="Limescale removal?"))
+    with Daybook() as daybook:
+        hits = daybook.search("Limescale removal?")
+    assert hits == [] and hits.degraded
 
 
 def test_a_killed_session_is_ended_by_a_later_one(hook, saved):

@@ -15,6 +15,7 @@ def daybook(monkeypatch, capsys, settings):
     """Runs the command in this process, and fails if it reaches for a database."""
     monkeypatch.setattr(database, "running_stores", lambda: pytest.fail("It started the database."))
     monkeypatch.setattr(cli.signal, "signal", lambda *_: None)
+    monkeypatch.setattr(cli.logs, "log_uncaught_errors", lambda: None)
     settings.DATABASE_ROUTERS = []
 
     def run(*arguments):

@@ -85,7 +85,7 @@ def test_a_backup_of_the_live_server_replaces_later_changes(server, admin, tmp_p
     assert not living(family)
 
     (server.home / "secret_key").unlink()
-    server.run("restore", file)
+    server.run("restore", file, "--yes")
     server.env |= {"DAYBOOK_METRICS_TOKEN": "secret", "DAYBOOK_WEB_PROCESSES": "2"}  # For the next test.
     server.start("--only", "web")
     assert space_names(admin) == before  # The old login works, so the signing key came back too.

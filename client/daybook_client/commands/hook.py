@@ -1,5 +1,6 @@
 import json
 import sys
+import traceback
 from argparse import ArgumentParser, Namespace
 
 from daybook_client.hooks import claude_code
@@ -16,5 +17,7 @@ def run(args: Namespace) -> int:
         if output := claude_code.answer(json.loads(sys.stdin.buffer.read())):
             print(json.dumps(output), flush=True)
     except Exception as error:  # Any other exit status would interrupt the agent, and 2 would drop the prompt.
-        print(f"Daybook's hook failed: {error!r}", file=sys.stderr)
+        # The host logs this, and an error's message or arguments may hold the prompt.
+        where = traceback.extract_tb(error.__traceback__)[-1]
+        print(f"Daybook's hook failed: {type(error).__name__} at {where.filename}:{where.lineno}", file=sys.stderr)
     return 0

@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,8 @@ def answer(event: Event) -> dict[str, Any]:
     handout = _exchange(server, lambda daybook: _fetch(daybook, event, project))
     if tied.record and handout.receipt:
         turns.cite(server.url, session_id, handout.receipt, for_every_turn=name == "SessionStart")
+    if tied.record and name == "SessionStart" and (refusals := sending.tell_refusals(server.url)):
+        handout = replace(handout, warning=f"{handout.warning} {refusals}".strip())
     return _output(name, handout)
 
 

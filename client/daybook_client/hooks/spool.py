@@ -22,6 +22,8 @@ CREATE TABLE IF NOT EXISTS requests (
     place INTEGER PRIMARY KEY, key TEXT NOT NULL, url TEXT NOT NULL,
     path TEXT NOT NULL, body TEXT NOT NULL, refusal TEXT
 );
+-- Version 0.1.0 kept the text of refused turns.
+UPDATE requests SET body = '{}', refusal = 'invalid' WHERE refusal IS NOT NULL AND body != '{}';
 """
 
 
@@ -66,8 +68,16 @@ class Spool:
     def remove(self, request: Request) -> None:
         self._run("DELETE FROM requests WHERE key = :key", key=request.key)
 
-    def set_aside(self, request: Request, refusal: str) -> None:
-        self._run("UPDATE requests SET refusal = :refusal WHERE key = :key", key=request.key, refusal=refusal)
+    def drop_refused(self, request: Request, reason: str) -> None:
+        """The text goes, since no erasure on the server could reach it here. The reason stays, to be told."""
+        sql = "UPDATE requests SET body = '{}', refusal = :reason WHERE key = :key"
+        self._run(sql, key=request.key, reason=reason)
+
+    def take_refusals(self) -> list[str]:
+        refused = "FROM requests WHERE url = :url AND refusal IS NOT NULL"
+        reasons = [reason for (reason,) in self._run(f"SELECT refusal {refused}")]
+        self._run(f"DELETE {refused}")
+        return reasons
 
     def _run(self, sql: str, **values: str) -> sqlite3.Cursor:
         return self.database.execute(sql, {"url": self.url, **values})

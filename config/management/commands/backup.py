@@ -4,7 +4,8 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from config.runtime.backup import holds_data, write_backup
+from config.runtime.backup import write_backup
+from config.runtime.contents import holds_data
 
 
 class Command(BaseCommand):

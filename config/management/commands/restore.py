@@ -6,7 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
-from config.runtime import backup, database, locks
+from config.runtime import backup, contents, database, locks
 from config.runtime.home import Home
 
 
@@ -17,7 +17,7 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="a file made by `daybook backup`")
-        parser.add_argument("--yes", action="store_true", help="don't ask at a terminal before replacing data")
+        parser.add_argument("--yes", action="store_true", help="replace existing data without being asked")
 
     def handle(self, *args: Any, file: Path, yes: bool, **options: Any) -> None:
         home = Home(settings.DAYBOOK_HOME)
@@ -29,14 +29,19 @@ class Command(BaseCommand):
             made_at = f"{found.made_at:%Y-%m-%d %H:%M} UTC"
             if database.other_connections():
                 raise CommandError("Other processes are using the database; stop them before restoring.")
-            asks = not yes and sys.stdin.isatty() and backup.holds_data()
-            if asks and not self._agrees(f"Replace all data with the backup of {made_at}?"):
-                raise CommandError("Nothing was changed.")
+            if not yes and contents.was_used():
+                self._confirm(made_at)
             if repeated := backup.restore(found):
                 self.stdout.write(f"Repeated the erasures made since the backup: {repeated:,}.")
         self.stdout.write(f"Restored the backup of {made_at}. Start Daybook with `daybook serve`.")
 
-    def _agrees(self, question: str) -> bool:
-        self.stdout.write(f"{question} [y/N] ", ending="")
+    def _confirm(self, made_at: str) -> None:
+        if not sys.stdin.isatty():
+            raise CommandError(
+                "This installation holds data, and nothing was changed. "
+                f"To replace it all with the backup of {made_at}, add --yes."
+            )
+        self.stdout.write(f"Replace all data with the backup of {made_at}? [y/N] ", ending="")
         self.stdout.flush()
-        return sys.stdin.readline().strip().lower() in ("y", "yes")
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise CommandError("Nothing was changed.")

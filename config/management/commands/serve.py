@@ -5,6 +5,7 @@ import time
 from argparse import ArgumentParser
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
+from itertools import count
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -18,6 +19,7 @@ from config.runtime.home import Home
 from config.runtime.listener import Listener, resolve
 
 ROLES = ("web", "worker", "beat")
+TICKS_BETWEEN_TIDYING = 2400  # Ten minutes.
 
 
 class Command(BaseCommand):
@@ -56,7 +58,9 @@ class Command(BaseCommand):
                 _wait_for_web(children[0], listener)
             where = f"at {listener.url}" if "web" in roles else f"({' and '.join(roles)})"
             print(f"Daybook is running {where}, with its data in {home.path}. Ctrl-C stops it.", flush=True)
-            while True:
+            for tick in count():
+                if tick % TICKS_BETWEEN_TIDYING == 0:
+                    home.delete_old_backups()
                 time.sleep(0.25)
                 stores.revive()
                 for child in children:

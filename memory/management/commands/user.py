@@ -16,7 +16,9 @@ class Command(BaseCommand):
         add.add_argument("--tenant", required=True, metavar="SLUG")
         add.add_argument("--tenant-admin", action="store_true")
         add.add_argument("--superuser", action="store_true")
-        add.add_argument("--timezone", default="UTC", metavar="ZONE")
+        add.add_argument(
+            "--timezone", metavar="ZONE", help="By default the machine's, then the browser's at first login."
+        )
         for action in (add, actions.add_parser("password", help="Set a user's password.")):
             action.add_argument("name", metavar="NAME")
             action.add_argument("--password-stdin", action="store_true", help="Read the password without a prompt.")
