@@ -11,8 +11,8 @@ from django.http import HttpResponse
 from django.test import Client
 from django.urls import path
 
-from config.celery import app
 from config.runtime.interpreter import child_environment
+from memory.jobs import runner
 
 
 def fail(request, name):
@@ -110,13 +110,9 @@ def test_a_failed_statement_is_in_neither_our_log_nor_postgresql_s(any_log, db, 
 
 
 def test_a_failed_task_is_logged_by_its_name(any_log):
-    @app.task(name="tests.fail", shared=False)
-    def task(name):
-        raise KeyError(name)
-
-    task.apply(["marker"])
+    runner.start.apply(["marker"])
     assert "marker" not in any_log.getvalue()
-    assert "tests.fail" in any_log.getvalue() and "KeyError" in any_log.getvalue()
+    assert "daybook.start" in any_log.getvalue() and "KeyError" in any_log.getvalue()
 
 
 def test_a_library_keeps_its_own_words_and_none_that_it_was_given(any_log):

@@ -9,12 +9,13 @@ import sys
 from contextlib import closing
 
 import pytest
+from django.conf import settings
 from huggingface_hub.constants import HF_HOME
 
 from benchmarks.harness import Server, wait_until_settled
 from config.runtime.interpreter import child_environment
 
-# ONNX Runtime makes its first call about 10 seconds after its import.
+# ONNX Runtime makes its first call 9 seconds after its import.
 LISTEN_SECONDS = 12
 SWITCHES = ("ORT_DISABLE_TELEMETRY", "HF_HUB_OFFLINE", "HF_HUB_DISABLE_TELEMETRY", "DO_NOT_TRACK", "DISABLE_TELEMETRY")
 
@@ -39,8 +40,6 @@ def bare_env(dead_end, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server(bare_env, tmp_path_factory):
-    from django.conf import settings
-
     with closing(Server(tmp_path_factory.mktemp("server"), env={})) as running:
         own = {name: value for name, value in running.env.items() if os.environ.get(name) != value}
         running.env = bare_env | own | {"DAYBOOK_CACHE_DIR": str(settings.DAYBOOK_CACHE_DIR), "TZ": "Asia/Shanghai"}

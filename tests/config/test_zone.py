@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 from io import StringIO
 
 import pytest
+from celery.utils.imports import symbol_by_name
 from django.core.management import call_command
-from django.utils.module_loading import import_string
 from django_celery_beat.models import PeriodicTask
 
 from config.celery import app
@@ -55,7 +55,7 @@ def test_a_machine_that_is_never_on_at_night_runs_each_nightly_job_once_a_day(
     def start_beat(day, hour):
         time_machine.move_to(datetime(2027, 3, day, hour, tzinfo=UTC))
         schedules.install_schedules()
-        beat = import_string(settings.CELERY_BEAT_SCHEDULER)(app=app, lazy=True)
+        beat = symbol_by_name(settings.CELERY_BEAT_SCHEDULER)(app=app, lazy=True)
         beat._finalize.cancel()
         due = {name for name, entry in beat.schedule.items() if entry.is_due().is_due}
         for name in due:

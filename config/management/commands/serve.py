@@ -87,7 +87,7 @@ def _web(listener: Listener, stack: ExitStack) -> supervisor.Child:
     if settings.DAYBOOK_METRICS_TOKEN:
         # A scrape reaches any one of the processes on the port, so they keep their counts together.
         env["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(TemporaryDirectory(prefix="daybook-metrics-"))
-    numbers = (listener.port, settings.DAYBOOK_WEB_PROCESSES, settings.DAYBOOK_WEB_THREADS)
+    numbers = (listener.port, settings.DAYBOOK_WEB_PROCESSES)
     return supervisor.Child("web", listener.address, *map(str, numbers), env=env)
 
 
