@@ -12,6 +12,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
+from memory import admission
 from memory.accounts import invitations, resets, sso
 from memory.errors import DaybookError, Forbidden, NotFound, Unavailable
 from memory.pages.forms import Form, form_page
@@ -92,9 +93,10 @@ def start_sso(request: HttpRequest) -> HttpResponseBase:
     target = request.GET.get("next", "")
     request.session["after_sso"] = target if url_has_allowed_host_and_scheme(target, None) else ""
     try:
-        response: HttpResponseBase = provider.authorize_redirect(
-            request, request.build_absolute_uri(reverse("sso_return"))
-        )
+        with admission.stand_aside():
+            response: HttpResponseBase = provider.authorize_redirect(
+                request, request.build_absolute_uri(reverse("sso_return"))
+            )
     except OSError:
         raise Unavailable(_("The sign-on provider isn't answering.")) from None
     return response
@@ -105,12 +107,13 @@ def finish_sso(request: HttpRequest) -> HttpResponseBase:
     from authlib.common.errors import AuthlibBaseError
     from joserfc.errors import JoseError
 
+    target = request.session.pop("after_sso", "")  # Loads the session, so that the wait needs no connection.
     try:
-        claims = sso.provider().authorize_access_token(request)["userinfo"]
+        with admission.stand_aside():
+            claims = sso.provider().authorize_access_token(request)["userinfo"]
     except (AuthlibBaseError, JoseError, KeyError):
         raise Forbidden(_("The provider didn't confirm who you are. Start again from the login page.")) from None
     except OSError:
         raise Unavailable(_("The sign-on provider isn't answering.")) from None
-    target = request.session.pop("after_sso", "")
     login(request, sso.user_for(claims), BACKEND)
     return HttpResponseRedirect(target or reverse("admin:index"))

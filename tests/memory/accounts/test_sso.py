@@ -1,12 +1,14 @@
+from contextlib import contextmanager
 from threading import Thread
 
 import pytest
 from django.test import Client
 
+from memory import admission
 from memory.accounts.models import Identity
 from memory.people.models import User
 from tests.fixtures.people import person
-from tests.memory.accounts.provider import Provider, new_key
+from tests.memory.accounts.provider import Handler, Provider, new_key
 
 
 @pytest.fixture(scope="module")
@@ -70,3 +72,19 @@ def test_a_token_that_is_forged_stale_or_for_someone_else_is_refused(sign_on):
         {"iss": "https://other.example"},
     ):
         assert sign_on("1", "kai@example.com", **flaw).status_code == 403, flaw
+
+
+def test_a_request_stands_aside_while_it_waits_for_the_provider(sign_on, monkeypatch):
+    aside, seen, answer = [], [], Handler.answer
+
+    @contextmanager
+    def stand_aside():
+        aside.append(True)
+        yield
+        aside.pop()
+
+    monkeypatch.setattr(admission, "stand_aside", stand_aside)
+    monkeypatch.setattr(Handler, "answer", lambda *sent: (seen.append(bool(aside)), answer(*sent)))
+    kai = person("kai@example.com").user
+    assert sign_on("1", "kai@example.com").wsgi_request.user == kai
+    assert set(seen) == {True}
