@@ -12,6 +12,9 @@ from memory.status import services
 
 class StatusReply(Reply):
     pending = serializers.IntegerField(help_text="Background work still owed on the caller's data; 0 when settled.")
+    failing = serializers.IntegerField(
+        help_text="Rounds that could not be learned from. They are tried again, and the cleanup waits for them."
+    )
     embedder = serializers.CharField(allow_null=True, help_text="Null: search runs on keywords alone.")
     llm = serializers.CharField(allow_null=True, help_text="Null: the built-in methods are used.")
 

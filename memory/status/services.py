@@ -6,22 +6,25 @@ from functools import lru_cache
 from django.conf import settings
 from django.db import ProgrammingError, connection, transaction
 
-from memory import disk, registry
+from memory import access, disk, registry
 from memory.access import Actor
 from memory.llm import gateway
+from memory.rounds.retention import failing_rounds
 from memory.search import embedder
 
 
 @dataclass(frozen=True)
 class Status:
     pending: int
+    failing: int
     embedder: str | None
     llm: str | None
 
 
 def get_status(actor: Actor) -> Status:
     pending = sum(count(actor) for count in registry.pending_counters)
-    return Status(pending=pending, embedder=embedder.describe(), llm=gateway.model_name())
+    failing = failing_rounds().filter(space__in=access.readable_space_ids(actor)).count()
+    return Status(pending=pending, failing=failing, embedder=embedder.describe(), llm=gateway.model_name())
 
 
 def check_health() -> None:
