@@ -41,7 +41,7 @@ class Download:
         with self._changed:
             self._changed.wait_for(lambda: self._sent < self._made or self._is_whole or self._file.closed)
             if self._file.closed:
-                return b""
+                raise ConnectionAbortedError("The download was cut short.")
             piece = os.pread(self._file.fileno(), min(PIECE_BYTES, self._made - self._sent), self._sent)
             self._sent += len(piece)
             self._changed.notify_all()
@@ -53,11 +53,13 @@ class Download:
                 with self._changed:
                     if self._file.closed:
                         break
+                    if self._sent == self._made:  # A reader that keeps up takes no disk.
+                        self._made = self._sent = self._file.truncate(self._file.seek(0))
                     self._made += self._file.write(chunk)
                     self._file.flush()
                     self._changed.notify_all()
         except Exception:
-            logger.exception("A download was cut short.")
+            logger.exception("A download could not be made.")
             self.close()
         finally:
             try:

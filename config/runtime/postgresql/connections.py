@@ -17,12 +17,10 @@ class WatchedConnection(psycopg.Connection[Any]):
 
     def wait(self, gen: PQGen[T], *args: Any, **options: Any) -> T:
         try:
-            result = super().wait(self._watched(gen), *args, **options)
+            return super().wait(self._watched(gen), *args, **options)
         except pulse.Silent:
             self.pgconn.finish()  # Its answer may still come, and must not be taken for the next one's.
             raise
-        pulse.note_answer()
-        return result
 
     def _watched(self, exchange: PQGen[T]) -> PQGen[T]:
         """psycopg resumes an exchange ten times a second, with 0 if its socket has nothing."""
@@ -31,7 +29,9 @@ class WatchedConnection(psycopg.Connection[Any]):
             wanted = next(exchange)
             while True:
                 ready = yield wanted
-                if not ready and (waited := time.monotonic() - started) > pulse.SUSPECT_SECONDS:
+                if ready:
+                    pulse.note_answer()
+                elif (waited := time.monotonic() - started) > pulse.SUSPECT_SECONDS:
                     # A server that hung from the start is found out sooner than this.
                     has_work_to_lose = is_in_transaction or waited > 2 * pulse.SILENT_SECONDS
                     pulse.suspect(started, patience=pulse.PATIENT_SECONDS if has_work_to_lose else pulse.SILENT_SECONDS)

@@ -6,7 +6,6 @@ server takes such calls or answers other statements. Only the web server watches
 
 import threading
 import time
-from contextlib import suppress
 from typing import Any
 
 import psycopg
@@ -33,14 +32,20 @@ class _Call:
 
     def _ring(self, parameters: dict[str, Any]) -> None:
         try:
-            while True:
-                with suppress(psycopg.errors.ConnectionTimeout):
-                    psycopg.connect(**parameters).close()
-                    return
-        except psycopg.OperationalError:
-            pass
+            if isinstance(_connect(parameters), psycopg.errors.ConnectionTimeout):
+                # From here a refusal proves nothing: the system refuses too, once the server's backlog is full.
+                while _connect(parameters):
+                    time.sleep(0.1)
         finally:
             self.ended.set()
+
+
+def _connect(parameters: dict[str, Any]) -> psycopg.OperationalError | None:
+    try:
+        psycopg.connect(**parameters).close()
+    except psycopg.OperationalError as error:
+        return error
+    return None
 
 
 _lock = threading.Lock()

@@ -1,5 +1,6 @@
 import threading
 
+import pytest
 from django.http import StreamingHttpResponse
 
 from config.web import downloads
@@ -11,4 +12,5 @@ def test_a_download_that_nobody_reads_is_dropped(monkeypatch, transactional_db):
     monkeypatch.setattr(downloads, "SILENT_SECONDS", 0.05)
     download = downloads.Download(StreamingHttpResponse([b"erased since"]), Place())
     wait_until(lambda: "download" not in [thread.name for thread in threading.enumerate()])
-    assert list(download) == []
+    with pytest.raises(ConnectionAbortedError):
+        list(download)
