@@ -13,7 +13,7 @@ from memory.notes.models import Note
 
 
 def upgraded(note):
-    import_module("memory.migrations.0011_reread_notes").reread_notes(apps, None)
+    import_module("memory.migrations.0012_reread_notes").reread_notes(apps, None)
     return Note.objects.get(id=note.id)
 
 

@@ -59,6 +59,6 @@ def _hold_foreign_text(note, revisions, by_key):
 
 
 class Migration(migrations.Migration):
-    dependencies = [("memory", "0010_place_revisions")]
+    dependencies = [("memory", "0011_import_item_number")]
 
     operations = [migrations.RunPython(reread_notes, migrations.RunPython.noop)]
