@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 START = datetime(2025, 1, 1, 12, tzinfo=UTC)
 HITS = 5
+RECALL_TOKENS = 1000  # What the prompt hook asks for.
+OLD = timedelta(90)
 RECALLS_A_SITTING = 2
 KEPT = 0.01
 LOADABLE = "Tokens of all that a session may load"
@@ -31,7 +33,7 @@ def main() -> None:
     parser.add_argument("--days", type=int, default=365)
     parser.add_argument("--per-day", type=int, default=7)
     parser.add_argument("--step", type=int, default=10, help="Days between sittings. 1 takes far longer.")
-    parser.add_argument("--budget", type=int, default=1000)
+    parser.add_argument("--budget", type=int, help="A memory budget in place of the default.")
     parser.add_argument("--questions", type=int, default=400)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--embedder", action="store_true", help="Search with vectors too, which takes longer.")
@@ -42,7 +44,7 @@ def main() -> None:
         from reflection.lifecycle.thresholds import set_thresholds
 
         actor = Actor(add_user("diarist", tenant="year", password=secrets.token_urlsafe()))
-        set_thresholds(actor, space="personal", memory_budget=options.budget)
+        budget = set_thresholds(actor, space="personal", memory_budget=options.budget).memory_budget
         diary, asked = Diary(seed=options.seed, everyday_share=0.4), dict[str, tuple[UUID, Said]]()
         fullest = reduced_though_protected = 0
         for day in range(0, options.days, options.step):
@@ -51,12 +53,12 @@ def main() -> None:
             clock.move_to(START + timedelta(day, hours=15))
             used, wronged = _night(actor)
             fullest, reduced_though_protected = max(fullest, used), reduced_though_protected + wronged
-        print(f"{options.days * options.per_day:,} statements; at most {fullest:,} of {options.budget:,} in the budget")
+        print(f"{options.days * options.per_day:,} statements; at most {fullest:,} of {budget:,} in the budget")
         print(f"Protected memories that were compressed or pruned: {reduced_though_protected}")
+        forgot = _ask_about_old_memories(actor, diary, asked, options.questions)
         did_harm = _dream(actor, diary, asked, options.questions)
-        unrestored = _restore_pruned(actor)
     print(f"CPU time, without PostgreSQL's: {time.process_time():.0f} s")
-    sys.exit(bool(fullest > options.budget or reduced_though_protected or did_harm or unrestored))
+    sys.exit(bool(fullest > budget or reduced_though_protected or forgot or did_harm))
 
 
 def _use(actor: "Actor", diary: Diary, statements: int, asked: dict[str, tuple[UUID, Said]]) -> None:
@@ -105,6 +107,45 @@ def _night(actor: "Actor") -> tuple[int, int]:
     return max(used, get_stages(actor).budget_used), protected.count()
 
 
+def _ask_about_old_memories(actor: "Actor", diary: Diary, asked: dict[str, tuple[UUID, Said]], questions: int) -> bool:
+    """Returns whether age has hidden anything: a memory in force is pruned, or recall lacks what search ranks high."""
+    from django.utils import timezone
+
+    from reflection.lifecycle.ageing import accepted
+
+    unused = set(accepted().filter(touched_at__lte=timezone.now() - OLD).values_list("id", flat=True))
+    about_those = [said for memory_id, said in asked.values() if memory_id in unused]
+    sample = diary.chance.sample(about_those, min(questions, len(about_those)))
+    unanswered = [said for said in sample if not _answers(_recalled(actor, said), said)]
+    hidden = sum(_answers(_searched(actor, said), said) for said in unanswered)
+    pruned = accepted().filter(stage="pruned").count()
+    print(f"Memories in force: {accepted().count():,}; unused for {OLD.days} days: {len(unused):,}; pruned: {pruned}")
+    print(f"Of {len(sample)} questions about the unused ones, answered by recall: {len(sample) - len(unanswered)}")
+    print(f"  Of the rest, answered by search: {hidden}")
+    return bool(hidden or pruned)
+
+
+def _searched(actor: "Actor", said: Said) -> list[str]:
+    from memory.search.services import search
+
+    return [hit.text for hit in search(actor, query=said.question, limit=HITS)]
+
+
+def _recalled(actor: "Actor", said: Said) -> list[str]:
+    from django.db import transaction
+
+    from contexts.recall.services import recall
+
+    with transaction.atomic():
+        items = recall(actor, query=said.question, max_tokens=RECALL_TOKENS).items
+        transaction.set_rollback(True)  # Or asking would count as a use, and protect the memory.
+    return [item.text for item in items]
+
+
+def _answers(texts: list[str], said: Said) -> bool:
+    return any(all(part in text for part in said.answer) for text in texts)
+
+
 def _dream(actor: "Actor", diary: Diary, asked: dict[str, tuple[UUID, Said]], questions: int) -> bool:
     """Returns whether search answers fewer questions afterwards, or sessions or the budget in use have grown."""
     from memory.jobs import runner
@@ -113,7 +154,7 @@ def _dream(actor: "Actor", diary: Diary, asked: dict[str, tuple[UUID, Said]], qu
     from reflection.lifecycle.ageing import accepted
     from reflection.lifecycle.services import get_stages
 
-    live = set(accepted().exclude(stage="pruned").values_list("id", flat=True))
+    live = set(accepted().values_list("id", flat=True))
     answerable = [said for memory_id, said in asked.values() if memory_id in live]
     sample = diary.chance.sample(answerable, min(questions, len(answerable)))
     print(f"Stages at the year's end: {get_stages(actor).counts}")
@@ -143,14 +184,9 @@ def _measure(actor: "Actor", questions: list[Said]) -> dict[str, int]:
     from contexts.sessions.services import start_session
     from memory.categories.summaries import IN_USE, summarise
     from memory.memories.models import Memory
-    from memory.search.services import search
     from memory.tokens import count_tokens
     from reflection.dream.results import said_in_sessions
     from reflection.lifecycle.services import get_stages
-
-    def answered(*, unasked: bool) -> int:
-        found = ((said, search(actor, query=said.question, limit=HITS, unasked=unasked)) for said in questions)
-        return sum(any(all(part in hit.text for part in said.answer) for hit in hits) for said, hits in found)
 
     in_use = list(Memory.objects.filter(IN_USE))
     tokens = {memory: count_tokens(f"- {memory.summary or memory.text} ({memory.at.date()})\n") for memory in in_use}
@@ -158,8 +194,10 @@ def _measure(actor: "Actor", questions: list[Said]) -> dict[str, int]:
     ids = [line.id for summary in loaded for line in summary.memories]
     merged = len(said_in_sessions(ids)) - Memory.objects.filter(id__in=ids, method="dream").count()
     return {
-        f"Of {len(questions)} questions, answered by search": answered(unasked=False),
-        "The same, by recall": answered(unasked=True),
+        f"Of {len(questions)} questions, answered by search": sum(
+            _answers(_searched(actor, said), said) for said in questions
+        ),
+        "The same, by recall": sum(_answers(_recalled(actor, said), said) for said in questions),
         "Memories in the budget": get_stages(actor).budget_used,
         LOADABLE: sum(tokens.values()),
         "Of those, in kinds that Dream may merge": sum(
@@ -168,24 +206,6 @@ def _measure(actor: "Actor", questions: list[Said]) -> dict[str, int]:
         "Tokens of a session start": start_session(actor).tokens,
         "Statements in the capped summaries": len(ids) + merged,
     }
-
-
-def _restore_pruned(actor: "Actor") -> int:
-    """Returns how many didn't come back whole and findable."""
-    from memory.memories.verdicts import restore_memory
-    from memory.search.models import Passage
-    from reflection.lifecycle.ageing import accepted
-
-    pruned = dict(accepted().filter(stage="pruned").values_list("id", "text"))
-    still_indexed = Passage.objects.filter(memory__in=pruned).count()
-    # Results first: restoring a source rewrites its result.
-    order = accepted().filter(id__in=pruned).order_by("-distilled_into").values_list("id", flat=True)
-    restored = 0
-    for memory_id in list(order):
-        memory = restore_memory(actor, memory_id=memory_id)
-        restored += memory.stage == "active" and Passage.objects.filter(memory=memory, text=pruned[memory_id]).exists()
-    print(f"Pruned: {len(pruned):,}, of which {still_indexed} in the index; restored whole: {restored:,}")
-    return len(pruned) - restored + still_indexed
 
 
 if __name__ == "__main__":

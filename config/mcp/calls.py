@@ -21,6 +21,7 @@ ADVICE = {
     413: "Send less at a time.",
     503: "This doesn't mean that nothing is stored. Try again shortly, or tell the user that memory is unavailable.",
 }
+DEGRADED = "Search is degraded, so what is stored in other words may be missing. Try other keywords, or again shortly."
 
 
 def list_tools(actor: Actor) -> list[types.Tool]:
@@ -51,7 +52,9 @@ def call_tool(actor: Actor, name: str, arguments: dict[str, Any]) -> types.CallT
         reply = JSONRenderer().render(_run(actor, bind(TOOLS[name]), arguments) or {}).decode()
     except Exception as error:
         return types.CallToolResult(content=[types.TextContent(text=_explain(as_domain_error(error)))], is_error=True)
-    return types.CallToolResult(content=[types.TextContent(text=reply)], structured_content=json.loads(reply))
+    data = json.loads(reply)
+    texts = [reply, DEGRADED] if data.get("degraded") else [reply]
+    return types.CallToolResult(content=[types.TextContent(text=text) for text in texts], structured_content=data)
 
 
 def _run(actor: Actor, binding: Binding, arguments: dict[str, Any]) -> Any:

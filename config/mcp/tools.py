@@ -16,17 +16,19 @@ _TOOLS = [
         "start_session", "post", "sessions/start", "reads",
         "Call this first in a conversation. Its `text` is what the user curated for you: pinned notes, what is coming, "
         "their profile and memories. Name the `project` (from list_projects, or space-slug/path) when you work on one. "
-        "Items with `loaded: false` didn't fit the budget; read them with read_note if they matter.",
+        "Items with `loaded: false` didn't fit the budget; read them with read_note if they matter. `left_out` counts "
+        "what the text lacks: list_signals and recall have the rest.",
     ),
     Tool(
         "recall", "post", "recall", "reads",
         "Get dated, attributed excerpts that bear on a question, packed into `max_tokens`. Use it when something said, "
-        "decided or written earlier could change your answer. Empty `text` means that nothing relevant is stored.",
+        "decided or written earlier could change your answer. Empty `text` means that nothing relevant is stored, "
+        "unless `degraded` is true.",
     ),
     Tool(
         "search", "post", "search", "reads",
         "List the notes, messages and memories that match a query, best first, with their ids. Unlike recall it also "
-        "finds what is muted, archived or superseded. Search before you write, so that nothing is stored twice.",
+        "finds what is muted or superseded. Search before you write, so that nothing is stored twice.",
     ),
     Tool(
         "evidence", "post", "evidence", "reads",
@@ -60,8 +62,8 @@ _TOOLS = [
     Tool(
         "write_note", "post", "notes", "adds",
         "Create a Markdown note, for knowledge too long for one sentence. It never overwrites another. A path under a "
-        "project's folder files it with that project; the tag `always-load` pins it to every session, so use that "
-        "only when asked.",
+        "project's folder files it with that project; the tag `always-load`, given in `tags`, pins it to every "
+        "session, so use that only when asked. Credentials in the text are masked.",
     ),
     Tool(
         "edit_note", "post", "notes/<uuid:note_id>/edit", "replaces",
@@ -71,7 +73,7 @@ _TOOLS = [
     Tool(
         "update_note", "patch", "notes/<uuid:note_id>", "replaces",
         "Replace a note's title, path, tags or whole body. Pass the `version` that you read, so that you never "
-        "overwrite someone's newer edit.",
+        "overwrite someone's newer edit; in a shared space a body without it is refused.",
     ),
     Tool(
         "list_signals", "get", "signals", "reads",

@@ -33,7 +33,7 @@ _VIA = {
 class Line:
     item: Item
     reason: Reason | None = None
-    is_first_left_out: bool = False
+    is_cutoff: bool = False  # The loading ends with it.
     is_repeat: bool = False  # It already has a higher place.
 
     @property
@@ -61,8 +61,10 @@ class Row:
 
 def lay_out(composed: Composition) -> tuple[list[Row], list[Line]]:
     """The scope's own ranking, and what loads after it."""
-    lines = {item.id: Line(item) for item in composed.loaded}
-    lines |= {item.id: Line(item, reason, not place) for place, (item, reason) in enumerate(composed.left_out)}
+    outcomes = composed.prefix.outcomes
+    ends = (Reason.OVER_BUDGET, Reason.ITEM_LIMIT)
+    cutoff = next((item for item, reason in outcomes if reason in ends and not item.past_cap), None)
+    lines = {item.id: Line(item, reason, is_cutoff=item is cutoff) for item, reason in outcomes}
     unplaced = dict(lines)
 
     def line_of(note_id: UUID) -> Line:

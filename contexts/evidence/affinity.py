@@ -1,12 +1,14 @@
 """How far texts are about a statement, on a scale where `LIKELY` parts the related from the unrelated."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from contexts.evidence.candidates import LIKELY
 from contexts.evidence.cues import topic_terms
+from memory.errors import Unavailable
 from memory.search import embedder
 from memory.search.ranking.relevance import RELEVANT
 from memory.search.text import keywords, terms, unspaced_share
@@ -28,20 +30,37 @@ def by_words(statement: str, texts: Sequence[str]) -> list[float]:
     return [sum(weights[term] for term in found) / total for found in held]
 
 
+@dataclass
+class Health:
+    """Whether any step of a round had to do without a model that it should have had."""
+
+    degraded: bool = False
+
+
 class Reader:
     """Compares statements with one batch of texts, which it embeds at most once."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
-        self._texts = texts
+    def __init__(self, texts: Sequence[str], health: Health) -> None:
+        self._texts, self.health = texts, health
         self._vectors: np.ndarray | None = None
 
     def relevance(self, statement: str) -> list[float]:
         by_word = [by_words(statement, [text])[0] for text in self._texts]
-        return list(map(max, by_word, self._by_meaning(statement)))
+        return list(map(max, by_word, self._if_available(self._by_meaning, statement)))
 
     def answers(self, question: str) -> list[float]:
         """The cross-encoder's chance that each text answers the question."""
-        model = embedder.reranker()
+        return self._if_available(self._reread, question)
+
+    def _if_available(self, score: Callable[[str], list[float]], statement: str) -> list[float]:
+        try:
+            return score(statement)
+        except Unavailable:
+            self.health.degraded = True
+            return [0.0] * len(self._texts)
+
+    def _reread(self, question: str) -> list[float]:
+        model = embedder.wanted_reranker()
         if not model or not (model.multilingual or _is_spaced(question)):
             return [0.0] * len(self._texts)
         logits = model.score(question, self._texts)
@@ -51,12 +70,14 @@ class Reader:
         ]
 
     def _by_meaning(self, statement: str) -> list[float]:
-        model = embedder.get()
+        model = embedder.wanted()
         if not model or not (model.multilingual or _is_spaced(statement)):
             return [0.0] * len(self._texts)
+        # First, as an endpoint that is down fails a query at once, and a batch only after a long wait.
+        asked = model.embed_query(statement).vector
         if self._vectors is None:
             self._vectors = np.array([embedding.vector for embedding in model.embed_passages(list(self._texts))])
-        cosines = self._vectors @ model.embed_query(statement).vector
+        cosines = self._vectors @ asked
         return [max(0.0, float(cosine - model.unrelated) / (1 - model.unrelated)) for cosine in cosines]
 
 

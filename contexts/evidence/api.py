@@ -10,7 +10,7 @@ from memory.rest.fields import Input, MetadataField, Moment, Reply, Text
 from memory.rest.operations import Operation
 from memory.rest.routes import route
 from memory.rounds.models import Message
-from memory.search.api import FiltersSerializer
+from memory.search.api import FiltersSerializer, SearchingReply
 
 _OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
 
@@ -154,7 +154,7 @@ class EvidencePlanReply(Reply):
     prompt = serializers.CharField(help_text="What the judge would be given first.")
 
 
-class EvidenceReply(Reply):
+class EvidenceReply(SearchingReply):
     run = serializers.UUIDField(allow_null=True, help_text="Pass it back to continue. A plan starts none.")
     hits = EvidenceHitReply(many=True)
     gaps = serializers.ListField(child=serializers.CharField(), help_text="What the pack does not cover.")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from contexts.evidence import prompts
-from contexts.evidence.affinity import MEETS, Reader, calibrated
+from contexts.evidence.affinity import MEETS, Health, Reader, calibrated
 from contexts.evidence.candidates import (
     BUILT_IN_CHECKS,
     CONFIRMATION,
@@ -30,6 +30,7 @@ _CENTRAL = 0.55
 class LocalJudge:
     inquiry: Inquiry
     best_lead: float  # Among the turns of conversations.
+    health: Health
     name = "builtin"
     sends_requests = False
 
@@ -44,7 +45,7 @@ class LocalJudge:
 
     def judge(self, batch: Sequence[Candidate], purse: Purse) -> list[Verdict]:
         purse.spend(sum(map(self.size, batch)), requests=0)
-        reader = Reader([candidate.excerpt for candidate in batch])
+        reader = Reader([candidate.excerpt for candidate in batch], self.health)
         stances = [stance_of(candidate) for candidate in batch]
         question = self.inquiry.question
         bearings = _bearings(question, batch, reader)
@@ -112,7 +113,7 @@ def _meets(statement: str, batch: Sequence[Candidate], stances: Sequence[Stance]
         if not topic_terms(subject):
             return [act or 0.0 for act in acts]
         answered = [f"{each.before[-1].text if each.before else ''}\n{each.excerpt}" for each in batch]
-        about = Reader(answered).relevance(subject)
+        about = Reader(answered, reader.health).relevance(subject)
         return [min(act or 0.0, calibrated(relevance)) for act, relevance in zip(acts, about, strict=True)]
     rows = zip(reader.relevance(subject if topic_terms(subject) else statement), reader.answers(statement), strict=True)
     return [max(calibrated(relevance, MEETS), answers) for relevance, answers in rows]

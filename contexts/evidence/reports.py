@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
-from contexts.evidence import packs
+from contexts.evidence import packs, runs
 from contexts.evidence.candidates import FILTER, LIKELY, Judged
 from contexts.evidence.cues import plain, says
 from contexts.evidence.models import RUN_BYTES, RUN_REQUESTS, RUN_ROUNDS
@@ -47,13 +47,14 @@ class Summary:
 class Pack:
     run: UUID | None
     summary: Summary
+    degraded: bool
     hits: Sequence[packs.EvidenceHit] = ()
     gaps: Sequence[str] = ()
     stop_reason: str | None = None
     plan: Plan | None = None
 
 
-def report_plan(current: Round, *, is_saved: bool) -> Pack:
+def report_plan(current: Round, *, is_saved: bool, degraded: bool) -> Pack:
     batches, judge = current.planned.batches, current.judge
     count = sum(map(len, batches))
     plan = Plan(
@@ -63,15 +64,16 @@ def report_plan(current: Round, *, is_saved: bool) -> Pack:
         requests=len(batches) if judge.sends_requests else 0,
         prompt=judge.prompt(batches[0] if batches else []),
     )
-    return Pack(current.run.id if is_saved else None, _summary(current, plan.skipped, matched=0), plan=plan)
+    return Pack(current.run.id if is_saved else None, _summary(current, plan.skipped, matched=0), degraded, plan=plan)
 
 
-def report(current: Round, matches: Sequence[Judged], *, shown: int | None) -> Pack:
+def report(current: Round, matches: Sequence[Judged], *, shown: int | None, degraded: bool) -> Pack:
     return Pack(
-        current.run.id,
+        current.run.id if runs.is_kept(current.run) else None,
         _summary(current, len(current.waiting), matched=len(matches)),
+        degraded,
         hits=packs.with_later(matches[:shown], current.judged),
-        gaps=list(_gaps(current, matches)),
+        gaps=list(_gaps(current, matches, degraded=degraded)),
         stop_reason=_stop_reason(current, matches),
     )
 
@@ -89,7 +91,7 @@ def _summary(current: Round, skipped: int, *, matched: int) -> Summary:
         rounds=run.rounds,
         judge=current.judge.name,
         stopped_early=current.stopped_early,
-        remaining=Remaining(0, 0, 0) if run.failed else left,
+        remaining=Remaining(0, 0, 0) if run.failed or (run.rounds and not runs.is_kept(run)) else left,
     )
 
 
@@ -111,12 +113,17 @@ def _is_cut_short(current: Round) -> bool:
     return bool(_open_leads(current) or (current.waiting and not current.judged))
 
 
-def _gaps(current: Round, matches: Sequence[Judged]) -> Iterator[str]:
+def _gaps(current: Round, matches: Sequence[Judged], *, degraded: bool) -> Iterator[str]:
     unread = {"count": len(current.waiting)}
     if current.run.failed:
         yield current.error or _("Another round of this run failed.")
         yield _("The run has ended on an error. What is missing from the pack may still exist.")
         return
+    if degraded:
+        yield _(
+            "Search is degraded: the embedder or reranker is down or behind, so what is stored in other words may be "
+            "missing."
+        )
     if current.refused:
         yield _("The run has used its %(count)s rounds, so nothing more was judged.") % {"count": RUN_ROUNDS}
     elif current.stopped_early:

@@ -4,6 +4,7 @@ from django.utils.translation import gettext as _
 
 from contexts.evidence import packs, reports, rounds, runs, stored
 from contexts.evidence import records as own_records
+from contexts.evidence.affinity import Health
 from contexts.evidence.candidates import BUILT_IN_CHECKS, FILTER, LIKELY, SEARCH, Candidate, Inquiry, Judged
 from contexts.evidence.cues import subject_of
 from contexts.evidence.local_judge import LocalJudge
@@ -46,34 +47,32 @@ def find_evidence(
     """Plays one round of a new run, or of `run`. Call it outside any transaction: a rollback would refund it."""
     inquiry = _inquiry(question, task, profile, checks or {})
     state = runs.get_run(actor, run) if run else EvidenceRun(user=actor.user)
-    subject = subject_of(question) or question
+    subject, health = subject_of(question) or question, Health()
     if records is None:
         depth = max(max_candidates, CANDIDATES) * RUN_ROUNDS
-        found = stored.gather(actor, subject, filters, depth=depth, wide=subject != question)
+        found = stored.gather(actor, subject, filters, health, depth=depth, wide=subject != question)
     else:
         own_records.check(records, filters)
         found = own_records.gather(records, subject, filters)
     current = rounds.prepare(
         state,
-        _judge(actor, inquiry, found),
+        _judge(actor, inquiry, found, health),
         _in_order(found, answers_first=subject != question),
         max_candidates=max_candidates,
         max_requests=max_requests,
         max_input_bytes=max_input_bytes,
     )
     if plan:
-        return reports.report_plan(current, is_saved=bool(run))
+        return reports.report_plan(current, is_saved=bool(run), degraded=health.degraded)
 
     def matches(judged: Sequence[Judged]) -> list[Judged]:
         unread = {candidate.id for candidate in current.waiting} if invert else set()
         return [pair for pair in packs.matches(judged, threshold=threshold, invert=invert) if pair[0].id not in unread]
 
-    if not run:
-        state.save()
     rounds.play(current, is_enough=lambda judged: max_matches is not None and len(matches(judged)) >= max_matches)
-    state.refresh_from_db(fields=["rounds", "requests", "input_bytes", "failed"])
+    runs.refresh(state)
     shown = min(filter(None, (top, max_matches)), default=None)
-    return reports.report(current, matches(current.judged), shown=shown)
+    return reports.report(current, matches(current.judged), shown=shown, degraded=health.degraded)
 
 
 def _inquiry(question: str, task: str, profile: str, checks: Mapping[str, str]) -> Inquiry:
@@ -90,9 +89,9 @@ def _inquiry(question: str, task: str, profile: str, checks: Mapping[str, str]) 
     return Inquiry(question, task, BUILT_IN_CHECKS | {name: checks[name] for name in sorted(checks) if checks[name]})
 
 
-def _judge(actor: Actor, inquiry: Inquiry, found: Sequence[Candidate]) -> rounds.Judge:
+def _judge(actor: Actor, inquiry: Inquiry, found: Sequence[Candidate], health: Health) -> rounds.Judge:
     if not (name := gateway.model_name()):
-        return LocalJudge(inquiry, max((each.lead for each in found if each.thread), default=0))
+        return LocalJudge(inquiry, max((each.lead for each in found if each.thread), default=0), health)
     # It loads pydantic, which an installation with no language model can do without.
     from contexts.evidence.model_judge import ModelJudge
 

@@ -10,7 +10,7 @@ from django.db.models import Exists, Func, OuterRef, Q, TextField
 from django.db.models.functions import Left
 
 from contexts.evidence import threads
-from contexts.evidence.affinity import calibrated
+from contexts.evidence.affinity import Health, calibrated
 from contexts.evidence.candidates import LIKELY, Candidate
 from contexts.evidence.cues import topic_terms
 from contexts.evidence.records import passes
@@ -36,15 +36,17 @@ class _Sha256(Func):
     output_field = TextField()
 
 
-def gather(actor: Actor, subject: str, filters: Filters, *, depth: int, wide: bool) -> list[Candidate]:
+def gather(actor: Actor, subject: str, filters: Filters, health: Health, *, depth: int, wide: bool) -> list[Candidate]:
     """`wide` is for a question about a decision: it also takes the turns close to each lead."""
     hits = search.search(actor, query=subject, filters=filters, limit=min(depth, search.MAX_LIMIT))
+    health.degraded |= hits.degraded
     hits[:_BEST] = [_given_benefit(hit, subject) for hit in hits[:_BEST]]
     leads = {hit.id: _lead(hit, hits[0].score) for hit in hits}
     # Search leaves out what tools returned unless asked, and that is where attempts show.
     if not filters.role and (not filters.kinds or "message" in filters.kinds):
         outputs = search.search(actor, query=subject, filters=replace(filters, role="tool"), limit=_TOOL_HITS)
         leads |= {hit.id: _lead(replace(hit, score=0), 1) for hit in outputs}
+        health.degraded |= outputs.degraded
         hits += outputs
     found = {hit.id: _candidate(hit, leads[hit.id]) for hit in hits}
     messages = sorted((hit for hit in hits if hit.kind == "message"), key=lambda hit: -leads[hit.id])

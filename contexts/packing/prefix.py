@@ -1,4 +1,4 @@
-"""Loads items in order until one doesn't fit."""
+"""Loads items in order until one doesn't fit. One that never could is skipped."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,11 +9,11 @@ from uuid import UUID
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
-from contexts.packing.blocks import Block, Wrapper
+from contexts.packing.blocks import Block, Wrapper, join
 
 
 class Reason(TextChoices):
-    TOO_LARGE = "too_large", _("Larger than the whole budget")
+    TOO_LARGE = "too_large", _("Skipped: it can never fit")
     OVER_BUDGET = "over_budget", _("Doesn't fit in what is left")
     ITEM_LIMIT = "item_limit", _("Past the limit on items")
     AFTER_CUTOFF = "after_cutoff", _("Below an item that didn't fit")
@@ -41,6 +41,9 @@ class Item:
     block: Block
     cited: Sequence[Cited]  # The rows that its text comes from, for the receipt.
     source: Any = None  # What it was rendered from.
+    holds: int = 1  # How many notes, signals, lines or memories it says,
+    lacks: int = 0  # and how many a cap cut off behind them.
+    past_cap: bool = False  # It is only listed.
 
     @property
     def tokens(self) -> int:
@@ -49,25 +52,55 @@ class Item:
 
 @dataclass(frozen=True)
 class Prefix:
-    loaded: Sequence[Item]
-    left_out: Sequence[tuple[Item, Reason]]
+    outcomes: Sequence[tuple[Item, Reason | None]]  # Every item, in load order.
+
+    @property
+    def loaded(self) -> list[Item]:
+        return [item for item, reason in self.outcomes if reason is None]
+
+    @property
+    def left_out(self) -> list[tuple[Item, Reason]]:
+        return [(item, reason) for item, reason in self.outcomes if reason]
 
 
-def take_prefix(items: Sequence[Item], *, tokens: int, most_items: int) -> Prefix:
-    """`tokens` also pays for the wrapper of each section that gets an item."""
-    opened: set[Section] = set()
-    spent = 0
-    for count, item in enumerate(items):
-        spent += item.tokens + (0 if item.section in opened else item.section.wrapper.tokens)
-        opened.add(item.section)
-        if count >= most_items:
-            return Prefix(items[:count], [(rest, Reason.ITEM_LIMIT) for rest in items[count:]])
-        if spent > tokens:
-            reason = Reason.TOO_LARGE if item.tokens + item.section.wrapper.tokens > tokens else Reason.OVER_BUDGET
-            return Prefix(
-                items[:count], [(item, reason), *((rest, Reason.AFTER_CUTOFF) for rest in items[count + 1 :])]
-            )
-    return Prefix(items, [])
+def take_prefix(items: Sequence[Item], *, tokens: int, most_items: int, assured: Sequence[Item] = ()) -> Prefix:
+    """`tokens` also pays for the wrapper of each section that gets an item. The `assured` items are paid for first."""
+    paid, reserved = {item.id for item in assured}, {item.section for item in assured}
+    room = tokens - join(render_sections(assured)).tokens
+    opened, left, count, stop = set(reserved), room, len(paid), None
+    outcomes: list[tuple[Item, Reason | None]] = []
+    for item in items:
+        if item.id in paid:
+            reason = None
+        elif item.past_cap:
+            reason = Reason.ITEM_LIMIT
+        elif _cost(item, set()) > (tokens if item.section in reserved else room):
+            reason = Reason.TOO_LARGE
+        elif stop:
+            reason = stop
+        elif count >= most_items:
+            reason = stop = Reason.ITEM_LIMIT
+        elif _cost(item, opened) > left:
+            reason, stop = Reason.OVER_BUDGET, Reason.AFTER_CUTOFF
+        else:
+            reason, left, count = None, left - _cost(item, opened), count + 1
+            opened.add(item.section)
+        outcomes.append((item, reason))
+    return Prefix(outcomes)
+
+
+def that_fit(items: Sequence[Item], tokens: int) -> list[Item]:
+    """In order, passing over each that doesn't fit in what is left."""
+    taken: list[Item] = []
+    for item in items:
+        if not item.past_cap and (cost := _cost(item, {each.section for each in taken})) <= tokens:
+            taken.append(item)
+            tokens -= cost
+    return taken
+
+
+def _cost(item: Item, opened: set[Section]) -> int:
+    return item.tokens + (0 if item.section in opened else item.section.wrapper.tokens)
 
 
 def render_sections(items: Sequence[Item]) -> list[Block]:

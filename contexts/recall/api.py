@@ -4,7 +4,7 @@ from contexts.recall import services
 from memory.rest.fields import Reply, Text
 from memory.rest.operations import Operation
 from memory.rest.routes import route
-from memory.search.api import FiltersSerializer
+from memory.search.api import FiltersSerializer, SearchingReply
 
 
 class RecallInput(FiltersSerializer):
@@ -24,10 +24,11 @@ class RecallItemReply(Reply):
     title = serializers.CharField(allow_null=True, help_text="A note's.")
 
 
-class RecallReply(Reply):
+class RecallReply(SearchingReply):
     text = serializers.CharField(help_text="For the prompt. Blank when nothing is relevant.")
     tokens = serializers.IntegerField()
     items = RecallItemReply(many=True, help_text="What the text holds, best first.")
+    truncated = serializers.BooleanField(help_text="Something relevant didn't fit.")
     receipt = serializers.UUIDField(help_text="Cite it in the `receipts` of POST /rounds.")
 
 

@@ -25,6 +25,7 @@ class Candidate:
 class Bundle:
     block: Block
     excerpts: Sequence[Excerpt]  # Best first.
+    truncated: bool  # A hit didn't fit.
 
 
 @dataclass
@@ -65,6 +66,9 @@ def pack(candidates: Sequence[Candidate], *, max_tokens: int, zone: ZoneInfo) ->
         overhead = source.overhead(excerpt.sequence)
         allowed = min(room, share - source.tokens) - overhead
         written = write(excerpt, zone)
+        if excerpt.shorter and written.tokens > allowed:
+            excerpt = replace(excerpt, text=excerpt.shorter)
+            written = write(excerpt, zone)
         # One that could never fit whole is cut; the best is given all the room sooner than be left out.
         if written.tokens > share - overhead and not source.turns:
             excerpt = (
@@ -77,7 +81,8 @@ def pack(candidates: Sequence[Candidate], *, max_tokens: int, zone: ZoneInfo) ->
         source.tokens += overhead + written.tokens
         room -= overhead + written.tokens
     whole = _RECALL.around(source.wrapper.around([join(source.blocks())]) for source in sources.values())
-    return Bundle(whole, list(taken.values()))
+    truncated = any(not each.beside and each.excerpt.id not in taken for each in candidates)
+    return Bundle(whole, list(taken.values()), truncated)
 
 
 def _key(excerpt: Excerpt, zone: ZoneInfo) -> Hashable:

@@ -31,6 +31,7 @@ class Excerpt:
     title: str | None = None
     path: str | None = None
     outdated: bool = False  # Something in this message was corrected later.
+    shorter: str = ""  # Given in place of the text where that doesn't fit.
 
     def day(self, zone: ZoneInfo) -> date:
         return self.at.astimezone(zone).date()

@@ -1,10 +1,9 @@
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from uuid import UUID
 
 from contexts.packing.blocks import check_budget
-from contexts.recall import surroundings
+from contexts.recall import memories, surroundings
 from contexts.recall.bundle import Candidate, pack
 from contexts.recall.excerpts import HIT, Excerpt
 from contexts.receipts.models import Receipt
@@ -30,13 +29,21 @@ class Recalled:
     tokens: int
     items: Sequence[Excerpt]
     receipt: UUID
+    truncated: bool
+    degraded: bool
+
+
+@dataclass(frozen=True)
+class Found:
+    candidates: Sequence[Candidate] = ()
+    degraded: bool = False
 
 
 def recall(actor: Actor, *, query: str, max_tokens: int | None = None, filters: Filters = NO_FILTERS) -> Recalled:
     budget = DEFAULT_TOKENS if max_tokens is None else check_budget("max_tokens", max_tokens)
     project = get_project(actor, project=filters.project) if filters.project else None
-    candidates = find_candidates(actor, query=query, filters=filters, project=project, max_tokens=budget)
-    bundle = pack(candidates, max_tokens=budget, zone=actor.zone)
+    found = find_candidates(actor, query=query, filters=filters, project=project, max_tokens=budget)
+    bundle = pack(found.candidates, max_tokens=budget, zone=actor.zone)
     count_use(bundle.excerpts)
     receipt = issue_receipt(
         actor,
@@ -47,16 +54,14 @@ def recall(actor: Actor, *, query: str, max_tokens: int | None = None, filters: 
         data_source=filters.data_source,
         project_id=project.id if project else None,
     )
-    return Recalled(bundle.block.text, bundle.block.tokens, bundle.excerpts, receipt)
+    return Recalled(bundle.block.text, bundle.block.tokens, bundle.excerpts, receipt, bundle.truncated, found.degraded)
 
 
-def find_candidates(
-    actor: Actor, *, query: str, filters: Filters, project: Project | None, max_tokens: int
-) -> list[Candidate]:
+def find_candidates(actor: Actor, *, query: str, filters: Filters, project: Project | None, max_tokens: int) -> Found:
     """Best first. What surrounds the nth hit competes with the hit several times as far down."""
     limit = min(MAX_LIMIT, 10 + max_tokens // _TOKENS_PER_HIT)
     found = search(actor, query=query, filters=filters, limit=limit, unasked=True)
-    hits = [_excerpt(hit) for hit in _without_copies([hit for hit in found if hit.relevance >= RELEVANT])]
+    hits = memories.as_recalled([_excerpt(hit) for hit in found if hit.relevance >= RELEVANT], filters)
     places = {hit.id: place for place, hit in enumerate(hits, 1)}
     best = hits[:_HITS_WITH_CONTEXT]
     around = [
@@ -69,24 +74,8 @@ def find_candidates(
     ranked += [
         (places[hit_id] * _CONTEXT_DELAY, Candidate(as_hit.get(other.id, other), hit_id)) for hit_id, other in around
     ]
-    return _mark_outdated([candidate for _place, candidate in sorted(ranked, key=lambda entry: entry[0])])
-
-
-def _without_copies(hits: Sequence[Hit]) -> list[Hit]:
-    """Whoever shared a memory can read both it and its copy, which has no data source and may differ in date."""
-    memories = [hit for hit in hits if hit.kind == "memory"]
-    if len(memories) < 2:
-        return list(hits)
-    # The hit of a compressed memory holds only its summary.
-    texts = dict(Memory.objects.filter(id__in=[hit.id for hit in memories]).values_list("id", "text"))
-    sources: dict[tuple[str | None, str], set[str | None]] = defaultdict(set)
-    copies = set()
-    for hit in memories:
-        given = sources[hit.speaker, texts.get(hit.id, hit.text)]
-        if given and (not hit.data_source or given & {None, hit.data_source}):
-            copies.add(hit.id)
-        given.add(hit.data_source)
-    return [hit for hit in hits if hit.id not in copies]
+    in_order = [candidate for _place, candidate in sorted(ranked, key=lambda entry: entry[0])]
+    return Found(_mark_outdated(in_order), found.degraded)
 
 
 def _mark_outdated(candidates: list[Candidate]) -> list[Candidate]:
@@ -105,7 +94,7 @@ def count_use(excerpts: Iterable[Excerpt]) -> None:
         mark_recalled(memory_ids)
 
 
-_FROM_HIT = [field.name for field in fields(Excerpt) if field.name not in ("via", "text", "sequence", "outdated")]
+_FROM_HIT = {field.name for field in fields(Excerpt)} - {"via", "text", "sequence", "outdated", "shorter"}
 
 
 def _excerpt(hit: Hit) -> Excerpt:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime
 from uuid import UUID
 
 from psycopg.types.json import Jsonb
@@ -57,7 +58,7 @@ def nearby_turns(hits: Sequence[Excerpt], filters: Filters, project: Project | N
     for place, passage, message_id, text, at, source_id, speaker, role, sequence in rows:
         hit = messages[place - 1]
         turn = replace(hit, id=message_id, via=NEARBY, text=_opening(text), at=at, sequence=sequence)
-        if passage not in withheld and _is_in_period(turn, filters):
+        if passage not in withheld and is_in_period(at, filters):
             yield hit.id, replace(turn, source_id=source_id, speaker=speaker, role=role)
 
 
@@ -69,8 +70,8 @@ def linked_notes(
     for hit_id, notes in neighbours(actor, note_ids=note_ids).items() if note_ids else ():
         passing = [note for note in notes if note.body.strip() and _passes(note, filters, project)]
         for note in passing[:_MOST_LINKS]:
-            if _is_in_period(linked := _linked(note), filters):
-                yield hit_id, linked
+            if is_in_period(note.updated_at, filters):
+                yield hit_id, _linked(note)
 
 
 def _linked(note: Note) -> Excerpt:
@@ -85,8 +86,8 @@ def _passes(note: Note, filters: Filters, project: Project | None) -> bool:
     return in_project and filters.metadata.items() <= note.metadata.items()
 
 
-def _is_in_period(excerpt: Excerpt, filters: Filters) -> bool:
-    return (filters.since or excerpt.at) <= excerpt.at <= (filters.until or excerpt.at)
+def is_in_period(at: datetime, filters: Filters) -> bool:
+    return (filters.since or at) <= at <= (filters.until or at)
 
 
 def _opening(text: str) -> str:

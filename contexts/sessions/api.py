@@ -78,14 +78,25 @@ class SessionProjectReply(Reply):
         child=DeltaEntryReply(), help_text="What changed since the user's last session on it, latest first."
     )
     since = serializers.DateTimeField(allow_null=True, help_text="That last session.")
+    delta_count = serializers.IntegerField()
     known_values = KnownValuesReply()
+    tag_count = serializers.IntegerField()
+    truncated = serializers.BooleanField(help_text="The index, the delta or the tags are fewer than their count.")
+
+
+class SessionLeftOutReply(Reply):
+    notes = serializers.IntegerField()
+    signals = serializers.IntegerField()
+    profile = serializers.IntegerField(help_text="Lines.")
+    memories = serializers.IntegerField()
 
 
 class SessionReply(Reply):
     text = serializers.CharField(help_text="For the system prompt.")
     tokens = serializers.IntegerField()
     budget = serializers.IntegerField()
-    truncated = serializers.BooleanField()
+    truncated = serializers.BooleanField(help_text="Something was left out.")
+    left_out = SessionLeftOutReply(help_text="How many of each the text lacks, for the budget or for a cap.")
     items = ReadyList(child=SessionItemReply(), help_text="Every candidate, in load order.")
     profile = SessionProfileReply()
     project = SessionProjectReply(allow_null=True)

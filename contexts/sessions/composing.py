@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from contexts.curation.budgets import limits_of
 from contexts.curation.lineup import Slot, line_up
 from contexts.curation.scopes import Scope, personal_scope
-from contexts.packing.blocks import check_budget, wrapper
-from contexts.packing.prefix import Item, Reason, render_sections, take_prefix
+from contexts.packing import omissions
+from contexts.packing.blocks import check_budget, join, wrapper
+from contexts.packing.prefix import Item, Prefix, render_sections, take_prefix, that_fit
 from contexts.sessions import learned, pinned
 from memory.access import Actor
 
@@ -19,8 +20,7 @@ class Composition:
     text: str
     tokens: int
     budget: int
-    loaded: Sequence[Item]
-    left_out: Sequence[tuple[Item, Reason]]
+    prefix: Prefix
     slots: Sequence[Slot]  # Of the scope that was asked for.
 
 
@@ -34,7 +34,24 @@ def compose(actor: Actor, scope: Scope, *, max_tokens: int | None = None) -> Com
     lineups = line_up(actor, scopes, longest_body=limits.tokens)
     candidates = list(pinned.note_items(scopes, lineups))
     if actor.reaches_personal_space:
-        candidates += [*learned.signal_items(actor), *learned.profile_and_memory_items(actor)]
-    prefix = take_prefix(candidates, tokens=budget - _CONTEXT.tokens, most_items=limits.items)
-    whole = _CONTEXT.around(render_sections(prefix.loaded))
-    return Composition(whole.text, whole.tokens, budget, prefix.loaded, prefix.left_out, lineups[0] if lineups else [])
+        candidates += [*learned.signal_items(actor, project=scope.project), *learned.profile_and_memory_items(actor)]
+    room = budget - _CONTEXT.tokens
+    prefix = _load(candidates, tokens=room, most_items=limits.items)
+    body = join(render_sections(prefix.loaded))
+    whole = _CONTEXT.around([body, omissions.notice(prefix, room - body.tokens)])
+    return Composition(whole.text, whole.tokens, budget, prefix, lineups[0] if lineups else [])
+
+
+def _load(candidates: Sequence[Item], *, tokens: int, most_items: int) -> Prefix:
+    """Due signals keep a share however much is pinned, and so does the count of those that it can't hold."""
+    signals = [item for item in candidates if item.section is learned.SIGNALS]
+    assured = that_fit(signals, learned.share_of_signals(tokens))[: max(most_items // 10, 1)]
+    prefix = take_prefix(candidates, tokens=tokens, most_items=most_items, assured=assured)
+    counts = omissions.count(prefix)
+    spare = tokens - join(render_sections(prefix.loaded)).tokens
+    if not counts["signals"] or omissions.tally(counts).tokens <= spare:
+        return prefix
+    longest = omissions.tally(omissions.count(take_prefix(candidates, tokens=0, most_items=0)))
+    if join(render_sections(assured)).tokens > tokens - longest.tokens:
+        return prefix
+    return take_prefix(candidates, tokens=tokens - longest.tokens, most_items=most_items, assured=assured)

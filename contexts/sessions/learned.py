@@ -1,6 +1,7 @@
 """Turns what was learned about the user into items of text: due signals, the profile and memory."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from itertools import groupby
 from uuid import uuid5
@@ -10,12 +11,13 @@ from contexts.packing.prefix import Cited, Item, Section
 from memory import markup
 from memory.access import Actor
 from memory.categories.services import preloaded_summaries
-from memory.categories.summaries import Summary
+from memory.categories.summaries import Summary, and_more
 from memory.memories.models import Memory
+from memory.spaces.models import Project
 from reflection.dream.results import said_in_sessions
 from reflection.profile.models import ProfileLine
-from reflection.profile.services import preloaded_lines
-from reflection.signals.services import due_signals, today
+from reflection.profile.services import MOST_OF_A_SECTION_IN_A_SESSION, preloaded_lines
+from reflection.signals.services import MOST_IN_A_SESSION, due_signals, today
 
 MEMORY = Section(wrapper("memory"), place=5)
 SIGNALS = Section(wrapper("coming", hint="Bring one up when it fits the conversation."), place=6)
@@ -27,21 +29,34 @@ _PROFILE: dict[str, Section] = {
 _NEAR_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
 
 
-def signal_items(actor: Actor) -> list[Item]:
+def share_of_signals(tokens: int) -> int:
+    """A tenth of a budget. Of a small one up to half, so that a signal or two still fit."""
+    return max(tokens // 10, min(tokens // 2, 100))
+
+
+def signal_items(actor: Actor, *, data_source: str = "", project: Project | None = None) -> list[Item]:
     day = today(actor)
+    signals = due_signals(actor, data_source=data_source, project=project)
     items = []
-    for signal in due_signals(actor):
+    for place, signal in enumerate(signals):
         said = signal.at.astimezone(actor.zone).date()
         when = signal.due and _relative(signal.due, day)
         text = block(markup.element("signal", signal.text, kind=signal.kind, due=signal.due, when=when, said=said))
         cited = [Cited(signal.id, "signal", signal.version)]
-        items.append(Item(signal.id, "signal", signal.text, "signals", SIGNALS, text, cited, signal))
+        item = Item(signal.id, "signal", signal.text, "signals", SIGNALS, text, cited, signal)
+        items.append(item if place < MOST_IN_A_SESSION else replace(item, past_cap=True))
+    if items:
+        items[-1] = replace(items[-1], lacks=vars(signals[-1])["total"] - len(signals))
     return items
 
 
 def profile_line_items(actor: Actor) -> list[Item]:
     """Line by line, for a budget that a whole section may not fit."""
-    return [_line(line) for line in preloaded_lines(actor)]
+    items = []
+    for _name, members in groupby(preloaded_lines(actor), key=lambda line: line.section):
+        *lines, last = members
+        items += [*map(_line, lines), replace(_line(last), lacks=_past_the_cap(last))]
+    return items
 
 
 def profile_and_memory_items(actor: Actor) -> Iterator[Item]:
@@ -54,11 +69,12 @@ def profile_and_memory_items(actor: Actor) -> Iterator[Item]:
         summarised |= said_in_sessions(summarised)
     unsaid = [line for line in lines if line.edited or line.memory_id not in summarised]
     for section, members in groupby(unsaid, key=lambda line: line.section):
-        yield _section(actor, section, [_line(line) for line in members])
+        yield _section(actor, section, list(members))
     for summary in summaries:
         text = block(markup.element("category", f"\n{summary.text}\n", name=summary.name))
         cited = [Cited(summary.id, "category"), *(Cited(row.id, "memory", row.version) for row in summary.memories)]
-        yield Item(summary.id, "category", summary.name, "memory", MEMORY, text, cited, summary)
+        item = Item(summary.id, "category", summary.name, "memory", MEMORY, text, cited, summary)
+        yield replace(item, holds=len(summary.memories), lacks=summary.lacks)
 
 
 def _line(line: ProfileLine) -> Item:
@@ -67,11 +83,18 @@ def _line(line: ProfileLine) -> Item:
     return Item(line.id, "profile", line.text, "profile", _PROFILE[line.section], text, cited)
 
 
-def _section(actor: Actor, section: str, lines: Sequence[Item]) -> Item:
+def _section(actor: Actor, section: str, members: Sequence[ProfileLine]) -> Item:
+    lines, lacks = [_line(line) for line in members], _past_the_cap(members[0])
     title, cited = str(ProfileLine.Section(section).label), [entry for line in lines for entry in line.cited]
-    text, section_id = join(line.block for line in lines), uuid5(actor.user.id, section)
-    summary = Summary(section_id, title, "\n".join(_bullet(line.title) for line in lines), memories=())
-    return Item(section_id, "profile", title, "profile", _PROFILE[section], text, cited, summary)
+    more = [and_more(lacks)] if lacks else []
+    text, section_id = join([*(line.block for line in lines), *map(block, more)]), uuid5(actor.user.id, section)
+    summary = Summary(section_id, title, "\n".join([*(_bullet(line.title) for line in lines), *more]), memories=())
+    return Item(section_id, "profile", title, "profile", _PROFILE[section], text, cited, summary, len(lines), lacks)
+
+
+def _past_the_cap(line: ProfileLine) -> int:
+    """Of the line's section."""
+    return max(int(vars(line)["total"]) - MOST_OF_A_SECTION_IN_A_SESSION, 0)
 
 
 def _bullet(text: str) -> str:

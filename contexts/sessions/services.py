@@ -5,6 +5,7 @@ from uuid import UUID
 
 from contexts.curation.lineup import CuratedNote
 from contexts.curation.scopes import Scope, personal_scope
+from contexts.packing import omissions
 from contexts.packing.prefix import Item, Reason
 from contexts.receipts.models import Receipt
 from contexts.receipts.services import issue_receipt
@@ -22,6 +23,7 @@ class Session:
     tokens: int
     budget: int
     truncated: bool
+    left_out: dict[str, int]
     items: list[dict[str, Any]]
     profile: dict[str, list[Any]]
     project: dict[str, Any] | None
@@ -33,14 +35,15 @@ def start_session(actor: Actor, *, project: Reference | None = None, max_tokens:
     found = get_project(actor, project=project) if project else None
     scope = Scope(found.space_id, found) if found else personal_scope(actor)
     composed = compose(actor, scope, max_tokens=max_tokens)
-    loaded = composed.loaded
+    loaded, left_out = composed.prefix.loaded, omissions.count(composed.prefix)
     cited = [entry for item in loaded for entry in item.cited]
     return Session(
         text=composed.text,
         tokens=composed.tokens,
         budget=composed.budget,
-        truncated=bool(composed.left_out),
-        items=[_listed(item, None) for item in loaded] + [_listed(item, why) for item, why in composed.left_out],
+        truncated=any(left_out.values()),
+        left_out=left_out,
+        items=[_listed(item, reason) for item, reason in composed.prefix.outcomes],
         profile={
             "always_load": [_note(item.source) for item in loaded if item.section is pinned.PERSONAL],
             "memory": [item for item in loaded if item.kind in ("profile", "category")],
@@ -62,4 +65,7 @@ def _note(note: CuratedNote) -> dict[str, Any]:
 
 def _project(actor: Actor, project: Project, loaded: Sequence[Item]) -> dict[str, Any]:
     notes = [_note(item.source) for item in loaded if item.kind == "note" and item.section is not pinned.PERSONAL]
-    return {"id": project.id, "name": project.name, "always_load": notes, **vars(overview.visit(actor, project))}
+    seen = overview.visit(actor, project)
+    sizes = (seen.index, seen.note_count), (seen.delta, seen.delta_count), (seen.known_values["tags"], seen.tag_count)
+    truncated = any(len(listed) < total for listed, total in sizes)
+    return {"id": project.id, "name": project.name, "always_load": notes, "truncated": truncated, **vars(seen)}

@@ -5,6 +5,7 @@ from contexts.turns import services
 from memory.rest.fields import Reply, Text
 from memory.rest.operations import Operation
 from memory.rest.routes import route
+from memory.search.api import SearchingReply
 
 
 class ContextInput(RecallInput):
@@ -21,13 +22,21 @@ class ContextItemReply(Reply):
     via = serializers.CharField(help_text="signals, profile, history, or as in recall.")
 
 
-class ContextReply(Reply):
+class ContextLeftOutReply(Reply):
+    signals = serializers.IntegerField()
+    profile = serializers.IntegerField(help_text="Lines.")
+    rounds = serializers.IntegerField()
+
+
+class ContextReply(SearchingReply):
     text = serializers.CharField(help_text="For the prompt.")
     tokens = serializers.IntegerField()
     items = ContextItemReply(many=True)
     missing = serializers.ListField(
         child=serializers.CharField(), help_text="Of signals, profile, history and recall, those that came too late."
     )
+    truncated = serializers.BooleanField(help_text="Something was left out of a part, recall included.")
+    left_out = ContextLeftOutReply(help_text="How many of each the text lacks, for the budget or for a cap.")
     receipt = serializers.UUIDField(help_text="Cite it in the `receipts` of POST /rounds.")
 
 

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from contexts.packing.blocks import check_budget
 from contexts.packing.prefix import Cited
-from contexts.recall.services import DEFAULT_TOKENS, count_use, find_candidates
+from contexts.recall.services import DEFAULT_TOKENS, Found, count_use, find_candidates
 from contexts.receipts.models import Receipt
 from contexts.receipts.services import issue_receipt
 from contexts.sessions.learned import profile_line_items, signal_items
@@ -13,7 +13,7 @@ from contexts.turns.deadline import gather
 from contexts.turns.sharing import Shares, share
 from memory import access
 from memory.access import Actor
-from memory.history.services import get_history
+from memory.history.services import Rounds, read_rounds
 from memory.limits import check_query, check_range
 from memory.rounds.recording import check_address
 from memory.search.filters import NO_FILTERS, Filters
@@ -36,6 +36,9 @@ class TurnContext:
     tokens: int
     items: Sequence[Part]
     missing: Sequence[str]
+    truncated: bool
+    left_out: dict[str, int]
+    degraded: bool
     receipt: UUID
 
 
@@ -60,18 +63,18 @@ def get_context(
         check_range("timeout_ms", timeout_ms, 0, LONGEST_TIMEOUT_MS)
     project = get_project(actor, project=filters.project) if filters.project else None
 
-    reads: dict[str, Callable[[], Sequence[Any]]] = {}
+    reads: dict[str, Callable[[], Any]] = {}
     if actor.reaches_personal_space:
-        reads["signals"] = lambda: signal_items(actor)
+        reads["signals"] = lambda: signal_items(actor, data_source=filters.data_source, project=project)
         reads["profile"] = lambda: profile_line_items(actor)
-        reads["history"] = lambda: (
-            get_history(actor, data_source=source, conversation=conversation, max_tokens=budget).blocks
-        )
+        reads["history"] = lambda: read_rounds(actor, data_source=source, conversation=conversation, max_tokens=budget)
     reads["recall"] = lambda: find_candidates(actor, query=query, filters=filters, project=project, max_tokens=budget)
     ready = gather(reads, seconds=None if timeout_ms is None else timeout_ms / 1000)
 
     standing = [*ready.get("signals", ()), *ready.get("profile", ())]
-    shares = share(standing, ready.get("history", ()), ready.get("recall", ()), tokens=budget, zone=actor.zone)
+    rounds, found = ready.get("history", Rounds()), ready.get("recall", Found())
+    shares = share(standing, rounds.newest_first, found.candidates, tokens=budget, zone=actor.zone)
+    left_out = {**shares.left_out, "rounds": max(rounds.ready + rounds.waiting - len(shares.rounds), 0)}
     count_use(shares.excerpts)
     parts = list(_parts(shares))
     cited = [entry for item in shares.standing for entry in item.cited]
@@ -86,7 +89,14 @@ def get_context(
         project_id=project.id if project else None,
     )
     return TurnContext(
-        shares.block.text, shares.block.tokens, parts, [name for name in reads if name not in ready], receipt
+        shares.block.text,
+        shares.block.tokens,
+        parts,
+        missing=[name for name in reads if name not in ready],
+        truncated=any(left_out.values()) or shares.is_recall_cut,
+        left_out=left_out,
+        degraded=found.degraded,
+        receipt=receipt,
     )
 
 

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from contexts.packing.blocks import Block, block, join, wrapper
+from contexts.packing import omissions
+from contexts.packing.blocks import Block, join, wrapper
 from contexts.packing.prefix import Item, render_sections, take_prefix
 from contexts.recall.bundle import Bundle, Candidate, pack
 from contexts.recall.excerpts import Excerpt
+from contexts.sessions.learned import SIGNALS, share_of_signals
 from memory.history.blocks import Block as RoundBlock
+from memory.history.blocks import Fitted, newest_that_fit
 from memory.markup import escape_text
 
 _CONTEXT = wrapper("context")
@@ -24,11 +27,13 @@ class Shares:
     standing: Sequence[Item]
     rounds: Sequence[RoundBlock]
     excerpts: Sequence[Excerpt]
+    left_out: dict[str, int]  # Signals and profile lines.
+    is_recall_cut: bool
 
 
 def share(
     standing: Sequence[Item],
-    rounds: Sequence[RoundBlock],
+    newest_first: Sequence[RoundBlock],
     candidates: Sequence[Candidate],
     *,
     tokens: int,
@@ -36,36 +41,35 @@ def share(
 ) -> Shares:
     """Signals and the profile get up to a third. History and recall halve the rest, or use what the other leaves."""
     room = tokens - _CONTEXT.tokens
-    loaded = take_prefix(standing, tokens=room // 3, most_items=len(standing)).loaded
+    has_signals = any(item.section is SIGNALS for item in standing)
+    for_standing = max(room // 3, share_of_signals(room) if has_signals else 0)
+    prefix = take_prefix(standing, tokens=for_standing, most_items=len(standing))
+    loaded, counts = prefix.loaded, omissions.count(prefix)
     front = join(render_sections(loaded))
     room -= front.tokens
+    notice = omissions.notice(prefix, room // 4)
+    room -= notice.tokens
 
-    def recall_beside(shown: Sequence[RoundBlock]) -> Bundle:
+    def recall_beside(shown: Fitted) -> Bundle:
         history = _history(shown)
-        given = {cited.id for item in loaded for cited in item.cited}.union(*(entry.message_ids for entry in shown))
-        new = _new(candidates, given, front.text + history.text)
+        given = {cited.id for item in loaded for cited in item.cited}
+        new = _new(candidates, given.union(*(entry.message_ids for entry in shown.blocks)), front.text + history.text)
         return pack(list(new), max_tokens=room - history.tokens, zone=zone)
 
-    shown = _newest(rounds, room // 2)
+    shown = newest_that_fit(newest_first, room // 2 - _HISTORY.tokens)
     bundle = recall_beside(shown)
     # The last round is what the user is answering, so it is worth more than half.
-    longer = _newest(rounds, room - bundle.block.tokens) or _newest(rounds[-1:], room)
-    if len(longer) > len(shown):
+    last = newest_that_fit(newest_first[:1], room - _HISTORY.tokens)
+    longer = newest_that_fit(newest_first, max(room - bundle.block.tokens - _HISTORY.tokens, last.tokens))
+    if longer.blocks != shown.blocks:
         shown, bundle = longer, recall_beside(longer)
-    return Shares(_CONTEXT.around([front, _history(shown), bundle.block]), loaded, shown, bundle.excerpts)
+    whole = _CONTEXT.around([front, _history(shown), bundle.block, notice])
+    left_out = {name: counts[name] for name in ("signals", "profile")}
+    return Shares(whole, loaded, shown.blocks, bundle.excerpts, left_out, bundle.truncated)
 
 
-def _newest(rounds: Sequence[RoundBlock], tokens: int) -> Sequence[RoundBlock]:
-    left = tokens - _HISTORY.tokens
-    for place in reversed(range(len(rounds))):
-        left -= block(rounds[place].text).tokens
-        if left < 0:
-            return rounds[place + 1 :]
-    return rounds
-
-
-def _history(rounds: Sequence[RoundBlock]) -> Block:
-    return _HISTORY.around(block(entry.text) for entry in rounds)
+def _history(rounds: Fitted) -> Block:
+    return _HISTORY.around(Block(f"{entry.text}\n", entry.tokens) for entry in rounds.blocks)
 
 
 def _new(candidates: Sequence[Candidate], given_ids: set[UUID], given_text: str) -> Iterator[Candidate]:

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.db import connection
-from django.db.models import Q, QuerySet, TextField, Value, Window
+from django.db.models import Count, Q, QuerySet, TextField, Value, Window
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Coalesce, Left, NullIf, RowNumber
 
@@ -43,24 +43,37 @@ class Summary:
     name: str
     text: str
     memories: Sequence[Line]
+    lacks: int = 0  # Memories past the cap.
 
 
 def summarise(memories: QuerySet[Memory], *, zone: ZoneInfo) -> list[Summary]:
     """One for each category that has any of these in force. By name, so that using a memory never reorders them."""
     shown = Left(Coalesce(NullIf("summary", Value("", TextField())), "text"), LONGEST_LINE + 1)
     lines: dict[tuple[UUID, str], list[Line]] = defaultdict(list)
+    totals: dict[UUID, int] = {}
     columns = ("category_id", "category__name", "id", "version", "stage", "at", "data_source")
-    rows = memories.filter(IN_USE).annotate(place=_place()).values_list(*columns, shown, "place")
+    ranked_rows = memories.filter(IN_USE).annotate(
+        place=_place(), total=Window(Count("id"), partition_by="category_id")
+    )
+    rows = ranked_rows.values_list(*columns, shown, "place", "total")
     ranked, values = rows.query.sql_with_params()
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT * FROM ({ranked}) ranked WHERE place <= {MOST_MEMORIES} ORDER BY 2, place", values)
         for row in cursor:
-            lines[row[:2]].append(Line(*row[2:-1]))
+            lines[row[:2]].append(Line(*row[2:-2]))
+            totals[row[0]] = row[-1]
     summaries = []
     for (category_id, name), candidates in lines.items():
-        texts = list(_up_to_the_cap(candidates, zone))
-        summaries.append(Summary(category_id, name, "\n".join(texts), candidates[: len(texts)]))
+        texts = list(_up_to_the_cap(candidates, zone, total=totals[category_id]))
+        lacks = totals[category_id] - len(texts)
+        text = "\n".join([*texts, and_more(lacks)] if lacks else texts)
+        summaries.append(Summary(category_id, name, text, candidates[: len(texts)], lacks))
     return summaries
+
+
+def and_more(count: int) -> str:
+    """The last line of a list that was cut."""
+    return f"… and {count} more"
 
 
 @cache
@@ -72,13 +85,14 @@ def _place() -> RawSQL:
     return RawSQL(sql, tuple(values))
 
 
-def _up_to_the_cap(lines: Sequence[Line], zone: ZoneInfo) -> Iterator[str]:
+def _up_to_the_cap(lines: Sequence[Line], zone: ZoneInfo, *, total: int) -> Iterator[str]:
     spent = 0
-    for line in lines:
+    for count, line in enumerate(lines, 1):
         words = " ".join(line.text.split())
         said = ", ".join(filter(None, [line.at.astimezone(zone).date().isoformat(), line.data_source]))
         text = f"- {words[:LONGEST_LINE]}{'…' if words[LONGEST_LINE:] else ''} ({said})"
-        if spent and spent + len(text) > settings.DAYBOOK_CATEGORY_SUMMARY_CHARACTERS:
+        ending = len(f"\n{and_more(total - count)}") if count < total else 0
+        if spent and spent + len(text) + ending > settings.DAYBOOK_CATEGORY_SUMMARY_CHARACTERS:
             return
         spent += len(text) + 1
         yield text

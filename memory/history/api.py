@@ -15,8 +15,10 @@ class HistoryReply(Reply):
     text = serializers.CharField(allow_blank=True)
     tokens = serializers.IntegerField()
     rounds = serializers.IntegerField(help_text="How many rounds the text holds.")
-    dropped = serializers.IntegerField(help_text="The oldest rounds, left out to fit the budget.")
+    dropped = serializers.IntegerField(help_text="Rounds left out to fit the budget: the oldest, and `too_long`.")
     skipped = serializers.IntegerField(help_text="Older rounds whose summary isn't ready.")
+    shortened = serializers.IntegerField(help_text="Recent rounds given as their summary, because they are long.")
+    too_long = serializers.IntegerField(help_text="Rounds passed over, as even their summary is over the budget.")
 
 
 urlpatterns = [

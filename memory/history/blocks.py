@@ -1,9 +1,11 @@
 """A round as one closed XML block, and the newest blocks that fit a budget."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property
 from uuid import UUID
 
+from memory.history.extractive import summarise_round
 from memory.markup import Attribute, element, wrap
 from memory.rounds.models import Message, Round
 from memory.tokens import count_tokens
@@ -20,15 +22,39 @@ class Block:
     index: int
     text: str
     message_ids: tuple[UUID, ...] = ()  # Those that it shows verbatim: none for a summary.
+    shorten: Callable[[], "Block"] | None = None  # Gives a verbatim round as its summary.
+
+    @cached_property
+    def tokens(self) -> int:
+        """With the line break that follows it. A token never spans two blocks, so their counts add up exactly."""
+        return count_tokens(f"{self.text}\n")
+
+    def fits(self, tokens: int) -> bool:
+        return len(self.text) <= tokens * _LONGEST_TOKEN and self.tokens <= tokens
+
+
+@dataclass(frozen=True)
+class Fitted:
+    blocks: Sequence[Block]  # Oldest first, to be joined by line breaks.
+    shortened: int
+    too_long: int
+
+    @property
+    def tokens(self) -> int:
+        return sum(block.tokens for block in self.blocks)
 
 
 def verbatim_block(round_: Round, messages: Sequence[Message], data_source: str) -> Block:
+    @cache
+    def shorten() -> Block:
+        return summary_block(round_, round_.summary or summarise_round(messages, round_.entities), data_source)
+
     text = wrap("memory-round", message_elements(messages), **_attributes(round_, data_source))
-    return Block(round_.id, round_.index, text, tuple(message.id for message in messages))
+    return Block(round_.id, round_.index, text, tuple(message.id for message in messages), shorten)
 
 
-def summary_block(round_: Round, data_source: str) -> Block:
-    text = element("memory-round", round_.summary, **_attributes(round_, data_source), summary=True)
+def summary_block(round_: Round, summary: str, data_source: str) -> Block:
+    text = element("memory-round", summary, **_attributes(round_, data_source), summary=True)
     return Block(round_.id, round_.index, text)
 
 
@@ -42,18 +68,23 @@ def message_elements(messages: Iterable[Message], *, longest: int | None = None)
             yield _clipped("tool-call", call["arguments"], ARGUMENTS_LENGTH, call["name"])
 
 
-def newest_that_fit(newest_first: Iterable[Block], max_tokens: int) -> list[Block]:
-    """Oldest first, to be joined by line breaks. A token never spans two blocks, so their counts add up exactly."""
+def newest_that_fit(newest_first: Iterable[Block], max_tokens: int) -> Fitted:
+    """Rounds drop from the oldest, but a long one gives way to its summary, and one that can never fit is skipped."""
     kept: list[Block] = []
-    left = max_tokens
-    for block in newest_first:
-        if len(block.text) > left * _LONGEST_TOKEN:
+    left, shortened, too_long = max_tokens, 0, 0
+    for whole in newest_first:
+        block = whole
+        if whole.shorten and not whole.fits(max(left, max_tokens // 2)):
+            block = whole.shorten()
+        if block.fits(left):
+            kept.append(block)
+            left -= block.tokens
+            shortened += block is not whole
+        elif block.fits(max_tokens) or whole.fits(max_tokens):
             break
-        left -= count_tokens(f"{block.text}\n" if kept else block.text)
-        if left < 0:
-            break
-        kept.append(block)
-    return kept[::-1]
+        else:
+            too_long += 1
+    return Fitted(kept[::-1], shortened, too_long)
 
 
 def _attributes(round_: Round, data_source: str) -> dict[str, Attribute]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from memory.rounds.models import Message
 from memory.search.text import keywords
 from memory.tokens import count_tokens
 
@@ -27,6 +28,16 @@ class _Sentence:
     tokens: int
     facts: frozenset[str]
     words: frozenset[str]
+
+
+def summarise_round(messages: Sequence[Message], entities: Sequence[str]) -> str:
+    def said_by(role: str) -> str:
+        return "\n".join(message.content for message in messages if message.role == role).strip()
+
+    calls = "\n".join(f"{call['name']} {call['arguments']}" for message in messages for call in message.tool_calls)
+    summary = summarise(said_by(Message.Role.USER), said_by(Message.Role.ASSISTANT) or calls, entities)
+    # A round of only system text or tool output has nothing to tell, and is still done with.
+    return summary or "…"
 
 
 def summarise(question: str, answer: str, entities: Sequence[str]) -> str:

@@ -63,7 +63,7 @@ class Memory(SpaceRow):
     status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.ACCEPTED)
     stage = models.CharField(_("stage"), max_length=16, choices=Stage, default=Stage.ACTIVE)
     staged_at = models.DateTimeField(default=timezone.now)
-    summary = models.TextField(default="")  # What an agent sees in place of the text, while recent or compressed.
+    summary = models.TextField(default="")  # For sessions while recent, and for a tight recall while compressed.
     distilled_into = models.ForeignKey("self", models.SET_NULL, null=True, related_name="distilled_from")
     confidence = models.FloatField(_("confidence"), default=1)
     kept = models.BooleanField(_("kept"), default=False)
@@ -101,6 +101,9 @@ class Memory(SpaceRow):
                 fields=["space"],
                 condition=models.Q(recalled_at__gt=models.F("staged_at")) & ~models.Q(stage="active"),
                 name="memory_recalled_since_fading",
+            ),
+            models.Index(
+                fields=["space"], condition=models.Q(status="accepted", stage="pruned"), name="memory_pruned_in_force"
             ),
         ]
 

@@ -10,7 +10,7 @@ from django_stubs_ext import StrOrPromise
 
 from memory import access
 from memory.access import Actor
-from memory.errors import Invalid, TooLarge
+from memory.errors import Invalid, TooLarge, Unavailable
 from memory.notes import rendering
 from memory.pages.forms import Form, date_field, space_choices
 from memory.pages.navigation import Link, Section, add_link
@@ -18,7 +18,7 @@ from memory.pages.site import page, show
 from memory.rounds.models import Message
 from memory.search import embedder, highlight, services, text, vectors
 from memory.search.filters import Filters
-from memory.search.hits import Hit
+from memory.search.hits import Hit, Hits
 from memory.spaces.projects import list_projects
 
 PAGE_SIZE = 30
@@ -30,6 +30,7 @@ REASONS = {
     "speaker": _("Who said it"),
     "time": _("When it was"),
     "form": _("Reads like a statement"),
+    "age": _("Long unused"),
     "reranker": _("Read by the reranker"),
 }
 
@@ -89,13 +90,14 @@ def find(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         related=[result for result in results if _is_related(result.hit)],
         distant=[result for result in results if not _is_related(result.hit)],
         has_embedder=bool(embedder.describe()),
-        is_unread=hits is not None and _is_unread(form.cleaned_data["q"]),
+        is_degraded=hits is not None and hits.degraded,
+        is_unread=hits is not None and not hits.degraded and _is_unread(form.cleaned_data["q"]),
         has_reranker=embedder.has_reranker(),
         owed=vectors.owed(access.readable_space_ids(actor)),
     )
 
 
-def _search(actor: Actor, data: dict[str, Any]) -> list[Hit]:
+def _search(actor: Actor, data: dict[str, Any]) -> Hits:
     filters = Filters(
         kinds=[data["kind"]] if data["kind"] else [],
         since=data["since"] and datetime.combine(data["since"], time.min, actor.zone),
@@ -108,7 +110,10 @@ def _search(actor: Actor, data: dict[str, Any]) -> list[Hit]:
 
 
 def _is_unread(query: str) -> bool:
-    model = embedder.get()
+    try:
+        model = embedder.get()
+    except Unavailable:
+        return False
     return model is not None and not model.multilingual and text.is_mostly_unspaced(query)
 
 

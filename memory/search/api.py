@@ -11,7 +11,6 @@ from memory.rest.routes import route
 from memory.rounds.models import Message
 from memory.search import services
 from memory.search.filters import KINDS, Filters
-from memory.search.hits import Hit
 
 _FILTERS = [field.name for field in fields(Filters)]
 
@@ -96,12 +95,21 @@ class HitReply(Reply):
     explanation = ExplanationReply(allow_null=True)
 
 
-class SearchReply(Reply):
+class SearchingReply(Reply):
+    """Subclass it for a reply that rests on a search."""
+
+    degraded = serializers.BooleanField(
+        help_text="The embedder or reranker was down or behind, so what is stored in other words may be missing."
+    )
+
+
+class SearchReply(SearchingReply):
     results = HitReply(many=True)
 
 
-def search(actor: Actor, **arguments: Any) -> dict[str, list[Hit]]:
-    return {"results": services.search(actor, **arguments)}
+def search(actor: Actor, **arguments: Any) -> dict[str, Any]:
+    hits = services.search(actor, **arguments)
+    return {"results": hits, "degraded": hits.degraded}
 
 
 SEARCH = Operation(

@@ -2,12 +2,15 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 
+from memory.errors import Unavailable
 from memory.search.encoders import files
 from memory.search.encoders.base import Embedder
 
@@ -16,7 +19,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-_loading = threading.Lock()
+_lock = threading.Lock()
 _found: dict[str, files.ModelFiles] = {}
 
 
@@ -41,7 +44,7 @@ def get() -> Embedder | None:
     if (name := describe()) is None:
         return None
     prefixes = settings.DAYBOOK_EMBEDDER_QUERY_PREFIX, settings.DAYBOOK_EMBEDDER_PASSAGE_PREFIX
-    with _loading:
+    with _loading(name):
         return _embedder(name, settings.DAYBOOK_EMBEDDER_URL, settings.DAYBOOK_EMBEDDER_KEY, *prefixes)
 
 
@@ -52,8 +55,36 @@ def has_reranker() -> bool:
 def reranker() -> "CrossEncoder | None":
     if not has_reranker():
         return None
-    with _loading:
+    with _loading(settings.DAYBOOK_RERANKER):
         return _reranker(settings.DAYBOOK_RERANKER)
+
+
+def wanted() -> Embedder | None:
+    """None only where the operator chose to have none."""
+    if (model := get()) is None and settings.DAYBOOK_EMBEDDER:
+        raise _missing(settings.DAYBOOK_EMBEDDER)
+    return model
+
+
+def wanted_reranker() -> "CrossEncoder | None":
+    """None only where the operator chose to have none."""
+    if (model := reranker()) is None and settings.DAYBOOK_RERANKER:
+        raise _missing(settings.DAYBOOK_RERANKER)
+    return model
+
+
+def _missing(name: str) -> Unavailable:
+    return Unavailable(_("The model %(name)s hasn't been fetched.") % {"name": name})
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    with _lock:
+        try:
+            yield
+        except Exception as error:  # Neither ONNX Runtime nor the tokenizer has a narrower class for a bad file.
+            reason = _("The model %(name)s can't be loaded: %(error)s") % {"name": name, "error": error}
+            raise Unavailable(reason) from error
 
 
 def _files(name: str) -> files.ModelFiles | None:

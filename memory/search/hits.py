@@ -1,7 +1,7 @@
 """Reads what a search shows of the passages that it ranked."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
@@ -44,6 +44,14 @@ class Hit:
     explanation: Explanation | None = None
 
 
+class Hits(list[Hit]):
+    """Best first. `degraded`: a model that the search should have had was out, so a paraphrase may be missing."""
+
+    def __init__(self, hits: Iterable[Hit] = (), *, degraded: bool = False) -> None:
+        super().__init__(hits)
+        self.degraded = degraded
+
+
 # The look-ups are lateral so that planning stays quick: a flat join of these tables takes longer to plan than to run.
 _HITS = """
     SELECT passage.id, coalesce(message_id, note_id, memory_id),
@@ -76,6 +84,11 @@ def read_hits(passage_ids: Sequence[int], space_ids: Sequence[UUID]) -> dict[int
     rows = sql.fetch(_HITS, {"ids": passage_ids})
     hits = {row[0]: Hit(*(*row[1:-1], json.loads(row[-1]))) for row in rows}
     return {number: hit for number, hit in hits.items() if hit.space in space_ids}
+
+
+def was_written_before(passage_id: int, moment: datetime) -> bool:
+    query = "SELECT 1 FROM memory_passage WHERE id = %(id)s AND created_at < %(moment)s"
+    return bool(sql.fetch(query, {"id": passage_id, "moment": moment}))
 
 
 def read_word_bits(passage_ids: Sequence[int], model: str) -> list[bytes]:

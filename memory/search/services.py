@@ -1,8 +1,6 @@
-import logging
 import math
 from dataclasses import replace
 from datetime import date
-from functools import partial
 
 import numpy as np
 from django.conf import settings
@@ -11,23 +9,20 @@ from django.utils.translation import gettext as _
 
 from memory import access
 from memory.access import Actor
-from memory.errors import Invalid, Unavailable
+from memory.errors import Invalid
 from memory.limits import check_query, check_range
-from memory.search import copies, embedder, hits, standing, text
+from memory.search import aids, copies, embedder, hits, standing, text
 from memory.search.entries import Trait
 from memory.search.filters import NO_FILTERS, Filters, select
-from memory.search.hits import Explanation, Hit
+from memory.search.hits import Explanation, Hit, Hits
 from memory.search.ranking import corrections, ranker
 from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.query import Query, read_query
 from memory.search.ranking.relevance import RELEVANT
-from memory.search.ranking.rereading import Reader
 from memory.search.ranking.segment import Mask, Rows
 from memory.spaces.projects import get_project
 
-__all__ = ["MAX_LIMIT", "NO_FILTERS", "RELEVANT", "Filters", "Hit", "search"]
-
-logger = logging.getLogger(__name__)
+__all__ = ["MAX_LIMIT", "NO_FILTERS", "RELEVANT", "Filters", "Hit", "Hits", "search"]
 
 # The API offers fewer. This leaves room for callers that fill a budget.
 MAX_LIMIT = 500
@@ -42,12 +37,12 @@ def search(
     unasked: bool = False,
     thorough: bool = False,
     explain: bool = False,
-) -> list[Hit]:
-    """Best first. `unasked` keeps to what may be handed to an agent that didn't look for it."""
+) -> Hits:
+    """`unasked` keeps to what may be handed to an agent that didn't look for it."""
     check_query("query", query)
     filters.check()
     check_range("limit", limit, 1, MAX_LIMIT)
-    if thorough and not embedder.has_reranker():
+    if thorough and not settings.DAYBOOK_RERANKER:
         raise Invalid("thorough", _("This installation has no reranker."))
     project = get_project(actor, project=filters.project) if filters.project else None
     spaces = access.readable_spaces(actor)
@@ -62,14 +57,14 @@ def search(
         withheld = standing.not_in_force(scope.space_ids) if unasked else standing.pending(scope.space_ids)
         allowed &= ~np.isin(corpus.layout.id, withheld)
     if not allowed.any():
-        return []
+        return Hits()
 
     asked = read_query(query, corpus, now=timezone.now().astimezone(actor.zone), glossary=scope.glossary)
-    aids = _aids(asked, corpus, thorough=thorough)
+    given, degraded = aids.gather(asked, corpus, allowed, thorough=thorough)
     weights = ranker.read_weights(settings.DAYBOOK_SEARCH_WEIGHTS)
 
     def best(among: Corpus, wanted: Mask, most: int, ceiling: float = 1.0) -> list[Hit]:
-        ranking = ranker.rank(asked, among, wanted, aids, limit=max(most, corrections.DEPTH), weights=weights)
+        ranking = ranker.rank(asked, among, wanted, given, limit=max(most, corrections.DEPTH), weights=weights)
         if ranking is None:
             return []
         learned = _learned_corrections(corpus, ranking.rows, wanted) if has_memories else {}
@@ -86,34 +81,14 @@ def search(
             if (hit := found.get(int(corpus.layout.id[row])))
         ]
 
-    if unasked or not has_memories or not (repeat_ids := standing.repeats(scope.space_ids)):
-        return best(corpus, allowed, limit)
+    if not has_memories or not (repeat_ids := standing.repeats(scope.space_ids)):
+        return Hits(best(corpus, allowed, limit), degraded=degraded)
     # A Dream result pools the words of many statements, and would push the one that answers off the page.
     repeats = np.isin(corpus.layout.id, repeat_ids)
     first = best(corpus.without(repeats), allowed & ~repeats, limit)
-    if len(first) == limit:
-        return first
-    return first + best(corpus, allowed & repeats, limit - len(first), first[-1].score if first else 1.0)
-
-
-def _aids(query: Query, corpus: Corpus, *, thorough: bool) -> ranker.Aids:
-    aids, ids = ranker.Aids(), corpus.layout.id
-    # What a model that reads only English makes of other scripts is noise.
-    is_english = not text.is_mostly_unspaced(query.text)
-    if (model := embedder.get()) and (is_english or model.multilingual):
-        try:
-            embedding = model.embed_query(query.text)
-            aids = ranker.Aids(
-                embedding, model.unrelated, lambda rows: hits.read_word_bits(ids[rows].tolist(), model.name)
-            )
-        except Unavailable as error:
-            logger.warning("A search went by keywords alone. %s", error.message)
-    if thorough and (reranker := embedder.reranker()) and (is_english or reranker.multilingual):
-        reader = Reader(
-            lambda rows: hits.read_labels_and_texts(ids[rows].tolist()), partial(reranker.score, query.text)
-        )
-        aids = replace(aids, reader=reader)
-    return aids
+    if len(first) < limit:
+        first += best(corpus, allowed & repeats, limit - len(first), first[-1].score if first else 1.0)
+    return Hits(first, degraded=degraded)
 
 
 def _learned_corrections(corpus: Corpus, rows: Rows, allowed: Mask) -> dict[int, list[int]]:

@@ -1,7 +1,11 @@
 """What review, muting, age and corrections have made of memories. It changes without their text, so it is read live."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from uuid import UUID
+
+from django.conf import settings
+from django.utils import timezone
 
 from memory import sql
 
@@ -12,9 +16,18 @@ _PENDING = """
 _MUTED = "muted AS (SELECT id FROM memory_category WHERE space_id = ANY(%(spaces)s) AND muted)"
 _MEMORIES_NOT_IN_FORCE = """
     SELECT passage.id FROM memory_memory memory JOIN memory_passage passage ON passage.memory_id = memory.id
-    WHERE memory.space_id = ANY(%(spaces)s)
-      AND (memory.status <> 'accepted' OR memory.stage IN ('archived', 'dream') OR memory.category_id IN (TABLE muted)
-        OR memory.distilled_into_id IS NOT NULL)
+    WHERE memory.space_id = ANY(%(spaces)s) AND (memory.status <> 'accepted' OR memory.category_id IN (TABLE muted))
+"""
+# A merge compresses its sources at any age, so their stage says nothing of it.
+_FADED = """
+    SELECT passage.id FROM memory_passage passage, LATERAL (
+        SELECT stage, touched_at, distilled_into_id FROM memory_memory WHERE id = passage.memory_id LIMIT 1
+    ) memory
+    WHERE passage.id = ANY(%(ids)s::bigint[]) AND stage NOT IN ('active', 'recent') AND (
+        distilled_into_id IS NULL OR %(long_ago)s >= greatest(
+            touched_at, (SELECT recalled_at FROM memory_memory WHERE id = memory.distilled_into_id)
+        )
+    )
 """
 # A message that backs a muted memory stays if it backs another. One that a person threw out, or has yet to review,
 # stays only if its very words back another.
@@ -39,12 +52,11 @@ _WITHHELD_MESSAGES = """
           AND (NOT memory.refused OR other.quote = source.quote)
     )
 """
-# Once a source is pruned, or someone rewrites the result, it says something that nothing else in the index does.
+# Once someone rewrites a result, it says something that nothing else in the index does.
 _REPEATS = """
     SELECT passage.id FROM (
-        SELECT distilled_into_id AS id FROM memory_memory
+        SELECT DISTINCT distilled_into_id AS id FROM memory_memory
         WHERE space_id = ANY(%(spaces)s) AND distilled_into_id IS NOT NULL
-        GROUP BY distilled_into_id HAVING bool_and(stage <> 'pruned')
     ) merged
     JOIN memory_memory result ON result.id = merged.id
     JOIN memory_passage passage ON passage.memory_id = result.id
@@ -81,7 +93,7 @@ def pending(space_ids: Sequence[UUID]) -> list[int]:
 
 
 def not_in_force(space_ids: Sequence[UUID]) -> list[int]:
-    """Muted, pending, superseded, archived and dreamt memories, and the withheld messages."""
+    """Muted, pending and superseded memories, and the withheld messages."""
     query = f"WITH {_MUTED} {_MEMORIES_NOT_IN_FORCE} UNION ALL {_WITHHELD_MESSAGES}"
     return [row[0] for row in sql.fetch(query, {"spaces": space_ids})]
 
@@ -89,6 +101,12 @@ def not_in_force(space_ids: Sequence[UUID]) -> list[int]:
 def withheld_messages(space_ids: Sequence[UUID]) -> list[int]:
     """The messages behind memories that are muted, rejected, trashed or held for review, with the replies to them."""
     return [row[0] for row in sql.fetch(f"WITH {_MUTED} {_WITHHELD_MESSAGES}", {"spaces": space_ids})]
+
+
+def faded(passage_ids: Sequence[int]) -> list[int]:
+    """Those of memories that are archived or compressed."""
+    long_ago = timezone.now() - timedelta(settings.DAYBOOK_ARCHIVE_AFTER_DAYS)
+    return [row[0] for row in sql.fetch(_FADED, {"ids": passage_ids, "long_ago": long_ago})] if passage_ids else []
 
 
 def repeats(space_ids: Sequence[UUID]) -> list[int]:

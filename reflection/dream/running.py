@@ -45,10 +45,7 @@ def _plan(dream: Dream, counts: Counter[str]) -> None:
     if dream.trigger == Dream.Trigger.TIDY and not dream.dry_run:
         while ageing.age(dream.space, counts, seconds=TURN_SECONDS):
             pass
-    steps = planning.choose_steps(dream)
-    with open_ledger(dream.space):
-        if Dream.objects.filter(id=dream.id, status=Dream.Status.QUEUED).update(status=Dream.Status.RUNNING):
-            planning.record_steps(dream, steps)
+    planning.record_steps(dream, planning.choose_steps(dream))
 
 
 def _carry_out(dream: Dream, change: DreamChange, counts: Counter[str]) -> None:

@@ -24,9 +24,9 @@ Stage = Memory.Stage
 STAGES = {
     Stage.ACTIVE: (_("The full text"), "#16a34a"),
     Stage.RECENT: (_("A summary"), "#0ea5e9"),
-    Stage.ARCHIVED: (_("Only by searching"), "#f59e0b"),
-    Stage.DREAM: (_("Only by searching"), "#ec4899"),
-    Stage.COMPRESSED: (_("A key summary"), "#8b5cf6"),
+    Stage.ARCHIVED: (_("The full text, by recall or searching"), "#f59e0b"),
+    Stage.DREAM: (_("The full text, by recall or searching"), "#ec4899"),
+    Stage.COMPRESSED: (_("The full text, by recall or searching"), "#8b5cf6"),
     Stage.PRUNED: (_("Nothing, until someone restores it"), "#9ca3af"),
 }
 
@@ -42,7 +42,9 @@ class ThresholdsForm(Form):
         help_text=_("Of one kind, in one category."),
         required=False,
     )
-    prune_after_days = forms.IntegerField(label=_("Days compressed until it is pruned"), required=False)
+    prune_after_days = forms.IntegerField(
+        label=_("Days until a compressed memory that was corrected is pruned"), required=False
+    )
     memory_budget = forms.IntegerField(
         label=_("Memory budget"),
         help_text=_("Beyond so many uncompressed memories, the least important are compressed."),

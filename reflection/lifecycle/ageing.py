@@ -1,12 +1,13 @@
 """Moves memories between stages."""
 
 import time
-from collections import Counter
+from collections import Counter, deque
 from typing import Any
 
-from django.db.models import Count, F, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 from django.utils import timezone
 
+from memory.jobs.pacing import for_a_moment
 from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import Memory, MemoryChange
 from memory.spaces.models import Space
@@ -25,8 +26,10 @@ def accepted() -> QuerySet[Memory]:
     return Memory.objects.filter(status=Memory.Status.ACCEPTED)
 
 
-def recalled_since_fading() -> QuerySet[Memory]:
-    return accepted().filter(recalled_at__gt=F("staged_at")).exclude(stage=Stage.ACTIVE)
+def to_revive() -> QuerySet[Memory]:
+    """Recalled since they faded, or pruned though in force."""
+    recalled = Q(recalled_at__gt=F("staged_at")) & ~Q(stage=Stage.ACTIVE)
+    return accepted().filter(recalled | Q(stage=Stage.PRUNED))
 
 
 def shortened(text: str, stage: str) -> str:
@@ -36,14 +39,17 @@ def shortened(text: str, stage: str) -> str:
 
 
 def move(ledger: Ledger, memory: Memory, stage: str, reason: str, **fields: Any) -> None:
-    """With the shortened text that the stage shows."""
+    """With the stage's shorter text."""
     ledger.change(memory, reason, stage=stage, summary=shortened(memory.text, stage), **fields)
 
 
 def age(space: Space, counts: Counter[str], *, seconds: float) -> bool:
     """Returns whether more is left."""
-    rows = accepted().filter(space=space).defer("text", "summary", "metadata", "lookup_keys")
-    moves = rules.plan(list(rows), limits_of(space.id), timezone.now())
+    rows = Memory.objects.filter(space=space).defer("text", "summary", "metadata", "lookup_keys")
+    limits, now = limits_of(space.id), timezone.now()
+    moves = rules.plan(list(rows.filter(status=Memory.Status.ACCEPTED)), limits, now)
+    ended = rows.filter(status=Memory.Status.SUPERSEDED, stage=Stage.COMPRESSED)
+    moves += [(memory, Stage.PRUNED) for memory in ended if (at := rules.pruned_at(memory, limits)) and at <= now]
     deadline = time.monotonic() + seconds
     for start in range(0, len(moves), BATCH):
         _apply(space, moves[start : start + BATCH], counts)
@@ -55,15 +61,22 @@ def age(space: Space, counts: Counter[str], *, seconds: float) -> bool:
 
 
 def revive(space: Space, counts: Counter[str]) -> bool:
-    with open_ledger(space) as ledger:
-        for memory in recalled_since_fading().filter(space=space)[:BATCH]:
-            move(ledger, memory, Stage.ACTIVE, Reason.REVIVED)
-            counts["revived"] += 1
-    return len(ledger.memories) == BATCH
+    owed = to_revive().filter(space=space)
+    ids = list(owed.values_list("id", flat=True)[:BATCH])
+    waiting = deque(ids)
+    while waiting:
+        with open_ledger(space) as ledger:
+            for memory_id in for_a_moment(waiting):
+                if memory := owed.filter(id=memory_id).first():
+                    was_recalled = memory.recalled_at and memory.recalled_at > memory.staged_at
+                    move(ledger, memory, Stage.ACTIVE if was_recalled else Stage.COMPRESSED, Reason.REVIVED)
+                    counts["revived"] += 1
+    return len(ids) == BATCH
 
 
 def count_stages(space: Space) -> dict[str, int]:
-    found = dict(accepted().filter(space=space).values_list("stage").annotate(Count("id")))
+    pruned = Memory.objects.filter(status=Memory.Status.SUPERSEDED, stage=Stage.PRUNED)
+    found = dict((accepted() | pruned).filter(space=space).values_list("stage").annotate(Count("id")))
     return {stage: found.get(stage, 0) for stage in Stage.values}
 
 
@@ -73,16 +86,17 @@ def record_counts(space: Space) -> None:
 
 
 def _apply(space: Space, moves: list[tuple[Memory, Stage]], counts: Counter[str]) -> None:
-    with open_ledger(space) as ledger:
-        # A recall takes no ledger, so the rows are locked too.
-        current = Memory.objects.select_for_update(no_key=True).in_bulk([memory.id for memory, _stage in moves])
-        for planned, stage in moves:
-            memory = current.get(planned.id)
-            if not memory or _standing(memory) != _standing(planned):
-                continue
-            is_revival = Stage.values.index(stage) < Stage.values.index(memory.stage)
-            move(ledger, memory, stage, Reason.REVIVED if is_revival else _REASONS.get(stage, Reason.FADED))
-            counts["revived" if is_revival else stage.value] += 1
+    waiting = deque(moves)
+    while waiting:
+        with open_ledger(space) as ledger:
+            for planned, stage in for_a_moment(waiting):
+                # A recall takes no ledger, so the row is locked too.
+                memory = Memory.objects.select_for_update(no_key=True).filter(id=planned.id).first()
+                if not memory or _standing(memory) != _standing(planned):
+                    continue
+                is_revival = Stage.values.index(stage) < Stage.values.index(memory.stage)
+                move(ledger, memory, stage, Reason.REVIVED if is_revival else _REASONS.get(stage, Reason.FADED))
+                counts["revived" if is_revival else stage.value] += 1
 
 
 def _standing(memory: Memory) -> tuple[object, ...]:

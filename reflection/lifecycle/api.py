@@ -38,7 +38,9 @@ class StageDayReply(Reply):
 
 
 class StagesReply(Reply):
-    counts = serializers.DictField(child=serializers.IntegerField(), help_text="Accepted memories, by stage.")
+    counts = serializers.DictField(
+        child=serializers.IntegerField(), help_text="Accepted memories by stage, and the pruned ones."
+    )
     budget = serializers.IntegerField()
     budget_used = serializers.IntegerField()
     history = StageDayReply(many=True)

@@ -6,7 +6,7 @@ from memory.access import Actor
 from memory.exports.arrival import Arrival
 from memory.exports.ports import Port, register
 from reflection.lifecycle import thresholds
-from reflection.lifecycle.ageing import recalled_since_fading
+from reflection.lifecycle.ageing import to_revive
 from reflection.lifecycle.models import StageCount, Thresholds
 
 registry.hold(Thresholds, erased_with="space")
@@ -22,4 +22,4 @@ register(Thresholds, Port(needs_person=True, check=check_thresholds))
 
 @registry.counts_pending
 def memories_to_revive(actor: Actor) -> int:
-    return recalled_since_fading().filter(space__in=access.readable_space_ids(actor)).count()
+    return to_revive().filter(space__in=access.readable_space_ids(actor)).count()

@@ -72,7 +72,8 @@ def outlook(memory: Memory, limits: Limits, now: datetime) -> Outlook:
     """Compression by age also waits for enough of its sort, and may come sooner by its other triggers."""
     protection, until = protection_of(memory, limits, now)
     if memory.status != Memory.Status.ACCEPTED:
-        return Outlook(protection, until)
+        at = pruned_at(memory, limits)
+        return Outlook(protection, until, Stage.PRUNED if at else None, at and max(at, now))
     if back := _revived_stage(memory, protected=protection is not None):
         return Outlook(protection, until, back, now)
     step = _next_step(memory, limits)
@@ -80,6 +81,13 @@ def outlook(memory: Memory, limits: Limits, now: datetime) -> Outlook:
         return Outlook(protection, until)
     stage, at = step
     return Outlook(protection, until, stage, max(at, until if until and stage != Stage.RECENT else now))
+
+
+def pruned_at(memory: Memory, limits: Limits) -> datetime | None:
+    """Only what was both long unused and corrected is ever pruned."""
+    if memory.status != Memory.Status.SUPERSEDED or memory.stage != Stage.COMPRESSED or memory.kept:
+        return None
+    return max(memory.staged_at, memory.ended_at or memory.staged_at) + timedelta(limits.prune_after_days)
 
 
 def plan(memories: Sequence[Memory], limits: Limits, now: datetime) -> list[tuple[Memory, Stage]]:
@@ -110,8 +118,6 @@ def _stage_by_age(memory: Memory, limits: Limits, now: datetime) -> Stage:
         stage = Stage.RECENT
     if stage == Stage.RECENT and not protected and idle >= timedelta(limits.archive_after_days):
         stage = Stage.ARCHIVED
-    if stage == Stage.COMPRESSED and now - memory.staged_at >= timedelta(limits.prune_after_days):
-        stage = Stage.PRUNED
     return stage
 
 
@@ -120,7 +126,10 @@ def _revived_stage(memory: Memory, *, protected: bool) -> Stage | None:
         return None
     if memory.kept or (memory.recalled_at and memory.recalled_at > memory.staged_at):
         return Stage.ACTIVE
-    return Stage.RECENT if protected and memory.stage != Stage.RECENT else None
+    if protected and memory.stage != Stage.RECENT:
+        return Stage.RECENT
+    # What is in force is never pruned. It can arrive so: by an import, or when its correction is withdrawn.
+    return Stage.COMPRESSED if memory.stage == Stage.PRUNED else None
 
 
 def _next_step(memory: Memory, limits: Limits) -> tuple[Stage, datetime] | None:
@@ -128,7 +137,6 @@ def _next_step(memory: Memory, limits: Limits) -> tuple[Stage, datetime] | None:
         Stage.ACTIVE: (Stage.RECENT, memory.touched_at + timedelta(limits.recent_after_days)),
         Stage.RECENT: (Stage.ARCHIVED, memory.touched_at + timedelta(limits.archive_after_days)),
         Stage.ARCHIVED: (Stage.COMPRESSED, memory.touched_at + timedelta(limits.compress_after_days)),
-        Stage.COMPRESSED: (Stage.PRUNED, memory.staged_at + timedelta(limits.prune_after_days)),
     }
     return steps.get(memory.stage)
 

@@ -21,7 +21,7 @@ def spaces_with_memories(forced: bool) -> Iterable[UUID]:
 
 
 def spaces_to_revive(forced: bool) -> Iterable[UUID]:
-    return ageing.recalled_since_fading().values_list("space_id", flat=True).distinct()
+    return ageing.to_revive().values_list("space_id", flat=True).distinct()
 
 
 def age(run: Run) -> bool:

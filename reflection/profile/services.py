@@ -1,13 +1,14 @@
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import F, QuerySet, Window
+from django.db.models import Count, F, QuerySet, Window
 from django.db.models.functions import RowNumber
 from django.utils.translation import gettext as _
 
 from memory import access
 from memory.access import Actor, Reference
 from memory.audit import services as audit
+from memory.audit.models import AuditEvent
 from memory.errors import NotFound
 from memory.limits import check_choice, check_name
 from memory.rounds.messages import masked
@@ -38,9 +39,10 @@ def get_profile(actor: Actor) -> Profile:
 
 
 def preloaded_lines(actor: Actor) -> list[ProfileLine]:
-    """What an agent is told unasked. Each line has its memory's `method`."""
+    """What an agent is told unasked. Each line has its memory's `method`, and its section's `total` of lines."""
     place = Window(RowNumber(), partition_by="section", order_by=_ORDER)
-    lines = _unmuted(actor).annotate(method=F("memory__method"), place=place)
+    total = Window(Count("id"), partition_by="section")
+    lines = _unmuted(actor).annotate(method=F("memory__method"), place=place, total=total)
     # Django takes longer to write a filter on a window than PostgreSQL takes to run it.
     ranked, values = lines.order_by().query.sql_with_params()
     first = f"SELECT * FROM ({ranked}) ranked WHERE place <= {MOST_OF_A_SECTION_IN_A_SESSION} ORDER BY place"
@@ -60,6 +62,11 @@ def add_line(actor: Actor, *, section: str, text: str) -> ProfileLine:
 @transaction.atomic
 def edit_line(actor: Actor, *, line_id: Reference, text: str) -> ProfileLine:
     line = _lock(actor, line_id)
+    # A line has no history, so a write key may not overwrite a person's own words.
+    events = AuditEvent.objects.filter(tenant_id=actor.user.tenant_id, space_id=line.space_id, target_id=line.id)
+    last = events.order_by("created_at").last()
+    if line.edited and not (last and last.key_id) and not access.may_delete_for_good(actor):
+        access.require_person(actor)
     if text != line.text:
         line.text, line.edited, line.version = _checked(text), True, line.version + 1
         line.save()

@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
@@ -16,6 +17,7 @@ MOST_IN_A_GROUP = 100
 class Group:
     title: StrOrPromise
     signals: list[Signal]
+    more: int  # Past the most in a group.
 
 
 def get_agenda(actor: Actor) -> list[Group]:
@@ -31,7 +33,7 @@ def get_agenda(actor: Actor) -> list[Group]:
         _("No date"): fresh.filter(due=None),
         _("Snoozed"): services.list_signals(actor, status=Signal.Status.SNOOZED).prefetch_related("sources"),
     }
-    return [Group(title, found) for title, signals in groups.items() if (found := list(signals[:MOST_IN_A_GROUP]))]
+    return [group for title, signals in groups.items() if (group := _group(title, signals)).signals]
 
 
 def get_history(actor: Actor) -> list[Group]:
@@ -41,13 +43,16 @@ def get_history(actor: Actor) -> list[Group]:
     groups = {
         _("Done"): services.list_signals(actor, status=Signal.Status.DONE),
         _("Dismissed"): services.list_signals(actor, status=Signal.Status.DISMISSED),
+        _("In the trash"): services.list_signals(actor, status=Signal.Status.TRASHED),
         _("Gone by"): stale,
     }
-    latest = {
-        title: signals.prefetch_related("sources").order_by("-at")[:MOST_IN_A_GROUP]
-        for title, signals in groups.items()
-    }
-    return [Group(title, list(signals)) for title, signals in latest.items() if signals]
+    latest = (_group(title, signals.prefetch_related("sources").order_by("-at")) for title, signals in groups.items())
+    return [group for group in latest if group.signals]
+
+
+def _group(title: StrOrPromise, signals: QuerySet[Signal]) -> Group:
+    shown = list(signals[:MOST_IN_A_GROUP])
+    return Group(title, shown, signals.count() - len(shown) if len(shown) == MOST_IN_A_GROUP else 0)
 
 
 def export_calendar(actor: Actor) -> HttpResponse:

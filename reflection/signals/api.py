@@ -10,12 +10,15 @@ from reflection.signals.models import Signal
 class SignalQuery(PageQuery):
     status = serializers.ChoiceField(Signal.Status.values, required=False, help_text="Left out: open and snoozed.")
     kind = serializers.ChoiceField(Signal.Kind.values, required=False)
+    data_source = Text(required=False, help_text="Its signals, and those that hold everywhere.")
 
 
 class SignalInput(Input):
     text = Text(required=False)
     kind = serializers.ChoiceField(Signal.Kind.values, required=False)
     due = serializers.DateField(required=False, allow_null=True)
+    data_source = Text(required=False, allow_blank=True, help_text="Keeps it from calls that name another.")
+    project = serializers.CharField(required=False, allow_null=True, help_text="An id, or space-slug/path. Likewise.")
 
 
 class NewSignalInput(SignalInput):
@@ -32,8 +35,10 @@ class SignalReply(Reply):
     kind = serializers.CharField()
     text = serializers.CharField()
     due = serializers.DateField(allow_null=True, help_text="A day in the user's time zone.")
-    status = serializers.CharField(help_text="open, snoozed, done or dismissed.")
+    status = serializers.CharField(help_text="open, snoozed, done, dismissed or trashed.")
     at = serializers.DateTimeField(help_text="When it was said.")
+    data_source = serializers.CharField(allow_blank=True, help_text="Blank: it holds for every source.")
+    project = serializers.UUIDField(source="project_id", allow_null=True)
     snoozed_until = serializers.DateTimeField(allow_null=True)
 
 

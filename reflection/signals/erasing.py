@@ -1,3 +1,6 @@
+from django.db.models import F
+
+from memory.erasure.restating import Statement
 from memory.erasure.traces import bury_rows
 from memory.memories.ledger import open_ledger
 from memory.registry import Erased
@@ -9,19 +12,24 @@ def erase_traces(erased: Erased) -> dict[str, int]:
     """A signal goes with the message that raised it, and with a memory of the same words."""
     if not (erased.unlearned or erased.quotes):
         return {}
-
-    def says_the_same(text: str) -> bool:
-        return any(quote in text or text in quote for quote in erased.quotes)
+    statement = Statement(erased.quotes)
 
     with open_ledger(erased.space):
         sources = SignalSource.objects.filter(signal__space=erased.space)
         said = sources.values_list("id", "message", "quote").iterator()
-        ids = [row for row, message, quote in said if message in erased.unlearned or says_the_same(quote)]
+        ids = [row for row, message, quote in said if message in erased.unlearned or statement.overlaps(quote)]
+        # Its sentence may have been blanked as a restatement.
+        blanked = erased.among(set(sources.exclude(message=None).values_list("message", flat=True)))
+        ids += (
+            sources.filter(message__in=blanked)
+            .exclude(message__content__contains=F("quote"))
+            .values_list("id", flat=True)
+        )
         gone = raising.erase_sources(sources.filter(id__in=ids))
 
         # An edit can put the words into a signal whose sources don't hold them.
         left = Signal.objects.filter(space=erased.space).values_list("id", "text")
-        ids = [row for row, text in left if any(quote in text for quote in erased.quotes)]
+        ids = [row for row, text in left if statement.repeats(text)]
         bury_rows(erased.space.id, ids)
         Signal.objects.filter(id__in=ids).delete()
     return {"signals": gone + len(ids)}

@@ -1,17 +1,19 @@
+from collections.abc import Mapping
 from typing import Any
 
-from django.db.models import Model, QuerySet
+from django.db.models import Model, Q, QuerySet
 from django.dispatch import receiver
 
 from memory import registry
 from memory.exports.arrival import Arrival
 from memory.exports.ports import Key, Port, register
+from memory.memories.models import MemorySource
 from memory.rounds import signals as round_events
-from memory.rounds.models import Round
-from reflection.signals import erasing, raising
+from memory.rounds.models import UNKNOWN_SOURCE, Round
+from reflection.signals import erasing, placing, raising
 from reflection.signals.models import Signal, SignalSource
 
-registry.hold(Signal, erased_with="space", counted_as="signals")
+registry.hold(Signal, erased_with="space", counted_as="signals", in_trash=Q(closed_as=Signal.Status.TRASHED))
 registry.hold(SignalSource, erased_with="signal__space")
 registry.on_erasure(erasing.erase_traces)
 
@@ -22,7 +24,26 @@ def admit_signals(arrival: Arrival, signals: list[Signal]) -> list[Signal]:
     return signals
 
 
-register(Signal, Port(derived=["topic"], keys=[Key(["text", "kind", "due"])], admit=admit_signals))
+def check_signal(arrival: Arrival, signal: Signal, record: Mapping[str, Any]) -> None:
+    if "data_source" not in record:
+        signal.data_source = UNKNOWN_SOURCE
+
+
+def place_untraced(signals: QuerySet[Signal]) -> None:
+    placing.place(signals.filter(data_source=UNKNOWN_SOURCE), MemorySource.objects.all())
+
+
+register(
+    Signal,
+    Port(
+        derived=["topic"],
+        keys=[Key(["text", "kind", "due", "data_source"])],
+        cites=["project"],
+        check=check_signal,
+        admit=admit_signals,
+        finish=place_untraced,
+    ),
+)
 
 
 @receiver(round_events.round_marked_error)
@@ -33,6 +54,11 @@ def withdraw_with_round(round: Round, **_: Any) -> None:
 @receiver(round_events.count_learned)
 def count_raised(rounds: QuerySet[Round], **_: Any) -> dict[type[Model], int]:
     return {Signal: raising.raised_only_by(rounds).count()}
+
+
+@receiver(round_events.trash_learned)
+def trash_raised(rounds: QuerySet[Round], **_: Any) -> dict[type[Model], int]:
+    return {Signal: raising.trash(rounds)}
 
 
 @receiver(round_events.erase_learned)

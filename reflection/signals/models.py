@@ -20,14 +20,18 @@ class Signal(SpaceRow):
         SNOOZED = "snoozed", _("Snoozed")
         DONE = "done", _("Done")
         DISMISSED = "dismissed", _("Dismissed")
+        TRASHED = "trashed", _("In the trash")
 
     kind = models.CharField(_("kind"), max_length=16, choices=Kind)
     text = models.TextField(_("text"))
     due = models.DateField(_("due"), null=True)  # A day in the user's time zone.
     at = models.DateTimeField(_("said"), default=timezone.now)  # The latest time.
-    # Done or dismissed; blank while it is live. A snooze ends by itself, so it is a time and not a state.
+    # Done, dismissed or trashed; blank while it is live. A snooze ends by itself, so it is a time and not a state.
     closed_as = models.CharField(max_length=16, choices=Status, default="")
     snoozed_until = models.DateTimeField(null=True)
+    # Where it was said. With neither, it holds everywhere. `UNKNOWN_SOURCE`: somewhere, of which no trace is left.
+    data_source = models.CharField(_("data source"), max_length=200, default="")
+    project = models.ForeignKey("memory.Project", models.SET_NULL, null=True, related_name="+")
     version = models.PositiveIntegerField(default=1)
     # Hashes of what it is about, to find it when said again.
     topic = ArrayField(models.BigIntegerField(), default=list)

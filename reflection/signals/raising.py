@@ -2,11 +2,11 @@
 
 from datetime import date, tzinfo
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from memory.erasure.traces import bury_rows
 from memory.memories.ledger import Ledger
-from memory.rounds.models import Message, Round
+from memory.rounds.models import UNKNOWN_SOURCE, Message, Round, Stream
 from memory.search.text import term_key
 from memory.tombstones import services as tombstones
 from reflection.extraction.candidates import SignalCandidate
@@ -23,10 +23,14 @@ def raise_signal(ledger: Ledger, candidate: SignalCandidate, message: Message) -
         return
     space, zone = ledger.space, ledger.space.owner.zone
     said = Signal(space=space, kind=candidate.kind, text=candidate.text, due=candidate.due, at=message.at)
+    source = Stream.objects.values_list("data_source", flat=True).get(threads=message.thread_id)
+    said.data_source, said.project_id = "" if source == UNKNOWN_SOURCE else source, message.round.project_id
     mention = mention_of(said, zone)
     if tombstones.buried(space.id, TOMBSTONE, [_grave(mention)]):
         return
     signal = _find_same(said, mention, zone)
+    if signal and not _share_a_scope(signal, said):
+        return  # It was dismissed elsewhere, and these words must not join another source's.
     if mention.says_moved:
         old = signal.due if signal else None
         said.due = sameness.new_date(candidate.quote, said_at=message.at.astimezone(zone), old=old) or said.due
@@ -66,6 +70,12 @@ def withdraw(rounds: QuerySet[Round]) -> None:
     _drop_sources(sources_in(rounds).filter(signal__closed_as=""))
 
 
+def trash(rounds: QuerySet[Round]) -> int:
+    """With their quotes. What the user closed stays closed."""
+    live = raised_only_by(rounds).filter(closed_as="")
+    return live.update(closed_as=Signal.Status.TRASHED, version=F("version") + 1)
+
+
 def erase_sources(sources: QuerySet[SignalSource]) -> int:
     """A signal goes with its last source, and otherwise falls back on the others. Returns how many went."""
     for signal in _signals_of(sources):
@@ -99,16 +109,21 @@ def _latest_date(sources: list[SignalSource]) -> date | None:
 
 def _find_same(said: Signal, mention: sameness.Mention, zone: tzinfo) -> Signal | None:
     topic = _hashes(said, mention)
-    related = Signal.objects.filter(space=said.space, topic__overlap=topic)
+    related = Signal.objects.filter(space=said.space, topic__overlap=topic).exclude(closed_as=Signal.Status.TRASHED)
     nested = related.filter(Q(topic__contains=topic) | Q(topic__contained_by=topic))
-    for signal in nested.select_for_update().order_by("-at")[:MOST_COMPARED]:
+    within_reach = Q(data_source=said.data_source, project=said.project_id) | Q(closed_as=Signal.Status.DISMISSED)
+    for signal in nested.filter(within_reach).select_for_update().order_by("-at")[:MOST_COMPARED]:
         known = mention_of(signal, zone)
         # What was done may be due again, on a new day.
         is_new_task = signal.closed_as == Signal.Status.DONE and said.due and said.due != signal.due
         was_dismissed = signal.closed_as == Signal.Status.DISMISSED and known.topic == mention.topic
-        if was_dismissed or (sameness.is_same(known, mention) and not is_new_task):
+        if was_dismissed or (_share_a_scope(signal, said) and sameness.is_same(known, mention) and not is_new_task):
             return signal
     return None
+
+
+def _share_a_scope(one: Signal, other: Signal) -> bool:
+    return (one.data_source, one.project_id) == (other.data_source, other.project_id)
 
 
 def _update(signal: Signal, said: Signal, zone: tzinfo) -> None:

@@ -3,33 +3,39 @@ from typing import TypedDict, Unpack
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet, Window
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from memory import access, sql
+from memory import access
 from memory.access import Actor, Reference
 from memory.audit import services as audit
 from memory.errors import Conflict, Invalid
-from memory.limits import check_choice, check_storable
+from memory.limits import check_choice, check_name, check_storable
 from memory.rounds.messages import masked
+from memory.rounds.models import UNKNOWN_SOURCE
+from memory.spaces.models import Project
+from memory.spaces.projects import get_project
 from reflection.signals import raising
 from reflection.signals.models import Signal, SignalSource
 
 Status = Signal.Status
 MOST_IN_A_SESSION = 20
-_MOST_CONSIDERED = 200
+_MOST_LISTED = 100
 LONGEST_TEXT = 2000
 SNOOZE_DAYS = 3
 
+# By words and time, which outlive the message.
 _WITHHELD = """
     SELECT said.signal_id FROM reflection_signalsource said
-    JOIN memory_memorysource source USING (message_id, quote)
+    JOIN reflection_signal signal ON signal.id = said.signal_id
+    JOIN memory_memorysource source ON source.quote = said.quote AND source.at = said.at
     JOIN memory_memory memory ON memory.id = source.memory_id
     JOIN memory_category category ON category.id = memory.category_id
     JOIN memory_space space ON space.id = memory.space_id
     LEFT JOIN memory_application app ON app.id = space.application_id
-    WHERE said.signal_id = ANY(%(ids)s) AND (
+    WHERE signal.space_id = %s AND signal.closed_as = '' AND memory.space_id = signal.space_id AND (
         category.muted OR memory.status IN ('rejected', 'trashed')
         OR memory.status = 'pending' AND coalesce(app.hold_for_review, space.hold_for_review)
     )
@@ -40,14 +46,16 @@ class SignalChanges(TypedDict, total=False):
     text: str
     kind: str
     due: date | None
+    data_source: str
+    project: Reference | None
 
 
 def today(actor: Actor) -> date:
     return timezone.localdate(timezone=actor.zone)
 
 
-def list_signals(actor: Actor, *, status: str = "", kind: str = "") -> QuerySet[Signal]:
-    """Soonest first. With no status, those that are open or snoozed."""
+def list_signals(actor: Actor, *, status: str = "", kind: str = "", data_source: str = "") -> QuerySet[Signal]:
+    """Soonest first. With no status, those that are open or snoozed. A data source's include those of none."""
     snoozed = Q(snoozed_until__gt=timezone.now())
     by_status = {
         "": Q(closed_as=""),
@@ -55,16 +63,23 @@ def list_signals(actor: Actor, *, status: str = "", kind: str = "") -> QuerySet[
         Status.SNOOZED: Q(closed_as="") & snoozed,
     }
     signals = access.readable(actor, Signal).filter(by_status.get(status, Q(closed_as=status)))
+    if data_source:
+        signals = signals.filter(data_source__in=["", _check_source(data_source)])
     return (signals.filter(kind=kind) if kind else signals).order_by(F("due").asc(nulls_last=True), "-at", "id")
 
 
-def due_signals(actor: Actor) -> list[Signal]:
-    """What an agent is told of unasked: open, near, and not said in words that are muted, thrown out or held back."""
+def due_signals(actor: Actor, *, data_source: str = "", project: Project | None = None) -> list[Signal]:
+    """What an agent is told of unasked: open, near, and not said in words that are muted, thrown out or held back.
+
+    Of many, the soonest. Each has their `total`.
+    """
     day = today(actor)
     near = Q(due__lte=day + timedelta(days=settings.DAYBOOK_SIGNAL_LEAD_DAYS)) | Q(due=None)
-    due = list(list_signals(actor, status=Status.OPEN).filter(near, is_fresh(day))[:_MOST_CONSIDERED])
-    withheld = {row[0] for row in sql.fetch(_WITHHELD, {"ids": [signal.id for signal in due]})} if due else set()
-    return [signal for signal in due if signal.id not in withheld][:MOST_IN_A_SESSION]
+    due = list_signals(actor, status=Status.OPEN, data_source=data_source).filter(near, is_fresh(day))
+    if project:
+        due = due.filter(Q(project=None) | Q(project=project))
+    told = due.exclude(id__in=RawSQL(_WITHHELD, [actor.user.personal_space_id]))
+    return list(told.annotate(total=Window(Count("id")))[:_MOST_LISTED])
 
 
 def is_fresh(day: date) -> Q:
@@ -83,9 +98,24 @@ def get_signal(actor: Actor, *, signal_id: Reference) -> Signal:
 
 
 @transaction.atomic
-def create_signal(actor: Actor, *, text: str, kind: str = Signal.Kind.REMINDER, due: date | None = None) -> Signal:
-    space = access.writable_space(actor, None)
-    signal = raising.save(Signal(space=space, kind=_check_kind(kind), text=_check_text(text), due=due), actor.zone)
+def create_signal(
+    actor: Actor,
+    *,
+    text: str,
+    kind: str = Signal.Kind.REMINDER,
+    due: date | None = None,
+    data_source: str = "",
+    project: Reference | None = None,
+) -> Signal:
+    signal = Signal(
+        space=access.writable_space(actor, None),
+        kind=_check_kind(kind),
+        text=_check_text(text),
+        due=due,
+        data_source=_check_source(data_source),
+        project=get_project(actor, project=project) if project else None,
+    )
+    raising.save(signal, actor.zone)
     SignalSource.objects.create(signal=signal, quote=signal.text, due=due, at=signal.at)
     audit.record(actor, "signal.create", signal)
     return signal
@@ -96,7 +126,12 @@ def update_signal(actor: Actor, *, signal_id: Reference, **changes: Unpack[Signa
         _check_kind(changes["kind"])
     if "text" in changes:
         changes["text"] = _check_text(changes["text"])
-    return _change(actor, signal_id, "update", **changes)
+    if "data_source" in changes:
+        changes["data_source"] = _check_source(changes["data_source"])
+    fields: dict[str, object] = {**changes}
+    if project := changes.get("project"):
+        fields["project"] = get_project(actor, project=project)
+    return _change(actor, signal_id, "update", **fields)
 
 
 def complete_signal(actor: Actor, *, signal_id: Reference) -> Signal:
@@ -131,6 +166,8 @@ def _change(actor: Actor, signal_id: Reference, act: str, **fields: object) -> S
     signal = access.get_writable(actor, Signal, signal_id, lock=True)
     if signal.closed_as == Status.DISMISSED and act not in ("dismiss", "reopen"):
         raise Conflict(_("This signal was dismissed."))
+    if signal.closed_as == Status.TRASHED and act != "reopen":
+        raise Conflict(_("This signal is in the trash. Reopen it first."))
     for name, value in fields.items():
         setattr(signal, name, value)
     signal.version += 1
@@ -140,6 +177,11 @@ def _change(actor: Actor, signal_id: Reference, act: str, **fields: object) -> S
 
 def _check_kind(kind: str) -> str:
     return check_choice("kind", kind, Signal.Kind.values)
+
+
+def _check_source(name: str) -> str:
+    """Blank for the stream that has no name."""
+    return "" if name == UNKNOWN_SOURCE or not check_name("data_source", name, blank=True).strip() else name
 
 
 def _check_text(text: str) -> str:

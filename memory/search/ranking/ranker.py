@@ -21,6 +21,9 @@ SHORTLIST = 60
 # Among the reranker's weights, the one for the score of the stages before it.
 SO_FAR = "ranker.score"
 
+# What a faded memory loses: about half a word of a short question, so it yields to an equal match and no worse one.
+FADED_POINTS = -1.0
+
 # By stage, then by feature. `benchmarks/fit_ranker.py` writes them.
 Weights = Mapping[str, Mapping[str, float]]
 
@@ -33,6 +36,7 @@ class Aids:
     unrelated: float = 0.0
     word_bits: Callable[[Rows], Sequence[bytes]] | None = None
     reader: rereading.Reader | None = None
+    faded: Callable[[Rows], Mask] | None = None
 
 
 @dataclass(frozen=True)
@@ -89,6 +93,9 @@ def rank(
         added = dict(weights["reranker"])
         kept = added.pop(SO_FAR)
         mix = {name: kept * weight for name, weight in mix.items()} | added
+    if aids.faded and (faded := aids.faded(rows)).any():
+        described["age.faded"] = faded.astype(np.float32)
+        mix = {**mix, "age.faded": FADED_POINTS}
     rows, described = _narrow(corpus, rows, described, mix, limit)
     absolute = relevance.estimate(corpus, matches, rows, vector, aids.unrelated)
     return Ranking(rows, score(described, mix), described, mix, absolute, matches.held(corpus, rows))

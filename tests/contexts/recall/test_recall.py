@@ -91,7 +91,7 @@ def test_a_message_cannot_pass_for_another_speakers_turn(owner):
 
 def test_only_memories_in_force_are_recalled_and_that_counts_as_use(owner):
     used = memory(owner, "The kiln is electric.")
-    others = [memory(owner, "The kiln is gas.", **how) for how in ({"status": "pending"}, {"stage": "archived"})]
+    others = [memory(owner, "The kiln is gas.", **how) for how in ({"status": "pending"}, {"status": "trashed"})]
     others.append(memory(owner, "The kiln is wood-fired.", status="superseded"))
     start(owner)
     api(owner).post("/search", {"query": "kiln"})

@@ -77,7 +77,7 @@ def test_the_activity_page_shows_a_reply_beside_what_it_was_handed_while_that_is
     row = note(owner, "Kiln <i>rules</i>", "The kiln is hot.", space=team.id)
     receipt, foreign = (recall(actor, f"kiln {actor.user.name}")["receipt"] for actor in (teammate, owner))
     say(teammate, "May I touch it?", "Better not.", receipts=[receipt, foreign])
-    update_note(owner, note_id=row.id, body="The kiln is cold.")
+    update_note(owner, note_id=row.id, body="The kiln is cold.", version=1)
     client = pages(teammate)
     for address in ("/admin/activity/", f"/admin/activity/calls/{receipt}/"):
         text = client.get(address).text

@@ -55,7 +55,7 @@ def test_a_scope_has_its_own_budget_which_max_tokens_only_lowers(owner, site_pro
     assert api(owner).put("/budget", {"scope": "personal", "tokens": 500, "items": 2}).status_code == 200
     reply = start(owner, max_tokens=9000)
     assert reply["budget"] == 500
-    assert [item["reason"] for item in reply["items"]] == [None, None, "item_limit", "item_limit"]
+    assert [item["reason"] for item in reply["items"]] == [None, None, "item_limit", "too_large"]
     assert len(titles(owner, project=site_project.id)) == 4
     budgets.set_budget(owner, scope="personal", tokens=500)
     assert start(owner)["items"][3]["reason"] == "too_large"
@@ -80,7 +80,7 @@ def test_unchanged_data_gives_the_same_bytes_and_an_edit_shows_at_once(owner, te
     memory(owner, "I like tea.")
     first = start(owner, project=site_project.id)["text"]
     assert start(owner, project=site_project.id)["text"] == first
-    update_note(owner, note_id=pinned.id, body="New rules.")
+    update_note(owner, note_id=pinned.id, body="New rules.", version=1)
     assert "New rules." in start(owner, project=site_project.id)["text"]
     trash_note(owner, note_id=pinned.id)
     assert titles(owner, project=site_project.id) == ["Facts"]
@@ -131,7 +131,7 @@ def test_a_project_has_an_index_known_values_and_a_delta_for_each_user(owner, te
     assert [entry["path"] for entry in first["index"]] == [kept.path, edited.path, trashed.path]
     assert (first["delta"], first["known_values"]) == ([], {"categories": ["Branding"], "tags": ["design"]})
 
-    update_note(teammate, note_id=edited.id, body="Changed.")
+    update_note(teammate, note_id=edited.id, body="Changed.", version=1)
     trash_note(teammate, note_id=trashed.id)
     note(teammate, "D", folder="site/", space=team.id)
     start(teammate, project=site_project.id)

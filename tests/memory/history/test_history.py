@@ -49,13 +49,16 @@ def test_history_is_well_formed_whole_newest_and_within_budget(owner, settings, 
         shapes = [[child.tag for child in block] for block in blocks(whole.text)]
         assert shapes == [[]] * (len(rounds) - 3) + [["user", "assistant"]] * min(len(rounds), 3)
         assert {block.get("data_source") for block in blocks(whole.text)} == {source}
-        suffixes = ["\n".join(block.text for block in whole.blocks[start:]) for start in range(len(rounds) + 1)]
-        for budget in [*budgets, whole.tokens, whole.tokens - 1]:
+        assert get_history(owner, data_source=source, max_tokens=whole.tokens).text == whole.text
+        for budget in [*budgets, whole.tokens - 1]:
             history = get_history(owner, data_source=source, max_tokens=budget)
-            assert history.text == next(text for text in suffixes if count(text) <= budget)
             assert history.tokens == count(history.text) <= budget
-            assert indexes(history) == list(range(history.dropped + 1, len(rounds) + 1))
+            assert sum(block.text not in whole.text for block in history.blocks) == history.shortened
             assert history.rounds + history.dropped == len(rounds)
+            shown = indexes(history)
+            assert shown == sorted(shown)
+            # Only a round that can never fit leaves a gap.
+            assert not shown or len(rounds) + 1 - shown[0] - len(shown) <= history.too_long
         transaction.set_rollback(True)
 
 
@@ -66,7 +69,8 @@ def test_the_format(owner):
         "<user>a &lt; b?</user><assistant>Yes.</assistant></memory-round>"
     )
     reply = agent(owner, scope="read").post("/history", {"data_source": "sales"}).json()
-    assert reply == {"text": text, "tokens": count(text), "rounds": 1, "dropped": 0, "skipped": 0}
+    nothing_lost = dict.fromkeys(("dropped", "skipped", "shortened", "too_long"), 0)
+    assert reply == {"text": text, "tokens": count(text), "rounds": 1, **nothing_lost}
 
 
 def test_system_text_and_tool_output_are_clipped(owner):

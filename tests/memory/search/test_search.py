@@ -166,11 +166,11 @@ def test_unasked_leaves_out_what_is_not_in_force_and_still_fills_the_page(owner)
     only_muted, also_heard = chat(owner, "tea tea, muted", "Some tea was heard of.")
     memory(owner, "tea tea", muted=True, said_in=only_muted)
     memory(owner, "tea tea", muted=True, said_in=also_heard)
-    for fields in ({"status": "pending"}, {"status": "superseded"}, {"stage": "archived"}, {"stage": "dream"}):
+    for fields in ({"status": "pending"}, {"status": "superseded"}):
         memory(owner, "tea tea", **fields)
     memory(owner, "A longer line about tea.", said_in=also_heard)
     assert set(texts(owner, "tea", limit=2, unasked=True)) == {"Some tea was heard of.", "A longer line about tea."}
-    assert len(texts(owner, "tea")) == 9
+    assert len(texts(owner, "tea")) == 7
 
 
 def test_what_must_not_be_found_leaves_the_index(owner):

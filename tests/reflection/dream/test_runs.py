@@ -1,5 +1,6 @@
 import pytest
 
+from contexts.recall.services import recall
 from contexts.sessions.services import start_session
 from memory.errors import Conflict
 from memory.jobs import runner
@@ -46,7 +47,7 @@ def test_a_run_through_the_api(owner):
     session = start_session(owner).text
     assert MERGED in session
     assert session.count("Falcon") == 1
-    assert [hit.text for hit in search(owner, query="Falcon posters", unasked=True)] == [MERGED]
+    assert [item.text for item in recall(owner, query="Falcon posters").items] == [MERGED]
     assert sources[0].id in [hit.id for hit in search(owner, query="Falcon posters")]
 
 
@@ -79,9 +80,8 @@ def test_a_result_of_the_archive_stays_out_of_sessions_until_it_is_used(owner, u
     let_pass(100)
     result = dream(owner).changes[0].result
     assert (result.stage, "Falcon" in start_session(owner).text) == ("recent", False)
-    assert [hit.text for hit in search(owner, query="Falcon posters", unasked=True)] == [MERGED]
     if use == "recall":
-        mark_recalled([result.id])
+        assert [item.text for item in recall(owner, query="Falcon posters").items] == [MERGED]
         runner.run_to_end("revive")
     else:
         update_memory(owner, memory_id=result.id, text="Falcon: 300 posters, no press, Marta hosts.")
@@ -97,7 +97,7 @@ def test_compressed_memories_join_a_group_but_start_none(owner):
 
 
 def test_a_merge_changes_no_rank_in_search(owner):
-    sources = decide(owner, *FALCON, "We decided to hire a van for the posters.")
+    decide(owner, *FALCON, "We decided to hire a van for the posters.")
 
     def found(limit):
         return [(hit.id, hit.score) for hit in search(owner, query="Falcon posters host", limit=limit)]
@@ -105,8 +105,6 @@ def test_a_merge_changes_no_rank_in_search(owner):
     before = found(4)
     result = dream(owner).changes[0].result
     assert (found(4), found(5)) == (before, [*before, (result.id, before[-1][1])])
-    Memory.objects.filter(id=sources[0].id).update(stage="pruned")
-    assert result.id in dict(found(2))
 
 
 def test_an_edited_result_ranks_by_its_own_words(owner):

@@ -26,17 +26,16 @@ def memory(owner):
     return decide(owner, TEXT)[0]
 
 
-def test_each_stage_shows_less_and_a_pruned_memory_restores(owner, memory):
+def test_age_ends_preloading_and_hides_nothing_from_a_question(owner, memory):
     for days, stage, expected in (
         (29, "active", ([TEXT], [TEXT], [TEXT])),
         (1, "recent", ([SUMMARY], [TEXT], [TEXT])),
-        (60, "archived", ([], [], [TEXT])),
-        (90, "compressed", ([], [KEY_SUMMARY], [KEY_SUMMARY])),
-        (180, "pruned", ([], [], [])),
+        (60, "archived", ([], [TEXT], [TEXT])),
+        (90, "compressed", ([], [TEXT], [TEXT])),
+        (900, "compressed", ([], [TEXT], [TEXT])),
     ):
         let_pass(days)
         assert (stages(memory), seen(owner)) == ([stage], expected)
-    assert api(owner).get("/memories").json()["results"] == []
     assert api(owner).post(f"/memories/{memory.id}/restore").json()["stage"] == "active"
     let_pass(1)
     assert seen(owner) == ([TEXT], [TEXT], [TEXT])
@@ -53,7 +52,7 @@ def test_use_brings_a_memory_back(owner, memory, use):
     let_pass(200)
     assert stages(memory) == ["compressed"]
     if use == "recall":
-        assert KEY_SUMMARY in recall(owner, query="where do we store invoices").text
+        assert TEXT in recall(owner, query="where do we store invoices").text
         runner.run_to_end("revive")
     elif use == "restate":
         decide(owner, TEXT)

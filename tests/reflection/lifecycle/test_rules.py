@@ -26,8 +26,9 @@ def memory(idle=0, recalled=None, kind="decision", **fields):
         ({"idle": 10}, None, "recent", 20),
         ({"idle": 40, "stage": "recent"}, None, "archived", 50),
         ({"idle": 100, "stage": "archived"}, None, "compressed", 80),
-        ({"idle": 100, "stage": "compressed"}, None, "pruned", 80),
-        ({"idle": 900, "stage": "pruned"}, None, None, None),
+        ({"idle": 100, "stage": "compressed"}, None, None, None),
+        ({"idle": 900, "stage": "compressed", "status": "superseded", "ended_at": ago(100)}, None, "pruned", 80),
+        ({"idle": 900, "stage": "pruned"}, None, "compressed", 0),
         ({"idle": 900, "kept": True}, "kept", None, None),
         ({"idle": 900, "kind": "milestone", "stage": "recent"}, "milestone", None, None),
         ({"idle": 10, "kind": "fact", "confidence": 0.9}, "confident_fact", "recent", 20),
@@ -74,6 +75,7 @@ def test_a_plan_spares_the_protected_meets_the_budget_and_is_final(memories, bud
         each.stage, each.staged_at = stage, NOW
     protected = [each for each in memories if rules.is_protected(each, limits, NOW)]
     assert {each.stage for each in protected} <= {"active", "recent"}
+    assert "pruned" not in {each.stage for each in memories}
     assert sum(each.stage in rules.IN_FULL for each in memories) <= max(budget, len(protected))
     assert rules.plan(memories, limits, NOW) == []
 

@@ -1,0 +1,44 @@
+"""How recall shows the memories among its hits: each once, and a merged one by its result."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from uuid import UUID
+
+from contexts.recall.excerpts import Excerpt
+from contexts.recall.surroundings import is_in_period
+from memory.memories.models import Memory
+from memory.search.filters import Filters
+from reflection.dream.stand_ins import stand_ins
+
+
+def as_recalled(hits: Sequence[Excerpt], filters: Filters) -> list[Excerpt]:
+    if not (ids := [hit.id for hit in hits if hit.kind == "memory"]):
+        return list(hits)
+    rows = list(Memory.objects.filter(id__in=ids).values_list("id", "text", "stage", "summary", "distilled_into"))
+    key_summaries = {row[0]: row[3] for row in rows if row[2] == Memory.Stage.COMPRESSED}
+    merged = [row[0] for row in rows if row[4]]
+    results = stand_ins(merged) if merged else {}
+    shown: dict[UUID, Excerpt] = {}
+    for hit in _without_copies(hits, {row[0]: row[1] for row in rows}):
+        result, edited = results.get(hit.id, (None, False))
+        if result and is_in_period(result.at, filters):
+            # Where the whole result doesn't fit, a cut could lose the very statement that matched.
+            whole = replace(hit, id=result.id, text=result.text, at=result.at, version=result.version)
+            shown.setdefault(result.id, replace(whole, shorter="" if edited else hit.text))
+        elif not edited:
+            shown.setdefault(hit.id, replace(hit, shorter=key_summaries.get(hit.id, "")))
+    return list(shown.values())
+
+
+def _without_copies(hits: Sequence[Excerpt], texts: dict[UUID, str]) -> Iterator[Excerpt]:
+    """Whoever shared a memory can read both it and its copy, which has no data source and may differ in date."""
+    sources: dict[tuple[str | None, str], set[str | None]] = defaultdict(set)
+    for hit in hits:
+        if hit.kind != "memory":
+            yield hit
+            continue
+        given = sources[hit.speaker, texts.get(hit.id, hit.text)]
+        if not given or (hit.data_source and not given & {None, hit.data_source}):
+            yield hit
+        given.add(hit.data_source)

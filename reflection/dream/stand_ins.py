@@ -1,0 +1,31 @@
+"""The results that recall gives in place of their sources."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from django.db.models import Exists, F, OuterRef
+
+from memory.memories.models import Memory, MemoryChange
+from reflection.lifecycle.wording import sentences, tokens, without_filler
+
+Reason = MemoryChange.Reason
+
+
+def stand_ins(source_ids: Collection[UUID]) -> dict[UUID, tuple[Memory, bool]]:
+    """By source: its result, and whether someone rewrote that. One of Dream's own must hold the source's every word."""
+    as_written = MemoryChange.objects.filter(
+        memory=OuterRef("distilled_into"),
+        reason__in=[Reason.DISTILLED, Reason.REBUILT],
+        text=OuterRef("distilled_into__text"),
+    )
+    sources = Memory.objects.filter(id__in=source_ids, distilled_into__status=F("status"))
+    found = {}
+    for source in sources.select_related("distilled_into").annotate(edited=~Exists(as_written)):
+        result = source.distilled_into
+        if result and (source.edited or _words(source.text) <= _words(result.text)):
+            found[source.id] = result, source.edited
+    return found
+
+
+def _words(text: str) -> set[str]:
+    return {token.text for sentence in sentences(text) for token in tokens(without_filler(sentence))}
