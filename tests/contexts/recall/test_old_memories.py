@@ -100,7 +100,7 @@ def test_the_migration_gives_back_the_words_that_an_indexed_key_summary_lacks(ow
     row = memory(owner, abridging.key_summary(text), kind="decision", stage="compressed")
     Memory.objects.update(text=text, summary=row.text)
     with connection.cursor() as cursor:
-        cursor.execute(import_module("memory.migrations.0012_faded_memories_stay").UNABRIDGE)
+        cursor.execute(import_module("memory.migrations.0013_faded_memories_stay").UNABRIDGE)
     runner.run_to_end("revive")
     assert stages(row) == ["compressed"]
     assert "".join(Passage.objects.order_by("start").values_list("text", flat=True)) == text

@@ -16,7 +16,7 @@ UNABRIDGE = """
 
 
 class Migration(migrations.Migration):
-    dependencies = [("memory", "0011_import_item_number"), ("memory", "0011_reread_notes")]
+    dependencies = [("memory", "0012_reread_notes")]
 
     operations = [
         migrations.AddIndex(
