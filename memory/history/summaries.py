@@ -1,7 +1,7 @@
 """Summarises the rounds that have left the verbatim window. A summary is written once, and only if it is usable."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from uuid import UUID
 
 from django.db import transaction
@@ -52,7 +52,7 @@ def _summarise(round_: Round) -> int:
     if gateway.model_name() and round_.summary_failures < MOST_FAILURES:
         summary, method = written.summarise(messages, tenant_id=round_.space.tenant_id), Round.SummaryMethod.LLM
     else:
-        summary, method = _extract(messages, round_.entities), Round.SummaryMethod.BUILTIN
+        summary, method = extractive.summarise_round(messages, round_.entities), Round.SummaryMethod.BUILTIN
     with transaction.atomic():
         owed = Round.objects.filter(id=round_.id, summary_due=True)
         list(owed.select_for_update(no_key=True))
@@ -60,13 +60,3 @@ def _summarise(round_: Round) -> int:
         if list(now) != [(message.content, message.tool_calls) for message in messages]:
             return 0
         return owed.update(summary=summary, summary_method=method, summary_due=False)
-
-
-def _extract(messages: Sequence[Message], entities: Sequence[str]) -> str:
-    def said_by(role: str) -> str:
-        return "\n".join(message.content for message in messages if message.role == role).strip()
-
-    calls = "\n".join(f"{call['name']} {call['arguments']}" for message in messages for call in message.tool_calls)
-    summary = extractive.summarise(said_by(Message.Role.USER), said_by(Message.Role.ASSISTANT) or calls, entities)
-    # A round of only system text or tool output has nothing to tell, and is still done with.
-    return summary or "…"

@@ -61,11 +61,11 @@ def _reflect_on_thread(
     size = said.values(size=Func("content", template="SUM(octet_length(%(expressions)s))", output_field=IntegerField()))
     in_order = waiting.filter(thread=thread).select_related("author").defer("items").order_by("index")
     while page := list(in_order.exclude(id__in=failed).annotate(size=Subquery(size))[:BATCH_ROUNDS]):
-        batch, counts = _first_batch(page, [round_.size or 0 for round_ in page]), Counter[str]()
-        for counts_of_part in _reflect_or_isolate(thread, batch, failed, built_in=built_in):
-            counts.update(counts_of_part)
-        yield counts
-        if counts["rounds"] == len(page) < BATCH_ROUNDS:
+        batch, done = _first_batch(page, [round_.size or 0 for round_ in page]), 0
+        for counts in _reflect_or_isolate(thread, batch, failed, built_in=built_in):
+            done += counts["rounds"]
+            yield counts
+        if done == len(page) < BATCH_ROUNDS:
             return
 
 

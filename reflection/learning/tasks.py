@@ -40,8 +40,11 @@ def reflect(run: Run) -> bool:
         run.counts.update(counts)
         if thread.stream.imported and not run.forced and backlog.running_imports().exists():
             break  # Someone is waiting for an import, so old history gets one batch from each sweep.
-        # Only after progress: a forced run's next turn would begin with the same failing rounds.
-        if counts["rounds"] and time.monotonic() > deadline:
+        if time.monotonic() < deadline:
+            continue
+        if run.counts["failed"] and not run.forced:
+            break  # The sweep brings the rest.
+        if not counts["failed"]:  # A forced run's next turn begins with the same failing rounds, so this one goes on.
             return True
     if failed := run.counts["failed"]:
         reason = gettext("Rounds that could not be learned from, and will be tried again: %(count)s.")
