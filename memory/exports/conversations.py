@@ -9,7 +9,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from memory.erasure import quotes
+from memory.erasure import arrivals, quotes
 from memory.errors import Invalid
 from memory.exports import expiry, returning
 from memory.exports.arrival import Arrival
@@ -56,12 +56,13 @@ def admit_rounds(arrival: Arrival, rounds: list[Round]) -> list[Round]:
     for round_ in rounds:
         round_.thread = threads[round_.thread_id]
     rounds = expiry.without_twins(arrival, rounds)
-    expired = [round_ for round_ in rounds if not round_.thread.stream.imported and expiry.has_expired(round_)]
-    expiry.move_to_archive(arrival, expired)
+    expired = {round_.id for round_ in rounds if expiry.has_expired(round_)}
+    archived = expiry.move_to_archive(arrival, [round_ for round_ in rounds if round_.id in expired])
+    rounds = [round_ for round_ in rounds if round_.id not in expired or round_.id in archived]
     for round_ in rounds:
         if round_.fixed_expiry == round_.usual_expiry or round_.thread.stream.imported:
             round_.expiry_is_fixed, round_.fixed_expiry = False, None
-    _number(arrival, rounds, place="index", last="last_index", moved={round_.id for round_ in expired})
+    _number(arrival, rounds, place="index", last="last_index", moved=archived)
     return rounds
 
 
@@ -93,6 +94,8 @@ def admit_messages(arrival: Arrival, messages: list[Message]) -> list[Message]:
 def settle_messages(messages: list[Message]) -> None:
     index_messages(messages)
     returning.rejoin_sources(messages)
+    returning.blank_erased_memories(messages)
+    arrivals.blank_erased(messages)
 
 
 def find_empty(arrival: Arrival) -> dict[type[Row], list[UUID]]:

@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
+from memory.erasure import arrivals, traces
 from memory.exports.arrival import Arrival
 from memory.memories.models import MemorySource
 from memory.rounds.models import Message, Round, Stream, Thread
+from memory.tombstones.services import buried
 
 # With less than this left, the next cleanup or the one after would take it.
 NEARLY_EXPIRED = timedelta(days=2)
@@ -16,12 +19,17 @@ NEARLY_EXPIRED = timedelta(days=2)
 
 def has_expired(round_: Round) -> bool:
     """Under a short retention every round is near its end, so there it takes half its life."""
-    expiry = round_.expires_at
+    expiry = None if round_.thread.stream.imported else round_.expires_at
     return expiry is not None and expiry - min(NEARLY_EXPIRED, (expiry - round_.at) / 2) <= timezone.now()
 
 
-def move_to_archive(arrival: Arrival, rounds: Sequence[Round]) -> None:
-    """Each goes to the imported conversation with its own data source and name."""
+def move_to_archive(arrival: Arrival, rounds: Sequence[Round]) -> set[UUID]:
+    """Each goes to the imported conversation with its own data source and name. Returns those that may."""
+    for stream in {round_.thread.stream for round_ in rounds}:
+        if arrivals.is_erased(arrival.upload, stream.data_source):
+            traces.bury_rows(arrival.space.id, [each.id for each in rounds if each.thread.stream == stream])
+        if arrivals.is_withheld(arrival.upload, stream.data_source) or _was_erased(arrival, stream):
+            rounds = [each for each in rounds if each.thread.stream != stream]
     threads = sorted({round_.thread for round_ in rounds}, key=lambda thread: thread.stream.data_source)
     archives = {thread.id: _archive_of(arrival, thread) for thread in threads}
     unreflected = [round_.at for round_ in rounds if not round_.reflected_at]
@@ -31,6 +39,7 @@ def move_to_archive(arrival: Arrival, rounds: Sequence[Round]) -> None:
         # The export was made before the round was learned from, and the round has expired here since.
         if round_.at in learned_at:
             round_.reflected_at = round_.reflected_at or timezone.now()
+    return {round_.id for round_ in rounds}
 
 
 def without_twins(arrival: Arrival, rounds: Sequence[Round]) -> list[Round]:
@@ -48,6 +57,14 @@ def without_twins(arrival: Arrival, rounds: Sequence[Round]) -> list[Round]:
         for each in rounds
         if (each.thread.stream.data_source, each.thread.conversation, each.at, each.created_at) not in here
     ]
+
+
+def _was_erased(arrival: Arrival, live: Stream) -> bool:
+    """An erasure buries the rounds that it finds, but not those that had expired before it."""
+    exported = arrival.upload.aliases.filter(table="stream", row_id=live.id).values_list("exported_id", flat=True)
+    return bool(
+        buried(arrival.space.id, "stream", [str(each) for one in exported for each in (one, arrival.new_id(one))])
+    )
 
 
 def _archive_of(arrival: Arrival, live: Thread) -> Thread:

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from memory import registry
 from memory.access import Actor
+from memory.erasure import export_arrivals
 from memory.errors import Invalid, TooLarge
 from memory.exports import finishing, placing, preferences, values
 from memory.exports.arrival import Arrival
@@ -66,12 +67,13 @@ def write(actor: Actor, upload: Import, items: Sequence[Item]) -> Outcome:
     if records[0].file == SETTINGS:
         return Outcome(problems=problems + _apply_settings(arrival, records[0]))
     if records[0].file == MANIFEST:
+        export_arrivals.drop_unlearned(arrival)
         dropped = finishing.finish(arrival)
         # Some may have been added by an import that was stopped.
         threads, others = min(dropped.pop(Thread), upload.conversations), min(dropped.total(), upload.others)
         return Outcome(conversations=-threads, others=-others, problems=problems)
     table = tables()[records[0].file]
-    placed = _place(arrival, table, records)
+    placed = _place(arrival, table, export_arrivals.standing(arrival, table, records))
     is_counted = registry.holdings[table.model].counted_as
     known = len(records) - placed.added - len(placed.problems) if is_counted else 0
     count = _COUNTS.get(table.model, "others")

@@ -11,7 +11,7 @@ from memory.exports.arrival import Arrival
 from memory.memories import burial, statements
 from memory.memories.ledger import Ledger
 from memory.memories.models import Memory, MemoryChange
-from memory.notes import drafts, erasure, paths, store
+from memory.notes import drafts, erasure, paths, screening, store
 from memory.notes.models import Note, Revision
 from memory.spaces.models import Project
 from memory.spaces.projects import check_folder
@@ -24,11 +24,13 @@ def check_project(arrival: Arrival, project: Project, record: Mapping[str, Any])
 
 
 def check_note(arrival: Arrival, note: Note, record: Mapping[str, Any]) -> None:
+    screening.screen_row(arrival.actor, note)
     _redraft(note, note.path)
 
 
 def check_revision(arrival: Arrival, revision: Revision, record: Mapping[str, Any]) -> None:
     revision.path, revision.space = paths.check(revision.path), arrival.space
+    screening.screen_row(arrival.actor, revision)
 
 
 def admit_notes(arrival: Arrival, notes: list[Note]) -> list[Note]:

@@ -6,7 +6,11 @@ from typing import Any
 
 from django.db.models import SET_NULL
 
-from memory.rounds.models import Message
+from memory.erasure import quotes, restating
+from memory.memories import burial
+from memory.memories.models import Memory
+from memory.rounds.models import Message, Thread
+from memory.tombstones.models import Tombstone
 
 
 def rejoin_sources(messages: Sequence[Message]) -> None:
@@ -19,6 +23,25 @@ def rejoin_sources(messages: Sequence[Message]) -> None:
         for source in (sources := list(orphans)):
             source.message = next((each for each in said_at[source.at] if source.quote in each.content), None)
         model.objects.bulk_update([source for source in sources if source.message], ["message"])
+
+
+def blank_erased_memories(messages: Sequence[Message]) -> None:
+    """A memory that was erased after its round had expired left no mark for the round, only hashes of its words."""
+    space = messages[0].space
+    if not Tombstone.objects.filter(space=space, kind=burial.KIND).exists():
+        return
+    archives = Thread.objects.filter(id__in={each.thread_id for each in messages}, stream__imported=True).in_bulk()
+    said = {
+        Memory(space=space, text=clause, own=message.own, speaker=message.speaker): message.round_id
+        for message in messages
+        if message.role == Message.Role.USER and message.thread_id in archives
+        for clause in restating.clauses_of(message.content)
+    }
+    # A rejection buries its words too, but leaves the conversation as it was.
+    rejected = Memory.objects.filter(space=space, status=Memory.Status.REJECTED)
+    found = burial.buried_among(space.id, list(said), besides=rejected)
+    erased = [quotes.Said(restating.Statement([f"{each.text}."]), {said[each]}) for each in found]
+    quotes.erase(space, erased)
 
 
 def _quoting_models() -> list[Any]:

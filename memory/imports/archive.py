@@ -8,6 +8,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from memory.access import Actor
+from memory.erasure import arrivals
 from memory.imports import speakers
 from memory.imports.entries import Entry, prepare
 from memory.imports.models import Import
@@ -26,7 +27,11 @@ def write(actor: Actor, upload: Import, items: Sequence[Item]) -> Outcome:
     by_source: dict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
         by_source[entry.data_source].append(entry)
-    added = [_write_stream(upload, source, by_source[source]) for source in sorted(by_source)]
+    added = [
+        _write_stream(upload, source, said)
+        for source, said in sorted(by_source.items())
+        if not arrivals.leaves_out(upload, source, (entry.fingerprint for entry in said))
+    ]
     conversations, messages = sum(count for count, _ in added), sum(count for _, count in added)
     return Outcome(conversations, messages, known=len(entries) - messages, problems=problems)
 
@@ -63,6 +68,7 @@ def _write_stream(upload: Import, data_source: str, entries: Sequence[Entry]) ->
     Round.objects.bulk_create(rounds, ROWS_PER_INSERT)
     Message.objects.bulk_create(messages, ROWS_PER_INSERT)
     index_messages(messages)
+    arrivals.blank_erased(messages)
     return sum(thread.conversation not in existing for thread in threads), len(messages)
 
 

@@ -1,6 +1,7 @@
 """What was rejected or erased isn't stored again, nor is the same with one word more or less."""
 
 from collections.abc import Iterable
+from uuid import UUID
 
 from memory.memories import statements
 from memory.memories.models import Memory
@@ -22,6 +23,16 @@ def unbury(memory: Memory) -> None:
 def is_buried(memory: Memory, quotes: Iterable[str] = ()) -> bool:
     keys = _keys(memory, [memory.text, *quotes], whole=("whole", "shortened"), shortened="whole")
     return bool(tombstones.buried(memory.space_id, KIND, keys))
+
+
+def buried_among(space_id: UUID, memories: Iterable[Memory], *, besides: Iterable[Memory]) -> list[Memory]:
+    """The graves that `besides` account for don't count."""
+    keys = {
+        memory: _keys(memory, [memory.text], whole=("whole", "shortened"), shortened="whole") for memory in memories
+    }
+    if graves := tombstones.buried(space_id, KIND, set().union(*keys.values())):
+        graves = graves.difference(*map(_graves, besides))
+    return [memory for memory, own in keys.items() if own & graves]
 
 
 def _graves(memory: Memory) -> set[str]:

@@ -5,12 +5,14 @@ from django.utils import timezone
 
 from memory.erasure import services as erasure
 from memory.jobs import runner
+from memory.memories import verdicts
 from memory.memories.models import Memory, MemorySource
 from memory.rounds.models import Message, Round, Stream
 from memory.rounds.recording import record_round
 from memory.spaces.services import update_space
 from tests.fixtures.people import api
 from tests.fixtures.rounds import say
+from tests.memory.erasure.helpers import tables_holding
 from tests.memory.exports.helpers import export
 from tests.memory.imports.helpers import imported
 from tests.memory.imports.samples import lines, said
@@ -132,3 +134,35 @@ def test_an_erased_archive_stays_erased(owner, teammate):
 
     assert counts(imported(teammate, data)) == (0, 0, 0)
     assert not Stream.objects.filter(space=teammate.user.personal_space).exists()
+
+
+@pytest.mark.parametrize("exported_before_learning", [False, True])
+def test_a_memory_erased_after_its_round_expired_stays_out_of_the_round(owner, exported_before_learning):
+    say(owner, "I live at 12 Elm Street. What is near?", "You live at 12 Elm Street. There is a park.", at=ago(45))
+    say(owner, "I am allergic to peanuts.", at=ago(44))
+    early = export(owner)
+    reflect()
+    data = early if exported_before_learning else export(owner)
+    runner.run_to_end("cleanup")
+    erasure.erase_memory(owner, memory_id=Memory.objects.get(text__contains="Elm").id)
+    verdicts.reject_memory(owner, memory_id=Memory.objects.get().id)
+
+    imported(owner, data)
+    reflect()
+
+    assert tables_holding("Elm Street") == []
+    first, second = (text for text, _imported in questions(owner))
+    assert first.endswith("What is near?")
+    assert second == "I am allergic to peanuts."
+
+
+def test_an_erased_streams_earlier_rounds_stay_out(owner):
+    say(owner, "Expired", at=ago(45))
+    say(owner, "Recent")
+    data = export(owner)
+    runner.run_to_end("cleanup")
+    erasure.erase_stream(owner, stream_id=Stream.objects.get().id)
+
+    imported(owner, data)
+
+    assert not Stream.objects.exists()
