@@ -14,6 +14,7 @@ from memory.imports.models import Import
 from memory.registry import Erased
 from memory.rounds.clearing import drop_emptied
 from memory.rounds.models import Message, Round, Stream
+from memory.tombstones import services as tombstones
 
 AT_ONCE = 1000
 
@@ -43,6 +44,8 @@ def bury_stream(stream: Stream) -> None:
     found = said.only("space", "round", "fingerprint").iterator(chunk_size=AT_ONCE)
     for batch in batched(found, AT_ONCE):
         quotes.bury(batch)
+    # For its rounds that had expired, which an older export holds.
+    tombstones.bury(stream.space_id, "stream", [str(stream.id)])
     arrivals.withhold_stream(stream, for_good=True)
     # An import's rows bear its time.
     brought_it = Import.objects.filter(space_id=stream.space_id, created_at__in=said.values("created_at"))
