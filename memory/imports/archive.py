@@ -1,7 +1,7 @@
 """Writes imported messages in bulk. They go into streams of their own, which never expire or join a live history."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from django.conf import settings
@@ -50,7 +50,7 @@ def _write_stream(upload: Import, data_source: str, entries: Sequence[Entry]) ->
     found = stream.threads.filter(conversation__in={entry.conversation for entry in entries})
     existing = {thread.conversation: thread for thread in found}
     threads, rounds, messages = [], [], []
-    for conversation, new in _unknown(upload, entries, existing.values()).items():
+    for conversation, new in _unknown(upload, entries).items():
         # Only a new one takes the title: an erasure may have blanked it.
         thread = existing.get(conversation) or Thread(
             space_id=upload.space_id, stream=stream, conversation=conversation, title=new[0].title
@@ -72,16 +72,24 @@ def _write_stream(upload: Import, data_source: str, entries: Sequence[Entry]) ->
     return sum(thread.conversation not in existing for thread in threads), len(messages)
 
 
-def _unknown(upload: Import, entries: Sequence[Entry], threads: Iterable[Thread]) -> dict[str, list[Entry]]:
+def _unknown(upload: Import, entries: Sequence[Entry]) -> dict[str, list[Entry]]:
     """By conversation, the entries that are neither stored nor erased."""
-    fingerprints = {entry.fingerprint for entry in entries}
-    stored = Message.objects.filter(thread__in=list(threads), fingerprint__in=fingerprints).exclude(fingerprint="")
+    fingerprints = {each for entry in entries for each in entry.fingerprints}
+    names = {entry.conversation for entry in entries}
+    archives = list(Stream.objects.filter(space_id=upload.space_id, imported=True))
+    threads = list(Thread.objects.filter(stream__in=archives, conversation__in=names))
+    stored = Message.objects.filter(thread__in=threads, fingerprint__in=fingerprints).exclude(fingerprint="")
     known = set(stored.values_list("fingerprint", flat=True))
-    known |= buried(upload.space_id, "message", fingerprints - known)
-    unknown = defaultdict(list)
-    for entry in entries:
-        if entry.fingerprint not in known:
-            known.add(entry.fingerprint)
+    known |= (erased := buried(upload.space_id, "message", fingerprints - known))
+    # A conversation may have come without its images. One can't be put back between the words, nor outlive them.
+    last_known = {entry.conversation: place for place, entry in enumerate(entries) if entry.fingerprints & known}
+    gone = {entry.conversation for entry in entries if entry.fingerprints & erased}
+    gone -= {thread.conversation for thread in threads}
+    unknown, taken = defaultdict(list), set()
+    for place, entry in enumerate(entries):
+        is_stray = entry.is_wordless and (place < last_known.get(entry.conversation, 0) or entry.conversation in gone)
+        if not (entry.fingerprints & known or entry.fingerprint in taken or is_stray):
+            taken.add(entry.fingerprint)
             unknown[entry.conversation].append(entry)
     return unknown
 

@@ -8,11 +8,14 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from django.conf import settings
+
 from memory.errors import Invalid, TooLarge
 from memory.imports.models import Import, Repeat
 from memory.imports.records import Item, Problem, Said
-from memory.limits import NAME_LENGTH
-from memory.rounds.messages import NewMessage, masked, normalise
+from memory.limits import NAME_LENGTH, check_text
+from memory.masking import CARD_MASK, mask_by_shape
+from memory.rounds.messages import NewMessage, ToolCall, masked, normalise
 from memory.rounds.recording import check_address
 
 
@@ -24,6 +27,12 @@ class Entry:
     message: NewMessage
     at: datetime | None
     fingerprint: str
+    first_fingerprint: str  # The one that the first release gave it, if that was another.
+    is_wordless: bool  # Only an image or a file.
+
+    @property
+    def fingerprints(self) -> set[str]:
+        return {self.fingerprint, self.first_fingerprint} - {""}
 
 
 def prepare(upload: Import, items: Sequence[Item]) -> tuple[list[Entry], list[Problem]]:
@@ -42,13 +51,39 @@ def prepare(upload: Import, items: Sequence[Item]) -> tuple[list[Entry], list[Pr
 def _entries(said: Said, zone: ZoneInfo) -> list[Entry]:
     data_source, conversation = check_address(said.data_source, said.conversation)
     at, title = said.at and said.at.replace(tzinfo=said.at.tzinfo or zone), _title(said.title)
-    entries = []
+    first, entries = said.first_read_as or said, []
     for message in normalise(said.message):
-        identity = message.source_id or [message.speaker, said.at and said.at.isoformat()]
-        content = [message.role, message.content, message.tool_calls, message.tool_call_id]
-        fingerprint = _digest(data_source, conversation, identity, *content)
-        entries.append(Entry(data_source, conversation, title, message, at, fingerprint))
+        fingerprint, first_fingerprint = _fingerprint(said, message), _fingerprint(first, _first_masked(said, message))
+        # After the fingerprint, so that it is known for the same whether or not its images are listed.
+        content = "\n\n".join(filter(None, [*(f"[{kind}]" for kind in said.attached), message.content]))
+        entries.append(
+            Entry(
+                data_source,
+                conversation,
+                title,
+                replace(message, content=check_text("content", content)),
+                at,
+                fingerprint,
+                first_fingerprint="" if first_fingerprint == fingerprint else first_fingerprint,
+                is_wordless=bool(said.attached) and not message.content,
+            )
+        )
     return entries
+
+
+def _fingerprint(said: Said, message: NewMessage) -> str:
+    identity = message.source_id or [message.speaker, said.at and said.at.isoformat()]
+    content = [message.role, message.content, message.tool_calls, message.tool_call_id]
+    return _digest(*check_address(said.data_source, said.conversation), identity, *content)
+
+
+def _first_masked(said: Said, message: NewMessage) -> NewMessage:
+    if not settings.DAYBOOK_MASK_SECRETS:
+        return message
+    written = said.message.get("content")
+    content = written if isinstance(written, str) and CARD_MASK in message.content else message.content
+    calls: list[ToolCall] = [call | {"arguments": mask_by_shape(call["arguments"])} for call in message.tool_calls]
+    return replace(message, content=mask_by_shape(content), tool_calls=calls)
 
 
 def _title(title: str) -> str:
@@ -59,13 +94,14 @@ def _title(title: str) -> str:
 
 def _number_repeats(upload: Import, entries: list[Entry]) -> list[Entry]:
     """With no id, a message is "the second such in its file": said twice it is kept twice, imported twice it isn't."""
-    digests = {entry.fingerprint for entry in entries if not entry.message.source_id}
+    digests = {each for entry in entries if not entry.message.source_id for each in entry.fingerprints}
     met = Counter(dict(upload.repeats.filter(digest__in=digests).values_list("digest", "count")))
     numbered = []
     for entry in entries:
         if not entry.message.source_id:
-            met[entry.fingerprint] += 1
-            entry = replace(entry, fingerprint=_digest(entry.fingerprint, met[entry.fingerprint]))
+            met.update(entry.fingerprints)
+            own, first = (each and _digest(each, met[each]) for each in (entry.fingerprint, entry.first_fingerprint))
+            entry = replace(entry, fingerprint=own, first_fingerprint=first)
         numbered.append(entry)
     Repeat.objects.bulk_create(
         [Repeat(upload=upload, digest=digest, count=count) for digest, count in met.items()],

@@ -44,18 +44,25 @@ FORMATS = {
 }
 
 
-def recognise(parts: Sequence[Part]) -> tuple[str, list[Part]]:
+def recognise(parts: Sequence[Part], name: str) -> tuple[str, list[Part]]:
     """The upload's format, and the files to read."""
     try:
-        for name, candidate in FORMATS.items():
+        for kind, candidate in FORMATS.items():
             if found := candidate.select(parts):
-                return name, found
-        raise Invalid("file", _why_not(parts), code="unknown_format")
+                return kind, found
+        raise Invalid("file", _why_not(parts, name), code="unknown_format")
     except DAMAGE:
         raise damaged() from None
 
 
-def _why_not(parts: Sequence[Part]) -> StrOrPromise:
+def _why_not(parts: Sequence[Part], name: str) -> StrOrPromise:
+    if any(map(claude.is_manifest, parts)):
+        return _(
+            "This is the manifest of a Claude export, which only lists its downloads. Open it, download "
+            "conversations-000.zip from its link, and upload that zip, then conversations-001.zip and any others."
+        )
+    if claude.is_without_conversations(name):
+        return _("This part of a Claude export holds no conversations. Upload conversations-000.zip.")
     if any(part.zipped and part.suffix == ".zip" for part in parts):
         return _("This zip holds other zips. Unzip it, and import the one with the conversations.")
     head = parts[0].head() if len(parts) == 1 else b"?"

@@ -31,6 +31,8 @@ class Said:
     at: datetime | None = None  # With no zone, it is in the importer's.
     title: str = ""
     data_source: str = ""
+    attached: Sequence[str] = ()  # The kind of each image, recording or file that came with it.
+    first_read_as: "Said | None" = None  # Where the first release read it otherwise.
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ def start_import(actor: Actor, *, file: IO[bytes], name: str, space: Reference |
     target = access.writable_space(actor, space)
     name = check_name("file", PureWindowsPath(name).name[-NAME_LENGTH:], blank=True)
     me = check_name("me", me.strip(), blank=True)
-    kind, parts = recognise(open_parts(file, name))
+    kind, parts = recognise(open_parts(file, name), name)
     if FORMATS[kind].personal_only and not target.is_personal:
         raise Invalid("space", _("Daybook's own export goes into a personal space."))
     with transaction.atomic():

@@ -1,14 +1,19 @@
 """Claude's data export: each conversation is a list of messages, which newer exports link into a tree."""
 
 import math
+import re
+from collections import Counter
 from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
 
 from memory.errors import Invalid
+from memory.imports.parts import Part
+from memory.imports.readers.attachments import kinds_of_blocks, kinds_of_files
 from memory.imports.readers.chats import (
     ChatReader,
     Json,
+    as_list,
     as_object,
     as_text,
     branch,
@@ -22,6 +27,20 @@ from memory.imports.records import Said
 DATA_SOURCE = "claude"
 
 _ROLES = {"human": "user", "assistant": "assistant"}
+_MANIFEST = re.compile(r"(?:.*/)?manifest-.*\.json", re.IGNORECASE)
+_OTHER_ZIP = re.compile(r"(?:light_metadata|projects|memories|design_chats|feedback|frames|claude_code_cloud)-\d{3}\b")
+
+
+def is_manifest(part: Part) -> bool:
+    """An export starts as a list of links to zips, one or more for each kind of data."""
+    if _MANIFEST.fullmatch(part.name):
+        return True
+    is_json = not part.zipped or part.suffix == ".json"
+    return is_json and b'"data_files"' in (head := part.head()) and b'"export_url"' in head
+
+
+def is_without_conversations(name: str) -> bool:
+    return bool(_OTHER_ZIP.match(name))
 
 
 def _claims(conversation: Json) -> bool:
@@ -38,9 +57,23 @@ def _parse(conversation: Json, place: str) -> Iterator[Said]:
         at = read_export_time(message.get("created_at")) or at
         # Where there are blocks, `text` also holds the model's thinking and a placeholder for each tool call.
         text = join_texts(text_blocks(message["content"]) if message.get("content") else [as_text(message.get("text"))])
-        if text and (role := _ROLES.get(as_text(message.get("sender")))):
+        attached = _attached(message)
+        if (text or attached) and (role := _ROLES.get(as_text(message.get("sender")))):
             fields = {"role": role, "content": text, "id": as_text(message.get("uuid"))}
-            yield Said(message_place(place, number), key, fields, at, as_text(conversation.get("name")), DATA_SOURCE)
+            title = as_text(conversation.get("name"))
+            yield Said(message_place(place, number), key, fields, at, title, DATA_SOURCE, attached)
+
+
+def _attached(message: Json) -> list[str]:
+    """One file may be in several of these lists, and be a block too."""
+    kinds = Counter(kinds_of_blocks(message.get("content")))
+    named: set[str] = set()
+    listed = Counter[str]()
+    for name in ("attachments", "files", "files_v2"):
+        files = [as_object(file) for file in as_list(message.get(name))]
+        listed.update(kinds_of_files(file for file in files if as_text(file.get("file_name")) not in named))
+        named |= {as_text(file.get("file_name")) for file in files}
+    return list((kinds | listed).elements())
 
 
 def _current_branch(conversation: Json) -> list[Json]:

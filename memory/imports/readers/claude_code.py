@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import PureWindowsPath
 
+from memory.imports.readers.attachments import kinds_of_blocks
 from memory.imports.readers.chats import ChatReader, Json, as_object, as_text, join_texts, text_blocks
 from memory.imports.readers.times import read_export_time
 from memory.imports.records import Said
@@ -31,11 +32,15 @@ def _parse(event: Json, place: str) -> Iterator[Said]:
     if role not in ("user", "assistant") or any(map(event.get, _NOT_SAID)) or message.get("model") == "<synthetic>":
         return
     texts = [as_text(message.get("content")), *text_blocks(message.get("content"))]
-    if text := join_texts(map(_typed, texts) if role == "user" else texts):
+    text, attached = (
+        join_texts(map(_typed, texts) if role == "user" else texts),
+        kinds_of_blocks(message.get("content")),
+    )
+    if text or attached:
         fields = {"role": role, "content": text, "id": as_text(event.get("uuid"))}
         folder = PureWindowsPath(as_text(event.get("cwd"))).name  # It splits at either kind of slash.
         at = read_export_time(event.get("timestamp"))
-        yield Said(place, as_text(event.get("sessionId")), fields, at, folder, DATA_SOURCE)
+        yield Said(place, as_text(event.get("sessionId")), fields, at, folder, DATA_SOURCE, attached)
 
 
 def _typed(text: str) -> str:
