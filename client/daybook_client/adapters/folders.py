@@ -42,12 +42,14 @@ class Folder:
     def relative(self, path: str) -> str:
         return path.removeprefix(f"{self.path}/")
 
-    def create(self, path: str, text: str, *, metadata: Metadata | None = None) -> None:
-        self.client.write_note(_verbatim(text), space=self.space, path=f"{self.path}/{path}", metadata=metadata)
+    def create(self, path: str, text: str, *, metadata: Metadata | None = None) -> Note:
+        return self.client.write_note(_verbatim(text), space=self.space, path=f"{self.path}/{path}", metadata=metadata)
 
-    def replace(self, note: Note, text: str, *, version: int | None = None, metadata: Metadata | None = None) -> None:
+    def replace(self, note: Note, text: str, *, metadata: Metadata | None = None) -> Note:
+        """Refused as a race if the note has changed since it was read."""
+        body = _verbatim(text, note["body"])
         try:
-            self.client.update_note(note["id"], version=version, body=_verbatim(text, note["body"]), metadata=metadata)
+            return self.client.update_note(note["id"], version=note["version"], body=body, metadata=metadata)
         except DaybookError as error:
             if error.status == 404:
                 raise DaybookError("The note was deleted meanwhile.", status=409, code="note_gone") from error

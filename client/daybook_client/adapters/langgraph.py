@@ -75,9 +75,12 @@ class DaybookStore(BaseStore):
         body = store_notes.body_of(op.value)
         metadata = store_notes.metadata_of(self._folder.path, op.namespace, op.key, indexed=op.index not in (False, []))
         if note:
-            self._folder.replace(note, body, metadata=metadata)
+            note = self._folder.replace(note, body, metadata=metadata)
         else:
-            self._folder.create(path, body, metadata=metadata)
+            note = self._folder.create(path, body, metadata=metadata)
+        if note["body"] != body and store_notes.read_value(note["body"]) is None:
+            # A mask ended inside an escape such as \", and broke the JSON.
+            self._folder.replace(note, store_notes.body_of(op.value, escapes=store_notes.MASKABLE))
 
     def _search(self, op: SearchOp) -> list[SearchItem]:
         scores = self._rank(op.query, op.namespace_prefix) if op.query and op.query.strip() else {}

@@ -45,7 +45,7 @@ class Files:
             where = f"Multiple occurrences of old_str `{old}` in lines: {', '.join(map(str, lines))}"
             raise ToolError(f"No replacement was performed. {where}. Please ensure it is unique")
         text = text.replace(old, new)
-        self._folder.replace(note, text, version=note["version"])
+        self._folder.replace(note, text)
         snippet = _numbered(text.split("\n"), max(lines[0] - 3, 0), lines[0] + 2)
         return (
             f"The memory file has been edited. Here is the snippet showing the change (with line numbers):\n{snippet}"
@@ -58,7 +58,7 @@ class Files:
             allowed = f"It should be within the range [0, {len(lines)}]."
             raise ToolError(f"Invalid `insert_line` parameter: {after}. {allowed}")
         body = "\n".join([*lines[:after], text.rstrip("\n"), *lines[after:]])
-        self._folder.replace(note, body.removesuffix("\n") + "\n", version=note["version"])
+        self._folder.replace(note, body.removesuffix("\n") + "\n")
         return f"The file {path} has been edited."
 
     def delete(self, path: str) -> str:
