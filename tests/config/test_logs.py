@@ -2,17 +2,21 @@ import json
 import logging
 import subprocess
 import sys
+from contextlib import suppress
 from io import StringIO
 from logging.config import DictConfigurator
 
+import httpx
 import pytest
 from django.db import DataError, connection
 from django.http import HttpResponse
 from django.test import Client
 from django.urls import path
 
+from benchmarks.harness import free_port
 from config.runtime.interpreter import child_environment
 from memory.jobs import runner
+from tests.support.waiting import wait_until
 
 
 def fail(request, name):
@@ -148,3 +152,33 @@ def test_a_role_s_warnings_and_uncaught_errors_quote_nothing():
     done = subprocess.run([sys.executable, "-c", CARELESS_ROLE], env=env, capture_output=True, text=True)
     assert "marker" not in done.stdout + done.stderr
     assert "ReusedAnchorWarning" in done.stderr and done.stderr.count("ValueError") == 2
+
+
+BROKEN_WEB_ROLE = """
+import sys
+from config.runtime import roles
+
+def load():
+    roles.django.setup()
+    return lambda environ, start_response: int(environ["PATH_INFO"])
+
+roles._load_application = load
+roles.main(["web", "127.0.0.1", sys.argv[1], "1"])
+"""
+
+
+def test_an_error_that_reaches_the_web_server_quotes_nothing(tmp_path):
+    port = free_port()
+
+    def fails():
+        with suppress(httpx.TransportError):
+            return httpx.get(f"http://127.0.0.1:{port}/marker", trust_env=False, timeout=60).status_code == 500
+
+    with (log := tmp_path / "log").open("w") as output:
+        command = [sys.executable, "-c", BROKEN_WEB_ROLE, str(port)]
+        streams = {"stdin": subprocess.PIPE, "stdout": output, "stderr": output}
+        with subprocess.Popen(command, env=child_environment(), process_group=0, **streams):  # It ends with its input.
+            wait_until(fails)
+            wait_until(lambda: "raised an exception" in log.read_text())
+    assert "marker" not in log.read_text()
+    assert "in <lambda>" in log.read_text()

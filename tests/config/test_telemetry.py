@@ -17,6 +17,7 @@ from config.runtime.interpreter import child_environment
 
 # ONNX Runtime makes its first call 9 seconds after its import.
 LISTEN_SECONDS = 12
+CI_SIGNS = "CI|BUILDKITE|CIRCLECI|GITHUB_ACTIONS|GITLAB_CI|JENKINS_URL|TF_BUILD"
 SWITCHES = ("ORT_DISABLE_TELEMETRY", "HF_HUB_OFFLINE", "HF_HUB_DISABLE_TELEMETRY", "DO_NOT_TRACK", "DISABLE_TELEMETRY")
 
 
@@ -28,9 +29,9 @@ def dead_end():
 
 @pytest.fixture(scope="module")
 def bare_env(dead_end, tmp_path_factory):
-    """Without the switches, and without CI, whose presence quiets ONNX Runtime too."""
+    """Without the switches, and without the signs of a CI service, which ONNX Runtime also reads."""
     proxy = f"http://127.0.0.1:{dead_end.getsockname()[1]}"
-    unset = re.compile(rf"{'|'.join(SWITCHES)}|CI|GITHUB_ACTIONS|.*_proxy", re.IGNORECASE)
+    unset = re.compile(rf"{'|'.join(SWITCHES)}|{CI_SIGNS}|.*_proxy", re.IGNORECASE)
     env = {name: value for name, value in child_environment().items() if not unset.fullmatch(name)}
     for name in ("http_proxy", "https_proxy", "all_proxy"):
         env[name] = env[name.upper()] = proxy
