@@ -14,6 +14,7 @@ from memory.imports import archive, documents
 from memory.imports.models import Import
 from memory.imports.parts import DAMAGE, Part, damaged
 from memory.imports.readers import chatgpt, claude, claude_code, markdown, transcript
+from memory.imports.readers.chats import JSON_SUFFIXES
 from memory.imports.readers.json_values import read_values
 from memory.imports.records import Item, Outcome, Position, Record
 
@@ -72,7 +73,8 @@ def _why_not(parts: Sequence[Part], name: str) -> StrOrPromise:
         return _("The file is UTF-16. Save it as UTF-8.")
     if head.startswith(b"\x1f\x8b"):
         return _("The file is compressed with gzip. Unpack it, or use zip.")
-    if head.lstrip().startswith((b"[{", b'{"', b"[\n", b"[\r")):
+    is_named_json = len(parts) == 1 and parts[0].suffix in JSON_SUFFIXES
+    if is_named_json or head.lstrip().startswith((b"[{", b'{"', b"[\n", b"[\r")):
         first = next(read_values(parts[0], Position()), None)
         if first and first.fault:
             return f"{first.place}: {first.fault}"

@@ -23,6 +23,7 @@ _ARRAY = re.compile(rb"\s*\[\s*(?:[{\]\"]|null)")
 # Objects that aren't one to a line: indented over several, or parted by carriage returns alone.
 _LOOSE_OBJECTS = re.compile(rb"\s*\{(?:[ \t]*[\r\n]\s*\"|[^\n]*\}\r\{)")
 _BETWEEN_VALUES = re.compile(r"[\s,\[\]\ufeff]*")
+_STRUCTURE = re.compile(rb'\\[\\"]|["{}]')
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -88,12 +89,39 @@ def _read_sequence(part: Part, stream: IO[bytes], start: Position, *, bracketed:
                 continue
             if held < limit and begin == len(text) and (not bracketed or "]" in text[index:]):
                 return
-            reason = _too_long(limit) if held >= limit and _ran_out(error, text) else _describe(error)
+            is_too_long = held >= limit and _ran_out(error, text)
+            if is_too_long and (after := _skip_value(stream, offset + _size(text[index:begin]))):
+                decoder.reset()
+                offset, number, text, index = stream.seek(after), number + 1, "", 0
+                yield Value(place, Position(offset, number), fault=_too_long(limit))
+                continue
+            reason = _too_long(limit) if is_too_long else _describe(error)
             fault = reason + " " + _("The rest of this file can't be read: it may be damaged or cut short.")
             yield Value(place, Position(part.size, number + 1), fault=fault)
             return
-        offset, number, index = offset + len(text[index:end].encode(errors="surrogateescape")), number + 1, end
+        offset, number, index = offset + _size(text[index:end]), number + 1, end
         yield Value(place, Position(offset, number), data)
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="surrogateescape"))
+
+
+def _skip_value(stream: IO[bytes], start: int) -> int | None:
+    """Where the object that begins at `start` ends, found without holding it."""
+    depth, in_string, offset = 0, False, stream.seek(start)
+    while block := stream.read(BLOCK_BYTES):
+        if (len(block) - len(block.rstrip(b"\\"))) % 2:
+            block += stream.read(1)  # An escape stays whole.
+        for mark in _STRUCTURE.finditer(block):
+            if mark[0] == b'"':
+                in_string = not in_string
+            elif not in_string and mark[0] in b"{}":
+                depth += 1 if mark[0] == b"{" else -1
+                if not depth:
+                    return offset + mark.end()
+        offset += len(block)
+    return None
 
 
 def _ran_out(error: Exception, text: str) -> bool:

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
+from unicodedata import normalize
 
 from django.utils.translation import gettext as _
 
@@ -84,7 +85,7 @@ def _content(value: object) -> object:
 
 
 def _role(value: object) -> str:
-    if role := _ROLES.get(_text("role", value).strip().lower() if _is_given(value) else ""):
+    if role := _ROLES.get(normalize("NFKC", _text("role", value)).strip().lower() if _is_given(value) else ""):
         return role
     reason = _("%(value).40r is no role. Write user, assistant, system or tool, and put a name in “speaker”.")
     raise Invalid("role", reason % {"value": value})

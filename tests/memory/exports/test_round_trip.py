@@ -5,6 +5,7 @@ from pathlib import Path
 from uuid import uuid4, uuid5
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.utils import timezone
 
@@ -221,3 +222,15 @@ def test_the_command_writes_ones_own_shared_writing_and_nobody_elses(owner, team
     assert files["shared/team/notes/mine.md"] == "Mine."
     assert MARKER not in str(files)
     assert file.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_keys_import_masks_a_note_and_drops_its_pin(owner, teammate):
+    pins.pin_note(owner, scope="personal", note=create_note(owner, body="My password is hunter2. #always-load").id)
+
+    reply = agent(teammate).post("/imports", {"file": SimpleUploadedFile("a.zip", export(owner))}, format="multipart")
+    runner.run_unit_to_end("import", reply.json()["id"])
+
+    note = Note.objects.get(space=teammate.user.personal_space)
+    assert "hunter2" not in note.body + note.revisions.get().body
+    assert "always-load" not in note.tags
+    assert not Placement.objects.filter(space=note.space).exists()

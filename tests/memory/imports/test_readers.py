@@ -143,10 +143,13 @@ def test_an_export_cut_short_gives_what_came_before(cut):
     assert "cut short" in problems(items)[0][1]
 
 
-def test_a_conversation_past_the_limit_is_not_held_in_memory(settings):
+@pytest.mark.parametrize("block", [7, 256 * 1024])
+def test_a_conversation_past_the_limit_is_skipped_and_the_rest_is_read(settings, monkeypatch, block):
     settings.DAYBOOK_MAX_IMPORT_RECORD_BYTES = 2000
-    items = read(chatgpt, array(samples.chatgpt_exchange("a"), samples.chatgpt_exchange("b", "x" * 9000)))
-    assert len(spoken(items)) == 2
+    monkeypatch.setattr(json_values, "BLOCK_BYTES", block)
+    long = samples.chatgpt_exchange("b", '茶 "} \\' * 1000)
+    items = read(chatgpt, array(samples.chatgpt_exchange("a"), long, samples.chatgpt_exchange("c")))
+    assert [item.conversation for item in items if isinstance(item, Said)] == ["a", "a", "c", "c"]
     assert problems(items)[0][0] == "record 2"
     assert "limit" in problems(items)[0][1]
 

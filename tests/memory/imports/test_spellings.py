@@ -6,12 +6,17 @@ from datetime import UTC, datetime
 
 import pytest
 
+from memory.access import Actor
 from memory.errors import Invalid
 from memory.imports.readers.times import read_time
-from memory.rounds.models import Message
+from memory.jobs.runner import run_to_end
+from memory.memories.models import Memory, MemorySource
+from memory.rounds.models import Message, Round
+from memory.search.models import Passage
 from memory.tombstones.services import bury
 from tests.memory.imports.helpers import imported, stored
 from tests.memory.imports.samples import lines, said
+from tests.support.upgrades import migrate_data
 
 NAN = float("nan")
 SPELLINGS = {
@@ -153,3 +158,15 @@ def test_a_line_that_the_first_release_misread_is_still_known(owner, line, time,
     upload = imported(owner, lines(line))
 
     assert (upload.messages, upload.known) == (0, 1)
+
+
+def test_a_compact_date_that_was_stored_as_1976_is_read_back(owner):
+    misread = said("I live in Kyoto.", at="1976-05-31T15:03:40.914Z")
+    imported(Actor(owner.user, timezone="Asia/Tokyo"), lines(misread, said("Hello", "c2", at="1976-06-01T00:00Z")))
+    run_to_end("reflect")
+
+    migrate_data("memory", "0014_compact_times")
+
+    right = datetime(2024, 3, 2, 0, 14, tzinfo=UTC)
+    assert stored("at") == [right, datetime(1976, 6, 1, tzinfo=UTC)]
+    assert [model.objects.filter(at=right).count() for model in (Round, Memory, MemorySource, Passage)] == [1, 1, 1, 2]
