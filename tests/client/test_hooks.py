@@ -199,6 +199,7 @@ def test_the_installed_command_runs_whatever_the_repository_and_the_input_hold(h
     def run(text):
         return subprocess.run(group["hooks"][0]["command"], shell=True, input=text, capture_output=True, check=True)
 
-    assert run(b"\xff not JSON").stdout == b""
+    failed = run(b"\xff my diagnosis")
+    assert failed.stdout == b"" and b"hook failed" in failed.stderr and b"diagnosis" not in failed.stderr
     started = run(b'{"hook_event_name": "SessionStart", "session_id": "s1"}')
     assert "Be brief." in context(json.loads(started.stdout))
