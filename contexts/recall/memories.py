@@ -15,12 +15,12 @@ from reflection.dream.stand_ins import stand_ins
 def as_recalled(hits: Sequence[Excerpt], filters: Filters) -> list[Excerpt]:
     if not (ids := [hit.id for hit in hits if hit.kind == "memory"]):
         return list(hits)
-    rows = list(Memory.objects.filter(id__in=ids).values_list("id", "text", "stage", "summary", "distilled_into"))
-    key_summaries = {row[0]: row[3] for row in rows if row[2] == Memory.Stage.COMPRESSED}
-    merged = [row[0] for row in rows if row[4]]
+    rows = list(Memory.objects.filter(id__in=ids).only("text", "stage", "summary", "distilled_into"))
+    key_summaries = {row.id: row.summary for row in rows if row.stage == Memory.Stage.COMPRESSED}
+    merged = [row.id for row in rows if row.distilled_into_id]
     results = stand_ins(merged) if merged else {}
     shown: dict[UUID, Excerpt] = {}
-    for hit in _without_copies(hits, {row[0]: row[1] for row in rows}):
+    for hit in _without_copies(hits, {row.id: row.text for row in rows}):
         result, edited = results.get(hit.id, (None, False))
         if result and is_in_period(result.at, filters):
             # Where the whole result doesn't fit, a cut could lose the very statement that matched.

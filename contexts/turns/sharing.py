@@ -58,9 +58,11 @@ def share(
 
     shown = newest_that_fit(newest_first, room // 2 - _HISTORY.tokens)
     bundle = recall_beside(shown)
-    # The last round is what the user is answering, so it is worth more than half.
-    last = newest_that_fit(newest_first[:1], room - _HISTORY.tokens)
-    longer = newest_that_fit(newest_first, max(room - bundle.block.tokens - _HISTORY.tokens, last.tokens))
+    # The last round is what the user is answering, so it is worth more than half; all, only if nothing less will do.
+    last = newest_that_fit(newest_first[:1], (room - _HISTORY.tokens) * 3 // 4).tokens or (
+        newest_that_fit(newest_first[:1], room - _HISTORY.tokens).tokens
+    )
+    longer = newest_that_fit(newest_first, max(room - bundle.block.tokens - _HISTORY.tokens, last))
     if longer.blocks != shown.blocks:
         shown, bundle = longer, recall_beside(longer)
     whole = _CONTEXT.around([front, _history(shown), bundle.block, notice])

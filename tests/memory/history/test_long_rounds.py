@@ -2,7 +2,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.contexts.helpers import handed
+from tests.contexts.helpers import handed, memory
 from tests.fixtures.rounds import say
 
 LONG = ["Sales were 4,200 tins. " + "Then more was said. " * 2000, "销量是4200罐。" + "后来又说了很多。" * 2000]
@@ -39,3 +39,11 @@ def test_a_round_whose_summary_is_too_long_as_well_is_passed_over_and_counted(ow
     assert (shown(history), history["dropped"], history["too_long"]) == ([(1, False)], 1, 1)
     turn = handed(owner, "/context", query="volcano", max_tokens=100)
     assert (shown(turn), turn["left_out"]["rounds"], turn["truncated"]) == ([(1, False)], 1, True)
+
+
+def test_a_last_round_that_would_fill_a_turns_budget_leaves_room_for_the_rest(owner):
+    memory(owner, "The kiln is electric.")
+    say(owner, "First?")
+    say(owner, "Second?", "Then more was said. " * 185)
+    turn = handed(owner, "/context", query="kiln", max_tokens=1000)
+    assert (shown(turn), "electric" in turn["text"]) == ([(1, False), (2, True)], True)
