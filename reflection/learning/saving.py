@@ -66,7 +66,8 @@ def save(thread: Thread, rounds: Sequence[Round], messages: Sequence[Message], e
 
 def _by_quote(extraction: Extraction, messages: Sequence[Message], rounds: Mapping[UUID, Round]) -> list[_Said]:
     found: dict[tuple[UUID, str], _Said] = {}
-    for candidate in (*dict.fromkeys(extraction.memories), *dict.fromkeys(extraction.signals)):
+    candidates: list[MemoryCandidate | SignalCandidate] = [*extraction.memories, *extraction.signals]
+    for candidate in dict.fromkeys(candidates):
         message = messages[candidate.message]
         if message.round_id in rounds and message.role == Message.Role.USER:
             said = found.setdefault((message.id, candidate.quote), _Said(message, candidate.quote))

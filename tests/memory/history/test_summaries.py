@@ -96,7 +96,7 @@ def test_a_worker_and_beat_finish_unaided_once_the_endpoint_recovers(start_worke
     llm.default = echo
     start_worker(beat=True, env=llm.env | {"DAYBOOK_EMBEDDER": "none"})
     talk(person("owner"), "tea")
-    assert wait_until(summaries, timeout=30) == [("About tea", "llm")]
+    assert wait_until(summaries) == [("About tea", "llm")]
     assert ModelUsage.objects.values_list("requests", "failures").get(purpose="summarise") == (4, 3)
 
 
