@@ -102,7 +102,8 @@ def test_a_real_browser_gives_its_zone_at_login_or_from_its_first_page(browser_p
     page.fill("[name=username]", "owner")
     page.fill("[name=password]", PASSWORD)
     page.keyboard.press("Enter")
-    assert page.input_value("[name=timezone]") == "Asia/Shanghai"
+    page.wait_for_selector("text=Your time zone is Asia/Shanghai")
+    assert zone_of("owner") == "Asia/Shanghai"
 
     page.context.clear_cookies()
     session = pages(teammate).cookies["sessionid"].value
