@@ -39,7 +39,7 @@ def record_by_job(action: str, user: User) -> None:
 def keep_events_visible(space: Space) -> None:
     """Call it just before a shared space is erased, while its owners are known."""
     erased = ErasedSpace.objects.get_or_create(id=space.id, tenant_id=space.tenant_id)[0]
-    erased.owners.add(*space.memberships.filter(role=Role.OWNER).values_list("user_id", flat=True))
+    erased.owners.add(*User.objects.filter(memberships__space=space, memberships__role=Role.OWNER))
 
 
 def list_events(actor: Actor, *, space: Reference | None = None, action: str = "") -> QuerySet[AuditEvent]:
