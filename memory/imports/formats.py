@@ -73,7 +73,7 @@ def _why_not(parts: Sequence[Part], name: str) -> StrOrPromise:
         return _("The file is UTF-16. Save it as UTF-8.")
     if head.startswith(b"\x1f\x8b"):
         return _("The file is compressed with gzip. Unpack it, or use zip.")
-    is_named_json = len(parts) == 1 and parts[0].suffix in JSON_SUFFIXES
+    is_named_json = len(parts) == 1 and parts[0].suffix in JSON_SUFFIXES and b"{" in head
     if is_named_json or head.lstrip().startswith((b"[{", b'{"', b"[\n", b"[\r")):
         first = next(read_values(parts[0], Position()), None)
         if first and first.fault:

@@ -50,10 +50,10 @@ _UNIT = re.compile(rf" ?(?:这[几些四]个|の)?{WORDS['units']}")
 _CARD_DETAILS = re.compile(
     rf"\W{{0,3}}(?:(?:0[1-9]|1[0-2]) ?/? ?(?:20)?[23]\d(?: \d{{3,4}})?(?! ?\d)|{WORDS['card_details']})"
 )
-_CLAUSE_BREAK = re.compile(r"[.!?;](?:\s|$)|[。!?]|(?<!\d)[,、]|(?<![:\d])\n| with ")
+_CLAUSE_BREAK = re.compile(r"[.!?;](?:\s|$)|[。!?]|(?<!\d)[,、]|(?<![:\d])\n| with | use(?: this| it)?\W*$")
 _NUMBER_BEFORE, _NUMBER_AFTER = (
     re.compile(r"(?<![\d/.:-])\d{4,5} $|\b[a-z]{2}\d\d $"),
-    re.compile(r" \d{4,5}(?![\d/-])"),
+    re.compile(r" \d{4}(?![\d/-])"),
 )
 _ROW = re.compile(r"(?<![\d.-])\d{3,5}(?: +\d{3,5}){3,}")
 _HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
