@@ -61,6 +61,8 @@ def _load_application() -> WSGIApplication:
     from config.wsgi import application
 
     _collect_garbage_less()
+    # After each query a request waits this long for every thread that computes. Python's own is five times as long.
+    sys.setswitchinterval(0.001)
     return application
 
 

@@ -16,6 +16,7 @@ SUSPECT_SECONDS, BELIEVED_SECONDS = 0.3, 1
 SILENT_SECONDS = 1.2
 # For a transaction, or a statement that is known to be slow: they have work to lose.
 PATIENT_SECONDS = 5
+TICK_SECONDS = 0.02
 
 
 class Silent(psycopg.OperationalError):
@@ -27,8 +28,15 @@ class _Call:
 
     def __init__(self, parameters: dict[str, Any]) -> None:
         self.started_at = time.monotonic()
+        self.rung_seconds = 0.0
         self.ended = threading.Event()
         threading.Thread(target=self._ring, args=(parameters,), name="pulse", daemon=True).start()
+        threading.Thread(target=self._count, name="pulse", daemon=True).start()
+
+    def _count(self) -> None:
+        """In turns of this process, not by the clock: when it is too busy to hear an answer, the count slows too."""
+        while not self.ended.wait(TICK_SECONDS):
+            self.rung_seconds += TICK_SECONDS
 
     def _ring(self, parameters: dict[str, Any]) -> None:
         try:
@@ -74,7 +82,7 @@ def suspect(since: float, *, patience: float = SILENT_SECONDS) -> None:
 def refuse_if_silent(*, patience: float = SILENT_SECONDS) -> None:
     """By what is known already. The short wait lets a server that has just resumed be heard."""
     call = _latest
-    if call and time.monotonic() - max(call.started_at, _answered_at) > patience and not call.ended.wait(0.1):
+    if call and min(call.rung_seconds, time.monotonic() - _answered_at) > patience and not call.ended.wait(0.1):
         raise Silent("The server takes no connections and answers no statements.")
 
 
@@ -82,8 +90,9 @@ def require_new_connections() -> None:
     """The pool's connections may work on while the server takes no more."""
     if _is_watching:
         call = _call(time.monotonic())
-        if not call.ended.wait(max(0.1, call.started_at + SUSPECT_SECONDS + SILENT_SECONDS - time.monotonic())):
-            raise Silent("The server takes no connections.")
+        while not call.ended.wait(0.1):
+            if call.rung_seconds > SILENT_SECONDS:
+                raise Silent("The server takes no connections.")
 
 
 def _call(since: float) -> _Call:
