@@ -135,7 +135,7 @@ def main(arguments: list[str]) -> None:
     match arguments:
         case ["setup", url, *roles]:
             run_setup(url, roles)
-        case ["web", address, port, processes, *_]:
+        case ["web", address, port, processes]:
             run_web(address, port=int(port), processes=int(processes))
         case ["worker"]:
             run_worker()
