@@ -21,7 +21,7 @@ SHORTLIST = 60
 # Among the reranker's weights, the one for the score of the stages before it.
 SO_FAR = "ranker.score"
 
-# What a faded memory loses: about half a word of a short question, so it yields to an equal match and no worse one.
+# What a faded memory loses: enough to yield to an equal match, and little beside the points of a good one.
 FADED_POINTS = -1.0
 
 # By stage, then by feature. `benchmarks/fit_ranker.py` writes them.
