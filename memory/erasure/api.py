@@ -54,7 +54,6 @@ urlpatterns = [
         caller="user_or_application",
         stores_reply=False,  # Whoever erases themself has nowhere to store it.
     ),
-    _counting("rounds/<uuid:round_id>", "a round", services.count_round, query=LearnedQuery),
     _counting("spaces/<str:space>", "a space", services.count_space),
     _counting("applications/<uuid:application_id>", "an application", services.count_application),
 ]

@@ -18,11 +18,11 @@ from memory.erasure import folding, quotes, restating, traces
 from memory.erasure.restating import Statement
 from memory.erasure.traces import BLANK
 from memory.imports.models import Import
-from memory.rounds.models import Message, Stream
+from memory.rounds.models import Message, Round, Stream
 from memory.tombstones import services as tombstones
 
 KIND = "import"
-_EVERY_STREAM, _LEARNED, _NAME, _WORDS = "every stream", "learned", "name", "words"
+_EVERY_STREAM, _LEARNED, _NAME, _SAVED, _WORDS = "every stream", "learned", "name", "saved", "words"
 
 
 # For whoever removes
@@ -46,6 +46,12 @@ def withhold_learned(space_id: UUID) -> None:
 def withhold_words(space_id: UUID, statement: Statement) -> None:
     said = [wording.letters for wording in statement.wordings if wording.is_long or len(wording.words) > 1]
     _mark(_unfinished(space_id), [_WORDS, *(f"{_WORDS}\n{letters}" for letters in said)])
+
+
+def withhold_saved_notes(space_id: UUID, rounds: QuerySet[Round]) -> None:
+    """An export's notes come after its rounds."""
+    if uploads := list(_unfinished(space_id)):
+        _mark(uploads, [f"{_SAVED}\n{round_id}" for round_id in rounds.values_list("id", flat=True)])
 
 
 def withhold_names(uploads: QuerySet[Import]) -> None:
@@ -74,6 +80,10 @@ def is_erased(upload: Import, data_source: str, *, imported: bool = True) -> boo
 
 def is_learned_withheld(upload: Import) -> bool:
     return bool(_marked(upload, [_LEARNED]))
+
+
+def is_saved_note_withheld(upload: Import, round_ids: Iterable[UUID]) -> bool:
+    return bool(_marked(upload, [f"{_SAVED}\n{round_id}" for round_id in round_ids]))
 
 
 def leaves_out(upload: Import, data_source: str, fingerprints: Iterable[str]) -> bool:

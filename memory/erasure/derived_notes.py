@@ -20,16 +20,18 @@ from memory.spaces.models import Space
 FROM_MEMORY, FROM_ROUND = "from_memory", "round"
 
 
-def made_from(actor: Actor | None, space: Space, memories: QuerySet[Memory]) -> set[UUID]:
+def made_from(
+    actor: Actor | None, space: Space, memories: QuerySet[Memory], *, rewritten_too: bool = False
+) -> set[UUID]:
     """With those made from a Dream result of theirs, which has their words."""
     merges = MemoryChange.objects.filter(memory__in=memories, reason=MemoryChange.Reason.DISTILLED)
     ids = {*memories.values_list("id", flat=True), *merges.values_list("cause", flat=True)} - {None}
-    found = _linked(_in_reach(actor, space), FROM_MEMORY, ids)
-    if not space.is_personal:
-        # A reader's pin goes too while it is only a copy. Once they have rewritten it, it is theirs.
-        copies = Note.objects.filter(space__tenant=space.tenant_id, body__in=memories.values("history__text"))
-        found |= _linked(copies, FROM_MEMORY, ids)
-    return found
+    # A reader's pin of a shared memory goes too while it is only a copy. Once they have rewritten it, it is theirs.
+    notes = _in_reach(actor, space) if space.is_personal else Note.objects.filter(space__tenant=space.tenant_id)
+    copies = notes.filter(body__in=MemoryChange.objects.filter(memory__in=ids).values("text"))
+    return _linked(copies, FROM_MEMORY, ids) | _linked(
+        _in_reach(actor, space), FROM_MEMORY, ids if rewritten_too else ()
+    )
 
 
 def saved_from(actor: Actor | None, space: Space, rounds: QuerySet[Round]) -> set[UUID]:

@@ -56,9 +56,11 @@ def _is_withheld(arrival: Arrival, stream: Exported) -> bool:
 
 def _has_erased_origin(arrival: Arrival, note: Exported) -> bool:
     labels = note.data.get("metadata")
-    links = [labels.get(key) for key in (FROM_MEMORY, FROM_ROUND)] if isinstance(labels, dict) else []
-    ids = [str(origin) for link in links for origin in _ids(arrival, link)]
-    return bool(ids and buried(arrival.space.id, traces.ROW, ids))
+    if not isinstance(labels, dict):
+        return False
+    memory_ids, round_ids = (_ids(arrival, labels.get(key)) for key in (FROM_MEMORY, FROM_ROUND))
+    is_erased = bool(buried(arrival.space.id, traces.ROW, map(str, memory_ids)))
+    return is_erased or arrivals.is_saved_note_withheld(arrival.upload, round_ids)
 
 
 def _ids(arrival: Arrival, exported: object) -> list[UUID]:

@@ -122,18 +122,23 @@ def _said_by_no_other(space: Space, ids: set[UUID]) -> set[UUID]:
 def _erase(
     ledger: Ledger, ids: set[UUID], *, blank: bool, everywhere: Collection[UUID] = (), uncounted: UUID | None = None
 ) -> Counts:
-    """With `blank`, their words leave their own rounds. Those of `everywhere` leave the whole space."""
+    """With `blank`, their words leave their own rounds. Those of `everywhere` leave the whole space.
+
+    Without it this may be a clear, which nobody counted first, so a note goes only if it is still a mere copy.
+    """
     space, going, said = ledger.space, Memory.objects.filter(id__in=ids), []
     for memory in _each(ids):
         said.append(quotes.said_in(memory, everywhere=memory.id in everywhere))
         _bury(memory)
         quotes.blank_in_siblings(memory, besides=ids)
-    note_ids = derived_notes.made_from(ledger.actor, space, going)
+    note_ids = derived_notes.made_from(ledger.actor, space, going, rewritten_too=blank)
     for eraser in registry.memory_erasers:
         eraser(space, ids)
     changed = quotes.erase(space, said, memory_ids=ids) if blank else set()
     messages = Message.objects.filter(id__in=changed)
-    note_ids |= derived_notes.saved_from(ledger.actor, space, Round.objects.filter(id__in=messages.values("round")))
+    rounds = Round.objects.filter(id__in=messages.values("round"))
+    note_ids |= derived_notes.saved_from(ledger.actor, space, rounds)
+    arrivals.withhold_saved_notes(space.id, rounds)
 
     anywhere = Statement(text for each in said if each.everywhere for text in each.statement.texts)
     if anywhere.wordings:

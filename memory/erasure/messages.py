@@ -27,6 +27,7 @@ def erase_message(actor: Actor | None, message: Message) -> Counts:
     quotes.drop_items_that_quote(message.space_id, Statement([message.content, *quoted]))
     if message.role in (Message.Role.USER, Message.Role.ASSISTANT):  # A saved round has no others.
         counts += notes.erase_along(actor, derived_notes.saved_from(actor, message.space, rounds))
+        arrivals.withhold_saved_notes(message.space_id, rounds)
     counts += memories.unlearn(actor, message)
     arrivals.withhold_learned(message.space_id)
     log.record(log.Kind.MESSAGE, [message.id])

@@ -13,7 +13,7 @@ from memory import access, registry
 from memory.access import Actor, Delegate, Reference
 from memory.applications import users as managed_users
 from memory.audit import services as audit
-from memory.erasure import derived_notes, memories, messages, notes, owners, trash
+from memory.erasure import arrivals, derived_notes, memories, messages, notes, owners, trash
 from memory.erasure.counts import Counts, held_in, rehearse
 from memory.erasure.locks import lock_imports, lock_stream_to_delete
 from memory.errors import Conflict, Forbidden
@@ -83,6 +83,7 @@ def erase_stream(actor: Actor, *, stream_id: Reference, learned: bool = False) -
     messages.bury_stream(stream)
     rounds = Round.objects.filter(thread__stream=stream)
     saved = derived_notes.saved_from(actor, stream.space, rounds)
+    arrivals.withhold_saved_notes(stream.space_id, rounds)
     clearing.clear_stream(actor, stream_id=stream_id, learned=learned)
     notes.erase_along(actor, saved)
     audit.record(actor, "stream.erase", stream, **counts)
@@ -92,14 +93,10 @@ def erase_stream(actor: Actor, *, stream_id: Reference, learned: bool = False) -
 def count_stream(actor: Actor, *, stream_id: Reference, learned: bool = False) -> Counts:
     stream = access.get_writable(actor, Stream, stream_id)
     access.require_person(actor)
-    return _count_rounds(actor, stream.space, Round.objects.filter(thread__stream=stream), learned=learned)
-
-
-def count_round(actor: Actor, *, round_id: Reference, learned: bool = False) -> Counts:
-    """What a person's `clearing.delete_round` removes."""
-    round_ = access.get_writable(actor, Round, round_id)
-    access.require_person(actor)
-    return _count_rounds(actor, round_.space, Round.objects.filter(id=round_.id), learned=learned)
+    rounds = Round.objects.filter(thread__stream=stream)
+    extent, saved = clearing.measure(actor, rounds), derived_notes.saved_from(actor, stream.space, rounds)
+    taught = {registry.holdings[model].counted_as: count for model, count in extent.learned.items() if learned}
+    return Counts(messages=extent.messages, notes=len(saved)) + Counts(taught)
 
 
 def list_trash(actor: Actor) -> list[Trash]:
@@ -169,12 +166,6 @@ def erase_application(actor: Actor, *, application_id: Reference) -> None:
 def count_application(actor: Actor, *, application_id: Reference) -> Counts:
     application = access.managed_application(actor, application_id)
     return held_in(Space.objects.filter(application=application)) + Counts(users=application.users.count())
-
-
-def _count_rounds(actor: Actor, space: Space, rounds: QuerySet[Round], *, learned: bool) -> Counts:
-    extent = clearing.measure(actor, rounds)
-    taught = {registry.holdings[model].counted_as: count for model, count in extent.learned.items() if learned}
-    return Counts(messages=extent.messages, notes=len(derived_notes.saved_from(actor, space, rounds))) + Counts(taught)
 
 
 def _count_by_space(rows: QuerySet[Any]) -> Counter[UUID]:

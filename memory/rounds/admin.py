@@ -13,7 +13,6 @@ from django.utils.translation import gettext_lazy as _
 
 from memory import access
 from memory.access import Actor
-from memory.erasure import derived_notes
 from memory.pages.forms import Form, form_page, space_choices
 from memory.pages.lists import ScopedList, SpaceFilter
 from memory.pages.navigation import Link, Section, add_link
@@ -197,10 +196,7 @@ def delete_round(request: HttpRequest, actor: Actor, round_id: UUID) -> HttpResp
         return done(request, _("Deleted."), address)
 
     rounds, title = Round.objects.filter(id=found.id), _("Delete this round?")
-    saved = len(derived_notes.saved_from(actor, found.space, rounds))
-    return confirm_removal(
-        request, actor, rounds, delete, title=title, button=_("Delete"), parent=_back_to(found), notes=saved
-    )
+    return confirm_removal(request, actor, rounds, delete, title=title, button=_("Delete"), parent=_back_to(found))
 
 
 def _back_to(round_: Round) -> Crumb:

@@ -13,7 +13,7 @@ from django.db.models import Count, Model, QuerySet
 from memory import access
 from memory.access import Actor, Reference
 from memory.audit import services as audit
-from memory.erasure import arrivals, derived_notes, log, notes, quotes, traces
+from memory.erasure import arrivals, log, quotes, traces
 from memory.erasure.locks import lock_imports, lock_stream_to_delete
 from memory.registry import Erased
 from memory.rounds import signals
@@ -57,14 +57,11 @@ def measure(actor: Actor, rounds: QuerySet[Round]) -> Extent:
 
 @transaction.atomic
 def delete_round(actor: Actor, *, round_id: Reference, learned: bool = False) -> None:
-    """A person's delete is an erasure, which takes along the notes that were saved from the round."""
+    """Notes that were saved from it stay: people save a round in order to keep it."""
     lock_imports([access.get_writable(actor, Round, round_id).space_id])
     round_ = lock_round(actor, round_id)
     access.require_right_to_delete_rounds(actor, round_.space_id, imported=round_.thread.stream.imported)
-    rounds = Round.objects.filter(id=round_.id)
-    saved = derived_notes.saved_from(actor, round_.space, rounds) if actor.is_person else set()
-    clear_rounds(actor, rounds, learned=learned)
-    notes.erase_along(actor, saved)
+    clear_rounds(actor, Round.objects.filter(id=round_.id), learned=learned)
 
 
 def clear_rounds(actor: Actor, rounds: QuerySet[Round], *, learned: bool = False) -> None:

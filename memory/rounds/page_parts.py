@@ -43,7 +43,6 @@ def confirm_removal(
     title: StrOrPromise,
     button: StrOrPromise,
     parent: Crumb,
-    notes: int = 0,
 ) -> HttpResponseBase:
     """Shows what will go. `remove` is told whether what was learned goes too."""
     extent = clearing.measure(actor, rounds)
@@ -57,11 +56,7 @@ def confirm_removal(
         parent=parent,
         intro=_("These will be deleted with their summaries. It can't be undone."),
         danger=True,
-        counts=[
-            (_("rounds"), extent.rounds),
-            (_("messages"), extent.messages),
-            *([(_("notes"), notes)] if notes else []),
-        ],
+        counts=[(_("rounds"), extent.rounds), (_("messages"), extent.messages)],
         learned=[(model._meta.verbose_name_plural, count) for model, count in extent.learned.items() if count],
     )
 

@@ -92,7 +92,9 @@ def test_a_summary_made_while_a_quote_was_erased_is_not_stored(owner, monkeypatc
     say(owner, LIKING)
     Round.objects.update(summary_due=True)
     memory = remember(owner, LIKING)
-    monkeypatch.setattr(summaries, "_extract", lambda *_: services.erase_memory(owner, memory_id=memory.id) and LIKING)
+    monkeypatch.setattr(
+        summaries.extractive, "summarise_round", lambda *_: services.erase_memory(owner, memory_id=memory.id) and LIKING
+    )
     summaries._summarise(Round.objects.get())
     assert tables_holding() == []
 

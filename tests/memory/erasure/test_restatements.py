@@ -167,7 +167,7 @@ def test_a_teammates_note_of_a_shared_memory_goes_unless_they_made_it_their_own(
     assert Note.objects.get().body == "My own list."
 
 
-@pytest.mark.parametrize("kind", ["message", "round", "stream", "trash"])
+@pytest.mark.parametrize("kind", ["message", "stream", "trash"])
 @pytest.mark.parametrize("moved", [False, True])
 def test_a_note_saved_from_a_round_goes_with_any_erasure_of_its_words(owner, teammate, kind, moved):
     learned(owner, HOME, "You live at 12 Elm Street.")
@@ -180,10 +180,7 @@ def test_a_note_saved_from_a_round_goes_with_any_erasure_of_its_words(owner, tea
     actor = teammate if moved else owner
     message = Message.objects.get(content=HOME)
 
-    if kind == "round":
-        assert api(actor).get(f"/rounds/{message.round_id}/erasure").json()["notes"] == 1
-        api(actor).delete(f"/rounds/{message.round_id}?learned=true")
-    elif kind == "trash":
+    if kind == "trash":
         api(actor).delete(f"/memories/{Memory.objects.get().id}")
         assert api(actor).post("/trash/erase").json()["notes"] == 1
     else:
@@ -199,6 +196,24 @@ def test_a_clear_leaves_the_notes_that_were_saved(owner):
     api(owner).post(f"/rounds/{say(owner).id}/note")
     api(owner).delete("/chat/sessions?learned=true")
     assert Note.objects.count() == 2
+
+
+def test_a_deleted_round_leaves_its_note_also_to_an_export(owner, teammate):
+    api(owner).post(f"/rounds/{say(owner).id}/note")
+    data = export(owner)
+    imported(teammate, data)
+    for actor in (owner, teammate):
+        api(actor).delete(f"/rounds/{Round.objects.get(space=actor.user.personal_space).id}")
+    Note.objects.get(space=teammate.user.personal_space).delete()
+    imported(teammate, data)
+    assert Note.objects.count() == 2
+
+
+def test_a_clear_takes_a_pinned_copy_of_what_it_erases_but_not_a_rewritten_one(owner):
+    notes = [api(owner).post(f"/memories/{learned(owner, text).id}/pin").json() for text in (HOME, "I prefer tea.")]
+    update_note(owner, note_id=notes[1]["note"], body="My drinks.")
+    api(owner).delete("/chat/sessions?learned=true")
+    assert Note.objects.get().body == "My drinks."
 
 
 def test_emptying_the_trash_blanks_repeats_unless_a_memory_in_force_says_them(owner):
