@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
@@ -13,7 +14,7 @@ import httpx
 from benchmarks.load_stalls.stage import Stage, finds, staged, until
 
 ROUNDS, STATEMENTS = 40, 25
-REFLECTION_SECONDS = 180
+SECONDS_FOR_A_ROUND = 90
 VECTOR_SECONDS = 15
 MODEL_TIMEOUT_SECONDS = 3
 
@@ -39,24 +40,23 @@ def reflection() -> list[str]:
                 times.append(stage.expect("recording a round", lambda text=text: _record(user, text)))
             return max(times)
 
-        def has_learned() -> bool:
-            return _finds_memory(user, f"box {ROUNDS * STATEMENTS - 1}.")
-
         with stage.watched(f"reflecting on {ROUNDS} rounds"), ThreadPoolExecutor(8) as pool:
             waits = pool.map(keep_recording, range(8))
             try:
                 _end_conversation(user)
-                if not until(has_learned, seconds=REFLECTION_SECONDS):
-                    stage.faults.append(f"idle: the last statement was not learned within {REFLECTION_SECONDS} s")
+                for number in range(1, ROUNDS + 1):
+                    if not until(partial(_has_learned, user, number), seconds=SECONDS_FOR_A_ROUND):
+                        stage.faults.append(f"idle: round {number} was not learned within {SECONDS_FOR_A_ROUND} s")
+                        break
             finally:
                 ended.set()
         print(f"The longest wait to record a round to that stream: {max(waits):.2f} s")
         return stage.faults
 
 
-def _finds_memory(user: httpx.Client, text: str) -> bool:
-    time.sleep(1)
-    return text in user.post("/search", json={"query": text, "kinds": ["memory"]}).raise_for_status().text
+def _has_learned(user: httpx.Client, rounds: int) -> bool:
+    last = f"box {rounds * STATEMENTS - 1}."
+    return last in user.post("/search", json={"query": last, "kinds": ["memory"]}).raise_for_status().text
 
 
 def hung_model() -> list[str]:
