@@ -69,7 +69,7 @@ def get_context(
         reads["profile"] = lambda: profile_line_items(actor)
         reads["history"] = lambda: read_rounds(actor, data_source=source, conversation=conversation, max_tokens=budget)
     reads["recall"] = lambda: find_candidates(actor, query=query, filters=filters, project=project, max_tokens=budget)
-    ready = gather(reads, seconds=None if timeout_ms is None else timeout_ms / 1000)
+    ready = gather(reads, tenant_id=actor.user.tenant_id, seconds=None if timeout_ms is None else timeout_ms / 1000)
 
     standing = [*ready.get("signals", ()), *ready.get("profile", ())]
     rounds, found = ready.get("history", Rounds()), ready.get("recall", Found())

@@ -13,7 +13,7 @@ from memory.audit import services as audit
 from memory.erasure import cascade, log, traces
 from memory.erasure.counts import Counts
 from memory.imports.models import Import
-from memory.notes.erasure import bury
+from memory.notes.erasure import bury, return_private_versions
 from memory.notes.models import Note, Revision
 from memory.registry import Erased
 from memory.spaces.models import Space
@@ -29,19 +29,19 @@ def erase_along(actor: Actor | None, note_ids: Collection[UUID]) -> Counts:
         if actor and access.may_write_in(actor, space.id):
             for note in notes.filter(space=space).only("space"):
                 audit.record(actor, "note.erase", note)
-        counts += erase_notes(space, notes.filter(space=space))
+        counts += erase_notes(actor, space, notes.filter(space=space))
     return counts
 
 
-def erase_notes(space: Space, notes: QuerySet[Note]) -> Counts:
-    ids, texts = [], set()
-    for note in notes.select_for_update().order_by("id").iterator(chunk_size=50):
-        bury(note)
-        ids.append(note.id)
-        texts |= {note.title, note.body[:LONGEST_TEXT]}
-    if not ids:
+def erase_notes(actor: Actor | None, space: Space, notes: QuerySet[Note]) -> Counts:
+    """The versions that the actor wrote in private go too. Anyone else keeps theirs."""
+    if not (ids := list(notes.select_for_update().order_by("id").values_list("id", flat=True))):
         return Counts()
-    going = Note.objects.filter(id__in=ids)
+    going, texts = Note.objects.filter(id__in=ids), set()
+    returned = return_private_versions(going)
+    for note in going.iterator(chunk_size=50):
+        bury(note)
+        texts |= {note.title, note.body[:LONGEST_TEXT]}
     rows: Sequence[QuerySet[Any]] = (going,)
     counts = traces.erase(Erased(space, rows, texts=texts))
     names = set(map(posixpath.basename, Revision.objects.filter(note__in=ids).values_list("path", flat=True)))
@@ -49,4 +49,6 @@ def erase_notes(space: Space, notes: QuerySet[Note]) -> Counts:
     traces.bury_rows(space.id, ids)
     log.record(log.Kind.NOTE, ids)
     cascade.delete(going)
+    if actor and (own := [note.id for note in returned if note.space_id == actor.user.personal_space_id]):
+        erase_notes(actor, actor.user.personal_space, Note.objects.filter(id__in=own))
     return counts + Counts(notes=len(ids))

@@ -13,7 +13,7 @@ from memory.erasure.locks import lock_imports_and_streams
 from memory.imports.models import Import
 from memory.memories.ledger import open_ledger
 from memory.memories.models import Memory, MemorySource
-from memory.notes.erasure import erase_stranded_revisions
+from memory.notes.erasure import erase_stranded_revisions, return_private_versions
 from memory.notes.models import Note
 from memory.people import credentials, failed_logins
 from memory.people.models import User
@@ -50,6 +50,7 @@ def _wipe(space: Space) -> None:
     lock_imports_and_streams([space.id])
     with open_ledger(space):
         list(Space.objects.filter(id=space.id).select_for_update().values_list("id"))
+        return_private_versions(Note.objects.filter(space=space))
         if not space.is_personal:
             rows: Sequence[QuerySet[Any]] = [
                 model._default_manager.filter(space=space) for model in (Note, Memory, Round, Message)

@@ -135,7 +135,7 @@ _ERASERS: dict[str, tuple[type[Model], Callable[..., object]]] = {
     Erasure.Kind.MESSAGE: (Message, lambda message: messages.erase_message(None, message)),
     Erasure.Kind.ROUND: (Round, _round),
     Erasure.Kind.STREAM: (Stream, _stream),
-    Erasure.Kind.NOTE: (Note, lambda note: notes.erase_notes(note.space, Note.objects.filter(id=note.id))),
+    Erasure.Kind.NOTE: (Note, lambda note: notes.erase_notes(None, note.space, Note.objects.filter(id=note.id))),
     Erasure.Kind.SPACE: (Space, owners.erase_space),
     Erasure.Kind.USER: (User, _user),
     Erasure.Kind.APPLICATION: (Application, owners.erase_application),

@@ -69,7 +69,7 @@ def erase_note(actor: Actor, *, note_id: Reference) -> Counts:
     note = access.get_writable(actor, Note, note_id)
     access.require_person(actor)
     audit.record(actor, "note.erase", note)
-    return notes.erase_notes(note.space, Note.objects.filter(id=note.id))
+    return notes.erase_notes(actor, note.space, Note.objects.filter(id=note.id))
 
 
 def count_note(actor: Actor, *, note_id: Reference) -> Counts:
@@ -114,7 +114,7 @@ def empty_trash(actor: Actor, *, space: Reference | None = None) -> Counts:
     found = access.writable_space(actor, space)
     access.require_person(actor)
     counts = memories.erase_trashed(actor, found)
-    counts += notes.erase_notes(found, Note.objects.filter(space=found, trashed_at__isnull=False))
+    counts += notes.erase_notes(actor, found, Note.objects.filter(space=found, trashed_at__isnull=False))
     counts += trash.erase_other_rows(found)
     audit.record(actor, "space.empty_trash", found, **counts)
     return counts

@@ -37,9 +37,12 @@ _IDEOGRAPHS = regex.compile(r"[\p{Han}々\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{My
 _HIRAGANA_NOUN = regex.compile(
     r"(?<=^|[\s、。「]|\P{Hiragana}[はがをの]|わたし[はの])\p{Hiragana}{2,5}?(?=[がをはの通町市区村駅\p{Katakana}]|です|と[言申呼])"
 )
+# Or the start of a word that ends in an ideograph, such as うつ病.
+_MIXED_NOUN = regex.compile(r"(?<=^|[\s、。「]|\P{Hiragana}[はがをので、]|わたし[はの])\p{Hiragana}{2,5}\p{Han}")
 _SPACED = regex.compile(r"[\p{Latin}\p{Greek}\p{Cyrillic}\p{Arabic}\p{Hebrew}\p{Devanagari}]+|\d+")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
-_YEAR = re.compile(r"(?:19|20)\d\d")
+_MULTIPLES = {"k": 1000, "K": 1000, "千": 1000, "万": 10_000, "萬": 10_000}
+_SHORT_NUMBER = re.compile(rf"(?<![\d.])(\d{{1,9}}(?:\.\d{{1,4}})?) ?([{''.join(_MULTIPLES)}])(?![A-Za-z\d])")
 
 
 @lru_cache(maxsize=50_000)
@@ -84,14 +87,16 @@ def among(text: str, wanted: Words) -> set[str]:
 
 
 def _even(text: str) -> str:
-    return _THOUSANDS.sub("", unicodedata.normalize("NFKC", text))
+    """28,000, 28k and 2.8万 are one number."""
+    text = _THOUSANDS.sub("", unicodedata.normalize("NFKC", text))
+    return _SHORT_NUMBER.sub(lambda short: str(round(float(short[1]) * _MULTIPLES[short[2]])), text)
 
 
 def _spaced_words(text: str) -> Iterator[tuple[str, Weight]]:
     for found in _SPACED.finditer(text):
         word = fold(found[0])
         if word.isdecimal():
-            is_long = len(word) > 2 and len(word.rstrip("0")) > 1 and not _YEAR.fullmatch(word)
+            is_long = len(word) > 2 and len(word.rstrip("0")) > 1
             yield word, Weight.TELLING if is_long else Weight.EVERYDAY
         elif len(word) == 1 and word not in STOP_WORDS:
             yield word, Weight.EVERYDAY
@@ -102,7 +107,7 @@ def _spaced_words(text: str) -> Iterator[tuple[str, Weight]]:
 
 
 def _unspaced_words(text: str) -> Iterator[tuple[str, Weight]]:
-    for word in (*_KATAKANA.findall(text), *_HIRAGANA_NOUN.findall(text)):
+    for word in (*_KATAKANA.findall(text), *_HIRAGANA_NOUN.findall(text), *_MIXED_NOUN.findall(text)):
         if not word.startswith(tuple(_JAPANESE)):
             yield word, Weight.TELLING
     breaks, grammar = (_JAPANESE_BREAKS, _JAPANESE) if _KANA.search(text) else (_CHINESE_BREAKS, _CHINESE)

@@ -14,7 +14,7 @@ from memory.errors import Invalid, TooLarge
 from memory.imports.models import Import, Repeat
 from memory.imports.records import Item, Problem, Said
 from memory.limits import NAME_LENGTH, check_text
-from memory.masking import CARD_MASK, mask_by_shape
+from memory.masking import CARD_MASK, SECRET_MASK, mask_by_shape
 from memory.rounds.messages import NewMessage, ToolCall, masked, normalise
 from memory.rounds.recording import check_address
 
@@ -81,7 +81,8 @@ def _first_masked(said: Said, message: NewMessage) -> NewMessage:
     if not settings.DAYBOOK_MASK_SECRETS:
         return message
     written = said.message.get("content")
-    content = written if isinstance(written, str) and CARD_MASK in message.content else message.content
+    is_masked = CARD_MASK in message.content or SECRET_MASK in message.content
+    content = written if isinstance(written, str) and is_masked else message.content
     calls: list[ToolCall] = [call | {"arguments": mask_by_shape(call["arguments"])} for call in message.tool_calls]
     return replace(message, content=mask_by_shape(content), tool_calls=calls)
 

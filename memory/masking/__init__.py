@@ -25,7 +25,7 @@ def mask_secrets(text: str, *, known: str = "") -> str:
 
 def mask_by_shape(text: str) -> str:
     """Also masks the code and the lists of numbers that only look like secrets. Stored fingerprints were made so."""
-    return cards.mask_by_shape(credentials.replace(text, lambda secret, mask: mask, spare_code=False))
+    return cards.mask_by_shape(credentials.mask_by_shape(text))
 
 
 def holds_secret(text: str) -> bool:
@@ -36,7 +36,7 @@ def holds_secret(text: str) -> bool:
 
 def _replace(text: str, by: Callable[[str, str], str]) -> str:
     """`by` is given each secret and its mask."""
-    return cards.replace(credentials.replace(text, by, spare_code=True), by)
+    return cards.replace(credentials.replace(text, by), by)
 
 
 def _secrets_in(text: str) -> set[str]:

@@ -41,6 +41,11 @@ _BARE = r"(?P<value>(?:(?![.,;:)}]{0,20}+(?:[^!-~]|$)|&\w+=)[!#-&(-_a-~]){1,200}
 _ASSIGNS = r"[\"'*]{0,2} {0,3}(?:=>|[:=：](?!=))\*{0,2}"
 _NAMED_VALUE = rf"(?:(?P<link>{WORDS['links']})[:：]?|{_ASSIGNS})[ \t\u3000]{{0,3}}(?:{_QUOTED}|{_BARE})"
 _PASSWORD = re.compile(WORDS["password_names"] + _NAMED_VALUE, _ANY_CASE)
+_TERSE_PASSWORD = re.compile(
+    rf"(?:(?<![\w$.-])pw{_ASSIGNS}|(?:密[码碼]|パスワード)(?=[A-Za-z]*\d)(?=[!-~]{{6}}))(?P<link>)"
+    rf"[ \u3000]?(?:{_QUOTED}|{_BARE})",
+    _ANY_CASE,
+)
 _NAMED_KEY = re.compile(WORDS["key_names"] + _NAMED_VALUE, _ANY_CASE)
 
 _DESCRIPTION = re.compile(WORDS["descriptions"], _ANY_CASE)
@@ -57,9 +62,15 @@ class _Rule(NamedTuple):
     is_code: Callable[[re.Match[str]], bool] | None = None
 
 
-def replace(text: str, by: Callable[[str, str], str], *, spare_code: bool) -> str:
+def replace(text: str, by: Callable[[str, str], str]) -> str:
+    for rule in (*_RULES, _Rule(_TERSE_PASSWORD, _is_password, code.is_no_value)):
+        text = _replace_values(text, by, rule)
+    return text
+
+
+def mask_by_shape(text: str) -> str:
     for rule in _RULES:
-        text = _replace_values(text, by, rule if spare_code else rule._replace(is_code=None))
+        text = _replace_values(text, lambda secret, mask: mask, rule._replace(is_code=None))
     return text
 
 

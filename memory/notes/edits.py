@@ -34,7 +34,7 @@ def _join(first: str, second: str) -> str:
         line_break = "\r\n" if second.startswith("\r\n") else "\n"
         first, second = first + line_break, second.removeprefix(line_break)
     gap = "\r\n" if first.endswith("\r\n") else "\n"
-    return first + gap + second if _would_underline(first, second) else first + second
+    return first + gap + second if _would_underline(first, second) or _would_swallow(first, second) else first + second
 
 
 def _would_underline(first: str, second: str) -> bool:
@@ -46,6 +46,12 @@ def _would_underline(first: str, second: str) -> bool:
         return any(heading.lines.start < seam < heading.lines.stop for heading in markup.headings(first + second))
     except TooMuchMarkup:
         return True
+
+
+def _would_swallow(first: str, second: str) -> bool:
+    """Whether HTML at the end of `first`, which runs to the next blank line, would take in a heading."""
+    last_block = list(takewhile(str.strip, reversed(markup.lines(first))))
+    return second.startswith("#") and any(line.lstrip().startswith("<") for line in last_block)
 
 
 def _find_replace(body: str, find: str, text: str) -> str:
@@ -94,10 +100,16 @@ def _find_heading(headings: list[markup.Heading], section: str) -> markup.Headin
         raise Invalid("section", _("Name the heading of the section to replace."))
     written = _sections(section.strip())
     name, level = (written[0].text, written[0].level) if written else (section.strip(), None)
-    found = [other for other in headings if other.text.lower() == name.lower() and level in (None, other.level)]
+    found = [other for other in headings if _plain(other.text) == _plain(name) and level in (None, other.level)]
+    found = [other for other in found if other.text.lower() == name.lower()] or found
     found = [other for other in found if other.text == name] or found
     if not found:
         raise Invalid("section", _("The note has no such heading."), code="no_match")
     if len(found) > 1:
         raise Invalid("section", _("The note has this heading more than once."), code="ambiguous")
     return found[0]
+
+
+def _plain(heading: str) -> str:
+    """A reader doesn't count emphasis as part of a heading's name."""
+    return re.sub("[*`]", "", heading).lower()

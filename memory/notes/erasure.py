@@ -1,10 +1,15 @@
 """What erasure leaves to do: knowing an erased note when a file would bring it back, and dropping its past."""
 
 from collections.abc import Mapping, Sequence
-from uuid import UUID
+from uuid import UUID, uuid5
+
+from django.db.models import F, QuerySet
+from django.utils import timezone
 
 from memory.notes.front_matter import Document
-from memory.notes.models import Note, Revision
+from memory.notes.models import Note, Revision, Text
+from memory.spaces.models import Space
+from memory.tokens import count_tokens
 from memory.tombstones import services as tombstones
 
 
@@ -14,6 +19,24 @@ def bury(note: Note) -> None:
     for space_id in {note.space_id, *filter(None, written_in)}:
         versions = note.revisions.all() if space_id == note.space_id else note.revisions.filter(space=space_id)
         tombstones.bury(space_id, "note", (_fingerprint(one.path, one.document) for one in versions.iterator(50)))
+
+
+def return_private_versions(notes: QuerySet[Note]) -> list[Note]:
+    """Before notes are erased: the versions that someone wrote in private go to that person's trash, as a note."""
+    private = Revision.objects.filter(note__in=notes, space__kind=Space.Kind.PERSONAL).exclude(space=F("note__space"))
+    returned = []
+    for last in private.order_by("note_id", "space_id", "-version").distinct("note_id", "space_id").iterator(50):
+        note = Note.objects.create(
+            # The same on every run, so that a restore can repeat this note's own erasure.
+            id=uuid5(last.note_id, str(last.space_id)),
+            space_id=last.space_id,
+            **{field.attname: getattr(last, field.attname) for field in Text._meta.fields},
+            tokens=count_tokens(last.body),
+            trashed_at=timezone.now(),
+        )
+        Revision.objects.filter(note=last.note_id, space=last.space_id).update(note=note)
+        returned.append(note)
+    return returned
 
 
 def erase_stranded_revisions() -> None:

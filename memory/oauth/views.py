@@ -11,6 +11,7 @@ from oauth2_provider.models import Application
 from oauth2_provider.views import AuthorizationView
 
 from memory import access
+from memory.keys.services import list_keys
 from memory.oauth import services
 from memory.pages.forms import space_choices
 from memory.pages.site import person_of, site
@@ -36,8 +37,11 @@ class ConsentView(AuthorizationView):
         return super().post(request, *args, **kwargs)
 
     def get_initial(self) -> dict[str, Any]:
-        personal = person_of(self.request).user.personal_space_id
-        return {**super().get_initial(), "spaces": [str(personal)], "may_write": True}
+        """Consenting again replaces the earlier consent, so it starts from that one's choices."""
+        initial, actor = super().get_initial(), person_of(self.request)
+        earlier = list_keys(actor).filter(user=actor.user, oauth_client_id=initial["client_id"] or None).first()
+        spaces = earlier.space_ids if earlier and earlier.space_ids is not None else [actor.user.personal_space_id]
+        return {**initial, "spaces": list(map(str, spaces)), "may_write": not earlier or earlier.scope == "write"}
 
     def get_form(self, form_class: Any = None) -> Any:
         form = super().get_form(form_class)

@@ -42,6 +42,8 @@ def get_round(actor: Actor, *, round_id: Reference) -> Round:
 def set_outcome(actor: Actor, *, round_id: Reference, outcome: str) -> Round:
     """An error stays stored but leaves history and search, and so does what was learned from it. It can be undone."""
     round_ = lock_round(actor, round_id)
+    if round_.thread.stream.imported:
+        access.require_right_to_delete_rounds(actor, round_.space_id, imported=True)
     was_error, is_error = round_.outcome == Round.Outcome.ERROR, check_outcome(outcome) == Round.Outcome.ERROR
     round_.outcome, round_.summary_due = outcome, round_.summary_due and not is_error
     round_.save(update_fields=["outcome", "summary_due"])

@@ -220,6 +220,16 @@ def test_a_password_that_is_a_little_like_code_is_masked(sentence, secret):
     assert mask_secrets(sentence.format(secret)) == sentence.format(SECRET_MASK)
 
 
+@pytest.mark.parametrize("sentence", ["log in as admin, pw: {}", "ID: kai / PW：{}", "WiFi密码{}", "パスワード{}です"])
+def test_a_tersely_labelled_password_is_masked(sentence):
+    assert mask_secrets(sentence.format("Winter2024x")) == sentence.format("[masked secret]")
+
+
+@pytest.mark.parametrize("text", ["密码8位以上", "pw = getpass()", "npw: 12345678", "パスワード12文字以上"])
+def test_talk_of_a_password_is_left_alone(text):
+    assert mask_secrets(text) == text
+
+
 def test_what_was_there_before_an_edit_stays():
     before = "My password is hunter2. Card 4111 1111 1111 1111."
     edited = mask_secrets(f"{before} The PIN is 4821, for 4242424242424242.", known=before)

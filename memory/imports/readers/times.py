@@ -39,12 +39,15 @@ _PARTS_OF_DAY = {
 }
 _PART_OF_DAY = re.compile("|".join(_PARTS_OF_DAY))
 _LOG_DATE = re.compile(r"(?<=/[A-Za-z]{3}/\d{4}):")  # 02/Mar/2024:09:14:00
+_SIX_PARTS = re.compile(r"^(\d{4})[-:_](\d\d)[-:_](\d\d)[ _T-](\d\d)[-:_.](\d\d)[-:_.](\d\d)$")  # File names, EXIF
 _MONTH_NAME = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
 # A date that reads differently under these two defaults has a part missing.
 _DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 2))  # noqa: DTZ001
 
 
 def read_time(value: object) -> datetime | None:
+    if isinstance(value, dict):
+        value = value.get("$date", value)  # As MongoDB exports it.
     if value is None or not (text := str(value).strip()):
         return None
     with suppress(ValueError, OverflowError):
@@ -70,9 +73,10 @@ def _parse(text: str) -> datetime:
         return _read_number(text, digits=len(number["whole"]))
     with suppress(ValueError):
         return datetime.fromisoformat(text)
-    text, zone = split_zone(_LOG_DATE.sub(" ", _in_digits(text)))
+    text = _SIX_PARTS.sub(r"\1-\2-\3 \4:\5:\6", _LOG_DATE.sub(" ", _in_digits(text)))
     part_of_day = _PART_OF_DAY.search(text)
-    found = _read_local(_PART_OF_DAY.sub(" ", text, count=1).strip())
+    text, zone = split_zone(_PART_OF_DAY.sub(" ", text, count=1))
+    found = _read_local(text.strip())
     if part_of_day:
         hours = [hour for hour in _PARTS_OF_DAY[part_of_day[0]] if found.hour in (hour, hour % 12, hour % 12 or 12)]
         if not hours or ":" not in text:

@@ -28,3 +28,9 @@ def test_a_refused_key_keeps_its_limits(owner, team):
     page = pages(owner).post("/admin/memory/agentkey/add/", {"name": "", "scope": "read", "spaces": team.id})
     assert ticked(page) == {str(team.id)}
     assert '<option value="read" selected>' in page.text
+
+
+def test_consenting_again_starts_from_the_earlier_choices(owner, team):
+    connector = Connector()
+    connector.consent(owner, spaces=[team.id])
+    assert ticked(pages(owner).get(connector.address)) == {str(team.id)}

@@ -33,6 +33,7 @@ def test_imported_history_is_out_of_its_reach(owner):
     learn(owner, LIKING)
     for path in (f"/streams/{stream.id}", f"/rounds/{round_.id}", f"/chat/sessions/{stream.session_id}/memory"):
         assert client.delete(path).status_code == 403
+    assert client.patch(f"/rounds/{round_.id}", {"outcome": "error"}).status_code == 403
     assert client.delete("/chat/sessions?learned=true").json() == {"deleted": 2, "erased": 0, "trashed": 1}
     assert (Message.objects.get().content, texts()) == ("I prefer short reports.", ["I prefer short reports."])
 

@@ -131,3 +131,18 @@ def test_a_shared_memory_is_not_reworded_without_a_version(owner, team):
     reply = client.patch(address, change)
     assert (reply.status_code, "version" in reply.text) == (400, True)
     assert client.patch(address, change | {"version": memory["version"]}).json()["text"] == change["text"]
+
+
+@pytest.mark.parametrize("erased", ["note", "space", "taker"])
+def test_nobody_else_can_erase_the_private_versions(moved, owner, teammate, team, erased):
+    if erased == "note":
+        assert api(teammate).post(f"/notes/{moved.id}/erase").json()["notes"] == 1
+    elif erased == "space":
+        owners.erase_space(team)
+    else:
+        services.update_note(teammate, note_id=moved.id, space="personal")
+        owners.erase_user(teammate.user)
+
+    (kept,) = services.list_notes(owner, trashed=True)
+    assert (kept.space_id, kept.body, versions(api(owner), kept)) == (owner.user.personal_space_id, "Agenda", [2, 1])
+    assert api(owner).post(f"/notes/{kept.id}/restore", {"version": 1}).json()["body"] == PRIVATE

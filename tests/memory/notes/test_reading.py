@@ -76,6 +76,7 @@ def test_links_in_comments_and_math_are_none():
         ("Title\n=====", "prepend", "New", "New\n\nTitle\n====="),
         ("```\na: 1", "append", "---", "```\na: 1\n---"),
         ("Tea\n\n", "append", "---", "Tea\n\n---"),
+        ("<details>\nTea\n</details>", "append", "## More", "<details>\nTea\n</details>\n\n## More"),
     ],
 )
 def test_adding_text_makes_no_heading_of_what_it_touches(body, op, text, expected):
@@ -92,6 +93,10 @@ def test_adding_a_rule_makes_no_front_matter_of_the_text(owner, body, op):
 @pytest.mark.parametrize("inside", ["%%\n## B\n%%", "$$\nB\n-\n$$", "| B |\n|---|\n| c |\n---", "<!--\n## B\n-->"])
 def test_a_section_ends_only_at_a_real_heading(inside):
     assert edits.apply(f"## A\n{inside}\n\n## C\n", op="replace_section", section="A", text="x") == "## A\nx\n\n## C\n"
+
+
+def test_a_section_is_found_without_its_emphasis():
+    assert edits.apply("## **決定**\nOld\n", op="replace_section", section="決定", text="New") == "## **決定**\nNew\n"
 
 
 def test_a_note_with_too_much_markup_is_read_as_plain_text_from_there_on():
