@@ -14,7 +14,7 @@ import httpx
 from benchmarks.load_stalls.stage import Stage, finds, staged, until
 
 ROUNDS, STATEMENTS = 40, 25
-SECONDS_FOR_A_ROUND = 90
+LEARNING_SECONDS = 180
 VECTOR_SECONDS = 15
 MODEL_TIMEOUT_SECONDS = 3
 
@@ -31,32 +31,30 @@ def reflection() -> list[str]:
     with staged() as stage:
         user, ended = stage.users[0], threading.Event()
         for _ in range(ROUNDS):
-            _record(user, " ".join(itertools.islice(facts, STATEMENTS))).raise_for_status()
+            last = _record(user, " ".join(itertools.islice(facts, STATEMENTS))).raise_for_status().json()["id"]
 
         def keep_recording(writer: int) -> float:
+            """To another conversation of the stream: a round in the same one would put learning off."""
             times = [0.0]
             while not ended.wait(1):
                 text = f"And what about step {writer}.{len(times)}?"
-                times.append(stage.expect("recording a round", lambda text=text: _record(user, text)))
+                times.append(stage.expect("recording a round", partial(_record, user, text, conversation="other")))
             return max(times)
 
         with stage.watched(f"reflecting on {ROUNDS} rounds"), ThreadPoolExecutor(8) as pool:
             waits = pool.map(keep_recording, range(8))
             try:
                 _end_conversation(user)
-                for number in range(1, ROUNDS + 1):
-                    if not until(partial(_has_learned, user, number), seconds=SECONDS_FOR_A_ROUND):
-                        stage.faults.append(f"idle: round {number} was not learned within {SECONDS_FOR_A_ROUND} s")
-                        break
+                if not until(lambda: _is_learned(user, last), seconds=LEARNING_SECONDS):
+                    stage.faults.append(f"idle: the rounds were not learned within {LEARNING_SECONDS} s")
             finally:
                 ended.set()
         print(f"The longest wait to record a round to that stream: {max(waits):.2f} s")
         return stage.faults
 
 
-def _has_learned(user: httpx.Client, rounds: int) -> bool:
-    last = f"box {rounds * STATEMENTS - 1}."
-    return last in user.post("/search", json={"query": last, "kinds": ["memory"]}).raise_for_status().text
+def _is_learned(user: httpx.Client, round_id: str) -> bool:
+    return user.get(f"/rounds/{round_id}").raise_for_status().json()["reflection"] == "done"
 
 
 def hung_model() -> list[str]:
@@ -92,9 +90,9 @@ def _occupy_the_model(stage: Stage, model: "_Model", what: str) -> None:
         print(f"Another tenant waited {time.monotonic() - started:.1f} s for a vector; model calls: {model.calls}")
 
 
-def _record(user: httpx.Client, text: str) -> httpx.Response:
+def _record(user: httpx.Client, text: str, *, conversation: str = "") -> httpx.Response:
     messages = [{"role": "user", "content": text}, {"role": "assistant", "content": "Noted."}]
-    return user.post("/rounds", json={"data_source": "bench", "messages": messages})
+    return user.post("/rounds", json={"data_source": "bench", "conversation": conversation, "messages": messages})
 
 
 def _end_conversation(user: httpx.Client) -> None:

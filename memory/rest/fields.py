@@ -7,6 +7,7 @@ from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
+from rest_framework.validators import ProhibitSurrogateCharactersValidator
 
 from memory.errors import Invalid, TooLarge
 from memory.limits import Metadata, check_metadata
@@ -54,6 +55,8 @@ class Text(serializers.CharField):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(trim_whitespace=False, **options)
+        # It reads each character in Python, and `bodies` has looked already.
+        self.validators = [each for each in self.validators if type(each) is not ProhibitSurrogateCharactersValidator]
 
 
 class Moment(serializers.DateTimeField):
