@@ -30,7 +30,8 @@ def log_uncaught_errors() -> None:
             logger.error("An error was not handled.", exc_info=error)
 
     sys.excepthook = lambda kind, error, stack: log(error)
-    threading.excepthook = sys.unraisablehook = lambda report: log(report.exc_value)
+    threading.excepthook = lambda report: log(report.exc_value)
+    sys.unraisablehook = lambda report: log(report.exc_value)
 
 
 class TextFormatter(logging.Formatter):

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from uuid import UUID
 
+from django.db.models import Q
+
 from memory import access
 from memory.erasure import arrivals, cascade, memories, traces
 from memory.erasure.derived_notes import FROM_MEMORY, FROM_ROUND
@@ -33,7 +35,7 @@ def drop_unlearned(arrival: Arrival) -> None:
     for table in filter(_holds_quotes, tables().values()) if arrivals.is_learned_withheld(arrival.upload) else ():
         parent = next(table_of(reference) for reference in table.references if reference.name == table.parent)
         added = arrival.upload.aliases.filter(table=parent.name, added=True).values("row_id")
-        ids = list(arrival.rows(parent.model).filter(id__in=added, sources=None).values_list("id", flat=True))
+        ids = list(arrival.rows(parent.model).filter(Q(sources=None), id__in=added).values_list("id", flat=True))
         if parent.model is Memory:
             memories.erase_exactly(arrival.actor, Memory.objects.filter(id__in=ids).exclude(method=Memory.Method.DREAM))
         else:

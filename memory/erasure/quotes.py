@@ -167,7 +167,7 @@ def _blank_round(round_: Round, statement: Statement, memory_ids: Collection[UUI
             spans = in_reply(message.content)
         if blank(message, spans, [_call_without(call, in_reply(call["arguments"])) for call in message.tool_calls]):
             changed.add(message.id)
-    relabelled = [_blank_labels(row, statement) for row in (round_, *messages)]
+    relabelled = [_blank_labels(round_, statement), *(_blank_labels(message, statement) for message in messages)]
     if any(relabelled):
         index_messages(messages)
     return changed

@@ -112,7 +112,8 @@ def drop_empty(found: Mapping[type[Row], list[UUID]]) -> Counter[type[Row]]:
     """Returns how many went. A live request may have written to some since they were found."""
     _lock(Stream.objects.filter(id__in=found[Stream]))
     dropped = Counter[type[Row]]()
-    for model, contents in [(Round, "messages"), (Thread, "rounds"), (Stream, "threads")]:
+    levels: dict[type[Row], str] = {Round: "messages", Thread: "rounds", Stream: "threads"}
+    for model, contents in levels.items():
         dropped[model] = model._default_manager.filter(id__in=found[model], **{contents: None}).delete()[0]
     return dropped
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
-from dataclasses import replace
+from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -76,8 +76,8 @@ def write(actor: Actor, upload: Import, items: Sequence[Item]) -> Outcome:
     placed = _place(arrival, table, export_arrivals.standing(arrival, table, records))
     is_counted = registry.holdings[table.model].counted_as
     known = len(records) - placed.added - len(placed.problems) if is_counted else 0
-    count = _COUNTS.get(table.model, "others")
-    return replace(Outcome(known=known, problems=problems + placed.problems), **{count: placed.added})
+    added: dict[str, Any] = {_COUNTS.get(table.model, "others"): placed.added}
+    return Outcome(known=known, problems=problems + placed.problems, **added)
 
 
 def _apply_settings(arrival: Arrival, record: Exported) -> list[Problem]:

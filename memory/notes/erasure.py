@@ -1,6 +1,7 @@
 """What erasure leaves to do: knowing an erased note when a file would bring it back, and dropping its past."""
 
 from collections.abc import Mapping, Sequence
+from typing import cast
 from uuid import UUID, uuid5
 
 from django.db.models import F, QuerySet
@@ -29,7 +30,7 @@ def return_private_versions(notes: QuerySet[Note]) -> list[Note]:
         note = Note.objects.create(
             # The same on every run, so that a restore can repeat this note's own erasure.
             id=uuid5(last.note_id, str(last.space_id)),
-            space_id=last.space_id,
+            space_id=cast(UUID, last.space_id),
             **{field.attname: getattr(last, field.attname) for field in Text._meta.fields},
             tokens=count_tokens(last.body),
             trashed_at=timezone.now(),

@@ -14,6 +14,11 @@ from tests.memory.imports.helpers import imported
 BACKUPS = Path(__file__).with_name("backups")
 EXPORTS = Path(__file__).with_name("exports")
 PASSWORD = "a password for the sample"
+# The samples grow old, and a server runs its overdue cleanup as it starts.
+PAUSE_SCHEDULES = """
+from django_celery_beat.models import PeriodicTask
+PeriodicTask.objects.exclude(crontab=None).update(enabled=False)
+"""
 
 ERASED = ["I live at 12 Elm Street.", "我的护照号码是 E12345678。", "私の主治医は駅前の内科です。"]
 REJECTED = ["The shop sells coffee.", "我们每周五开例会。", "倉庫は神戸にあります。"]
@@ -31,6 +36,7 @@ def restore():
         def restored(name):
             server.stop()
             server.run("restore", BACKUPS / name, "--yes")
+            server.run("shell", "--no-imports", "--command", PAUSE_SCHEDULES)
             server.start()
             return server
 
