@@ -1,1 +1,1 @@
-"""Measurements of a real server. Run one as `python -m benchmarks.NAME`."""
+"""Measurements of Daybook, by subject. docs/benchmarks.md gives each command and its figures."""

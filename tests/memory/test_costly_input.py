@@ -1,4 +1,4 @@
-"""Large input costs little, which these tests see by how much of it is looked at. `benchmarks.load` times it."""
+"""Large input costs little, which these tests see by how much of it is looked at. `benchmarks.load.run` times it."""
 
 import json
 from datetime import date

@@ -24,7 +24,7 @@ SO_FAR = "ranker.score"
 # What a faded memory loses: enough to yield to an equal match, and little beside the points of a good one.
 FADED_POINTS = -1.0
 
-# By stage, then by feature. `benchmarks/fit_ranker.py` writes them.
+# By stage, then by feature. `benchmarks/search/fit_ranker.py` writes them.
 Weights = Mapping[str, Mapping[str, float]]
 
 

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 import psycopg
 import pytest
 
-from benchmarks.load_stalls.clients import stalled, unfinished_requests, unread_export
-from benchmarks.load_stalls.stores import BACKENDS, POSTMASTER, VALKEY, stopped
+from benchmarks.load.stalls.clients import stalled, unfinished_requests, unread_export
+from benchmarks.load.stalls.stores import BACKENDS, POSTMASTER, VALKEY, stopped
 from config.runtime.home import Home
 from tests.support.waiting import wait_until
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.corrections import DATA, judge, read_pairs
+from benchmarks.reflection.corrections import DATA, judge, read_pairs
 from memory.memories.statements import corrects, read
 
 PAIRS = read_pairs(DATA / "tuning.tsv")

@@ -1,0 +1,1 @@
+"""Benchmarks of what an agent is handed: session start, context and evidence."""

@@ -1,0 +1,1 @@
+"""Many clients at once, with faults and stalls. `run` is the command."""

@@ -1,0 +1,1 @@
+"""Benchmarks of what is learned from conversations, and of how it ages."""

@@ -1,0 +1,1 @@
+"""Benchmarks of search, and the fitting of its ranker."""

@@ -1,0 +1,117 @@
+"""Measures search over HTTP: its quality on each retrieval set, then import, speed and memory at 10,000 passages.
+
+python -m benchmarks.search.retrieval FOLDER
+"""
+
+import argparse
+import itertools
+import json
+import statistics
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
+
+import httpx
+
+from benchmarks.harness import Server, serve, time_requests, wait_until_settled
+from benchmarks.search.sets import Group, Record, read_groups, recall
+
+BUDGETS = (1000, 4000)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="holds the retrieval sets")
+    parser.add_argument("--only", choices=["quality", "speed"])
+    parser.add_argument("--thorough", action="store_true", help="also measure thorough mode, which takes minutes")
+    parser.add_argument("--folds", type=Path, help="rank each group with the weights that fit_ranker fitted without it")
+    parser.add_argument("--passages", type=int, default=10_000)
+    parser.add_argument("--port", type=int)
+    options = parser.parse_args()
+    groups = read_groups(options.folder)
+    with serve(port=options.port) as server:
+        if options.only != "quality":
+            measure_speed(server, [group for group in groups if group.has_speakers] or groups, options.passages)
+        if options.only != "speed":
+            measure_quality(server, groups, thorough=options.thorough, folds=options.folds)
+
+
+def import_messages(client: httpx.Client, messages: Iterable[Record]) -> float:
+    """Returns the seconds until they are fully searchable, once all that follows an import has settled too."""
+    started = time.monotonic()
+    lines = "".join(json.dumps(message) + "\n" for message in messages)
+    job = client.post("/imports", files={"file": ("messages.jsonl", lines)}).raise_for_status().json()
+    while job["status"] in ("queued", "running"):
+        time.sleep(0.25)
+        job = client.get(f"/imports/{job['id']}").raise_for_status().json()
+    if job["status"] != "done" or job["errors"]:
+        raise RuntimeError(f"The import failed: {job['errors']}")
+    seconds = time.monotonic() - started
+    wait_until_settled(client)
+    return seconds
+
+
+def source_ids(client: httpx.Client, question: str, **options: object) -> list[str]:
+    reply = client.post("/search", json={"query": question, "kinds": ["message"], "limit": 10, **options})
+    return [hit["source_id"] for hit in reply.raise_for_status().json()["results"]]
+
+
+def measure_quality(server: Server, groups: Sequence[Group], *, thorough: bool, folds: Path | None) -> None:
+    figures: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for number, group in enumerate(groups):
+        if folds:
+            server.stop()
+            server.env["DAYBOOK_SEARCH_WEIGHTS"] = str((folds / f"{group.name}.json").resolve())
+            server.start()
+        client = server.add_user(f"reader{number}")
+        import_messages(client, group.messages)
+        for question in group.questions:
+            for name, value in _measure(client, question, thorough=thorough).items():
+                figures[f"{group.set}/{group.name}" if group.set == "paraphrase" else group.set][name].append(value)
+    print(f"Embedder: {client.get('/status').json()['embedder']}")
+    for name, columns in figures.items():
+        print(f"{name}: " + ", ".join(f"{column} {statistics.mean(values):.3f}" for column, values in columns.items()))
+
+
+def _measure(client: httpx.Client, question: Record, *, thorough: bool) -> dict[str, float]:
+    query, gold = question["question"], question["gold"]
+    found = source_ids(client, query)
+    figures = {"recall@1": recall(gold, found[:1]), "recall@10": recall(gold, found)}
+    if thorough:
+        started = time.perf_counter()
+        figures["thorough recall@10"] = recall(gold, source_ids(client, query, thorough=True))
+        figures["thorough seconds"] = time.perf_counter() - started
+    for budget in BUDGETS:
+        reply = client.post("/recall", json={"query": query, "kinds": ["message"], "max_tokens": budget})
+        delivered = [item["source_id"] for item in reply.raise_for_status().json()["items"]]
+        figures[f"evidence in {budget:,} tokens"] = recall(gold, delivered)
+    return figures
+
+
+def measure_speed(server: Server, groups: Sequence[Group], passages: int) -> None:
+    client = server.add_user("timer")
+    repeated = (
+        {**message, "conversation": f"{copy}/{group.name}/{message['conversation']}"}
+        for copy in itertools.count()
+        for group in groups
+        for message in group.messages
+    )
+    seconds = import_messages(client, itertools.islice(repeated, passages))
+    print(f"Import: {passages / seconds:.0f} messages a second, embedding included")
+    questions = [question["question"] for group in groups for question in group.questions][::3]
+    searches = [partial(client.post, "/search", json={"query": question}) for question in questions]
+    searches[0]()
+    print(f"Search in {passages:,} messages: {time_requests(client, searches)}")
+    print(f"All processes, idle: {sum(map(_proportional_kilobytes, server.processes())) / 1024:.0f} MB", flush=True)
+
+
+def _proportional_kilobytes(process: int) -> int:
+    """Pages that processes share are counted once."""
+    lines = Path(f"/proc/{process}/smaps_rollup").read_text().splitlines()
+    return sum(int(line.split()[1]) for line in lines if line.startswith("Pss:"))
+
+
+if __name__ == "__main__":
+    main()
