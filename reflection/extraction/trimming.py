@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 
-from memory.search.encoders.files import ModelFiles
+from memory.search.encoders.files import ModelFiles, download
 from memory.tokens import count_tokens
 
 LAYERS = 8
@@ -50,10 +50,8 @@ def build(source: str, target: ModelFiles) -> None:
 
 
 def _fetch(source: str, name: str) -> Path:
-    from huggingface_hub import hf_hub_download
-
     folder = Path(source).expanduser()
-    return folder / name if folder.is_dir() else Path(hf_hub_download(source, name))
+    return folder / name if folder.is_dir() else download(source, name)
 
 
 def _is_needed(piece: str) -> bool:
