@@ -1,6 +1,7 @@
 """The commands, flags, settings, MCP tools and Python names that outside programs rely on, as sorted lines.
 
 A line is a name after the name of what it belongs to, and ends in `!` if a caller must give it.
+Only what the manual shows is promised.
 """
 
 import inspect
@@ -8,14 +9,13 @@ import re
 from argparse import ArgumentParser
 from importlib import import_module
 from pathlib import Path
-from typing import is_typeddict
 
 from django.core.management import get_commands, load_command_class
 
 import daybook_client
 from config.cli import OUR_APPS
 from config.mcp.tools import TOOLS
-from daybook_client import cli, shapes
+from daybook_client import cli
 from daybook_client.adapters.anthropic import AsyncDaybookMemoryTool, DaybookMemoryTool
 from daybook_client.adapters.langgraph import DaybookStore
 from daybook_client.adapters.openai_agents import DaybookSession
@@ -26,8 +26,33 @@ ADAPTERS = (AsyncDaybookMemoryTool, DaybookMemoryTool, DaybookSession, DaybookSt
 
 
 def current():
+    return documented(existing(), manual())
+
+
+def existing():
     lines = [*_commands(), *(f"setting {name}" for name in settings()), *(f"tool {name}" for name in TOOLS), *_python()]
     return sorted(set(lines))
+
+
+def manual():
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    return [page.read_text() for page in pages if page.stem not in ("architecture", "contributing")]
+
+
+def documented(lines, pages):
+    """Keeps the lines whose every name the pages show as code. An argument that must be given goes with its owner."""
+    anywhere = _code_words(pages) | {"hook"}  # `daybook connect` writes that command into people's settings.
+    # Each field of an evidence request is also a flag.
+    fields = _code_words(page for page in pages if "daybook evidence" in page)
+    anywhere |= {f"--{field.replace('_', '-')}" for field in fields}
+    in_python = _code_words(page for page in pages if "daybook_client" in page)
+
+    def is_shown(line):
+        owner, *names = (line.rpartition(" ")[0] if line.endswith("!") else line).split()
+        path = set(owner.split(".")) - {"__init__"} if owner.startswith("daybook_client") else set()
+        return path <= in_python and {re.sub(r"#\d+:?|\*+", "", name) for name in names} - {""} <= anywhere
+
+    return [line for line in lines if is_shown(line)]
 
 
 def breaks(released, current):
@@ -45,6 +70,11 @@ def settings():
         for file in sources
         for name in re.findall(r'"(DAYBOOK_\w+|DATABASE_URL|CELERY_BROKER_URL)"', file.read_text())
     }
+
+
+def _code_words(pages):
+    code = (text for page in pages for _ticks, text in re.findall(r"(`+)(.+?)\1", page, re.DOTALL))
+    return set(re.findall(r"[\w-]+", " ".join(code)))
 
 
 def _commands():
@@ -74,11 +104,11 @@ def _python():
     classes |= {f"{adapter.__module__}.{adapter.__name__}": adapter for adapter in ADAPTERS}
     for path, found in classes.items():
         yield path
+        if issubclass(found, Exception):  # Callers catch these, and never make one.
+            continue
         for name, member in inspect.getmembers(found, inspect.isfunction):
             if member.__module__.startswith("daybook_client") and (name == "__init__" or not name.startswith("_")):
                 yield from _parameters(f"{path}.{name}", member)
-    for name, shape in inspect.getmembers(shapes, is_typeddict):
-        yield from (f"{shapes.__name__}.{name} {field}" for field in shape.__annotations__)
 
 
 def _parameters(path, function):

@@ -2,7 +2,6 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
-from memory.jobs.definitions import jobs
 from memory.jobs.runner import run_to_end
 
 
@@ -10,7 +9,7 @@ class Command(BaseCommand):
     help = "Run a job now, for everyone, to its end."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("job", choices=sorted(jobs))
+        parser.add_argument("job", choices=["cleanup", "dream", "reflect"])
 
     def handle(self, *, job: str, **options: Any) -> None:
         counts = ", ".join(f"{name}: {count}" for name, count in run_to_end(job).items())
