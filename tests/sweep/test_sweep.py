@@ -71,4 +71,5 @@ def test_the_sweep_notices_a_missing_scope_filter(scene, monkeypatch):
 
 
 def test_every_model_of_content_is_planted(scene):
+    assert len(content_of(scene)) > 10
     assert [model.__name__ for model, rows in content_of(scene).items() if not rows] == []

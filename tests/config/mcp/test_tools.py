@@ -76,6 +76,7 @@ def test_the_python_client_lists_and_calls_every_tool(live_server, calls, key, m
     assert (version == "2025-11-25") == (mode == "legacy")
     assert {name: result.content for name, result in results.items() if result.is_error} == {}
     assert "Descale" in results["start_session"].structured_content["text"]
+    assert [tool.name for tool in tools] == list(TOOLS)
     for tool in tools:
         checker = Draft202012Validator.FORMAT_CHECKER
         Draft202012Validator(tool.output_schema, format_checker=checker).validate(results[tool.name].structured_content)
@@ -94,6 +95,7 @@ def test_the_typescript_client_lists_and_calls_every_tool(live_server, calls, ke
     assert node.returncode == 0, node.stderr
     seen = json.loads(node.stdout)
     assert seen["tools"] == list(TOOLS)
+    assert set(seen["results"]) == set(TOOLS)
     assert {name: result for name, result in seen["results"].items() if result.get("isError")} == {}
 
 

@@ -57,6 +57,7 @@ def test_a_failed_round_ends_the_run_and_its_charges_stand(owner, model, limits)
     body = {"question": QUESTION, "records": numbered(3), **limits}
     pack = api(owner).post("/api/v1/evidence", body, format="json", headers={"Idempotency-Key": "once"}).json()
     assert pack["stop_reason"] == "error"
+    assert "ended on an error" in pack["gaps"][-1]
     assert not any("Nothing matched" in gap for gap in pack["gaps"])
     model.default = agreeing
     assert ask(owner, records=numbered(3), run=pack["run"])["stop_reason"] == "error"

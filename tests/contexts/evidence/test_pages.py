@@ -17,7 +17,7 @@ def test_the_pack_links_each_hit_to_its_source(owner, teammate):
     note = create_note(owner, title="Orders", body="The orders table migration.")
     memory = create_memory(owner, text="The orders table migration is planned.")
     shown = page(owner, check="It concerns the orders table")
-    assert all(reverse("admin:message", args=[message.id]) in shown for message in Message.objects.all())
+    assert [reverse("admin:message", args=[message.id]) in shown for message in Message.objects.all()] == [True] * 3
     assert reverse("admin:note", args=[note.id]) in shown
     assert reverse("admin:memory", args=[memory.id]) in shown
     for words in ("Explicit yes", "Said later", "Scratch that &lt;3", "Meets your check", "Not original words"):

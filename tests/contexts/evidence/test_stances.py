@@ -31,7 +31,7 @@ def test_replies_to_an_offer_that_asks_no_question(said):
     booking = said["booking"]
     assert confirming(booking["yes"] + booking["no_yes"], booking["asked"]) == booking["yes"]
     agreed = [Turn("assistant", booking["asked"]), Turn("user", booking["yes"][0]), Turn("assistant", "OK.")]
-    assert [text for text in booking["reversals"] if read_user(text, agreed).reversal < LIKELY] == []
+    assert min(read_user(text, agreed).reversal for text in booking["reversals"]) >= LIKELY
 
 
 def test_a_bare_yes_reaches_no_further_than_what_was_asked(said):
@@ -51,7 +51,7 @@ def test_a_reversal_needs_something_to_undo(said):
     agreed = [*proposed, Turn("user", said["yes"][0]), Turn("assistant", said["report"])]
     replies = said["reversals"] + said["no_reversal"]
     assert {text for text in replies if read_user(text, agreed).reversal >= LIKELY} ^ set(said["reversals"]) == set()
-    assert all(read_user(text, proposed).reversal < LIKELY for text in said["no_yes"][:4])
+    assert max(read_user(text, proposed).reversal for text in said["no_yes"][:4]) < LIKELY
 
 
 @pytest.mark.parametrize(

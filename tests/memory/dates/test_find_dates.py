@@ -2,7 +2,7 @@ from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from memory.dates import find_dates, find_deadline, find_periods
@@ -227,6 +227,7 @@ def test_loose_days_are_marked_vague():
 
 PIECES = "May|Friday|next|in|the|31st|0|99|9999|2/29|years|days|ago|before|to| |\0|\ud800"
 PIECES += "|月|日|年|周|下|十|半|の|後|前|曜|から"
+TWO_DATES = "We met yesterday, and will ship next Friday."
 
 
 @given(
@@ -234,9 +235,11 @@ PIECES += "|月|日|年|周|下|十|半|の|後|前|曜|から"
     st.sampled_from(["", " "]),
     st.datetimes(),
 )
+@example([TWO_DATES], "", datetime.fromisoformat("2026-03-02"))
 def test_any_text_gives_ordered_spans_of_itself(pieces, gap, said_at):
     text = gap.join(pieces)
     for found in (find_dates(text, said_at), find_periods(text, said_at)):
+        assert text != TWO_DATES or len(found) == 2
         assert all(item.text == text[slice(*item.span)] != "" for item in found)
         assert [item.span for item in found] == sorted(item.span for item in found)
     assert all(period.start <= period.end for period in find_periods(text, said_at))

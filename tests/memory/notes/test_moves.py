@@ -110,6 +110,7 @@ def test_an_upgrade_places_the_versions_of_notes_that_were_moved(moved, owner, t
     services.create_note(owner, body="Never moved")
     places = Revision.objects.order_by("id").values_list("space", "kept_in")
     right = list(places)
+    assert any(space for space, _kept_in in right)
     Revision.objects.update(space=None, kept_in=None)
     import_module("memory.migrations.0010_place_revisions").place_revisions(apps, None)
     assert list(places.all()) == right

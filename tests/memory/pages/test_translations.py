@@ -31,4 +31,5 @@ def test_every_column_of_every_list_is_translated(language):
             for model, listing in site._registry.items()
             for column in listing.list_display
         ]
+    assert len(labels) > 20
     assert [label for label in labels if label.isascii()] == []

@@ -138,4 +138,4 @@ def test_any_json_is_read_or_refused(base, rest):
     except Invalid as refusal:
         assert refusal.details
     else:
-        assert all(isinstance(message.content, str) for message in messages)
+        assert {type(message.content) for message in messages} == {str}

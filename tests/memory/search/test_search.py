@@ -192,7 +192,7 @@ def test_relevance_tells_when_nothing_is_related(owner, related, unrelated):
     chat(owner, *SMALL_TALK, "I have a beagle called Biscuit.", "我们的数据库就定 PostgreSQL 了。")
     embed()
     assert search(owner, query=related)[0].relevance >= RELEVANT
-    assert all(hit.relevance < RELEVANT for hit in search(owner, query=unrelated))
+    assert max(hit.relevance for hit in search(owner, query=unrelated)) < RELEVANT
 
 
 def test_unasked_leaves_out_the_reply_that_echoes_a_muted_memory(owner):
@@ -209,4 +209,4 @@ def test_points_stay_in_range_when_a_filter_leaves_out_the_only_match(owner, is_
         embed()
     (hit,) = search(owner, query="zebra", filters=Filters(speaker="Ben"), explain=True)
     assert 0 < hit.score < 1
-    assert all(abs(points) < 20 for points in hit.explanation.points.values())
+    assert max(abs(points) for points in hit.explanation.points.values()) < 20

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from reflection.dream.distilling import distil
@@ -127,8 +127,10 @@ TEXTS = st.lists(st.lists(st.sampled_from(WORDS), min_size=1, max_size=8).map(" 
 
 
 @given(TEXTS)
+@example(ENGLISH + CHINESE)
 def test_what_is_left_over_holds_no_further_group(texts):
     groups = find_groups(texts)
+    assert texts != ENGLISH + CHINESE or len(groups) == 2
     taken = [place for group in groups for place in group]
     assert len(taken) == len(set(taken))
     assert find_groups([text for place, text in enumerate(texts) if place not in taken]) == []

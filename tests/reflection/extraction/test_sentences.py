@@ -1,7 +1,7 @@
 from itertools import pairwise
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from reflection.extraction.authorship import MAX_SENTENCES, own_sentences
@@ -9,6 +9,8 @@ from reflection.extraction.lexicon import fold
 from reflection.extraction.sentences import split
 
 WRAPPED = "We agreed after a long afternoon of argument that the whole of the\nbilling code stays in Python."
+TWO = "I like tea. I have a cat."
+JOINED = st.lists(st.sampled_from([TWO, "我住在苏州。", "Really?", " ", "\n", "\r\n", "- ", '"', "`"])).map("".join)
 
 
 @pytest.mark.parametrize(
@@ -33,9 +35,11 @@ def test_list_markers_and_line_ends_are_left_out():
     assert [each.text for each in split(text)] == ["I like tea", "I have a cat", "猫が好き"]
 
 
-@given(st.text(st.sampled_from(list('aI .!?。\n\r"「」<>/`:：我の1-'))) | st.text())
+@given(st.text(st.sampled_from(list('aI .!?。\n\r"「」<>/`:：我の1-'))) | st.text() | JOINED)
+@example(TWO)
 def test_own_sentences_are_exact_pieces_in_order(text):
     found = own_sentences(text)
+    assert text != TWO or len(found) == 2
     assert all(text[each.start : each.end] == each.text for each in found)
     assert all(first.end <= second.start for first, second in pairwise(found))
 

@@ -42,7 +42,7 @@ def test_an_edited_line_stays_and_a_removed_one_stays_away(owner):
 def test_other_peoples_words_and_shared_memories_stay_out(owner, team):
     remember(owner, NURSE, kind="fact", speaker="Mei", own=False)
     remember(owner, SHORT, kind="preference", space="team")
-    assert not any(profile(owner).values())
+    assert profile(owner) == {"explicit": [], "implicit": [], "preferences": []}
     assert agent(owner, spaces=["team"]).get("/profile").status_code == 403
 
 
