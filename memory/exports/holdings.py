@@ -70,7 +70,7 @@ register(
 register(
     Memory,
     Port(
-        derived=["lookup_keys"],
+        derived=["lookup_keys", "keys_version"],
         keys=[Key(["text", "status", "speaker", "own", "data_source", "project"]), Key(["text", "created_at"])],
         cites=["project"],
         made_into="distilled_into",

@@ -8,9 +8,10 @@ from django.utils.translation import gettext as _
 
 from memory.errors import Invalid
 from memory.exports.arrival import Arrival
-from memory.memories import burial, statements
+from memory.memories import burial
 from memory.memories.ledger import Ledger
 from memory.memories.models import Memory, MemoryChange
+from memory.memories.statements.version import KEYS_VERSION
 from memory.notes import drafts, erasure, paths, screening, store
 from memory.notes.models import Note, Revision
 from memory.spaces.models import Project
@@ -61,8 +62,8 @@ def admit_memories(arrival: Arrival, memories: list[Memory]) -> list[Memory]:
     ledger = Ledger(arrival.space, arrival.actor)
     is_held = arrival.space.policy.hold_for_review and not arrival.actor.is_person
     for memory in memories:
-        if memory.method != Memory.Method.DREAM:  # A result is no twin of anything, and corrects nothing.
-            memory.lookup_keys = ledger.hashes(statements.read(memory.text).filed_under)
+        memory.lookup_keys = ledger.lookup_keys(memory.text, by_dream=memory.method == Memory.Method.DREAM)
+        memory.keys_version = KEYS_VERSION
         if is_held and memory.status in (Memory.Status.ACCEPTED, Memory.Status.SUPERSEDED):
             memory.status = Memory.Status.PENDING
     return [memory for memory in memories if not burial.is_buried(memory)]

@@ -1,4 +1,8 @@
-"""What was rejected or erased isn't stored again, nor is the same with one word more or less."""
+"""What was rejected or erased isn't stored again, nor is the same with one word more or less.
+
+Only the frozen key outlasts a change of the parser. The other keys are made again for what was rejected, and can't be
+for what was erased.
+"""
 
 from collections.abc import Iterable
 from uuid import UUID
@@ -6,6 +10,7 @@ from uuid import UUID
 from memory.memories import statements
 from memory.memories.models import Memory
 from memory.tombstones import services as tombstones
+from memory.tombstones.wording import frozen_key
 
 KIND = "memory"
 
@@ -44,7 +49,9 @@ def _keys(memory: Memory, texts: Iterable[str], *, whole: tuple[str, ...], short
     """Two shortened forms never meet, or "green tea" would bury "black tea"."""
     person = "" if memory.own else memory.speaker
     keys = set()
-    for statement in map(statements.read, set(texts)):
-        keys |= {f"{person}\n{form}\n{key}" for form in whole for key in (*statement.twin_keys, statement.gist)}
+    for text in set(texts):
+        statement = statements.read(text)
+        same = (frozen_key(text), *statement.twin_keys, statement.gist)
+        keys |= {f"{person}\n{form}\n{key}" for form in whole for key in same}
         keys |= {f"{person}\n{shortened}\n{key}" for key in statement.shortened_gists}
     return keys

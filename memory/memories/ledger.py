@@ -16,6 +16,7 @@ from memory.audit import services as audit
 from memory.audit.models import AuditEvent
 from memory.memories import statements
 from memory.memories.models import Memory, MemoryChange
+from memory.memories.statements.version import KEYS_VERSION
 from memory.search.index import index_memories
 from memory.spaces.models import Space
 
@@ -23,6 +24,7 @@ from memory.spaces.models import Space
 memories_changed = Signal()
 
 _INDEXED_FIELDS = {"text", "at", "status", "stage", "metadata", "project", "data_source"}
+_BY_DREAM = (MemoryChange.Reason.DISTILLED, MemoryChange.Reason.REBUILT)
 
 
 @dataclass
@@ -36,7 +38,8 @@ class Ledger:
     _events: list[AuditEvent] = field(default_factory=list)
 
     def add(self, memory: Memory, reason: str) -> None:
-        memory.lookup_keys = self._lookup_keys(memory.text, reason)
+        memory.lookup_keys = self.lookup_keys(memory.text, by_dream=reason in _BY_DREAM)
+        memory.keys_version = KEYS_VERSION
         memory.save(force_insert=True)
         self._to_index.add(memory.id)
         self._note(memory, reason, cause=None)
@@ -44,7 +47,8 @@ class Ledger:
     def change(self, memory: Memory, reason: str, *, cause: Memory | None = None, **fields: Any) -> None:
         """`memory` must have been read since the ledger was opened."""
         if "text" in fields:
-            fields["lookup_keys"] = self._lookup_keys(fields["text"], reason)
+            fields["lookup_keys"] = self.lookup_keys(fields["text"], by_dream=reason in _BY_DREAM)
+            fields["keys_version"] = KEYS_VERSION
         if "stage" in fields:
             fields.setdefault("staged_at", timezone.now())
         if fields.keys() & {"text", "stage"}:
@@ -66,9 +70,8 @@ class Ledger:
         """They differ by space, so that a lookup meets no other space's rows."""
         return [_hash(self.space.id, key) for key in keys]
 
-    def _lookup_keys(self, text: str, reason: str) -> list[int]:
+    def lookup_keys(self, text: str, *, by_dream: bool) -> list[int]:
         """Twins and corrections meet the sources of what Dream wrote, and it follows them."""
-        by_dream = reason in (MemoryChange.Reason.DISTILLED, MemoryChange.Reason.REBUILT)
         return [] if by_dream else self.hashes(statements.read(text).filed_under)
 
     def _note(self, memory: Memory, reason: str, *, cause: Memory | None) -> None:

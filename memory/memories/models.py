@@ -90,6 +90,7 @@ class Memory(SpaceRow):
     conflicts_with = models.ForeignKey("self", models.SET_NULL, null=True, related_name="challengers")
     # Hashes of its wording and subjects, by which twins and corrections find it.
     lookup_keys = ArrayField(models.BigIntegerField(), default=list)
+    keys_version = models.BigIntegerField(default=0, db_index=True)  # Of the rules that made its keys.
 
     class Meta:
         verbose_name = _("memory")

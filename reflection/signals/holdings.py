@@ -36,7 +36,7 @@ def place_untraced(signals: QuerySet[Signal]) -> None:
 register(
     Signal,
     Port(
-        derived=["topic"],
+        derived=["topic", "topic_version"],
         keys=[Key(["text", "kind", "due", "data_source"])],
         cites=["project"],
         check=check_signal,

@@ -35,6 +35,7 @@ class Signal(SpaceRow):
     version = models.PositiveIntegerField(default=1)
     # Hashes of what it is about, to find it when said again.
     topic = ArrayField(models.BigIntegerField(), default=list)
+    topic_version = models.BigIntegerField(default=0)  # Of the rules that made its topic.
 
     class Meta:
         verbose_name = _("signal")

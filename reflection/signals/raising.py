@@ -4,17 +4,22 @@ from datetime import date, tzinfo
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
+from memory.dates import find_dates
 from memory.erasure.traces import bury_rows
 from memory.memories.ledger import Ledger
+from memory.memories.statements.version import version_of
 from memory.rounds.models import UNKNOWN_SOURCE, Message, Round, Stream
 from memory.search.text import term_key
+from memory.spaces.models import Space
 from memory.tombstones import services as tombstones
+from memory.tombstones.wording import frozen_key
 from reflection.extraction.candidates import SignalCandidate
 from reflection.signals import sameness
 from reflection.signals.models import Signal, SignalSource
 
 TOMBSTONE = "signal"
 MOST_COMPARED = 100
+TOPIC_VERSION = version_of(folders=[find_dates], modules=[sameness.read, term_key])
 
 
 def raise_signal(ledger: Ledger, candidate: SignalCandidate, message: Message) -> None:
@@ -26,8 +31,9 @@ def raise_signal(ledger: Ledger, candidate: SignalCandidate, message: Message) -
     source = Stream.objects.values_list("data_source", flat=True).get(threads=message.thread_id)
     said.data_source, said.project_id = "" if source == UNKNOWN_SOURCE else source, message.round.project_id
     mention = mention_of(said, zone)
-    if tombstones.buried(space.id, TOMBSTONE, [_grave(mention)]):
+    if tombstones.buried(space.id, TOMBSTONE, _graves(said, zone)):
         return
+    _update_topics(space, zone)
     signal = _find_same(said, mention, zone)
     if signal and not _share_a_scope(signal, said):
         return  # It was dismissed elsewhere, and these words must not join another source's.
@@ -46,7 +52,7 @@ def mention_of(signal: Signal, zone: tzinfo) -> sameness.Mention:
 
 
 def file_under_topic(signal: Signal, zone: tzinfo) -> None:
-    signal.topic = _hashes(signal, mention_of(signal, zone))
+    signal.topic, signal.topic_version = _hashes(signal, mention_of(signal, zone)), TOPIC_VERSION
 
 
 def save(signal: Signal, zone: tzinfo) -> Signal:
@@ -81,7 +87,7 @@ def erase_sources(sources: QuerySet[SignalSource]) -> int:
     for signal in _signals_of(sources):
         bury_rows(signal.space_id, [signal.id])
         if signal.closed_as == Signal.Status.DISMISSED:
-            tombstones.bury(signal.space_id, TOMBSTONE, [_grave(mention_of(signal, signal.space.owner.zone))])
+            tombstones.bury(signal.space_id, TOMBSTONE, _graves(signal, signal.space.owner.zone))
     return _drop_sources(sources)
 
 
@@ -105,6 +111,13 @@ def _drop_sources(sources: QuerySet[SignalSource]) -> int:
 
 def _latest_date(sources: list[SignalSource]) -> date | None:
     return next((source.due for source in reversed(sources) if source.due), None)
+
+
+def _update_topics(space: Space, zone: tzinfo) -> None:
+    """After an upgrade that changes how topics are read."""
+    for signal in Signal.objects.filter(space=space).exclude(topic_version=TOPIC_VERSION).iterator():
+        file_under_topic(signal, zone)
+        Signal.objects.filter(id=signal.id).update(topic=signal.topic, topic_version=TOPIC_VERSION)
 
 
 def _find_same(said: Signal, mention: sameness.Mention, zone: tzinfo) -> Signal | None:
@@ -138,5 +151,6 @@ def _hashes(signal: Signal, mention: sameness.Mention) -> list[int]:
     return sorted(term_key(f"{signal.space_id} {word}") for word in mention.topic)
 
 
-def _grave(mention: sameness.Mention) -> str:
-    return " ".join(sorted(mention.topic))
+def _graves(signal: Signal, zone: tzinfo) -> list[str]:
+    """The topic also knows it on another date, but only until the rules for topics change."""
+    return [frozen_key(signal.text), " ".join(sorted(mention_of(signal, zone).topic))]

@@ -21,6 +21,7 @@ PeriodicTask.objects.exclude(crontab=None).update(enabled=False)
 """
 
 ERASED = ["I live at 12 Elm Street.", "我的护照号码是 E12345678。", "私の主治医は駅前の内科です。"]
+RESPELLED = ["Actually, i live at twelve Elm Street", "对了，我的护照号码是Ｅ12345678", "実は僕の主治医は駅前の内科だ"]
 REJECTED = ["The shop sells coffee.", "我们每周五开例会。", "倉庫は神戸にあります。"]
 SUPERSEDED = {
     "I live in Kyoto.": "I moved to Osaka.",
@@ -57,7 +58,8 @@ def test_a_released_backup_keeps_its_verdicts(restore):
     owner = restore("454df28.zip").login("owner", PASSWORD)
 
     assert_verdicts_hold(lambda path: owner.get(path).json(), lambda path, body: owner.post(path, json=body).json())
-    assert [owner.post("/memories", json={"text": text}).json()["code"] for text in ERASED] == ["buried"] * 3
+    for text in ERASED + RESPELLED:
+        assert owner.post("/memories", json={"text": text}).json()["code"] == "buried", text
     erased_message = {"role": "user", "content": "The spare key is under the blue flowerpot.", "id": "m5"}
     assert owner.post("/rounds", json={"data_source": "chat", "messages": [erased_message]}).json()["stored"] is False
 

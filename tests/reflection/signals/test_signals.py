@@ -10,7 +10,8 @@ from memory.errors import Invalid
 from memory.memories.models import Memory
 from memory.memories.verdicts import accept_memory
 from memory.spaces.services import update_space
-from reflection.signals.models import Signal
+from reflection.signals import raising, sameness
+from reflection.signals.models import Signal, SignalSource
 from reflection.signals.services import create_signal, due_signals, today, update_signal
 from tests.fixtures.memories import learn, remember
 from tests.fixtures.people import agent, api, pages, person
@@ -58,6 +59,18 @@ def test_dismissed_is_for_good(owner, monday):
     assert agent(owner).post(f"/signals/{signal.id}/reopen").status_code == 403
     assert agent(owner).post(f"/signals/{signal.id}/snooze").status_code == 409
     assert listed(owner, "?status=dismissed") == [("2026-03-15", "dismissed")]
+
+
+@pytest.mark.parametrize("erased", [False, True])
+def test_dismissed_outlasts_a_change_of_the_language_rules(owner, monday, monkeypatch, erased):
+    learn(owner, LEASE)
+    agent(owner).post(f"/signals/{Signal.objects.get().id}/dismiss")
+    if erased:
+        assert raising.erase_sources(SignalSource.objects.all()) == 1
+    monkeypatch.setattr(sameness, "keywords", lambda text: text.upper().split())
+    monkeypatch.setattr(raising, "TOPIC_VERSION", 1)
+    learn(owner, LEASE, "The supplier may ship late.")
+    assert listed(owner) == [(None, "open")]
 
 
 def test_a_signal_surfaces_as_its_date_nears_and_stops_once_stale(owner, monday):
