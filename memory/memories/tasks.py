@@ -32,7 +32,7 @@ def spaces_to_rekey(forced: bool) -> Iterable[UUID]:
 
 
 def rekey_some(run: Run) -> bool:
-    outdated = Memory.objects.filter(OUTDATED, space=run.unit)
+    outdated = Memory.objects.filter(OUTDATED, space=UUID(run.unit))
     waiting = deque(outdated.order_by("created_at").values_list("id", flat=True)[:BATCH])
     while waiting and (space := Space.objects.filter(id=run.unit).first()):
         with open_ledger(space) as ledger:
