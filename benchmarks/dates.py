@@ -11,7 +11,7 @@ from collections import Counter
 from datetime import datetime
 from pathlib import Path
 
-from memory.dates import find_dates
+from memory.language.dates import find_dates
 
 MIN_RIGHT = 0.90
 MAX_WRONG = 0.03

@@ -17,7 +17,7 @@ from django.db import DatabaseError
 from config.runtime import logs
 from config.runtime.errors import StartupError
 from daybook_client import cli as client
-from memory.errors import DaybookError
+from memory.core.errors import DaybookError
 
 OUR_APPS = ("config", "contexts", "memory", "reflection")
 # One of our own commands says the same with `needs_database = False` or `needs_migrations = False`.
@@ -90,7 +90,7 @@ def _run(name: str, arguments: list[str]) -> None:
 
 @contextmanager
 def _naming_a_full_disk() -> Iterator[None]:
-    from memory import disk
+    from memory.core import disk
 
     try:
         yield

@@ -11,9 +11,9 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from memory.errors import Unauthenticated
+from memory.api.base.errors import as_domain_error, error_response
+from memory.core.errors import Unauthenticated
 from memory.jobs.backlog import measure
-from memory.rest.errors import as_domain_error, error_response
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 

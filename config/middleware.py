@@ -7,9 +7,9 @@ from django.http import HttpRequest, HttpResponseBase
 
 from config.metrics import count_request
 from config.runtime.logs import request_id
-from memory import admission
-from memory.pages.middleware import Responder
-from memory.people.models import User
+from memory.admin.base.middleware import Responder
+from memory.core import admission
+from memory.identity.models.people import User
 
 logger = logging.getLogger("daybook.requests")
 
@@ -40,7 +40,7 @@ def observe_requests(get_response: Responder) -> Responder:
 
 
 def admit_visitors(get_response: Responder) -> Responder:
-    """Gives a place to the requests that `memory.authentication` never sees: pages, logins and health checks."""
+    """Gives a place to the requests that `memory.identity.authentication` never sees: pages, logins and health checks."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
         if request.path in ("/healthz", "/metrics"):

@@ -4,9 +4,9 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 
 from config.mcp.endpoint import mcp
 from config.metrics import metrics
-from memory.pages.site import site
-from memory.rest.errors import no_such_route
-from memory.status.api import healthz
+from config.status.api import healthz
+from memory.admin.base.site import site
+from memory.api.base.errors import no_such_route
 from memory.subjects import load_everywhere
 
 api = [route for module in load_everywhere("api") for route in module.urlpatterns]

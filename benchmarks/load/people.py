@@ -5,11 +5,11 @@ import secrets
 
 from django.conf import settings
 
-from memory.access import Actor
-from memory.keys.services import create_key
-from memory.people.bootstrap import add_user
-from memory.spaces.members import add_member
-from memory.spaces.services import create_space
+from memory.identity.access import Actor
+from memory.identity.bootstrap import add_user
+from memory.identity.keys import create_key
+from memory.identity.spaces.members import add_member
+from memory.identity.spaces.services import create_space
 
 
 def enrol(*, tenants: int, users: int) -> str:

@@ -5,7 +5,7 @@ import csv
 from collections import Counter
 from pathlib import Path
 
-from memory.memories.statements import corrects, read
+from memory.language.statements import corrects, read
 
 DATA = Path(__file__).parents[1] / "data" / "corrections"
 

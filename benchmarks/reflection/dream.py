@@ -26,11 +26,11 @@ def main() -> None:
 def _time(size: int, *, report: bool = True) -> tuple[float, float]:
     from django.db import connection
 
-    from memory.access import Actor
+    from memory.identity.access import Actor
+    from memory.identity.bootstrap import add_user
+    from memory.index.passages import index_memories
     from memory.jobs import runner
     from memory.memories.models import Category, Memory
-    from memory.people.bootstrap import add_user
-    from memory.search.index import index_memories
     from reflection.dream.services import start_dream
 
     actor = Actor(add_user(f"dreamer-{size}", tenant="dream", password=secrets.token_urlsafe()))

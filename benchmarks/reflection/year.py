@@ -17,7 +17,7 @@ import time_machine
 from benchmarks.reflection.diary import Diary, Said, installation
 
 if TYPE_CHECKING:
-    from memory.access import Actor
+    from memory.identity.access import Actor
 
 START = datetime(2025, 1, 1, 12, tzinfo=UTC)
 HITS = 5
@@ -39,8 +39,8 @@ def main() -> None:
     parser.add_argument("--embedder", action="store_true", help="Search with vectors too, which takes longer.")
     options = parser.parse_args()
     with installation(embedder=options.embedder), time_machine.travel(START) as clock:
-        from memory.access import Actor
-        from memory.people.bootstrap import add_user
+        from memory.identity.access import Actor
+        from memory.identity.bootstrap import add_user
         from reflection.lifecycle.thresholds import set_thresholds
 
         actor = Actor(add_user("diarist", tenant="year", password=secrets.token_urlsafe()))
@@ -149,7 +149,7 @@ def _answers(texts: list[str], said: Said) -> bool:
 def _dream(actor: "Actor", diary: Diary, asked: dict[str, tuple[UUID, Said]], questions: int) -> bool:
     """Returns whether search answers fewer questions afterwards, or sessions or the budget in use have grown."""
     from memory.jobs import runner
-    from memory.tokens import count_tokens
+    from memory.language.tokens import count_tokens
     from reflection.dream.models import DreamChange
     from reflection.lifecycle.ageing import accepted
     from reflection.lifecycle.services import get_stages
@@ -182,9 +182,9 @@ def _dream(actor: "Actor", diary: Diary, asked: dict[str, tuple[UUID, Said]], qu
 
 def _measure(actor: "Actor", questions: list[Said]) -> dict[str, int]:
     from contexts.sessions.services import start_session
-    from memory.categories.summaries import IN_USE, summarise
+    from memory.language.tokens import count_tokens
+    from memory.memories.categories.summaries import IN_USE, summarise
     from memory.memories.models import Memory
-    from memory.tokens import count_tokens
     from reflection.dream.results import said_in_sessions
     from reflection.lifecycle.services import get_stages
 

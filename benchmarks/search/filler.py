@@ -9,17 +9,17 @@ from django.db import connection
 from django.utils import timezone
 from pgvector import HalfVector
 
-from memory import sql
+from memory.conversations.models import Message, Round, Stream, Thread
+from memory.core import sql
+from memory.identity.bootstrap import act_as
+from memory.identity.models.spaces import Space
+from memory.index.entries import PIECE_BITS, speaker_facets
+from memory.index.models import Passage
+from memory.language import text
 from memory.notes.models import Note
-from memory.people.bootstrap import act_as
-from memory.rounds.models import Message, Round, Stream, Thread
-from memory.search import text
-from memory.search.entries import PIECE_BITS, speaker_facets
 from memory.search.filters import Filters
-from memory.search.models import Passage
 from memory.search.ranking import ranker
 from memory.search.services import search
-from memory.spaces.models import Space
 
 TURNS = 20
 SMALL_SPACE = 1000

@@ -19,13 +19,13 @@ from scipy.optimize import minimize
 from benchmarks.search import variants
 from benchmarks.search.offline import Models, OfflineSpace
 from benchmarks.search.sets import Group, read_groups, recall
-from memory.search.encoders import files
-from memory.search.encoders.base import Floats
-from memory.search.encoders.local import CrossEncoder, LocalEmbedder
+from memory.ai.encoders import files
+from memory.ai.encoders.base import Floats
+from memory.ai.encoders.local import CrossEncoder, LocalEmbedder
 from memory.search.ranking import ranker, rereading
 from memory.search.ranking.features import Features
 
-WEIGHTS = Path(__file__).resolve().parents[2] / "memory/search/data/weights.json"
+WEIGHTS = Path(__file__).resolve().parents[2] / "memory/search/ranking/weights.json"
 PENALTY = 2e-3
 # However it would pay on this data, a passage's own match always counts, and more of one never counts against it.
 LOWEST = {"keywords.score": 0.4, "meaning.similarity": 0.4, "keywords": 0, "meaning": 0, "time": 0, "reranker": 0}

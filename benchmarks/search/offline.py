@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 
 from benchmarks.search.sets import Group, Record
-from memory.search import text
-from memory.search.encoders.base import Embedding, Floats
-from memory.search.encoders.local import CrossEncoder, LocalEmbedder
-from memory.search.entries import PIECE_BITS, Trait, read_passage, speaker_facets
+from memory.ai.encoders.base import Embedding, Floats
+from memory.ai.encoders.local import CrossEncoder, LocalEmbedder
+from memory.index.entries import PIECE_BITS, Trait, read_passage, speaker_facets
+from memory.language import text
+from memory.language.retelling import retell
 from memory.search.ranking import corpus, ranker, segment
 from memory.search.ranking.query import read_query
 from memory.search.ranking.rereading import Reader
 from memory.search.ranking.segment import Rows
-from memory.search.retelling import retell
 
 _UNDATED = "2025-01-01T00:00:00Z"
 

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import replace
 
 from benchmarks.search.sets import Group, Record
-from memory.search import text
+from memory.language import text
 
 
 def as_assistant_chat(group: Group) -> Group:

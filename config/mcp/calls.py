@@ -8,10 +8,10 @@ from rest_framework.renderers import JSONRenderer
 
 from config.mcp.schemas import Binding, bind
 from config.mcp.tools import TOOLS
-from memory.access import Actor, as_uuid
-from memory.errors import DaybookError, Invalid
-from memory.rest.bodies import parse_json
-from memory.rest.errors import as_domain_error
+from memory.api.base.bodies import parse_json
+from memory.api.base.errors import as_domain_error
+from memory.core.errors import DaybookError, Invalid
+from memory.identity.access import Actor, as_uuid
 
 ADVICE = {
     400: "Correct that argument, and call again.",

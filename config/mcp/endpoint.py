@@ -4,9 +4,9 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 
-from memory.authentication import authenticate
-from memory.errors import Forbidden, Unauthenticated
-from memory.rest.errors import as_domain_error, error_response
+from memory.api.base.errors import as_domain_error, error_response
+from memory.core.errors import Forbidden, Unauthenticated
+from memory.identity.authentication import authenticate
 
 
 @csrf_exempt

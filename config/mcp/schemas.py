@@ -8,7 +8,7 @@ from django.urls import URLPattern, include, path
 from drf_spectacular.generators import SchemaGenerator
 
 from config.mcp.tools import Tool
-from memory.rest.operations import Operation
+from memory.api.base.operations import Operation
 from memory.subjects import load_everywhere
 
 

@@ -13,7 +13,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Message
 
 from config.mcp import calls
-from memory.access import Actor
+from memory.identity.access import Actor
 
 
 def answer(request: HttpRequest, actor: Actor) -> HttpResponse:
@@ -56,7 +56,7 @@ def _server(actor: Actor) -> Server[Any]:
         "daybook",
         title="Daybook",
         version=str(settings.SPECTACULAR_SETTINGS["VERSION"]),
-        instructions=render_to_string("mcp/instructions.txt"),
+        instructions=render_to_string("config/mcp/instructions.txt"),
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         get_tool_input_schema=calls.input_schema,

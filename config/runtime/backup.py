@@ -22,8 +22,8 @@ from psycopg.pq import Conninfo
 from config.runtime import database
 from config.runtime.home import Home
 from config.runtime.programs import ensure_programs
+from memory.core.files import replacing
 from memory.erasure import replay
-from memory.files import replacing
 
 FORMAT = 1
 MANIFEST, DUMP, SECRET_KEY = "daybook-backup.json", "database.dump", "secret_key"

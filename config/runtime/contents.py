@@ -2,7 +2,7 @@
 
 from django.db import connection
 
-from memory.people.models import User
+from memory.identity.models.people import User
 
 _OUR_TABLES = ("memory_", "reflection_", "contexts_")
 _BOOKKEEPING = {"memory_jobrun"}

@@ -13,9 +13,9 @@ from config.celery import app
 from config.runtime import database
 from config.runtime.errors import StartupError
 from config.runtime.roles import BEAT_LOCK
-from memory.llm import gateway
-from memory.llm.errors import ModelError
-from memory.search import embedder
+from memory.ai import embedder
+from memory.ai.llm import gateway
+from memory.ai.llm.errors import ModelError
 from reflection.extraction import encoder
 
 LEAST_FREE_BYTES = 2**30
@@ -123,7 +123,7 @@ def _local_model(part: str, setting: str, *, is_here: bool) -> Finding:
 def check_language_model() -> Finding:
     if not (name := gateway.model_name()):
         return Finding("Language model", "none is set; the built-in methods are used.")
-    from memory.llm import endpoint  # Large, and of no use without a model.
+    from memory.ai.llm import endpoint  # Large, and of no use without a model.
 
     question = {"model": name, "messages": [{"role": "user", "content": "Reply with OK."}]}
     try:

@@ -1,6 +1,6 @@
 import sys
 
-from memory.search import embedder
+from memory.ai import embedder
 from reflection.extraction import encoder
 
 

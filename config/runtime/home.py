@@ -15,7 +15,7 @@ import platformdirs
 
 from config.runtime import locks
 from config.runtime.errors import StartupError
-from memory.files import replacing
+from memory.core.files import replacing
 
 # A socket's path must fit in about 100 bytes, and is written into URLs and libpq's comma-separated host list.
 _FIT_FOR_SOCKETS = re.compile(r"[A-Za-z0-9_./-]{1,75}")

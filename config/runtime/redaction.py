@@ -10,7 +10,7 @@ from logging import LogRecord
 import psycopg
 from django.core.exceptions import DisallowedHost, ImproperlyConfigured
 
-from memory.errors import DaybookError
+from memory.core.errors import DaybookError
 
 LEFT_OUT = "[left out]"
 # Ours, and those that only see the broker, whose messages hold job names and ids.

@@ -41,7 +41,7 @@ def run_web(address: str, *, port: int, processes: int) -> None:
         http=HTTPModes.http1,
         websockets=False,
         workers=processes,
-        # A thread for each request, made when it is needed. `memory.admission` decides how many of them run.
+        # A thread for each request, made when it is needed. `memory.core.admission` decides how many of them run.
         backpressure=MOST_CONNECTIONS,
         blocking_threads=MOST_CONNECTIONS,
         log_level=LogLevels.error,

@@ -3,8 +3,8 @@
 from django.conf import settings
 
 from config.runtime import database, downloads, upgrades
+from memory.identity.bootstrap import create_first_admin
 from memory.jobs.schedules import install_schedules
-from memory.people.bootstrap import create_first_admin
 
 WELCOME = """
 Welcome to Daybook. The password and the key are shown only this once.

@@ -44,9 +44,9 @@ MIDDLEWARE = [
     "config.middleware.observe_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "memory.pages.middleware.content_security_policy",
+    "memory.admin.base.middleware.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "memory.pages.middleware.PageLocaleMiddleware",
+    "memory.admin.base.middleware.PageLocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -101,15 +101,15 @@ AXES_FAILURE_LIMIT = DAYBOOK_LOCKOUT_FAILURES
 AXES_COOLOFF_TIME = timedelta(minutes=DAYBOOK_LOCKOUT_MINUTES)
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
-AXES_LOCKOUT_CALLABLE = "memory.pages.lockout.lockout_response"
-AXES_USERNAME_CALLABLE = "memory.people.failed_logins.digest_of_typed_name"
+AXES_LOCKOUT_CALLABLE = "memory.admin.base.lockout.lockout_response"
+AXES_USERNAME_CALLABLE = "memory.identity.people.failed_logins.digest_of_typed_name"
 AXES_DISABLE_ACCESS_LOG = True
 AXES_VERBOSE = False
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_SCHEMA_CLASS": "memory.rest.autoschema.OperationSchema",
+    "DEFAULT_SCHEMA_CLASS": "memory.api.base.autoschema.OperationSchema",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Daybook",
@@ -121,7 +121,7 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "SWAGGER_UI_SETTINGS": {"validatorUrl": None},
     "POSTPROCESSING_HOOKS": [],
-    "PREPROCESSING_HOOKS": ["memory.rest.autoschema.only_version_one"],
+    "PREPROCESSING_HOOKS": ["memory.api.base.autoschema.only_version_one"],
     "APPEND_COMPONENTS": {
         "securitySchemes": {"bearer": {"type": "http", "scheme": "bearer", "description": "An agent key or a JWT."}}
     },
@@ -135,8 +135,8 @@ UNFOLD = {
     "SITE_URL": None,
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": _static("daybook/icon.svg")}],
     "STYLES": [_static("daybook/daybook.css")],
-    "SIDEBAR": {"navigation": "memory.pages.navigation.sidebar"},
-    "ACCOUNT": {"navigation": "memory.people.admin.account_links"},
+    "SIDEBAR": {"navigation": "config.admin.sidebar.sidebar"},
+    "ACCOUNT": {"navigation": "memory.admin.identity.people.account_links"},
     "COLORS": {
         "primary": {
             "50": "#eef2ff",

@@ -7,4 +7,4 @@ DAYBOOK_MAX_IMPORT_RECORD_BYTES = env.whole("DAYBOOK_MAX_IMPORT_RECORD_BYTES", 6
 # Real exports shrink 5 to 20 times; zip bombs, about 1,000 times.
 DAYBOOK_MAX_ZIP_RATIO = env.whole("DAYBOOK_MAX_ZIP_RATIO", 200, least=1)
 
-FILE_UPLOAD_HANDLERS = ["memory.imports.receiving.BoundedUploadHandler"]
+FILE_UPLOAD_HANDLERS = ["memory.transfer.uploads.receiving.BoundedUploadHandler"]

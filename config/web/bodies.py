@@ -13,9 +13,9 @@ from wsgiref.types import InputStream, WSGIEnvironment
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 
-from memory import disk
-from memory.errors import DaybookError, Invalid, TooLarge
-from memory.imports.receiving import ENVELOPE_BYTES
+from memory.core import disk
+from memory.core.errors import DaybookError, Invalid, TooLarge
+from memory.transfer.uploads.receiving import ENVELOPE_BYTES
 
 SILENT_SECONDS = 60
 # Enough for a login. More is taken only from someone who has shown credentials.

@@ -10,7 +10,7 @@ from tempfile import TemporaryFile
 from django.db import connection
 from django.http import StreamingHttpResponse
 
-from memory.admission import Place
+from memory.core.admission import Place
 
 logger = logging.getLogger(__name__)
 

@@ -16,10 +16,10 @@ from django.http import FileResponse, StreamingHttpResponse, parse_cookie
 
 from config.web import bodies
 from config.web.downloads import Download
-from memory.admission import Place, current_place
-from memory.authentication import identify
-from memory.errors import Unauthenticated
-from memory.rest.errors import as_domain_error, error_response
+from memory.api.base.errors import as_domain_error, error_response
+from memory.core.admission import Place, current_place
+from memory.core.errors import Unauthenticated
+from memory.identity.authentication import identify
 
 
 def answer(django: WSGIApplication, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:

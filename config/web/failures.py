@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.views import defaults
 
-from memory.rest.errors import as_outage, error_response
+from memory.api.base.errors import as_outage, error_response
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

@@ -1,6 +1,6 @@
-from memory import access
-from memory.access import Actor
-from memory.spaces.projects import list_projects
+from memory.identity import access
+from memory.identity.access import Actor
+from memory.identity.spaces.projects import list_projects
 
 
 def has_connected(actor: Actor) -> bool:

@@ -6,9 +6,9 @@ from django.db import transaction
 from contexts.curation.models import Budget
 from contexts.curation.scopes import Scope, readable_scope, writable_scope
 from contexts.packing.blocks import check_budget
-from memory.access import Actor, Reference
-from memory.audit import services as audit
-from memory.limits import check_range
+from memory.core.validators import check_range
+from memory.identity import audit
+from memory.identity.access import Actor, Reference
 
 MOST_ITEMS = 10_000
 

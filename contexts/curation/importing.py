@@ -3,7 +3,7 @@ from typing import Any
 
 from contexts.curation import budgets
 from contexts.curation.models import Budget
-from memory.exports.arrival import Arrival
+from memory.transfer.exports.arrival import Arrival
 
 
 def check_budget(arrival: Arrival, budget: Budget, record: Mapping[str, Any]) -> None:

@@ -10,8 +10,8 @@ from django.db.models import Case, F, Q, TextField, When
 
 from contexts.curation.models import ContextSet, Placement, SetEntry
 from contexts.curation.scopes import Scope, folders_of, is_home
-from memory import access
-from memory.access import Actor
+from memory.identity import access
+from memory.identity.access import Actor
 from memory.notes.models import Note
 from memory.notes.tags import ALWAYS_LOAD
 

@@ -2,7 +2,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
-from memory.rows import Row, SpaceRow
+from memory.core.base_models import Row, SpaceRow
 
 
 class ContextSet(SpaceRow):

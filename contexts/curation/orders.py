@@ -5,9 +5,9 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
-from memory import access
-from memory.access import Reference
-from memory.errors import Invalid
+from memory.core.errors import Invalid
+from memory.identity import access
+from memory.identity.access import Reference
 
 MOST_IDS = 10_000
 

@@ -9,11 +9,10 @@ from contexts.curation.lineup import TAG, line_up
 from contexts.curation.models import Placement
 from contexts.curation.orders import check_ids, reorder
 from contexts.curation.scopes import readable_scope, writable_scope
-from memory import access
-from memory.access import Actor, Reference
-from memory.audit import services as audit
-from memory.errors import NotFound
-from memory.spaces.models import Space
+from memory.core.errors import NotFound
+from memory.identity import access, audit
+from memory.identity.access import Actor, Reference
+from memory.identity.models.spaces import Space
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from memory import access
-from memory.access import Actor, Reference
-from memory.spaces.models import Project
-from memory.spaces.projects import get_project
+from memory.identity import access
+from memory.identity.access import Actor, Reference
+from memory.identity.models.spaces import Project
+from memory.identity.spaces.projects import get_project
 
 PERSONAL = "personal"
 

@@ -8,11 +8,10 @@ from django.utils.translation import gettext as _
 from contexts.curation.models import ContextSet, Placement, SetEntry
 from contexts.curation.orders import check_ids, reorder
 from contexts.curation.scopes import writable_scope
-from memory import access
-from memory.access import Actor, Reference
-from memory.audit import services as audit
-from memory.errors import Invalid, NotFound
-from memory.limits import check_name
+from memory.core.errors import Invalid, NotFound
+from memory.core.validators import check_name
+from memory.identity import access, audit
+from memory.identity.access import Actor, Reference
 from memory.notes.services import list_notes
 
 

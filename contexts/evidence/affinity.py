@@ -8,10 +8,10 @@ import numpy as np
 
 from contexts.evidence.candidates import LIKELY
 from contexts.evidence.cues import topic_terms
-from memory.errors import Unavailable
-from memory.search import embedder
+from memory.ai import embedder
+from memory.core.errors import Unavailable
+from memory.language.text import keywords, terms, unspaced_share
 from memory.search.ranking.relevance import RELEVANT
-from memory.search.text import keywords, terms, unspaced_share
 
 # A condition has to be met, where evidence only has to bear on its question.
 MEETS = 0.4

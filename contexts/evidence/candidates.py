@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from uuid import UUID
 
-from memory.limits import Metadata
+from memory.core.validators import Metadata
 
 SEARCH, FILTER = "search", "filter"
 CONFIRMATION, REVERSAL = "confirmation", "reversal"

@@ -7,7 +7,7 @@ from importlib.resources import files
 
 import regex
 
-from memory.search.text import UNSPACED_RUN, fold, keywords
+from memory.language.text import UNSPACED_RUN, fold, keywords
 
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _HIRAGANA = regex.compile(r"\p{Hiragana}")

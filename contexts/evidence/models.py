@@ -3,7 +3,7 @@ from datetime import timedelta
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from memory.rows import Row
+from memory.core.base_models import Row
 
 LIFETIME = timedelta(days=1)
 RUN_ROUNDS, RUN_REQUESTS, RUN_BYTES = 3, 24, 240_000

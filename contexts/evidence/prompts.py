@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from django.template.loader import render_to_string
 
 from contexts.evidence.candidates import Candidate, Inquiry
-from memory.markup import element, wrap
+from memory.core.markup import element, wrap
 
 _CONTEXT_LENGTH = 300
 
 
 def instructions(inquiry: Inquiry) -> str:
-    return render_to_string("evidence/prompt.txt", {"task": inquiry.task})
+    return render_to_string("contexts/evidence/prompt.txt", {"task": inquiry.task})
 
 
 def request(inquiry: Inquiry, batch: Sequence[Candidate]) -> str:

@@ -12,12 +12,12 @@ from contexts.evidence import threads
 from contexts.evidence.affinity import by_words, calibrated
 from contexts.evidence.candidates import Candidate
 from contexts.evidence.cues import plain, says
-from memory.errors import Invalid, TooLarge
-from memory.limits import Metadata, check_metadata, check_name, check_text
-from memory.search.entries import metadata_facets
+from memory.core.errors import Invalid, TooLarge
+from memory.core.validators import Metadata, check_metadata, check_name, check_text
+from memory.index.entries import metadata_facets
+from memory.index.pieces import split_text
+from memory.language.text import fold
 from memory.search.filters import Filters
-from memory.search.pieces import split_text
-from memory.search.text import fold
 
 MAX_RECORDS = 5000
 _ID_LENGTH = 1000

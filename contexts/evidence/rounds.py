@@ -7,7 +7,7 @@ from typing import Protocol
 from contexts.evidence import planning, runs
 from contexts.evidence.candidates import Candidate, Inquiry, Judged, Verdict
 from contexts.evidence.models import ROUND_BYTES, ROUND_REQUESTS, RUN_BYTES, RUN_REQUESTS, RUN_ROUNDS, EvidenceRun
-from memory.errors import Unavailable
+from memory.core.errors import Unavailable
 
 
 class Judge(Protocol):

@@ -13,8 +13,9 @@ from django.utils.crypto import salted_hmac
 from contexts.evidence import prompts
 from contexts.evidence.candidates import Candidate, Inquiry, Nature, Verdict
 from contexts.evidence.models import LIFETIME, RUN_BYTES, RUN_REQUESTS, RUN_ROUNDS, EvidenceRun
-from memory import access, disk
-from memory.access import Actor, Reference
+from memory.core import disk
+from memory.identity import access
+from memory.identity.access import Actor, Reference
 
 
 class OutOfBudget(Exception):

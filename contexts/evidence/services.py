@@ -11,10 +11,10 @@ from contexts.evidence.local_judge import LocalJudge
 from contexts.evidence.models import ROUND_BYTES, ROUND_REQUESTS, RUN_ROUNDS, EvidenceRun
 from contexts.evidence.records import Record
 from contexts.evidence.stances import stance_of
-from memory.access import Actor, Reference
-from memory.errors import Invalid
-from memory.limits import check_choice, check_name, check_query
-from memory.llm import gateway
+from memory.ai.llm import gateway
+from memory.core.errors import Invalid
+from memory.core.validators import check_choice, check_name, check_query
+from memory.identity.access import Actor, Reference
 from memory.search.filters import NO_FILTERS, Filters
 
 TASKS, PROFILES = (SEARCH, FILTER), ("memory",)
@@ -93,7 +93,7 @@ def _judge(actor: Actor, inquiry: Inquiry, found: Sequence[Candidate], health: H
     if not (name := gateway.model_name()):
         return LocalJudge(inquiry, max((each.lead for each in found if each.thread), default=0), health)
     # It loads pydantic, which an installation with no language model can do without.
-    from contexts.evidence.model_judge import ModelJudge
+    from contexts.evidence.llm_judge import ModelJudge
 
     return ModelJudge(inquiry, name, actor.user.tenant_id)
 

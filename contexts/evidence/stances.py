@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from contexts.evidence.candidates import Candidate, Nature, Turn
 from contexts.evidence.cues import cut_at, plain, replace, says, topic_terms
-from memory.search.text import terms
+from memory.language.text import terms
 from reflection.extraction.authorship import own_sentences
 
 SURE, PROBABLE, DOUBTFUL, NONE = 0.92, 0.7, 0.2, 0.02

@@ -14,17 +14,17 @@ from contexts.evidence.affinity import Health, calibrated
 from contexts.evidence.candidates import LIKELY, Candidate
 from contexts.evidence.cues import topic_terms
 from contexts.evidence.records import passes
-from memory import access
-from memory.access import Actor
+from memory.conversations.models import Message
+from memory.identity import access
+from memory.identity.access import Actor
+from memory.identity.spaces.projects import get_project
+from memory.index.models import Passage
+from memory.index.pieces import PIECE_LENGTH
 from memory.memories.models import Memory, MemorySource
 from memory.notes.models import Note
-from memory.rounds.models import Message
 from memory.search import services as search
 from memory.search.filters import Filters
 from memory.search.hits import Hit
-from memory.search.models import Passage
-from memory.search.pieces import PIECE_LENGTH
-from memory.spaces.projects import get_project
 
 # How many of the best messages have their conversation read on, and how far.
 _FOLLOWED, _TURNS_AFTER = 8, 12

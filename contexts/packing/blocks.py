@@ -7,9 +7,9 @@ with a line break, so it costs the same wherever it stands, and the whole text i
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from memory import markup
-from memory.limits import check_range
-from memory.tokens import count_tokens
+from memory.core import markup
+from memory.core.validators import check_range
+from memory.language.tokens import count_tokens
 
 MOST_TOKENS = 1_000_000
 _REMEMBERED_COUNTS = 100_000

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from contexts.packing.blocks import Block, block, wrapper
 from contexts.packing.prefix import Item, Prefix, Reason
-from memory import markup
+from memory.core import markup
 
 _COUNTED_AS = {"note": "notes", "signal": "signals", "profile": "profile", "category": "memories"}
 _MOST_NAMED = 10

@@ -6,8 +6,8 @@ from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from contexts.packing.blocks import Block, Wrapper, block, wrapper
-from memory import markup
-from memory.rounds.models import UNKNOWN_SOURCE
+from memory.conversations.models import UNKNOWN_SOURCE
+from memory.core import markup
 
 HIT, NEARBY, LINK = "hit", "nearby", "link"
 

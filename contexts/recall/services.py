@@ -8,13 +8,13 @@ from contexts.recall.bundle import Candidate, pack
 from contexts.recall.excerpts import HIT, Excerpt
 from contexts.receipts.models import Receipt
 from contexts.receipts.services import issue_receipt
-from memory.access import Actor
+from memory.identity.access import Actor
+from memory.identity.models.spaces import Project
+from memory.identity.spaces.projects import get_project
 from memory.memories.models import Memory, MemorySource
 from memory.memories.services import mark_recalled
 from memory.search.filters import NO_FILTERS
 from memory.search.services import MAX_LIMIT, RELEVANT, Filters, Hit, search
-from memory.spaces.models import Project
-from memory.spaces.projects import get_project
 
 DEFAULT_TOKENS = 4000
 

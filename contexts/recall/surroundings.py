@@ -8,13 +8,13 @@ from uuid import UUID
 from psycopg.types.json import Jsonb
 
 from contexts.recall.excerpts import LINK, NEARBY, Excerpt
-from memory import sql
-from memory.access import Actor
+from memory.core import sql
+from memory.identity.access import Actor
+from memory.identity.models.spaces import Project
 from memory.notes.links import neighbours
 from memory.notes.models import Note
-from memory.search import standing
+from memory.search import eligibility
 from memory.search.filters import Filters
-from memory.spaces.models import Project
 
 _LONGEST = 600
 _MOST_LINKS = 3
@@ -54,7 +54,7 @@ def nearby_turns(hits: Sequence[Excerpt], filters: Filters, project: Project | N
         "project": project.id if project else None,
     }
     rows = sql.fetch(_TURNS, values)
-    withheld = set(standing.withheld_messages(list({hit.space for hit in messages}))) if rows else set()
+    withheld = set(eligibility.withheld_messages(list({hit.space for hit in messages}))) if rows else set()
     for place, passage, message_id, text, at, source_id, speaker, role, sequence in rows:
         hit = messages[place - 1]
         turn = replace(hit, id=message_id, via=NEARBY, text=_opening(text), at=at, sequence=sequence)

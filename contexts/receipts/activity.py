@@ -15,14 +15,14 @@ from django_stubs_ext import StrOrPromise
 
 from contexts.receipts.models import Receipt
 from contexts.receipts.services import list_receipts
-from memory import access
-from memory.access import Actor
+from memory.conversations.browsing import list_conversations
+from memory.conversations.models import Message, Round
+from memory.conversations.services import with_messages
+from memory.core.base_models import Row
+from memory.identity import access
+from memory.identity.access import Actor
 from memory.memories.models import Category, Memory
 from memory.notes.models import Note
-from memory.rounds.browsing import list_conversations
-from memory.rounds.models import Message, Round
-from memory.rounds.services import with_messages
-from memory.rows import Row
 from reflection.profile.models import ProfileLine
 from reflection.signals.models import Signal
 

@@ -4,9 +4,9 @@ from uuid import UUID
 from django.db.models import F, Q, QuerySet, Value
 
 from contexts.receipts.models import Receipt
-from memory.batching import batched
+from memory.core.batching import batched
 from memory.erasure.traces import readers
-from memory.registry import Erased
+from memory.identity.data_policy import Erased
 
 RECEIPTS_AT_ONCE = 500
 TEXTS_AT_ONCE = 100

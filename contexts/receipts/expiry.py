@@ -7,7 +7,7 @@ from django.db.models import DateTimeField, Exists, ExpressionWrapper, F, Func, 
 from django.utils import timezone
 
 from contexts.receipts.models import Receipt
-from memory.rounds.models import UNKNOWN_SOURCE, Message, Round
+from memory.conversations.models import UNKNOWN_SOURCE, Message, Round
 
 _BATCH = 5000
 

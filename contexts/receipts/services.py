@@ -5,10 +5,11 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from contexts.receipts.models import Receipt
-from memory import access, disk
-from memory.access import Actor, Reference
-from memory.rounds.messages import masked
-from memory.rounds.models import Round
+from memory.conversations.messages import masked
+from memory.conversations.models import Round
+from memory.core import disk
+from memory.identity import access
+from memory.identity.access import Actor, Reference
 
 
 class Given(Protocol):

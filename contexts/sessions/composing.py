@@ -10,7 +10,7 @@ from contexts.packing import omissions
 from contexts.packing.blocks import check_budget, join, wrapper
 from contexts.packing.prefix import Item, Prefix, render_sections, take_prefix, that_fit
 from contexts.sessions import learned, pinned
-from memory.access import Actor
+from memory.identity.access import Actor
 
 _CONTEXT = wrapper("context")
 

@@ -1,4 +1,4 @@
 from contexts.sessions.models import Visit
-from memory import registry
+from memory.identity import data_policy
 
-registry.hold(Visit, erased_with="space", left_out_of_export="It only marks where the next delta starts.")
+data_policy.hold(Visit, erased_with="space", left_out_of_export="It only marks where the next delta starts.")

@@ -8,12 +8,12 @@ from uuid import uuid5
 
 from contexts.packing.blocks import block, join, wrapper
 from contexts.packing.prefix import Cited, Item, Section
-from memory import markup
-from memory.access import Actor
-from memory.categories.services import preloaded_summaries
-from memory.categories.summaries import Summary, and_more
+from memory.core import markup
+from memory.identity.access import Actor
+from memory.identity.models.spaces import Project
+from memory.memories.categories.services import preloaded_summaries
+from memory.memories.categories.summaries import Summary, and_more
 from memory.memories.models import Memory
-from memory.spaces.models import Project
 from reflection.dream.results import said_in_sessions
 from reflection.profile.models import ProfileLine
 from reflection.profile.services import MOST_OF_A_SECTION_IN_A_SESSION, preloaded_lines

@@ -1,6 +1,6 @@
 from django.db import models
 
-from memory.rows import SpaceRow
+from memory.core.base_models import SpaceRow
 
 
 class Visit(SpaceRow):

@@ -7,10 +7,10 @@ from typing import Any
 
 from django.utils import timezone
 
-from memory import disk, sql
-from memory.access import Actor
-from memory.categories.services import names_in_use
-from memory.spaces.models import Project
+from memory.core import disk, sql
+from memory.identity.access import Actor
+from memory.identity.models.spaces import Project
+from memory.memories.categories.services import names_in_use
 
 MOST_LISTED = 200
 

@@ -6,7 +6,7 @@ from contexts.curation.lineup import CuratedNote, Slot
 from contexts.curation.scopes import Scope
 from contexts.packing.blocks import Block, block, wrapper
 from contexts.packing.prefix import Cited, Item, Section
-from memory import markup
+from memory.core import markup
 
 PERSONAL = Section(wrapper("pinned"), place=1)
 

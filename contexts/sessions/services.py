@@ -11,9 +11,9 @@ from contexts.receipts.models import Receipt
 from contexts.receipts.services import issue_receipt
 from contexts.sessions import overview, pinned
 from contexts.sessions.composing import compose
-from memory.access import Actor, Reference
-from memory.spaces.models import Project
-from memory.spaces.projects import get_project
+from memory.identity.access import Actor, Reference
+from memory.identity.models.spaces import Project
+from memory.identity.spaces.projects import get_project
 from reflection.signals.models import Signal
 
 

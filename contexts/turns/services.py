@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
+from contexts.history.services import Rounds, read_rounds
 from contexts.packing.blocks import check_budget
 from contexts.packing.prefix import Cited
 from contexts.recall.services import DEFAULT_TOKENS, Found, count_use, find_candidates
@@ -11,13 +12,12 @@ from contexts.receipts.services import issue_receipt
 from contexts.sessions.learned import profile_line_items, signal_items
 from contexts.turns.deadline import gather
 from contexts.turns.sharing import Shares, share
-from memory import access
-from memory.access import Actor
-from memory.history.services import Rounds, read_rounds
-from memory.limits import check_query, check_range
-from memory.rounds.recording import check_address
+from memory.conversations.recording import check_address
+from memory.core.validators import check_query, check_range
+from memory.identity import access
+from memory.identity.access import Actor
+from memory.identity.spaces.projects import get_project
 from memory.search.filters import NO_FILTERS, Filters
-from memory.spaces.projects import get_project
 
 LONGEST_TIMEOUT_MS = 600_000
 

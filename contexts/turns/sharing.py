@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
+from contexts.history.blocks import Block as RoundBlock
+from contexts.history.blocks import Fitted, newest_that_fit
 from contexts.packing import omissions
 from contexts.packing.blocks import Block, join, wrapper
 from contexts.packing.prefix import Item, render_sections, take_prefix
 from contexts.recall.bundle import Bundle, Candidate, pack
 from contexts.recall.excerpts import Excerpt
 from contexts.sessions.learned import SIGNALS, share_of_signals
-from memory.history.blocks import Block as RoundBlock
-from memory.history.blocks import Fitted, newest_that_fit
-from memory.markup import escape_text
+from memory.core.markup import escape_text
 
 _CONTEXT = wrapper("context")
 _HISTORY = wrapper("history")

@@ -7,7 +7,7 @@ from typing import Any
 from django.db import transaction
 from django.utils.translation import gettext_lazy as _
 
-from memory import registry
+from memory.identity import data_policy
 
 Counts = Counter[str]
 
@@ -23,7 +23,7 @@ LABELS = {
 
 def held_in(space_ids: Iterable[Any]) -> Counts:
     counts = Counts()
-    for holding in registry.holdings.values():
+    for holding in data_policy.holdings.values():
         if holding.counted_as:
             rows = holding.model._default_manager.filter(**{f"{holding.erased_with}__in": space_ids})
             counts[holding.counted_as] += rows.count()

@@ -9,13 +9,13 @@ from uuid import UUID, uuid5
 from django.db.models import QuerySet
 from django.db.models.functions import Length
 
-from memory import access
-from memory.access import Actor
-from memory.erasure.restating import Statement
+from memory.conversations.models import Round
+from memory.identity import access
+from memory.identity.access import Actor
+from memory.identity.models.spaces import Space
+from memory.language.restatements.restating import Statement
 from memory.memories.models import Memory, MemoryChange
 from memory.notes.models import Note, Revision
-from memory.rounds.models import Round
-from memory.spaces.models import Space
 
 FROM_MEMORY, FROM_ROUND = "from_memory", "round"
 

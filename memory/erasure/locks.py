@@ -3,10 +3,10 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from memory import access
-from memory.access import Actor, Reference
-from memory.imports.models import Import
-from memory.rounds.models import Stream
+from memory.conversations.models import Stream
+from memory.identity import access
+from memory.identity.access import Actor, Reference
+from memory.transfer.uploads.models import Import
 
 
 def lock_imports_and_streams(space_ids: Iterable[Any]) -> None:

@@ -6,20 +6,23 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
-from memory import access, registry
-from memory.access import Actor
-from memory.erasure import arrivals, derived_notes, folding, log, notes, quotes, traces
+from memory.conversations.models import Message, Round
+from memory.erasure import derived_notes, notes, traces
 from memory.erasure.counts import Counts
 from memory.erasure.locks import lock_imports_and_streams
-from memory.erasure.restating import Statement, Wording
-from memory.imports.models import Import
-from memory.memories import burial, corrections
+from memory.identity import access, data_policy
+from memory.identity.access import Actor
+from memory.identity.data_policy import Erased
+from memory.identity.models.spaces import Space
+from memory.language.restatements import folding
+from memory.language.restatements.restating import Statement, Wording
+from memory.memories import corrections, quotes, suppression
 from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import Category, Memory, MemoryChange, MemorySource
-from memory.registry import Erased
-from memory.rounds.models import Message, Round
-from memory.spaces.models import Space
-from memory.vaults.models import Vault
+from memory.suppression import log
+from memory.transfer.uploads import withholding
+from memory.transfer.uploads.models import Import
+from memory.transfer.vaults.models import Vault
 
 Reason, Status = MemoryChange.Reason, Memory.Status
 
@@ -88,7 +91,7 @@ def unlearn(actor: Actor | None, message: Message) -> Counts:
 
 
 def _with_origins(space: Space, ids: set[UUID]) -> set[UUID]:
-    while more := {origin for find in registry.origin_finders for origin in find(space, ids)} - ids:
+    while more := {origin for find in data_policy.origin_finders for origin in find(space, ids)} - ids:
         ids = ids | more
     return ids
 
@@ -132,19 +135,19 @@ def _erase(
         _bury(memory)
         quotes.blank_in_siblings(memory, besides=ids)
     note_ids = derived_notes.made_from(ledger.actor, space, going, rewritten_too=blank)
-    for eraser in registry.memory_erasers:
+    for eraser in data_policy.memory_erasers:
         eraser(space, ids)
     changed = quotes.erase(space, said, memory_ids=ids) if blank else set()
     messages = Message.objects.filter(id__in=changed)
     rounds = Round.objects.filter(id__in=messages.values("round"))
     note_ids |= derived_notes.saved_from(ledger.actor, space, rounds)
-    arrivals.withhold_saved_notes(space.id, rounds)
+    withholding.withhold_saved_notes(space.id, rounds)
 
     anywhere = Statement(text for each in said if each.everywhere for text in each.statement.texts)
     if anywhere.wordings:
         quotes.drop_items_that_quote(space.id, anywhere)
         note_ids |= derived_notes.quoting(ledger.actor, space, anywhere)
-        arrivals.withhold_words(space.id, anywhere)
+        withholding.withhold_words(space.id, anywhere)
     texts = {text for each in said for text in each.statement.texts}
     rows: Sequence[QuerySet[Any]] = (going, messages)
     counts = traces.erase(Erased(space, rows, texts=texts, quotes=texts if changed else anywhere.texts))
@@ -175,7 +178,7 @@ def _bury(memory: Memory) -> None:
     """Each wording that it has had, since a file or a message somewhere may hold any of them."""
     for text in {memory.text, *memory.history.values_list("text", flat=True)}:
         memory.text = text
-        burial.bury(memory)
+        suppression.bury(memory)
 
 
 def _each(ids: Collection[UUID]) -> Iterator[Memory]:

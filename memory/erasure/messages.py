@@ -5,16 +5,18 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from memory.access import Actor
-from memory.batching import batched
-from memory.erasure import arrivals, derived_notes, log, memories, notes, quotes, traces
+from memory.conversations.models import Message, Round, Stream
+from memory.core.batching import batched
+from memory.erasure import derived_notes, memories, notes, traces
+from memory.erasure.clearing import drop_emptied
 from memory.erasure.counts import Counts
-from memory.erasure.restating import Statement
-from memory.imports.models import Import
-from memory.registry import Erased
-from memory.rounds.clearing import drop_emptied
-from memory.rounds.models import Message, Round, Stream
-from memory.tombstones import services as tombstones
+from memory.identity.access import Actor
+from memory.identity.data_policy import Erased
+from memory.language.restatements.restating import Statement
+from memory.memories import quotes
+from memory.suppression import log, tombstones
+from memory.transfer.uploads import withholding
+from memory.transfer.uploads.models import Import
 
 AT_ONCE = 1000
 
@@ -27,9 +29,9 @@ def erase_message(actor: Actor | None, message: Message) -> Counts:
     quotes.drop_items_that_quote(message.space_id, Statement([message.content, *quoted]))
     if message.role in (Message.Role.USER, Message.Role.ASSISTANT):  # A saved round has no others.
         counts += notes.erase_along(actor, derived_notes.saved_from(actor, message.space, rounds))
-        arrivals.withhold_saved_notes(message.space_id, rounds)
+        withholding.withhold_saved_notes(message.space_id, rounds)
     counts += memories.unlearn(actor, message)
-    arrivals.withhold_learned(message.space_id)
+    withholding.withhold_learned(message.space_id)
     log.record(log.Kind.MESSAGE, [message.id])
     quotes.bury([message])
     Message.objects.filter(id=message.id).delete()
@@ -47,8 +49,8 @@ def bury_stream(stream: Stream) -> None:
         quotes.bury(batch)
     # For its rounds that had expired, which an older export holds.
     tombstones.bury(stream.space_id, "stream", [str(stream.id)])
-    arrivals.withhold_stream(stream, for_good=True)
+    withholding.withhold_stream(stream, for_good=True)
     # An import's rows bear its time.
     brought_it = Import.objects.filter(space_id=stream.space_id, created_at__in=said.values("created_at"))
-    arrivals.withhold_names(brought_it)
+    withholding.withhold_names(brought_it)
     brought_it.exclude(finished_at=None).update(name=traces.BLANK, me="")

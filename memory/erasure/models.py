@@ -1,6 +1,6 @@
 from django.db import models
 
-from memory.rows import Row
+from memory.core.base_models import Row
 
 
 class Erasure(Row):

@@ -7,16 +7,16 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from memory import access
-from memory.access import Actor
-from memory.audit import services as audit
-from memory.erasure import cascade, log, traces
+from memory.erasure import cascade, traces
 from memory.erasure.counts import Counts
-from memory.imports.models import Import
-from memory.notes.erasure import bury, return_private_versions
+from memory.identity import access, audit
+from memory.identity.access import Actor
+from memory.identity.data_policy import Erased
+from memory.identity.models.spaces import Space
 from memory.notes.models import Note, Revision
-from memory.registry import Erased
-from memory.spaces.models import Space
+from memory.notes.suppression import bury, return_private_versions
+from memory.suppression import log
+from memory.transfer.uploads.models import Import
 
 # Of a body, for matching the queries that were asked about it.
 LONGEST_TEXT = 20_000

@@ -5,22 +5,23 @@ from typing import Any, TypeVar
 
 from django.db.models import Q, QuerySet
 
-from memory.applications.models import Application
-from memory.audit import services as audit
-from memory.batching import batched
-from memory.erasure import cascade, log, traces
+from memory.conversations.models import Message, Round
+from memory.core.batching import batched
+from memory.erasure import cascade, traces
 from memory.erasure.locks import lock_imports_and_streams
-from memory.imports.models import Import
+from memory.identity import audit
+from memory.identity.data_policy import Erased
+from memory.identity.models.applications import Application
+from memory.identity.models.people import User
+from memory.identity.models.spaces import Space
+from memory.identity.people import credentials, failed_logins
+from memory.index.passages import index_memories, index_messages
 from memory.memories.ledger import open_ledger
 from memory.memories.models import Memory, MemorySource
-from memory.notes.erasure import erase_stranded_revisions, return_private_versions
 from memory.notes.models import Note
-from memory.people import credentials, failed_logins
-from memory.people.models import User
-from memory.registry import Erased
-from memory.rounds.models import Message, Round
-from memory.search.index import index_memories, index_messages
-from memory.spaces.models import Space
+from memory.notes.suppression import erase_stranded_revisions, return_private_versions
+from memory.suppression import log
+from memory.transfer.uploads.models import Import
 
 Spoken = TypeVar("Spoken", Memory, Message)
 

@@ -14,22 +14,22 @@ from django.conf import settings
 from django.db import connection, transaction
 from django.db.models import Model
 
-from memory.access import Actor
-from memory.applications.models import Application
-from memory.batching import batched
-from memory.erasure import memories, messages, notes, owners, quotes, trash
+from memory.conversations.messages import ToolCall
+from memory.conversations.models import Message, Round, Stream
+from memory.core.batching import batched
+from memory.core.files import replacing
+from memory.erasure import clearing, memories, messages, notes, owners, trash
 from memory.erasure.models import Erasure
 from memory.erasure.traces import BLANK
-from memory.files import replacing
+from memory.identity.access import Actor
+from memory.identity.models.applications import Application
+from memory.identity.models.people import User
+from memory.identity.models.spaces import Role, Space
+from memory.identity.spaces import ownership
+from memory.memories import quotes
 from memory.memories.models import Memory
 from memory.notes.models import Note
-from memory.people.models import User
-from memory.rounds import clearing
-from memory.rounds.messages import ToolCall
-from memory.rounds.models import Message, Round, Stream
-from memory.spaces import ownership
-from memory.spaces.models import Role, Space
-from memory.tombstones.models import Tombstone
+from memory.suppression.models import Tombstone
 
 AT_ONCE = 1000
 # Quotes go first, while their spans still fit the messages. People go last: clearing a stream takes an owner of its

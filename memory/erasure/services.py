@@ -9,22 +9,21 @@ from django.db import transaction
 from django.db.models import Count, QuerySet
 from django.utils.translation import gettext as _
 
-from memory import access, registry
-from memory.access import Actor, Delegate, Reference
-from memory.applications import users as managed_users
-from memory.audit import services as audit
-from memory.erasure import arrivals, derived_notes, memories, messages, notes, owners, trash
+from memory.conversations.models import Message, Round, Stream
+from memory.conversations.services import lock_round
+from memory.core.errors import Conflict, Forbidden
+from memory.erasure import clearing, derived_notes, memories, messages, notes, owners, trash
 from memory.erasure.counts import Counts, held_in, rehearse
 from memory.erasure.locks import lock_imports, lock_stream_to_delete
-from memory.errors import Conflict, Forbidden
+from memory.identity import access, audit, data_policy
+from memory.identity.access import Actor, Delegate, Reference
+from memory.identity.applications import users as managed_users
+from memory.identity.models.people import Tenant, User
+from memory.identity.models.spaces import Space
+from memory.identity.spaces import ownership
 from memory.memories.models import Memory
 from memory.notes.models import Note
-from memory.people.models import Tenant, User
-from memory.rounds import clearing
-from memory.rounds.models import Message, Round, Stream
-from memory.rounds.services import lock_round
-from memory.spaces import ownership
-from memory.spaces.models import Space
+from memory.transfer.uploads import withholding
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,7 @@ def erase_stream(actor: Actor, *, stream_id: Reference, learned: bool = False) -
     messages.bury_stream(stream)
     rounds = Round.objects.filter(thread__stream=stream)
     saved = derived_notes.saved_from(actor, stream.space, rounds)
-    arrivals.withhold_saved_notes(stream.space_id, rounds)
+    withholding.withhold_saved_notes(stream.space_id, rounds)
     clearing.clear_stream(actor, stream_id=stream_id, learned=learned)
     notes.erase_along(actor, saved)
     audit.record(actor, "stream.erase", stream, **counts)
@@ -95,7 +94,7 @@ def count_stream(actor: Actor, *, stream_id: Reference, learned: bool = False) -
     access.require_person(actor)
     rounds = Round.objects.filter(thread__stream=stream)
     extent, saved = clearing.measure(actor, rounds), derived_notes.saved_from(actor, stream.space, rounds)
-    taught = {registry.holdings[model].counted_as: count for model, count in extent.learned.items() if learned}
+    taught = {data_policy.holdings[model].counted_as: count for model, count in extent.learned.items() if learned}
     return Counts(messages=extent.messages, notes=len(saved)) + Counts(taught)
 
 

@@ -9,11 +9,11 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from memory.applications.users import LAST_SEEN_PRECISION
-from memory.audit import services as audit
 from memory.erasure import owners
+from memory.identity import audit
+from memory.identity.applications.users import LAST_SEEN_PRECISION
+from memory.identity.models.people import User
 from memory.jobs.definitions import Job, Run, register
-from memory.people.models import User
 
 USERS_PER_TURN = 10
 

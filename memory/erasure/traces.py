@@ -6,14 +6,14 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
-from memory import registry
 from memory.erasure.counts import Counts
-from memory.idempotency.models import StoredReply
-from memory.imports.models import Import
-from memory.people.models import User
-from memory.registry import Erased
-from memory.spaces.models import Space
-from memory.tombstones import services as tombstones
+from memory.identity import data_policy
+from memory.identity.data_policy import Erased
+from memory.identity.models.idempotency import StoredReply
+from memory.identity.models.people import User
+from memory.identity.models.spaces import Space
+from memory.suppression import tombstones
+from memory.transfer.uploads.models import Import
 
 BLANK = "[erased]"
 ROW = "row"
@@ -22,7 +22,7 @@ ROW = "row"
 def erase(erased: Erased) -> Counts:
     """Call it before the rows go."""
     counts = Counts()
-    for eraser in registry.trace_erasers:
+    for eraser in data_policy.trace_erasers:
         counts.update(eraser(erased) or {})
     StoredReply.objects.filter(user__personal_space__in=readers(erased.space)).exclude(reply=None).update(reply=None)
     # An error quotes the record that it is about, in a form that can't be matched.

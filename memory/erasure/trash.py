@@ -5,16 +5,16 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from memory import registry
 from memory.erasure import cascade, traces
 from memory.erasure.counts import Counts
-from memory.registry import Erased
-from memory.spaces.models import Space
-from memory.tombstones.services import buried
+from memory.identity import data_policy
+from memory.identity.data_policy import Erased
+from memory.identity.models.spaces import Space
+from memory.suppression.tombstones import buried
 
 
 def other_rows(space_ids: Iterable[Any]) -> Iterator[QuerySet[Any]]:
-    for holding in registry.holdings.values():
+    for holding in data_policy.holdings.values():
         if holding.in_trash:
             yield holding.model._default_manager.filter(holding.in_trash, space__in=space_ids)
 
@@ -26,7 +26,7 @@ def erase_other_rows(space: Space) -> Counts:
             traces.erase(Erased(space, [rows]))
             traces.bury_rows(space.id, ids)
             cascade.delete(rows)
-            counts[registry.holdings[rows.model].counted_as] += len(ids)
+            counts[data_policy.holdings[rows.model].counted_as] += len(ids)
     return counts
 
 

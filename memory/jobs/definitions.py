@@ -5,8 +5,8 @@ from uuid import UUID
 
 from django_stubs_ext import StrOrPromise
 
-from memory.errors import DaybookError
-from memory.spaces.models import Space
+from memory.core.errors import DaybookError
+from memory.identity.models.spaces import Space
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from django.conf import settings
 from django.db import connection
 
-from memory.jobs.lanes import Turn
+from memory.jobs.tenant_queues import Turn
 
 logger = logging.getLogger(__name__)
 

@@ -1,4 +1,4 @@
-from memory import registry
+from memory.identity import data_policy
 from memory.jobs.models import JobRun
 
-registry.hold(JobRun, erased_with="", left_out_of_export="It belongs to the installation, and holds no content.")
+data_policy.hold(JobRun, erased_with="", left_out_of_export="It belongs to the installation, and holds no content.")

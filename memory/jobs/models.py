@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from memory.rows import Row
+from memory.core.base_models import Row
 
 
 class JobRun(Row):

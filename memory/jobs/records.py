@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from memory.errors import DaybookError, Unavailable
+from memory.core.errors import DaybookError, Unavailable
 from memory.jobs.definitions import Job, PartlyFailed, Run
 from memory.jobs.models import JobRun
 

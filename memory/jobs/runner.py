@@ -8,13 +8,13 @@ from celery import shared_task
 from django.core.cache import cache
 from django.db import transaction
 
-from memory import valkey
-from memory.errors import DaybookError
-from memory.jobs import lanes, records, schedules
+from memory.core import valkey
+from memory.core.errors import DaybookError
+from memory.core.lease import lease
+from memory.jobs import records, schedules, tenant_queues
 from memory.jobs.definitions import Run, jobs
 from memory.jobs.endpoint_threads import EndpointThreads
-from memory.jobs.lanes import Turn
-from memory.jobs.lease import lease
+from memory.jobs.tenant_queues import Turn
 
 logger = logging.getLogger(__name__)
 
@@ -79,7 +79,7 @@ def sweep() -> None:
 
 @shared_task(name="daybook.serve")
 def serve(lane: str) -> None:
-    turn, again = lanes.take(lane)
+    turn, again = tenant_queues.take(lane)
     if again:
         serve.apply_async((lane,), retry=False)
     if turn is None:
@@ -117,7 +117,7 @@ def work(name: str, unit: str, forced: bool = False) -> None:
 
 def _send(lane: str, turn: Turn) -> None:
     def send() -> None:
-        if lanes.join(lane, turn):
+        if tenant_queues.join(lane, turn):
             serve.apply_async((lane,), retry=False)
 
     valkey.attempt(send, otherwise=f"job {turn.job} waits for the next sweep")

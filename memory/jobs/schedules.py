@@ -9,10 +9,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django_celery_beat.models import CrontabSchedule, IntervalSchedule, PeriodicTask, PeriodicTasks
 
-from memory.audit.models import AuditEvent
-from memory.errors import Invalid
+from memory.core.errors import Invalid
+from memory.core.lease import lease
+from memory.identity.models.audit import AuditEvent
 from memory.jobs.definitions import Job, jobs
-from memory.jobs.lease import lease
 from memory.jobs.models import JobRun
 
 SWEEP_SECONDS = 10

@@ -8,14 +8,13 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django_celery_beat.models import PeriodicTask
 
-from memory import access
-from memory.access import Actor
-from memory.audit import services as audit
-from memory.errors import Invalid, NotFound
+from memory.core.errors import Invalid, NotFound
+from memory.core.validators import check_time_zone
+from memory.identity import access, audit
+from memory.identity.access import Actor
 from memory.jobs import records, runner, schedules
 from memory.jobs.definitions import Job, jobs
 from memory.jobs.models import JobRun
-from memory.limits import check_time_zone
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A correction ends what it corrects, for as long as it is in force itself."""
 
-from memory.memories import relatives, statements
+from memory.language import statements
+from memory.memories import matching
 from memory.memories.ledger import Ledger
 from memory.memories.models import Memory, MemoryChange
 
@@ -13,7 +14,7 @@ def settle(ledger: Ledger, memory: Memory, *, reviewed: bool = False) -> None:
     """For a memory that has just come into force. Only a review lets it end another person's."""
     earlier, later = (
         [other for other in others if not _is_overruled(memory, other)]
-        for others in relatives.find_conflicts(ledger, memory)
+        for others in matching.find_conflicts(ledger, memory)
     )
     disputed = [other for other in earlier + later if memory.own and other.author_id != memory.author_id]
     if disputed and not reviewed:
@@ -87,7 +88,7 @@ def _ended_by(correction: Memory) -> list[Memory]:
 
 def _reinstate(ledger: Ledger, memory: Memory, *, cause: Memory) -> None:
     """Unless it has been said anew, or something else corrects it too."""
-    if twin := relatives.find_twin(ledger, memory):
+    if twin := matching.find_twin(ledger, memory):
         supersede(ledger, memory, by=twin)
         return
     ledger.change(memory, Reason.REINSTATED, cause=cause, **_IN_FORCE_AGAIN)

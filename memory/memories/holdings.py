@@ -1,8 +1,8 @@
-from memory import registry
+from memory.identity import data_policy
 from memory.memories.models import Category, Memory, MemoryChange, MemorySource, SharingRule
 
-registry.hold(Category, erased_with="space")
-registry.hold(Memory, erased_with="space", counted_as="memories")
-registry.hold(MemorySource, erased_with="memory__space")
-registry.hold(MemoryChange, erased_with="memory__space")
-registry.hold(SharingRule, erased_with="space")
+data_policy.hold(Category, erased_with="space")
+data_policy.hold(Memory, erased_with="space", counted_as="memories")
+data_policy.hold(MemorySource, erased_with="memory__space")
+data_policy.hold(MemoryChange, erased_with="memory__space")
+data_policy.hold(SharingRule, erased_with="space")

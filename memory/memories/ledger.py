@@ -11,14 +11,14 @@ from django.db import connection, transaction
 from django.dispatch import Signal
 from django.utils import timezone
 
-from memory.access import Actor
-from memory.audit import services as audit
-from memory.audit.models import AuditEvent
-from memory.memories import statements
+from memory.identity import audit
+from memory.identity.access import Actor
+from memory.identity.models.audit import AuditEvent
+from memory.identity.models.spaces import Space
+from memory.index.passages import index_memories
+from memory.language import statements
+from memory.language.statements.version import KEYS_VERSION
 from memory.memories.models import Memory, MemoryChange
-from memory.memories.statements.version import KEYS_VERSION
-from memory.search.index import index_memories
-from memory.spaces.models import Space
 
 # (space, memories), sent by Memory: in the transaction that made or changed them, whoever did it.
 memories_changed = Signal()

@@ -6,8 +6,8 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from memory.core.base_models import Row, SpaceRow
 from memory.memories.importance import importance
-from memory.rows import Row, SpaceRow
 
 
 class Category(SpaceRow):

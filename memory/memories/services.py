@@ -12,16 +12,17 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from memory import access, disk
-from memory.access import Actor, Reference
-from memory.errors import Conflict, Invalid, TooLarge
-from memory.limits import check_choice, check_name, check_storable
-from memory.masking import mask_secrets
-from memory.memories import corrections, kinds, relatives, sharing, storing
+from memory.conversations.messages import masked_metadata
+from memory.core import disk
+from memory.core.errors import Conflict, Invalid, TooLarge
+from memory.core.validators import check_choice, check_name, check_storable
+from memory.identity import access
+from memory.identity.access import Actor, Reference
+from memory.identity.spaces.projects import get_project
+from memory.language.masking import mask_secrets
+from memory.memories import corrections, hooks, matching, sharing, storing
 from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import Memory, MemoryChange, MemorySource
-from memory.rounds.messages import masked_metadata
-from memory.spaces.projects import get_project
 
 Reason, Status = MemoryChange.Reason, Memory.Status
 
@@ -92,7 +93,7 @@ def create_memory(
     if override:
         access.require_person(actor)
     text = _check_statement(text)
-    kind = check_choice("kind", kind or kinds.classifier.kind_of(text), Memory.Kind.values)
+    kind = check_choice("kind", kind or hooks.classifier.kind_of(text), Memory.Kind.values)
     memory = Memory(
         space=home,
         author=actor.user,
@@ -113,7 +114,7 @@ def create_memory(
         sources = [MemorySource(quote=text, at=memory.at, speaker=speaker)]
         stored = storing.store(
             ledger, memory, sources, reason=Reason.WRITTEN, category=category, despite_burial=override
-        ) or relatives.find_rejected_twin(ledger, memory)
+        ) or matching.find_rejected_twin(ledger, memory)
         if stored is None:
             raise Conflict(_("This was rejected or erased earlier, so it isn't stored again."), code="buried")
         sharing.share_by_rule(ledger, [stored])
@@ -170,7 +171,7 @@ def editing(actor: Actor, memory_id: Reference) -> Iterator[tuple[Ledger, Memory
 
 
 def refuse_twin(ledger: Ledger, memory: Memory) -> None:
-    if twin := relatives.find_twin(ledger, memory):
+    if twin := matching.find_twin(ledger, memory):
         raise Conflict(_("Another memory already says this."), code="twin", details={"id": twin.id})
 
 
@@ -202,4 +203,4 @@ def _check_category(name: str) -> str:
 def _check_severity(severity: str | None, kind: str, text: str) -> str:
     if severity and kind != Memory.Kind.LESSON:
         raise Invalid("severity", _("Only a lesson has a severity."))
-    return check_choice("severity", severity, Memory.Severity.values) if severity else kinds.severity_for(kind, text)
+    return check_choice("severity", severity, Memory.Severity.values) if severity else hooks.severity_for(kind, text)

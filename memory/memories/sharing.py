@@ -6,15 +6,14 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from memory import access
-from memory.access import Actor, Reference
-from memory.audit import services as audit
-from memory.errors import Conflict, Invalid
+from memory.core.errors import Conflict, Invalid
+from memory.identity import access, audit
+from memory.identity.access import Actor, Reference
+from memory.identity.models.spaces import Project, Space
+from memory.identity.spaces.projects import get_project
 from memory.memories import corrections, storing
 from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import Memory, MemoryChange, MemorySource, SharingRule
-from memory.spaces.models import Project, Space
-from memory.spaces.projects import get_project
 
 Reason, Status = MemoryChange.Reason, Memory.Status
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from memory.memories import burial, corrections, relatives
+from memory.memories import corrections, matching, suppression
 from memory.memories.ledger import Ledger
 from memory.memories.models import Category, Memory, MemoryChange, MemorySource
 
@@ -27,10 +27,10 @@ def store(
     """Takes unsaved rows. Returns the new memory, or the twin that it strengthened, or None for a buried statement."""
     if ledger.space.policy.hold_for_review:
         memory.status = Status.PENDING
-    if twin := twin or relatives.find_twin(ledger, memory):
+    if twin := twin or matching.find_twin(ledger, memory):
         _strengthen(ledger, twin, memory, sources)
         return twin
-    if not despite_burial and burial.is_buried(memory, [source.quote for source in sources]):
+    if not despite_burial and suppression.is_buried(memory, [source.quote for source in sources]):
         return None
     memory.category = find_category(ledger, category or f"{memory.kind}s")
     ledger.add(memory, reason)

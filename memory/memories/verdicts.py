@@ -3,10 +3,10 @@
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from memory import access
-from memory.access import Actor, Reference
-from memory.errors import Conflict
-from memory.memories import burial, corrections, sharing
+from memory.core.errors import Conflict
+from memory.identity import access
+from memory.identity.access import Actor, Reference
+from memory.memories import corrections, sharing, suppression
 from memory.memories.ledger import Ledger
 from memory.memories.models import Memory, MemoryChange
 from memory.memories.services import apply_edit, editing, refuse_twin
@@ -33,7 +33,7 @@ def reject_memory(actor: Actor, *, memory_id: Reference) -> Memory:
     """It is never learned again, and the copies that were shared of it are withdrawn."""
     with editing(actor, memory_id) as (ledger, memory):
         if memory.status != Status.REJECTED:
-            burial.bury(memory)
+            suppression.bury(memory)
             corrections.take_out_of_force(ledger, memory, status=Status.REJECTED, reason=Reason.REJECTED)
             sharing.withdraw_copies(actor, memory, reason=Reason.TRASHED)
     return memory
@@ -78,7 +78,7 @@ def _set_kept(actor: Actor, memory_id: Reference, *, kept: bool) -> Memory:
 def _bring_back(ledger: Ledger, memory: Memory) -> None:
     refuse_twin(ledger, memory)
     if memory.status == Status.REJECTED:
-        burial.unbury(memory)
+        suppression.unbury(memory)
     corrections.bring_back(ledger, memory)
 
 

@@ -6,7 +6,7 @@ from django.db import migrations
 from django.db.models import Q
 from django.utils import timezone
 
-from memory.errors import Invalid
+from memory.core.errors import Invalid
 from memory.notes import pinning, tags, wiki
 from memory.notes.front_matter import BLANK, Document
 from memory.notes.tags import ALWAYS_LOAD

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from django.db import migrations
 
-from memory.search.schema import TransactionId
+from memory.index.schema import TransactionId
 
 EPOCH, MILLISECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(milliseconds=1)
 MISREAD = (EPOCH + 1990_01_01_0000 * MILLISECOND, EPOCH + 2099_12_31_2359 * MILLISECOND)

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memory.limits import NAME_LENGTH, check_name, check_storable, check_text
+from memory.core.validators import NAME_LENGTH, check_name, check_storable, check_text
+from memory.language.tokens import count_tokens
 from memory.notes import front_matter, markup, paths, tags, wiki
 from memory.notes.front_matter import Document
-from memory.tokens import count_tokens
 
 _GUESSED_TITLE_LENGTH = 60
 

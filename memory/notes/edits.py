@@ -5,8 +5,8 @@ from itertools import takewhile
 
 from django.utils.translation import gettext as _
 
-from memory.errors import Invalid
-from memory.limits import check_choice
+from memory.core.errors import Invalid
+from memory.core.validators import check_choice
 from memory.notes import markup
 from memory.notes.parsing import TooMuchMarkup
 

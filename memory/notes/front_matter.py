@@ -20,7 +20,7 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.tokens import KeyToken, ScalarToken
 
-from memory.errors import Invalid
+from memory.core.errors import Invalid
 from memory.notes.markup import unix_lines
 
 MAX_CHARACTERS = 65_536

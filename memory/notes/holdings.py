@@ -1,5 +1,5 @@
-from memory import registry
+from memory.identity import data_policy
 from memory.notes.models import Note, Revision
 
-registry.hold(Note, erased_with="space", counted_as="notes")
-registry.hold(Revision, erased_with="note__space")
+data_policy.hold(Note, erased_with="space", counted_as="notes")
+data_policy.hold(Revision, erased_with="note__space")

@@ -7,8 +7,8 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from memory import access
-from memory.access import Actor, Reference
+from memory.identity import access
+from memory.identity.access import Actor, Reference
 from memory.notes import wiki
 from memory.notes.models import Note
 

@@ -5,8 +5,8 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from memory.core.base_models import Row, SpaceRow
 from memory.notes.front_matter import Document
-from memory.rows import Row, SpaceRow
 
 
 class Text(models.Model):

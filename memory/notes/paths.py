@@ -8,8 +8,8 @@ from itertools import count
 
 from django.utils.translation import gettext as _
 
-from memory.errors import Invalid
-from memory.limits import check_name
+from memory.core.errors import Invalid
+from memory.core.validators import check_name
 
 SUFFIX = ".md"
 MAX_LENGTH = 500

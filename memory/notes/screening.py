@@ -5,14 +5,14 @@ from typing import Any
 
 from django.conf import settings
 
-from memory.access import Actor
-from memory.limits import Metadata, check_metadata
-from memory.masking import mask_secrets
+from memory.conversations.messages import masked, masked_metadata
+from memory.core.validators import Metadata, check_metadata
+from memory.identity.access import Actor
+from memory.language.masking import mask_secrets
 from memory.notes import front_matter, pinning, tags
 from memory.notes.diffs import shared_start
 from memory.notes.front_matter import BLANK, Document, Scalar
 from memory.notes.models import Text
-from memory.rounds.messages import masked, masked_metadata
 
 
 def screen(

@@ -8,10 +8,10 @@ from django.db.models import Q, QuerySet, TextField, Value
 from django.db.models.functions import Cast, Lower
 from django.utils.translation import gettext as _
 
-from memory import access
-from memory.access import Actor, Reference
-from memory.errors import Conflict, Invalid, NotFound
-from memory.limits import check_metadata, check_storable, check_text
+from memory.core.errors import Conflict, Invalid, NotFound
+from memory.core.validators import check_metadata, check_storable, check_text
+from memory.identity import access
+from memory.identity.access import Actor, Reference
 from memory.notes import drafts, edits, paths, pinning, screening, store
 from memory.notes import tags as tagging
 from memory.notes.front_matter import BLANK, Document, split

@@ -10,17 +10,16 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from memory import access
-from memory.access import Actor
-from memory.audit import services as audit
-from memory.audit.models import AuditEvent
-from memory.errors import Conflict
-from memory.limits import Metadata
+from memory.core.errors import Conflict
+from memory.core.validators import Metadata
+from memory.identity import access, audit
+from memory.identity.access import Actor
+from memory.identity.models.audit import AuditEvent
+from memory.identity.models.spaces import Space
+from memory.index.passages import index_notes
 from memory.notes import paths
 from memory.notes.drafts import Draft
 from memory.notes.models import Note, Revision, Text
-from memory.search.index import index_notes
-from memory.spaces.models import Space
 
 PATH_TAKEN = "path_taken"
 

@@ -9,8 +9,8 @@ from itertools import islice
 
 from django.utils.translation import gettext as _
 
-from memory.errors import Invalid
-from memory.limits import check_name
+from memory.core.errors import Invalid
+from memory.core.validators import check_name
 from memory.notes import front_matter, markup
 from memory.notes.front_matter import Document
 

@@ -8,9 +8,11 @@ from functools import partial
 import numpy as np
 from django.utils import timezone
 
-from memory.errors import Unavailable
-from memory.search import embedder, hits, standing, text
-from memory.search.entries import Trait
+from memory.ai import embedder
+from memory.core.errors import Unavailable
+from memory.index.entries import Trait
+from memory.language import text
+from memory.search import eligibility, hits
 from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.query import Query
 from memory.search.ranking.ranker import Aids
@@ -60,4 +62,4 @@ def _is_behind(corpus: Corpus, allowed: Mask) -> bool:
 def _faded(corpus: Corpus, rows: Rows) -> Mask:
     ids = corpus.layout.id[rows]
     of_memories = ids[corpus.layout.traits[rows] & int(Trait.MEMORY) != 0]
-    return np.isin(ids, standing.faded(of_memories.tolist()))
+    return np.isin(ids, eligibility.faded(of_memories.tolist()))

@@ -20,14 +20,14 @@ from django.db.models.expressions import RawSQL
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from memory import sql
+from memory.core import sql
+from memory.identity.models.spaces import Space
+from memory.index.models import Removal
 from memory.jobs.definitions import Run
-from memory.search.models import Removal
 from memory.search.ranking import corpus as corpora
 from memory.search.ranking import segment
 from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.query import Glossary
-from memory.spaces.models import Space
 
 REMOVALS_ARE_KEPT = timedelta(days=1)
 # A copy that has lain unused for this long is dropped, well before the removals that it hasn't seen are.

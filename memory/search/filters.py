@@ -6,15 +6,15 @@ from datetime import datetime
 
 from django.utils.translation import gettext as _
 
-from memory.access import Reference
-from memory.errors import Invalid
-from memory.limits import Metadata, check_choice, check_metadata, check_name
-from memory.rounds.models import Message
-from memory.search import text
-from memory.search.entries import Trait, facet, metadata_facets
+from memory.conversations.models import Message
+from memory.core.errors import Invalid
+from memory.core.validators import Metadata, check_choice, check_metadata, check_name
+from memory.identity.access import Reference
+from memory.identity.models.spaces import Project
+from memory.index.entries import Trait, facet, metadata_facets
+from memory.language import text
 from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.segment import Mask
-from memory.spaces.models import Project
 
 KINDS = ("note", "message", "memory")
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import regex
 
-from memory.search import text
+from memory.language import text
 
 _WORD = regex.compile(rf"(?:(?!{text.UNSPACED_RUN.pattern})\w)+")
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from memory import sql
-from memory.limits import Metadata
+from memory.core import sql
+from memory.core.validators import Metadata
 
 
 @dataclass(frozen=True)

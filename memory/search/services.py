@@ -7,12 +7,15 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from memory import access
-from memory.access import Actor
-from memory.errors import Invalid
-from memory.limits import check_query, check_range
-from memory.search import aids, copies, embedder, hits, standing, text
-from memory.search.entries import Trait
+from memory.ai import embedder
+from memory.core.errors import Invalid
+from memory.core.validators import check_query, check_range
+from memory.identity import access
+from memory.identity.access import Actor
+from memory.identity.spaces.projects import get_project
+from memory.index.entries import Trait
+from memory.language import text
+from memory.search import aids, copies, eligibility, hits
 from memory.search.filters import NO_FILTERS, Filters, select
 from memory.search.hits import Explanation, Hit, Hits
 from memory.search.ranking import corrections, ranker
@@ -20,7 +23,6 @@ from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.query import Query, read_query
 from memory.search.ranking.relevance import RELEVANT
 from memory.search.ranking.segment import Mask, Rows
-from memory.spaces.projects import get_project
 
 __all__ = ["MAX_LIMIT", "NO_FILTERS", "RELEVANT", "Filters", "Hit", "Hits", "search"]
 
@@ -54,7 +56,7 @@ def search(
     has_memories = bool(corpus.with_trait(Trait.MEMORY).any())
     # A memory that waits for review is shown to people, and never to an agent.
     if has_memories and (unasked or not actor.is_person):
-        withheld = standing.not_in_force(scope.space_ids) if unasked else standing.pending(scope.space_ids)
+        withheld = eligibility.not_in_force(scope.space_ids) if unasked else eligibility.pending(scope.space_ids)
         allowed &= ~np.isin(corpus.layout.id, withheld)
     if not allowed.any():
         return Hits()
@@ -81,7 +83,7 @@ def search(
             if (hit := found.get(int(corpus.layout.id[row])))
         ]
 
-    if not has_memories or not (repeat_ids := standing.repeats(scope.space_ids)):
+    if not has_memories or not (repeat_ids := eligibility.repeats(scope.space_ids)):
         return Hits(best(corpus, allowed, limit), degraded=degraded)
     # A Dream result pools the words of many statements, and would push the one that answers off the page.
     repeats = np.isin(corpus.layout.id, repeat_ids)
@@ -93,7 +95,7 @@ def search(
 
 def _learned_corrections(corpus: Corpus, rows: Rows, allowed: Mask) -> dict[int, list[int]]:
     ids = corpus.layout.id
-    pairs = standing.corrections(ids[rows].tolist())
+    pairs = eligibility.corrections(ids[rows].tolist())
     if not pairs:
         return {}
     row_of = {int(ids[row]): int(row) for row in np.flatnonzero(allowed & np.isin(ids, pairs))}

@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from itertools import combinations
 from uuid import UUID
 
-from memory.dates import find_periods
-from memory.llm import gateway
-from memory.llm.errors import Unusable
+from memory.ai.llm import gateway
+from memory.ai.llm.errors import Unusable
+from memory.language.dates import find_periods
 from memory.memories.models import Memory
 from reflection.dream.distilling import distil
 from reflection.dream.losslessness import find_fault, in_conflict
@@ -36,11 +36,11 @@ def draft(memories: Sequence[Memory], *, tenant_id: UUID) -> Draft:
         return Draft(method, fault=Fault.CONFLICT)
     if method == Method.BUILTIN:
         return draft_built_in(memories)
-    from reflection.dream import modelled  # Imported late: pydantic is large.
+    from reflection.dream import llm  # Imported late: pydantic is large.
 
     sources = _statements(memories, said_at(memories))
     try:
-        text = modelled.distil(sources, tenant_id=tenant_id)
+        text = llm.distil(sources, tenant_id=tenant_id)
     except Unusable:
         return Draft(method, fault=Fault.REPLY)
     is_padded = len(text) > LONGEST_GROWTH * len(". ".join(sources))

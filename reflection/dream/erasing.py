@@ -5,9 +5,9 @@ from uuid import UUID
 
 from django.db.models import Q
 
+from memory.identity.models.spaces import Space
 from memory.memories.ledger import open_ledger
 from memory.memories.models import Memory, MemoryChange
-from memory.spaces.models import Space
 from reflection.dream import results
 from reflection.dream.models import DreamChange, DreamSource
 

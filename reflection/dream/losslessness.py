@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import regex
 
-from memory.memories import statements
+from memory.language import statements
 from reflection.dream.models import DreamChange
 from reflection.lifecycle.wording import NEGATIONS, Role, Token, language, sentences, tokens, without_filler
 

@@ -1,8 +1,8 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from memory.core.base_models import Row, SpaceRow
 from memory.memories.models import Memory
-from memory.rows import Row, SpaceRow
 
 
 class Dream(SpaceRow):

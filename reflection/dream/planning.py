@@ -7,7 +7,7 @@ from itertools import chain
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from memory.batching import batched
+from memory.core.batching import batched
 from memory.memories.ledger import open_ledger
 from memory.memories.models import Memory
 from reflection.dream.grouping import find_groups

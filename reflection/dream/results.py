@@ -6,10 +6,10 @@ from uuid import UUID
 
 from django.db.models import Exists, F, OuterRef, Q
 
-from memory.memories import burial, corrections, relatives
+from memory.identity.models.spaces import Space
+from memory.memories import corrections, matching, suppression
 from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import Memory, MemoryChange
-from memory.spaces.models import Space
 from reflection.dream import drafting
 from reflection.dream.models import DreamChange, DreamSource
 from reflection.dream.planning import SHARED_FIELDS
@@ -133,15 +133,15 @@ def _pass_down(ledger: Ledger, result: Memory) -> None:
 def _discard(ledger: Ledger, source: Memory, status: str) -> None:
     if source.status != status:
         if status == Status.REJECTED:
-            burial.bury(source)
+            suppression.bury(source)
         reason = Reason.REJECTED if status == Status.REJECTED else Reason.TRASHED
         corrections.take_out_of_force(ledger, source, status=status, reason=reason)
 
 
 def _bring_back(ledger: Ledger, source: Memory) -> None:
     if source.status == Status.REJECTED:
-        burial.unbury(source)
-    if not relatives.find_twin(ledger, source):
+        suppression.unbury(source)
+    if not matching.find_twin(ledger, source):
         corrections.bring_back(ledger, source)
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 
 from django.utils import timezone
 
-from memory.llm.errors import Misconfigured
+from memory.ai.llm.errors import Misconfigured
 from memory.memories import corrections
 from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import Memory, MemoryChange

@@ -7,10 +7,9 @@ from django.db.models import Count, OuterRef, Prefetch, Q, QuerySet, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from memory import access
-from memory.access import Actor, Reference
-from memory.audit import services as audit
-from memory.errors import Conflict
+from memory.core.errors import Conflict
+from memory.identity import access, audit
+from memory.identity.access import Actor, Reference
 from memory.jobs import runner
 from memory.memories.ledger import open_ledger
 from memory.memories.models import MemoryChange

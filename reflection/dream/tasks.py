@@ -10,13 +10,13 @@ from django.dispatch import receiver
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from memory.ai.llm import gateway
+from memory.conversations.models import Thread
+from memory.identity.models.spaces import Space
 from memory.jobs import runner
 from memory.jobs.definitions import Job, Run, register
-from memory.llm import gateway
 from memory.memories.ledger import memories_changed
 from memory.memories.models import Memory
-from memory.rounds.models import Thread
-from memory.spaces.models import Space
 from reflection.dream import planning, results, running
 from reflection.dream.models import Dream
 from reflection.lifecycle.thresholds import limits_of

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from memory.search.encoders.base import Floats
+from memory.ai.encoders.base import Floats
 from reflection.extraction import lexicon
 from reflection.extraction.candidates import MEMORY_KINDS, SIGNAL_KINDS
 from reflection.extraction.encoder import Encoder

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from django.conf import settings
 
-from memory.search.encoders.base import Floats
-from memory.search.encoders.files import ModelFiles
+from memory.ai.encoders.base import Floats
+from memory.ai.encoders.files import ModelFiles
 
 Encoder = Callable[[str], Floats]
 
@@ -54,7 +54,7 @@ def _files() -> ModelFiles:
 
 @cache
 def _load(files: ModelFiles) -> Encoder:
-    from memory.search.encoders.local import LocalEmbedder
+    from memory.ai.encoders.local import LocalEmbedder
 
     embedder = LocalEmbedder("extraction", files)
     return lambda sentence: embedder.embed_query(sentence).vector

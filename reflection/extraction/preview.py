@@ -9,11 +9,11 @@ from zoneinfo import ZoneInfo
 from django.utils.timezone import is_naive, now
 from django.utils.translation import gettext as _
 
-from memory.access import Actor
-from memory.dates import find_dates
-from memory.errors import TooLarge
-from memory.limits import check_time_zone
-from memory.rounds.recording import check_messages
+from memory.conversations.recording import check_messages
+from memory.core.errors import TooLarge
+from memory.core.validators import check_time_zone
+from memory.identity.access import Actor
+from memory.language.dates import find_dates
 from reflection.extraction.candidates import Brief, MemoryCandidate, SignalCandidate, Utterance
 
 # A preview is answered while the caller waits.

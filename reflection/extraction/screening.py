@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
-from memory.masking import holds_secret
+from memory.language.masking import holds_secret
 from reflection.extraction.authorship import own_sentences
 from reflection.extraction.candidates import Utterance
 from reflection.extraction.lexicon import says

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from uuid import UUID
 
-from memory.llm import gateway
+from memory.ai.llm import gateway
 from reflection.extraction import builtin, encoder
 from reflection.extraction.candidates import Brief, Extraction, Utterance
 
@@ -16,9 +16,9 @@ def extract(messages: Sequence[Utterance], brief: Brief, *, tenant_id: UUID) -> 
     if not gateway.model_name():
         return extract_built_in(messages, brief)
     # Imported late: pydantic is large, and only the language model needs it.
-    from reflection.extraction import modelled
+    from reflection.extraction import llm
 
-    return modelled.extract(messages, brief, tenant_id=tenant_id)
+    return llm.extract(messages, brief, tenant_id=tenant_id)
 
 
 def extract_built_in(messages: Sequence[Utterance], brief: Brief) -> Extraction:

@@ -2,7 +2,7 @@
 
 from datetime import date, datetime
 
-from memory.dates import find_dates, find_deadline
+from memory.language.dates import find_dates, find_deadline
 
 
 def due_date(quote: str, said_at: datetime) -> date | None:

@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 
-from memory.search.encoders.files import ModelFiles, download
-from memory.tokens import count_tokens
+from memory.ai.encoders.files import ModelFiles, download
+from memory.language.tokens import count_tokens
 
 LAYERS = 8
 _WORDS = "embeddings.word_embeddings.weight"
@@ -24,7 +24,7 @@ def build(source: str, target: ModelFiles) -> None:
     """`source` is a repository on huggingface.co, or a folder with a copy of it."""
     from safetensors.numpy import load_file, save_file
 
-    from memory.search.encoders.bert import convert
+    from memory.ai.encoders.bert import convert
 
     folder = target.graph.parent
     folder.mkdir(parents=True, exist_ok=True)

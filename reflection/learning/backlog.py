@@ -6,9 +6,9 @@ from django.conf import settings
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from memory.imports.models import Import
-from memory.rounds.arriving import arrived
-from memory.rounds.models import Round
+from memory.conversations.models import Round
+from memory.transfer.exports.arriving import arrived
+from memory.transfer.uploads.models import Import
 
 JOB = "reflect"
 # A conversation that never goes quiet is reflected on after this many quiet periods all the same.

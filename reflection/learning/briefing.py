@@ -5,16 +5,16 @@ from datetime import UTC
 
 from django.conf import settings
 
-from memory import access
-from memory.access import Actor
+from memory.conversations.models import Message, Thread
+from memory.identity import access
+from memory.identity.access import Actor
+from memory.identity.models.people import User
 from memory.memories.models import Memory
 from memory.memories.services import IN_FORCE
-from memory.people.models import User
-from memory.rounds.models import Message, Thread
 from memory.search.filters import Filters
 from memory.search.services import search
 from reflection.extraction.candidates import MEMORY_KINDS, SIGNAL_KINDS, Brief, KnownMemory
-from reflection.learning.models import LearningRule
+from reflection.rules.models import LearningRule
 
 RELATED_MEMORIES = 20
 

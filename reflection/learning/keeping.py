@@ -1,10 +1,11 @@
 """Turns the extractor's candidates into memories."""
 
-from memory.masking import holds_secret
-from memory.memories import corrections, relatives, statements, storing
+from memory.conversations.models import UNKNOWN_SOURCE, Message
+from memory.language import statements
+from memory.language.masking import holds_secret
+from memory.memories import corrections, matching, storing
 from memory.memories.ledger import Ledger
 from memory.memories.models import Memory, MemoryChange, MemorySource
-from memory.rounds.models import UNKNOWN_SOURCE, Message
 from reflection.extraction.candidates import CONFIDENT, MemoryCandidate
 
 Kind, Status = Memory.Kind, Memory.Status
@@ -53,4 +54,4 @@ def holds_everywhere(candidate: MemoryCandidate) -> bool:
 def _named(memory_id: str | None, memory: Memory) -> Memory | None:
     """A memory that the language model named, if it is still in force and within this one's bounds."""
     found = Memory.objects.filter(id=memory_id, status=Status.ACCEPTED).first() if memory_id else None
-    return found if found and relatives.are_comparable(memory, found) else None
+    return found if found and matching.are_comparable(memory, found) else None

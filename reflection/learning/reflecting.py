@@ -11,10 +11,10 @@ from django.core.cache import cache
 from django.db.models import Func, IntegerField, Min, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
-from memory import disk, valkey
-from memory.llm import gateway
-from memory.llm.errors import ModelError, Outage, Unusable
-from memory.rounds.models import Message, Round, Thread
+from memory.ai.llm import gateway
+from memory.ai.llm.errors import ModelError, Outage, Unusable
+from memory.conversations.models import Message, Round, Thread
+from memory.core import disk, valkey
 from reflection.extraction import services as extractor
 from reflection.extraction.candidates import BUILT_IN, Extraction, Utterance
 from reflection.learning import briefing, saving

@@ -12,12 +12,12 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from memory.conversations.locks import share_stream
+from memory.conversations.models import Message, Round, Thread
 from memory.jobs.pacing import for_a_moment
 from memory.memories import sharing
 from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import MemorySource
-from memory.rounds.locks import share_stream
-from memory.rounds.models import Message, Round, Thread
 from reflection.extraction.candidates import Extraction, MemoryCandidate, SignalCandidate
 from reflection.learning import keeping
 from reflection.learning.backlog import unreflected

@@ -6,17 +6,16 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from memory import access
-from memory.access import Actor, Reference
-from memory.audit import services as audit
+from memory.conversations.models import Thread
+from memory.conversations.recording import check_address
+from memory.core.validators import check_name
+from memory.identity import access, audit
+from memory.identity.access import Actor, Reference
+from memory.identity.models.spaces import Space
+from memory.identity.spaces.policy import apply_policy
 from memory.jobs import runner
-from memory.limits import check_name
-from memory.rounds.models import Thread
-from memory.rounds.recording import check_address
-from memory.spaces.models import Space
-from memory.spaces.policy import apply_policy
 from reflection.learning import backlog
-from reflection.learning.models import LearningRule
+from reflection.rules.models import LearningRule
 
 
 @dataclass(frozen=True)

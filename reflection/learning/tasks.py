@@ -11,17 +11,17 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from memory.access import Actor
-from memory.imports.models import Import
+from memory.ai.llm import gateway
+from memory.conversations import hooks
+from memory.conversations.models import Round
+from memory.erasure.retention import failing_rounds
+from memory.identity.access import Actor
 from memory.jobs import runner
 from memory.jobs.definitions import Job, PartlyFailed, Run, register
-from memory.llm import gateway
-from memory.memories.kinds import classifier
+from memory.memories.hooks import classifier
 from memory.memories.models import Memory
 from memory.notes.models import Note
-from memory.rounds import signals
-from memory.rounds.models import Round
-from memory.rounds.retention import failing_rounds
+from memory.transfer.uploads.models import Import
 from reflection.extraction.builtin import guess_kind
 from reflection.extraction.severity import severity_of
 from reflection.learning import backlog, unlearning
@@ -75,17 +75,17 @@ def reflect_after_import(instance: Import, **_details: Any) -> None:
         runner.wake(backlog.JOB, instance.space_id)
 
 
-@receiver(signals.rounds_expiring)
+@receiver(hooks.rounds_expiring)
 def reflect_before_cleanup(rounds: QuerySet[Round], **_details: Any) -> None:
     list(reflect_on(rounds, built_in=True))
 
 
-@receiver(signals.round_marked_error)
+@receiver(hooks.round_marked_error)
 def withdraw_learned(actor: Actor, round: Round, **_details: Any) -> None:
     unlearning.withdraw(actor, round)
 
 
-@receiver(signals.round_restored)
+@receiver(hooks.round_restored)
 def reinstate_learned(actor: Actor, round: Round, **_details: Any) -> None:
     unlearning.reinstate(actor, round)
     # A reflection that is under way doesn't know that some of what it stored was taken back.
@@ -93,16 +93,16 @@ def reinstate_learned(actor: Actor, round: Round, **_details: Any) -> None:
     runner.wake(backlog.JOB, round.space_id)
 
 
-@receiver(signals.count_learned)
+@receiver(hooks.count_learned)
 def count_learned(actor: Actor, rounds: QuerySet[Round], **_details: Any) -> dict[type[Model], int]:
     return {Memory: unlearning.count_learned(actor, rounds), Note: unlearning.count_notes(actor, rounds)}
 
 
-@receiver(signals.erase_learned)
+@receiver(hooks.erase_learned)
 def erase_learned(actor: Actor, rounds: QuerySet[Round], **_details: Any) -> dict[type[Model], int]:
     return {Memory: unlearning.erase_learned(actor, rounds)}
 
 
-@receiver(signals.trash_learned)
+@receiver(hooks.trash_learned)
 def trash_learned(actor: Actor, rounds: QuerySet[Round], **_details: Any) -> dict[type[Model], int]:
     return {Memory: unlearning.trash_learned(actor, rounds)}

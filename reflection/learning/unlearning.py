@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
-from memory import access
-from memory.access import Actor
+from memory.conversations.models import Round
 from memory.erasure import derived_notes
 from memory.erasure.memories import erase_exactly
-from memory.memories import corrections, relatives, sharing
+from memory.identity import access
+from memory.identity.access import Actor
+from memory.identity.models.spaces import Space
+from memory.memories import corrections, matching, sharing
 from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import Memory, MemoryChange, MemorySource
-from memory.rounds.models import Round
-from memory.spaces.models import Space
 
 Reason, Status = MemoryChange.Reason, Memory.Status
 
@@ -121,5 +121,5 @@ def _bring_back(actor: Actor, memories: QuerySet[Memory]) -> None:
     for space, there in _by_space(withdrawn):
         with open_ledger(space, actor) as ledger:
             for memory in _each(there):
-                if not relatives.find_twin(ledger, memory):
+                if not matching.find_twin(ledger, memory):
                     corrections.bring_back(ledger, memory)

@@ -7,10 +7,10 @@ from typing import Any
 from django.db.models import Count, F, Q, QuerySet
 from django.utils import timezone
 
+from memory.identity.models.spaces import Space
 from memory.jobs.pacing import for_a_moment
 from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import Memory, MemoryChange
-from memory.spaces.models import Space
 from reflection.lifecycle import abridging, rules
 from reflection.lifecycle.models import StageCount
 from reflection.lifecycle.thresholds import limits_of

@@ -1,16 +1,16 @@
 from collections.abc import Mapping
 from typing import Any
 
-from memory import access, registry
-from memory.access import Actor
-from memory.exports.arrival import Arrival
-from memory.exports.ports import Port, register
+from memory.identity import access, data_policy
+from memory.identity.access import Actor
+from memory.transfer.exports.arrival import Arrival
+from memory.transfer.exports.ports import Port, register
 from reflection.lifecycle import thresholds
 from reflection.lifecycle.ageing import to_revive
 from reflection.lifecycle.models import StageCount, Thresholds
 
-registry.hold(Thresholds, erased_with="space")
-registry.hold(StageCount, erased_with="space", left_out_of_export="Figures for a chart, with no content.")
+data_policy.hold(Thresholds, erased_with="space")
+data_policy.hold(StageCount, erased_with="space", left_out_of_export="Figures for a chart, with no content.")
 
 
 def check_thresholds(arrival: Arrival, row: Thresholds, record: Mapping[str, Any]) -> None:
@@ -20,6 +20,6 @@ def check_thresholds(arrival: Arrival, row: Thresholds, record: Mapping[str, Any
 register(Thresholds, Port(needs_person=True, check=check_thresholds))
 
 
-@registry.counts_pending
+@data_policy.counts_pending
 def memories_to_revive(actor: Actor) -> int:
     return to_revive().filter(space__in=access.readable_space_ids(actor)).count()

@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from memory.rows import SpaceRow
+from memory.core.base_models import SpaceRow
 
 
 class Thresholds(SpaceRow):

@@ -5,8 +5,8 @@ from datetime import date, timedelta
 
 from django.utils import timezone
 
-from memory import access
-from memory.access import Actor, Reference
+from memory.identity import access
+from memory.identity.access import Actor, Reference
 from memory.memories.services import get_memory
 from reflection.lifecycle import ageing, rules
 from reflection.lifecycle.models import StageCount

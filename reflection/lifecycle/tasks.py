@@ -7,10 +7,10 @@ from uuid import UUID
 from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
 
+from memory.identity.models.spaces import Space
 from memory.jobs.definitions import Job, Run, register
 from memory.memories.ledger import memories_changed, open_ledger
 from memory.memories.models import Memory, MemoryChange
-from memory.spaces.models import Space
 from reflection.lifecycle import ageing, thresholds
 
 TURN_SECONDS = 5.0

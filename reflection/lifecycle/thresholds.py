@@ -9,13 +9,12 @@ from django.conf import settings
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from memory import access
-from memory.access import Actor, Reference
-from memory.audit import services as audit
-from memory.errors import Invalid
+from memory.core.errors import Invalid
+from memory.core.validators import check_range
+from memory.identity import access, audit
+from memory.identity.access import Actor, Reference
+from memory.identity.spaces.policy import MOST_DAYS
 from memory.jobs import runner
-from memory.limits import check_range
-from memory.spaces.policy import MOST_DAYS
 from reflection.lifecycle.models import Thresholds
 from reflection.lifecycle.rules import Limits
 

@@ -9,8 +9,8 @@ from importlib.resources import files
 
 import regex
 
-from memory.dates.numerals import read_number
-from memory.search.text import terms
+from memory.language.dates.numerals import read_number
+from memory.language.text import terms
 
 _DATA = tomllib.loads(files("reflection.lifecycle").joinpath("wording.toml").read_text("utf-8"))
 PATTERNS = {name: regex.compile(text.replace("\n", ""), regex.IGNORECASE) for name, text in _DATA["patterns"].items()}

@@ -3,19 +3,19 @@ from typing import Any
 from django.db.models import Model, Q, QuerySet
 from django.dispatch import receiver
 
-from memory import registry
-from memory.erasure.restating import Statement
-from memory.exports.ports import Key, Port, register
+from memory.conversations import hooks as round_events
+from memory.conversations.models import Round
+from memory.identity import data_policy
+from memory.identity.models.spaces import Space
+from memory.language.restatements.restating import Statement
 from memory.memories.ledger import memories_changed
 from memory.memories.models import Memory
-from memory.rounds import signals as round_events
-from memory.rounds.models import Round
-from memory.spaces.models import Space
+from memory.transfer.exports.ports import Key, Port, register
 from reflection.profile import merging
 from reflection.profile.models import ProfileLine, ProfileProgress
 
-registry.hold(ProfileLine, erased_with="space")
-registry.hold(ProfileProgress, erased_with="space", left_out_of_export="It is only a counter.")
+data_policy.hold(ProfileLine, erased_with="space")
+data_policy.hold(ProfileProgress, erased_with="space", left_out_of_export="It is only a counter.")
 register(
     ProfileLine,
     Port(
@@ -28,8 +28,8 @@ register(
 )
 
 
-@registry.on_erasure
-def erase_lines(erased: registry.Erased) -> None:
+@data_policy.on_erasure
+def erase_lines(erased: data_policy.Erased) -> None:
     """A line that was added by hand has no memory to go with."""
     if erased.quotes:
         statement, lines = Statement(erased.quotes), ProfileLine.objects.filter(space=erased.space, memory=None)

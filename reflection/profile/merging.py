@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from django.db.models import F, QuerySet
 from django.db.models.functions import Left
 
-from memory.memories import statements
+from memory.conversations.models import Message, Round
+from memory.identity.models.spaces import Space
+from memory.language import statements
 from memory.memories.models import Memory
-from memory.rounds.models import Message, Round
-from memory.spaces.models import Space
-from reflection.learning.models import LearningRule
 from reflection.profile import traits
 from reflection.profile.models import ProfileLine, ProfileProgress
+from reflection.rules.models import LearningRule
 
 Section = ProfileLine.Section
 LONGEST_LINE = 500

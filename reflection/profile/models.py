@@ -4,7 +4,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
-from memory.rows import SpaceRow
+from memory.core.base_models import SpaceRow
 
 
 class ProfileLine(SpaceRow):

@@ -8,7 +8,7 @@ from statistics import median
 
 from django.utils.translation import gettext_noop
 
-from memory.tokens import count_tokens
+from memory.language.tokens import count_tokens
 
 _CUES = {
     name: re.compile("|".join(patterns))

@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from memory.access import Actor
+from memory.identity.access import Actor
 from reflection.signals import services
 from reflection.signals.models import Signal
 

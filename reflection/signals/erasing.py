@@ -1,9 +1,9 @@
 from django.db.models import F
 
-from memory.erasure.restating import Statement
 from memory.erasure.traces import bury_rows
+from memory.identity.data_policy import Erased
+from memory.language.restatements.restating import Statement
 from memory.memories.ledger import open_ledger
-from memory.registry import Erased
 from reflection.signals import raising
 from reflection.signals.models import Signal, SignalSource
 

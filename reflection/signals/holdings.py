@@ -4,18 +4,18 @@ from typing import Any
 from django.db.models import Model, Q, QuerySet
 from django.dispatch import receiver
 
-from memory import registry
-from memory.exports.arrival import Arrival
-from memory.exports.ports import Key, Port, register
+from memory.conversations import hooks as round_events
+from memory.conversations.models import UNKNOWN_SOURCE, Round
+from memory.identity import data_policy
 from memory.memories.models import MemorySource
-from memory.rounds import signals as round_events
-from memory.rounds.models import UNKNOWN_SOURCE, Round
+from memory.transfer.exports.arrival import Arrival
+from memory.transfer.exports.ports import Key, Port, register
 from reflection.signals import erasing, placing, raising
 from reflection.signals.models import Signal, SignalSource
 
-registry.hold(Signal, erased_with="space", counted_as="signals", in_trash=Q(closed_as=Signal.Status.TRASHED))
-registry.hold(SignalSource, erased_with="signal__space")
-registry.on_erasure(erasing.erase_traces)
+data_policy.hold(Signal, erased_with="space", counted_as="signals", in_trash=Q(closed_as=Signal.Status.TRASHED))
+data_policy.hold(SignalSource, erased_with="signal__space")
+data_policy.on_erasure(erasing.erase_traces)
 
 
 def admit_signals(arrival: Arrival, signals: list[Signal]) -> list[Signal]:

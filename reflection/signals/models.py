@@ -4,7 +4,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from memory.rows import Row, SpaceRow
+from memory.core.base_models import Row, SpaceRow
 
 
 class Signal(SpaceRow):

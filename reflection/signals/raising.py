@@ -4,15 +4,15 @@ from datetime import date, tzinfo
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
-from memory.dates import find_dates
+from memory.conversations.models import UNKNOWN_SOURCE, Message, Round, Stream
 from memory.erasure.traces import bury_rows
+from memory.identity.models.spaces import Space
+from memory.language.dates import find_dates
+from memory.language.statements.version import version_of
+from memory.language.text import term_key
 from memory.memories.ledger import Ledger
-from memory.memories.statements.version import version_of
-from memory.rounds.models import UNKNOWN_SOURCE, Message, Round, Stream
-from memory.search.text import term_key
-from memory.spaces.models import Space
-from memory.tombstones import services as tombstones
-from memory.tombstones.wording import frozen_key
+from memory.suppression import tombstones
+from memory.suppression.wording import frozen_key
 from reflection.extraction.candidates import SignalCandidate
 from reflection.signals import sameness
 from reflection.signals.models import Signal, SignalSource

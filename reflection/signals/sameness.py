@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
 
-from memory.dates import find_dates, find_periods
-from memory.search.text import keywords
+from memory.language.dates import find_dates, find_periods
+from memory.language.text import keywords
 
 _CUES = tomllib.loads(Path(__file__).with_name("wording.toml").read_text(encoding="utf-8"))
 _MOVED = re.compile("|".join(_CUES["moved"]))

@@ -8,15 +8,14 @@ from django.db.models.expressions import RawSQL
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from memory import access
-from memory.access import Actor, Reference
-from memory.audit import services as audit
-from memory.errors import Conflict, Invalid
-from memory.limits import check_choice, check_name, check_storable
-from memory.rounds.messages import masked
-from memory.rounds.models import UNKNOWN_SOURCE
-from memory.spaces.models import Project
-from memory.spaces.projects import get_project
+from memory.conversations.messages import masked
+from memory.conversations.models import UNKNOWN_SOURCE
+from memory.core.errors import Conflict, Invalid
+from memory.core.validators import check_choice, check_name, check_storable
+from memory.identity import access, audit
+from memory.identity.access import Actor, Reference
+from memory.identity.models.spaces import Project
+from memory.identity.spaces.projects import get_project
 from reflection.signals import raising
 from reflection.signals.models import Signal, SignalSource
 

@@ -3,7 +3,7 @@ import socket
 import pytest
 
 from daybook_client import servers
-from memory.keys.services import create_key
+from memory.identity.keys import create_key
 
 
 @pytest.fixture(autouse=True)

@@ -8,8 +8,8 @@ import pytest
 from openai.types.chat import ChatCompletionMessage
 
 from daybook_client import AsyncDaybook, Daybook, DaybookError, Unreachable, clients
-from memory.applications.services import create_application
-from memory.keys.services import create_key
+from memory.identity.applications.services import create_application
+from memory.identity.keys import create_key
 from memory.notes.models import Note
 from reflection.signals.services import create_signal
 

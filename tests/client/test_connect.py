@@ -7,7 +7,7 @@ import pytest
 
 from daybook_client import Daybook, DaybookError, cli, repository, servers
 from daybook_client.connecting import tools
-from memory.keys.services import create_key
+from memory.identity.keys import create_key
 
 URL, KEY = "http://memory.invalid", "dbk_saved"
 THEIR_HOOK = {"hooks": [{"type": "command", "command": "say done"}]}

@@ -10,10 +10,10 @@ import pytest
 from contexts.receipts.models import Receipt
 from daybook_client import Daybook, Unreachable, cli, servers
 from daybook_client.hooks import claude_code, spool
-from memory.keys.services import create_key
+from memory.conversations.models import Message, Round, Thread
+from memory.identity.keys import create_key
+from memory.identity.spaces.projects import create_project
 from memory.notes.services import create_note
-from memory.rounds.models import Message, Round, Thread
-from memory.spaces.projects import create_project
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from config.mcp.tools import TOOLS
 from daybook_client import Unreachable, cli
 from daybook_client.stdio import projects, upstream
 from daybook_client.stdio.server import build
+from memory.identity.spaces.projects import create_project
 from memory.memories.models import Memory
-from memory.spaces.projects import create_project
 from tests.fixtures.people import agent
 from tests.support.mcp import rpc
 

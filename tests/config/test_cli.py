@@ -7,7 +7,7 @@ import pytest
 from config import cli
 from config.runtime import database
 from config.runtime.interpreter import child_environment
-from memory.errors import Conflict
+from memory.core.errors import Conflict
 
 
 @pytest.fixture

@@ -85,6 +85,6 @@ def at_import(event, arguments):
         print(os.environ.get("ORT_DISABLE_TELEMETRY"), os.environ.get("HF_HUB_DISABLE_TELEMETRY"), flush=True)
         os._exit(0)
 sys.addaudithook(at_import)
-import memory.search.encoders.local
+import memory.ai.encoders.local
 """
     assert subprocess.check_output([sys.executable, "-c", script], env=bare_env, text=True) == "1 1\n"

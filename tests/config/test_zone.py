@@ -9,9 +9,9 @@ from django.core.management import call_command
 from django_celery_beat.models import PeriodicTask
 
 from config.celery import app
+from memory.identity.bootstrap import create_first_admin
+from memory.identity.models.people import User
 from memory.jobs import schedules, services
-from memory.people.bootstrap import create_first_admin
-from memory.people.models import User
 
 NIGHTLY = {"memory-cleanup", "memory-lifecycle", "memory-housekeeping", "memory-erase-leavers", "memory-trim-index-log"}
 

@@ -1,9 +1,9 @@
 from xml.etree import ElementTree
 
+from memory.index.passages import index_memories
+from memory.language.tokens import count_tokens
 from memory.memories.models import Category, Memory, MemorySource
 from memory.notes.services import create_note
-from memory.search.index import index_memories
-from memory.tokens import count_tokens
 from tests.fixtures.people import api
 
 

@@ -10,10 +10,10 @@ from django.core.management import CommandError
 from markdown_it import MarkdownIt
 
 from daybook_client import repository
-from memory.keys.models import AgentKey
-from memory.keys.services import create_key
-from memory.spaces.projects import create_project
-from memory.spaces.services import create_space
+from memory.identity.keys import create_key
+from memory.identity.models.keys import AgentKey
+from memory.identity.spaces.projects import create_project
+from memory.identity.spaces.services import create_space
 from tests.docs import exceptions
 from tests.docs.checks import ROOT
 from tests.docs.running import run

@@ -5,9 +5,9 @@ from datetime import date
 
 import pytest
 
-from memory.search import days, index
-from memory.search.models import Passage
-from memory.tokens import count_tokens
+from memory.index import days, passages
+from memory.index.models import Passage
+from memory.language.tokens import count_tokens
 from tests.fixtures.people import api
 
 LOG = "".join(f"2026-03-02 09:14:{line % 60:02} INFO request {line} finished in 12 ms\n" for line in range(4000))
@@ -29,7 +29,7 @@ def spy(monkeypatch, module, name):
 def test_appending_to_a_long_note_reads_only_its_end(owner, monkeypatch):
     client = api(owner)
     note = client.post("/notes", {"body": LOG}).json()
-    read = spy(monkeypatch, index, "read_passage")
+    read = spy(monkeypatch, passages, "read_passage")
 
     client.post(f"/notes/{note['id']}/edit", {"op": "append", "text": "Restarted the flux capacitor."})
 

@@ -1,7 +1,7 @@
 import pytest
 from django.db import connection
 
-from memory import sql
+from memory.core import sql
 
 CALLS = {
     "execute": lambda: sql.execute("SELECT %(n)s::int", {"n": 7}),

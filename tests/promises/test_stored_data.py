@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks.harness import serve
 from tests.fixtures.people import api
-from tests.memory.imports.helpers import imported
+from tests.memory.transfer.imports.helpers import imported
 
 BACKUPS = Path(__file__).with_name("backups")
 EXPORTS = Path(__file__).with_name("exports")

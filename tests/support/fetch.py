@@ -14,7 +14,7 @@ if __name__ == "__main__":
     del os.environ["HF_HUB_OFFLINE"]
     django.setup()
     from config.runtime.downloads import fetch_models
-    from memory.search import embedder
+    from memory.ai import embedder
 
     fetch_models()
     if embedder.describe() is None:

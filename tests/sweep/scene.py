@@ -7,11 +7,11 @@ from importlib import import_module
 from django.core import serializers
 from django.db import transaction
 
-from memory import registry
-from memory.access import Actor
-from memory.spaces.models import Project, Space
-from memory.spaces.projects import create_project
-from memory.spaces.services import create_space
+from memory.identity import data_policy
+from memory.identity.access import Actor
+from memory.identity.models.spaces import Project, Space
+from memory.identity.spaces.projects import create_project
+from memory.identity.spaces.services import create_space
 from tests.sweep import plants
 
 MARKER = "zqxmarker"
@@ -43,7 +43,7 @@ def content_of(scene):
     spaces = [scene.space.id, scene.owner.user.personal_space_id]
     return {
         model: list(model._default_manager.filter(**{f"{model.space_path}__in": spaces}).order_by("pk"))
-        for model in registry.holdings
+        for model in data_policy.holdings
         if getattr(model, "space_path", "")
     }
 

@@ -11,11 +11,11 @@ from rest_framework.serializers import ListSerializer
 
 from config.mcp.schemas import bind
 from config.mcp.tools import TOOLS
-from memory.access import Actor
-from memory.applications.models import Application
-from memory.keys.models import AgentKey
-from memory.people.models import User
-from memory.rounds.models import Stream
+from memory.conversations.models import Stream
+from memory.identity.access import Actor
+from memory.identity.models.applications import Application
+from memory.identity.models.keys import AgentKey
+from memory.identity.models.people import User
 from tests.sweep.scene import CLUE, content_of
 
 # These hold nobody's data, and are slow or would end the visitor's login.

@@ -6,7 +6,7 @@ from django.db.backends.postgresql import base
 from psycopg_pool import PoolTimeout
 
 from config.runtime.postgresql import pulse
-from memory import disk
+from memory.core import disk
 
 # For a free connection. An outage gets a prompt 503.
 LONGEST_WAIT_SECONDS = 5

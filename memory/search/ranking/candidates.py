@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from memory.search.days import DAY, EPOCH_ORDINAL
-from memory.search.encoders.base import Floats
+from memory.ai.encoders.base import Floats
+from memory.index.days import DAY, EPOCH_ORDINAL
 from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.keywords import Matches
 from memory.search.ranking.query import Query

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from memory.search import text
-from memory.search.encoders.base import Floats
-from memory.search.entries import PIECE_BITS, Trait
+from memory.ai.encoders.base import Floats
+from memory.index.entries import PIECE_BITS, Trait
+from memory.language import text
 from memory.search.ranking.segment import Mask, Rows, Segment, build, merge
 
 # After a silence of this many seconds, a conversation starts a new sitting.

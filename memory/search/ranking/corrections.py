@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from memory.search.entries import Trait
+from memory.index.entries import Trait
 from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.ranker import Ranking
 from memory.search.ranking.relevance import RELEVANT

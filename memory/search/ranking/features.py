@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from memory.search import text
-from memory.search.days import DAY, EPOCH_ORDINAL
-from memory.search.encoders.base import Floats
-from memory.search.entries import Trait
+from memory.ai.encoders.base import Floats
+from memory.index.days import DAY, EPOCH_ORDINAL
+from memory.index.entries import Trait
+from memory.language import text
 from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.keywords import Matches
 from memory.search.ranking.query import Query

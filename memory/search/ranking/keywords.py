@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from memory.search.encoders.base import Floats
+from memory.ai.encoders.base import Floats
 from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.query import Query
 from memory.search.ranking.segment import Mask, Rows

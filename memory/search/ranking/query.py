@@ -8,8 +8,9 @@ from datetime import datetime
 import numpy as np
 import regex
 
-from memory.search import days, text
-from memory.search.entries import Trait, facet
+from memory.index import days
+from memory.index.entries import Trait, facet
+from memory.language import text
 from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.segment import Mask
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from memory.search.encoders.base import Embedding, Floats
+from memory.ai.encoders.base import Embedding, Floats
 from memory.search.ranking import candidates, features, keywords, relevance, rereading, words
 from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.features import Features

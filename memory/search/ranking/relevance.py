@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from memory.search import text
-from memory.search.encoders.base import Floats
+from memory.ai.encoders.base import Floats
+from memory.language import text
 from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.keywords import Matches
 from memory.search.ranking.segment import Rows

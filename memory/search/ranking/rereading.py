@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from memory.search.encoders.base import Floats
-from memory.search.entries import Trait
+from memory.ai.encoders.base import Floats
+from memory.index.entries import Trait
+from memory.language.retelling import retell, third_person
 from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.features import Features
 from memory.search.ranking.segment import Rows
-from memory.search.retelling import retell, third_person
 
 DEPTH = 50
 _SENTENCE = re.compile(r"[^.!?。！？\n]+[.!?。！？]?")

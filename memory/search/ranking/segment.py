@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from memory.search.encoders.base import Floats
+from memory.ai.encoders.base import Floats
 
 Rows = NDArray[np.intp]
 Mask = NDArray[np.bool_]

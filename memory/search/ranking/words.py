@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from memory.search import text
-from memory.search.encoders.base import Embedding, Floats
+from memory.ai.encoders.base import Embedding, Floats
+from memory.language import text
 from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.features import TOPIC_TURNS, Features, lately
 from memory.search.ranking.keywords import Matches

@@ -20,7 +20,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
-from memory.search.encoders.base import Floats, unit
+from memory.ai.encoders.base import Floats, unit
 from reflection.extraction import classifier, encoder
 from reflection.extraction.builtin import WORTH_KEEPING, WORTH_KEEPING_IN_DOUBT
 from reflection.extraction.features import features_of

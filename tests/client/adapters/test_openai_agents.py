@@ -9,8 +9,8 @@ from agents.testing import ScriptedModel, assistant_message, function_call
 
 from daybook_client import AsyncDaybook
 from daybook_client.adapters.openai_agents import DaybookSession
+from memory.conversations.models import Round, Stream
 from memory.jobs import runner
-from memory.rounds.models import Round, Stream
 
 TEXTS = ["", " padded \r\n", "会议在周五", "<b>&amp;</b>", '{"a": 1}', "🙂\u2028e\u0301"]
 

@@ -13,7 +13,7 @@ from jsonschema import Draft202012Validator
 from mcp.client.streamable_http import streamable_http_client
 
 from config.mcp.tools import TOOLS
-from memory.keys.services import create_key
+from memory.identity.keys import create_key
 from memory.memories.services import create_memory
 from memory.notes.services import create_note
 from reflection.signals.services import create_signal, today

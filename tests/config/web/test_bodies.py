@@ -4,8 +4,8 @@ import os
 import pytest
 
 from config.web import bodies
-from memory import disk
-from memory.errors import Invalid, TooLarge
+from memory.core import disk
+from memory.core.errors import Invalid, TooLarge
 
 
 def taken(source, **headers):

@@ -4,7 +4,7 @@ import pytest
 from django.http import StreamingHttpResponse
 
 from config.web import downloads
-from memory.admission import Place
+from memory.core.admission import Place
 from tests.support.waiting import wait_until
 
 

@@ -1,8 +1,8 @@
 from django.urls import reverse
 
-from memory.audit.models import AuditEvent
+from memory.identity.models.audit import AuditEvent
+from memory.identity.spaces.members import change_role
 from memory.notes.services import get_note, update_note
-from memory.spaces.members import change_role
 from tests.contexts.helpers import memory, note, start, titles
 from tests.fixtures.people import agent, api, pages
 

@@ -1,8 +1,8 @@
 from uuid import uuid4
 
 from contexts.curation.pins import pin_note
+from memory.identity.spaces.members import change_role, remove_member
 from memory.notes.services import remove_tag, restore_note, trash_note
-from memory.spaces.members import change_role, remove_member
 from tests.contexts.helpers import note, start, titles
 from tests.fixtures.people import api
 

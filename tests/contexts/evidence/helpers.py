@@ -1,4 +1,4 @@
-from memory.rounds.recording import record_round
+from memory.conversations.recording import record_round
 from tests.fixtures.people import api
 
 PROPOSAL = "I can migrate the orders table to the new cluster tonight. Shall I go ahead?"

@@ -5,11 +5,11 @@ import pytest
 from django.utils import timezone
 
 from contexts.evidence.models import EvidenceRun
+from memory.conversations import hooks
+from memory.conversations.models import Message
 from memory.memories.models import Memory
 from memory.memories.services import create_memory
 from memory.notes.services import create_note
-from memory.rounds import signals
-from memory.rounds.models import Message
 from tests.contexts.evidence.helpers import PROPOSAL, QUESTION, ask, by_source, talk
 from tests.contexts.evidence.stand_ins import numbered
 from tests.fixtures.people import agent, api
@@ -108,7 +108,7 @@ def test_a_run_keeps_no_text_forgets_what_is_deleted_and_expires(owner, approved
     assert "yes" not in by_source(ask(owner, run=run, checks={"orders": "It concerns orders"}))
     EvidenceRun.objects.update(created_at=timezone.now() - timedelta(days=2))
     assert post(api(owner), run=run).status_code == 404
-    signals.cleaning_up.send(sender=None)
+    hooks.cleaning_up.send(sender=None)
     assert not EvidenceRun.objects.exists()
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from daybook_client import DaybookError, cli
 from daybook_client.commands.evidence_files import read_records
-from memory.keys.services import create_key
+from memory.identity.keys import create_key
 from tests.contexts.evidence.helpers import PROPOSAL, QUESTION, talk
 
 DIARY = """It rained all day.

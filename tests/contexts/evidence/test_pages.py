@@ -1,9 +1,9 @@
 from django.urls import reverse
 
 from contexts.evidence.models import EvidenceRun
+from memory.conversations.models import Message
 from memory.memories.services import create_memory
 from memory.notes.services import create_note
-from memory.rounds.models import Message
 from tests.contexts.evidence.helpers import PROPOSAL, QUESTION, talk
 from tests.fixtures.people import pages
 

@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from contexts.packing.blocks import block, join
-from memory.tokens import count_tokens
+from memory.language.tokens import count_tokens
 
 texts = st.text(
     st.sampled_from(" \t\r\n\x0b\x1c\x85\xa0\u2028\u3000'sA1<>/:…。茶あ😀\u0301") | st.characters(codec="utf-8")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from contexts.recall.bundle import Candidate, pack
 from contexts.recall.excerpts import Excerpt
-from memory.tokens import count_tokens
+from memory.language.tokens import count_tokens
 
 ZONE = ZoneInfo("UTC")
 AT = datetime(2025, 3, 2, tzinfo=UTC)

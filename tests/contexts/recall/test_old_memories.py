@@ -3,19 +3,19 @@ from importlib import import_module
 import pytest
 from django.db import connection
 
+from memory.index.models import Passage
+from memory.index.passages import index_memories
 from memory.jobs import runner
 from memory.memories import verdicts
 from memory.memories.models import Memory
 from memory.memories.services import update_memory
-from memory.search.index import index_memories
-from memory.search.models import Passage
 from reflection.lifecycle import abridging
 from reflection.lifecycle.thresholds import set_thresholds
 from tests.contexts.helpers import handed, memory, recall, start
 from tests.fixtures.memories import remember
 from tests.fixtures.people import agent, api
-from tests.memory.exports.helpers import export
-from tests.memory.imports.helpers import imported
+from tests.memory.transfer.exports.helpers import export
+from tests.memory.transfer.imports.helpers import imported
 from tests.reflection.dream.helpers import FALCON, decide, dream, let_pass, stages
 from tests.support.mcp import call
 

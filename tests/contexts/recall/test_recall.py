@@ -3,14 +3,14 @@ from xml.etree import ElementTree
 
 import pytest
 
+from memory.conversations.models import Message
+from memory.conversations.recording import record_round
+from memory.identity.spaces.services import update_space
+from memory.index.passages import index_memories
 from memory.memories import verdicts
 from memory.memories.models import Memory
 from memory.memories.sharing import share_memory
 from memory.notes.services import trash_note
-from memory.rounds.models import Message
-from memory.rounds.recording import record_round
-from memory.search.index import index_memories
-from memory.spaces.services import update_space
 from tests.contexts.helpers import memory, note, recall, start
 from tests.fixtures.memories import learn, remember
 from tests.fixtures.people import agent, api, person

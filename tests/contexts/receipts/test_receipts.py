@@ -4,10 +4,10 @@ from django.utils import timezone
 
 from contexts.receipts.activity import open_receipts
 from contexts.receipts.models import Receipt
+from memory.identity.spaces.members import remove_member
+from memory.identity.spaces.services import update_space
 from memory.jobs import runner
 from memory.notes.services import update_note
-from memory.spaces.members import remove_member
-from memory.spaces.services import update_space
 from tests.contexts.helpers import handed, memory, note, recall, start
 from tests.fixtures.memories import learn
 from tests.fixtures.people import agent, api, pages

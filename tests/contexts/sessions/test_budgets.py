@@ -6,10 +6,10 @@ from xml.etree import ElementTree
 import pytest
 
 from contexts.curation import budgets
-from memory.categories.services import mute_category
+from memory.conversations.models import Message
+from memory.memories.categories.services import mute_category
 from memory.memories.models import MemorySource
 from memory.notes.models import Note
-from memory.rounds.models import Message
 from reflection.profile.services import add_line
 from reflection.signals.models import Signal, SignalSource
 from reflection.signals.services import create_signal, today

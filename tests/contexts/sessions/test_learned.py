@@ -1,6 +1,6 @@
 from datetime import timedelta
 
-from memory.categories.services import mute_category
+from memory.memories.categories.services import mute_category
 from memory.memories.models import Memory
 from reflection.profile.models import ProfileLine
 from reflection.profile.services import add_line

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from contexts.curation import pins, ranking, sets
 from contexts.sessions.services import start_session
+from memory.identity.spaces.members import add_member, remove_member
+from memory.identity.spaces.services import create_space
 from memory.notes.services import create_note
-from memory.spaces.members import add_member, remove_member
-from memory.spaces.services import create_space
 
 PIECES = [
     "tea ",

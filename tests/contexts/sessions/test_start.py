@@ -6,8 +6,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from contexts.curation import budgets, pins, sets
+from memory.identity.spaces.projects import create_project
 from memory.notes.services import trash_note, update_note
-from memory.spaces.projects import create_project
 from tests.contexts.helpers import memory, note, start, titles
 from tests.fixtures.people import agent, api
 

@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from contexts.turns import services
-from memory.errors import Unavailable
+from memory.core.errors import Unavailable
 from tests.contexts.helpers import handed, memory, note
 from tests.fixtures.people import agent, api
 from tests.fixtures.rounds import say

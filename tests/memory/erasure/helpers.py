@@ -6,9 +6,9 @@ from django.db import connection
 
 from config.runtime.backup import _conninfo
 from config.runtime.programs import ensure_programs
+from memory.conversations.models import Message, Round
 from memory.jobs import runner
 from memory.memories.models import Memory
-from memory.rounds.models import Message, Round
 from tests.fixtures.people import api
 from tests.fixtures.rounds import say
 from tests.reflection.dream.helpers import dream

@@ -6,31 +6,31 @@ from django.db import connection, transaction
 from django.urls import reverse
 from django.utils import timezone
 
-from memory.applications.services import create_application
+from contexts.history import summaries
+from memory.conversations.items import add_items, list_items
+from memory.conversations.models import Message, Round, Stream
+from memory.conversations.recording import record_round
 from memory.erasure import replay, services
 from memory.erasure.models import Erasure
-from memory.history import summaries
-from memory.imports.models import Import
+from memory.identity.applications.services import create_application
+from memory.identity.keys import create_key
+from memory.identity.models.people import User
+from memory.identity.spaces.services import create_space
 from memory.jobs import runner
-from memory.keys.services import create_key
 from memory.memories.models import Memory
 from memory.memories.sharing import share_memory
 from memory.memories.verdicts import trash_memory
 from memory.notes.models import Note
 from memory.notes.services import create_note, trash_note
-from memory.people.models import User
-from memory.rounds.items import add_items, list_items
-from memory.rounds.models import Message, Round, Stream
-from memory.rounds.recording import record_round
-from memory.spaces.services import create_space
+from memory.transfer.uploads.models import Import
 from reflection.profile.models import ProfileLine
 from reflection.signals.models import Signal
 from tests.fixtures.memories import learn, remember, texts
 from tests.fixtures.people import Api, agent, api, pages, person
 from tests.fixtures.rounds import say
 from tests.memory.erasure.helpers import MARKER, tables_holding
-from tests.memory.imports.helpers import imported, start
-from tests.memory.imports.samples import lines, said
+from tests.memory.transfer.imports.helpers import imported, start
+from tests.memory.transfer.imports.samples import lines, said
 from tests.support.waiting import wait_until
 
 LIKING = f"I prefer {MARKER} tea in the morning."

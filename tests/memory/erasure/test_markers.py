@@ -4,14 +4,14 @@ import pytest
 from axes.models import AccessAttempt
 from oauth2_provider import models as oauth
 
-from memory.access import Actor
-from memory.applications.services import create_application
-from memory.keys.services import create_key
+from memory.conversations.models import Message
+from memory.identity.access import Actor
+from memory.identity.applications.services import create_application
+from memory.identity.keys import create_key
+from memory.identity.spaces.services import create_space
 from memory.memories.models import Memory
 from memory.memories.sharing import share_memory
 from memory.notes.services import create_note, update_note
-from memory.rounds.models import Message
-from memory.spaces.services import create_space
 from tests.fixtures.people import Api, api, person
 from tests.memory.erasure.helpers import (
     MARKER,
@@ -22,8 +22,8 @@ from tests.memory.erasure.helpers import (
     stored_bytes,
     tables_holding,
 )
-from tests.memory.imports.helpers import imported
-from tests.memory.imports.samples import lines, said
+from tests.memory.transfer.imports.helpers import imported
+from tests.memory.transfer.imports.samples import lines, said
 
 
 def alone(kind, **options):

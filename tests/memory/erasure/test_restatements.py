@@ -8,20 +8,21 @@ from django.urls import reverse
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory.erasure import folding, replay, services
-from memory.erasure.restating import Statement
+from memory.conversations.models import Message, Round
+from memory.conversations.recording import record_round
+from memory.erasure import replay, services
+from memory.language.restatements import folding
+from memory.language.restatements.restating import Statement
 from memory.memories.models import Memory, MemorySource
 from memory.notes.models import Note
 from memory.notes.services import create_note, update_note
-from memory.rounds.models import Message, Round
-from memory.rounds.recording import record_round
 from reflection.signals.models import Signal
 from tests.fixtures.memories import remember, texts
 from tests.fixtures.people import api, pages, person
 from tests.fixtures.rounds import say
 from tests.memory.erasure.helpers import tables_holding
-from tests.memory.exports.helpers import export
-from tests.memory.imports.helpers import imported
+from tests.memory.transfer.exports.helpers import export
+from tests.memory.transfer.imports.helpers import imported
 
 HOME = "I live at 12 Elm Street."
 

@@ -2,20 +2,20 @@
 
 import pytest
 
-from memory.imports import batches, tasks
+from memory.conversations.models import Message, Stream, Thread
 from memory.jobs import runner
 from memory.memories.models import Memory
 from memory.notes.models import Note
 from memory.notes.services import create_note
-from memory.rounds.models import Message, Stream, Thread
+from memory.transfer.imports import batches, tasks
 from reflection.signals.models import Signal
 from tests.fixtures.memories import learn, remember, texts
 from tests.fixtures.people import agent, api
 from tests.fixtures.rounds import say
 from tests.memory.erasure.helpers import MARKER, tables_holding
-from tests.memory.exports.helpers import export
-from tests.memory.imports.helpers import finish, imported, start, stored
-from tests.memory.imports.samples import lines, said
+from tests.memory.transfer.exports.helpers import export
+from tests.memory.transfer.imports.helpers import finish, imported, start, stored
+from tests.memory.transfer.imports.samples import lines, said
 
 TALK = lines(
     *(said(f"{MARKER} {number}", data_source="diary") for number in range(3)), said("Other.", data_source="work")

@@ -3,20 +3,20 @@
 import pytest
 from django.db import transaction
 
-from memory.applications.services import create_application
+from memory.conversations.models import Message, Round, Stream
+from memory.conversations.recording import record_round
 from memory.erasure import replay
+from memory.identity.applications.services import create_application
+from memory.identity.keys import create_key
 from memory.jobs import runner
-from memory.keys.services import create_key
 from memory.memories.models import Memory
-from memory.rounds.models import Message, Round, Stream
-from memory.rounds.recording import record_round
 from reflection.signals.models import Signal
 from tests.fixtures.memories import learn, texts
 from tests.fixtures.people import Api, agent, api
 from tests.fixtures.rounds import exchange
 from tests.memory.erasure.helpers import tables_holding
-from tests.memory.imports.helpers import imported
-from tests.memory.imports.samples import lines, said
+from tests.memory.transfer.imports.helpers import imported
+from tests.memory.transfer.imports.samples import lines, said
 
 LIKING, LEASE = "I prefer green tea.", "The lease runs out on 15 March."
 CLEARS = ["/chat/sessions", "/aip-api/v1/chat/sessions", "/chat/sessions/owner:unknown/memory", "/conversations/items"]

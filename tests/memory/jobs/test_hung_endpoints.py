@@ -4,13 +4,13 @@ from threading import Semaphore
 
 import pytest
 
+from memory.conversations.models import Round
+from memory.identity.models.spaces import Space
+from memory.index import vectors
 from memory.jobs import runner
 from memory.jobs.endpoint_threads import SPARE_THREADS, EndpointThreads
-from memory.jobs.lanes import Turn
 from memory.jobs.models import JobRun
-from memory.rounds.models import Round
-from memory.search import vectors
-from memory.spaces.models import Space
+from memory.jobs.tenant_queues import Turn
 from tests.fixtures.llm import HANG
 from tests.fixtures.people import person
 from tests.fixtures.rounds import say

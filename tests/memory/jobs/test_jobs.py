@@ -7,10 +7,10 @@ from django.db import connection
 from django.utils import timezone
 from django_celery_beat.models import PeriodicTask
 
-from memory.errors import Unavailable
+from memory.core.errors import Unavailable
+from memory.core.lease import lease
 from memory.jobs import runner
 from memory.jobs.definitions import Job, jobs
-from memory.jobs.lease import lease
 from memory.jobs.models import JobRun
 from memory.jobs.schedules import install_schedules
 from tests.fixtures.people import api, pages

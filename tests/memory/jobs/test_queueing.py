@@ -7,11 +7,11 @@ import pytest
 from django.utils import timezone
 from django_celery_beat.models import PeriodicTask
 
+from memory.identity.spaces.services import create_space
 from memory.jobs import runner
 from memory.jobs.definitions import Job, jobs
 from memory.jobs.models import JobRun
 from memory.jobs.schedules import install_schedules
-from memory.spaces.services import create_space
 from tests.fixtures.people import person
 
 

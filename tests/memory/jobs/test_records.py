@@ -1,4 +1,4 @@
-from memory.errors import Conflict
+from memory.core.errors import Conflict
 from memory.jobs import runner
 from memory.jobs.definitions import Job, jobs
 from memory.jobs.models import JobRun

@@ -2,12 +2,12 @@ from itertools import permutations
 
 import pytest
 
-from memory.errors import Conflict, Forbidden
+from memory.core.errors import Conflict, Forbidden
+from memory.identity.spaces.projects import create_project
+from memory.identity.spaces.services import update_space
 from memory.memories.models import Memory
 from memory.memories.services import update_memory
 from memory.memories.verdicts import accept_memory, reject_memory, restore_memory, trash_memory
-from memory.spaces.projects import create_project
-from memory.spaces.services import update_space
 from tests.fixtures.memories import day, remember, texts
 from tests.fixtures.people import agent, api
 

@@ -5,11 +5,11 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from memory.identity.spaces.members import add_member
+from memory.identity.spaces.services import update_space
 from memory.memories.importance import WEIGHTS, most_important_first
 from memory.memories.models import Memory
 from memory.memories.services import create_memory, mark_recalled
-from memory.spaces.members import add_member
-from memory.spaces.services import update_space
 from tests.fixtures.people import agent, api, person
 
 

@@ -9,13 +9,13 @@ import grimp
 import pytest
 
 from memory.erasure.services import erase_memory
+from memory.identity.models.spaces import Space
 from memory.jobs.runner import run_to_end
-from memory.memories import tasks
+from memory.language.statements import reading, version
+from memory.memories import rekeying
 from memory.memories.ledger import Ledger
 from memory.memories.models import Memory
-from memory.memories.statements import reading, version
 from memory.memories.verdicts import reject_memory
-from memory.spaces.models import Space
 from reflection.signals import raising, sameness
 from tests.fixtures.memories import remember, texts
 from tests.fixtures.people import api
@@ -28,7 +28,7 @@ CORRECTED = [
 
 
 def rekey():
-    return run_to_end(tasks.REKEY.name)["memories"]
+    return run_to_end(rekeying.REKEY.name)["memories"]
 
 
 @pytest.mark.parametrize(("old", "new"), CORRECTED)
@@ -58,7 +58,7 @@ def test_the_rebuild_does_not_judge_old_memories_against_each_other(owner, chang
 
 
 def test_the_rebuild_goes_in_batches_and_is_pending_work(owner, change_rules, monkeypatch):
-    monkeypatch.setattr(tasks, "BATCH", 2)
+    monkeypatch.setattr(rekeying, "BATCH", 2)
     for text in ("I like tea.", "I like rice.", "I like figs."):
         remember(owner, text)
     assert rekey() == 0

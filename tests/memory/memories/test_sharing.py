@@ -1,10 +1,10 @@
 import pytest
 
+from memory.identity.spaces.members import remove_member
+from memory.identity.spaces.projects import create_project
 from memory.memories.services import update_memory
 from memory.memories.sharing import share_memory, start_sharing
 from memory.memories.verdicts import accept_memory, reject_memory
-from memory.spaces.members import remove_member
-from memory.spaces.projects import create_project
 from tests.fixtures.memories import remember, texts
 from tests.fixtures.people import agent, api
 

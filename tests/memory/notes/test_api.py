@@ -4,11 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
-from memory.audit.models import AuditEvent
-from memory.errors import TooLarge
+from memory.core.errors import TooLarge
+from memory.identity.models.audit import AuditEvent
+from memory.identity.spaces.members import change_role
+from memory.language.tokens import count_tokens
 from memory.notes import services
-from memory.spaces.members import change_role
-from memory.tokens import count_tokens
 from tests.fixtures.people import agent, api
 
 

@@ -4,12 +4,12 @@ import shutil
 
 import pytest
 
-from memory.access import Actor
-from memory.keys.services import create_key
+from memory.identity.access import Actor
+from memory.identity.keys import create_key
 from memory.notes import services
 from memory.notes.models import Note, Revision
-from memory.vaults.importing import import_files
-from memory.vaults.services import sync_vault
+from memory.transfer.vaults.importing import import_files
+from memory.transfer.vaults.services import sync_vault
 from tests.fixtures.people import agent, api
 
 SECRET = "sk-" + "Ab3dEf6hIj9lMn2pQr5t" * 2

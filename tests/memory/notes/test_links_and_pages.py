@@ -2,9 +2,9 @@ import re
 
 from django.urls import reverse
 
+from memory.identity.spaces.members import change_role
 from memory.notes import links, services
 from memory.notes.models import Note
-from memory.spaces.members import change_role
 from tests.fixtures.people import api, pages
 
 LIST = "/admin/memory/note/"

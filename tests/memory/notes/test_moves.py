@@ -9,13 +9,13 @@ import pytest
 from django.apps import apps
 
 from memory.erasure import owners
-from memory.exports import writing
+from memory.identity.models.spaces import Membership
+from memory.identity.spaces.members import add_member
+from memory.identity.spaces.services import create_space
 from memory.notes import services
 from memory.notes.models import Revision
-from memory.spaces.members import add_member
-from memory.spaces.models import Membership
-from memory.spaces.services import create_space
-from memory.vaults.importing import import_files
+from memory.transfer.exports import writing
+from memory.transfer.vaults.importing import import_files
 from tests.fixtures.people import agent, api, pages, person
 
 PRIVATE = "Salary: ninety thousand"

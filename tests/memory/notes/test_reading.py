@@ -2,7 +2,7 @@
 
 import pytest
 
-from memory.errors import Invalid
+from memory.core.errors import Invalid
 from memory.notes import diffs, edits, front_matter, rendering, services, tags, wiki
 from memory.notes.front_matter import Document
 from memory.notes.models import Note

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory.errors import Invalid
+from memory.core.errors import Invalid
 from memory.notes import diffs, drafts, edits, front_matter, paths, rendering, tags, wiki
 from memory.notes.front_matter import Document
 

@@ -5,8 +5,8 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from memory.access import Actor
-from memory.keys.services import create_key
+from memory.identity.access import Actor
+from memory.identity.keys import create_key
 from memory.notes import drafts, services, store
 from memory.notes.front_matter import Document
 from memory.notes.models import Note

@@ -3,11 +3,11 @@
 from datetime import UTC, datetime
 from uuid import uuid4
 
+from memory.conversations.models import Message, Round, Stream, Thread
+from memory.index import passages, vectors
 from memory.jobs import runner
 from memory.memories.models import Category, Memory, MemorySource
 from memory.notes.models import Note
-from memory.rounds.models import Message, Round, Stream, Thread
-from memory.search import index, vectors
 from memory.search.filters import Filters
 from memory.search.services import search
 
@@ -25,14 +25,14 @@ def chat(actor, *turns, space=None, data_source="app", at=NOON, **round_fields):
     messages = Message.objects.bulk_create(
         Message(**home, round=round_, sequence=number, **turn) for number, turn in enumerate(fields, 1)
     )
-    index.index_messages(messages)
+    passages.index_messages(messages)
     return messages
 
 
 def note(actor, body, *, space=None, **fields):
     fields = {"path": f"{uuid4().hex}.md", "title": "Untitled", **fields}
     row = Note.objects.create(space_id=space.id if space else actor.user.personal_space_id, body=body, **fields)
-    index.index_notes([row])
+    passages.index_notes([row])
     return row
 
 
@@ -42,7 +42,7 @@ def memory(actor, text, *, muted=False, said_in=None, **fields):
     row = Memory.objects.create(space_id=space_id, category=category, text=text, **fields)
     if said_in:
         MemorySource.objects.create(memory=row, message=said_in, quote=said_in.content, at=said_in.at)
-    index.index_memories([row])
+    passages.index_memories([row])
     return row
 
 

@@ -8,11 +8,12 @@ import pytest
 from django.db import connection, transaction
 from django.utils import timezone
 
+from memory.conversations.models import Message
+from memory.index import passages, vectors
+from memory.index.models import Passage, Removal
+from memory.index.schema import TransactionId
 from memory.jobs import runner
-from memory.rounds.models import Message
-from memory.search import copies, hits, index, vectors
-from memory.search.models import Passage, Removal
-from memory.search.schema import TransactionId
+from memory.search import copies, hits
 from memory.search.services import search
 from tests.memory.search.rows import NOON, chat, embed, note, texts
 
@@ -117,7 +118,7 @@ def test_rebuilding_restores_a_lost_index(owner):
     note(owner, "tea note")
     chat(owner, "tea message", at=NOON)
     Passage.objects.all().delete()
-    assert index.rebuild() == 2
+    assert passages.rebuild() == 2
     assert sorted(texts(owner, "tea")) == ["tea message", "tea note"]
 
 
@@ -135,7 +136,7 @@ def meanwhile(monkeypatch, module, name, act):
 
 def rewrite(row, body):
     row.body = body
-    index.index_notes([row])
+    passages.index_notes([row])
 
 
 def test_a_passage_that_gets_its_vector_during_a_search_is_found(owner, monkeypatch):

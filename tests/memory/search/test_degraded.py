@@ -3,12 +3,12 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from memory.search.encoders import endpoint, files
-from memory.search.models import Passage
+from memory.ai.encoders import endpoint, files
+from memory.index.models import Passage
 from tests.fixtures.llm import Raw
 from tests.fixtures.people import agent, api, pages
+from tests.memory.ai.test_embedders import three_wide
 from tests.memory.search.rows import embed, note
-from tests.memory.search.test_embedders import three_wide
 from tests.support.mcp import call
 
 RECORDS = {"question": "dog", "task": "filter", "records": [{"id": "1", "text": "The hound sleeps."}]}

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from memory.spaces.projects import create_project
+from memory.identity.spaces.projects import create_project
 from tests.fixtures.people import agent, api
 from tests.memory.search.rows import NOON, chat, embed, memory, note, texts
 

@@ -3,7 +3,7 @@ import re
 import huggingface_hub
 import pytest
 
-from memory.search.encoders import files
+from memory.ai.encoders import files
 from reflection.extraction import trimming
 
 NAME = "Xenova/all-MiniLM-L6-v2"

@@ -3,9 +3,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from memory.search import index
+from memory.identity.models.spaces import Space
+from memory.index import passages
 from memory.search.services import RELEVANT, Filters, search
-from memory.spaces.models import Space
 from tests.memory.search.rows import NOON, chat, embed, memory, note, texts
 
 SMALL_TALK = ["Good morning!", "The kettle is broken again.", "Shall we order lunch?", "The train was late."]
@@ -180,7 +180,7 @@ def test_what_must_not_be_found_leaves_the_index(owner):
     row = note(owner, "tea")
     assert len(texts(owner, "tea")) == 1
     row.trashed_at = timezone.now()
-    index.index_notes([row])
+    passages.index_notes([row])
     assert texts(owner, "tea") == []
 
 

@@ -2,18 +2,18 @@ import pytest
 
 from contexts.recall.services import recall
 from contexts.sessions.services import start_session
-from memory.errors import Conflict
+from memory.ai.llm.errors import Outage
+from memory.core.errors import Conflict
+from memory.identity.spaces.members import change_role
+from memory.identity.spaces.projects import create_project
+from memory.index.models import Passage
 from memory.jobs import runner
 from memory.jobs.definitions import jobs
-from memory.llm.errors import Outage
 from memory.memories import verdicts
 from memory.memories.models import Memory, MemoryChange
 from memory.memories.services import mark_recalled, update_memory
 from memory.memories.sharing import share_memory
-from memory.search.models import Passage
 from memory.search.services import search
-from memory.spaces.members import change_role
-from memory.spaces.projects import create_project
 from reflection.dream import erasing, services
 from reflection.dream.models import Dream, DreamChange
 from tests.fixtures.memories import remember, texts

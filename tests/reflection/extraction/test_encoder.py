@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
-from memory.search.encoders.files import ModelFiles
+from memory.ai.encoders.files import ModelFiles
 from reflection.extraction import classifier, encoder, trimming
 from reflection.extraction.features import features_of
 from reflection.extraction.training import train

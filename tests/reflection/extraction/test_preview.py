@@ -1,7 +1,7 @@
 import pytest
 
+from memory.conversations.models import Message
 from memory.memories.models import Memory
-from memory.rounds.models import Message
 from reflection.extraction.preview import MAX_CHARACTERS
 from tests.fixtures.people import agent, pages
 

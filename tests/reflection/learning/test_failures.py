@@ -7,12 +7,12 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from memory.errors import DaybookError
-from memory.exports.models import Alias
-from memory.imports.models import Import
+from memory.conversations.models import Round
+from memory.core.errors import DaybookError
 from memory.jobs import backlog, runner
 from memory.jobs.models import JobRun
-from memory.rounds.models import Round
+from memory.transfer.exports.models import Alias
+from memory.transfer.uploads.models import Import
 from reflection.extraction import services as extractor
 from tests.fixtures.memories import texts
 from tests.fixtures.people import api, pages
@@ -61,7 +61,7 @@ def test_it_is_spared_for_three_nights_of_trying(owner, poisons):
 
 
 def test_more_of_them_than_a_turn_takes_hold_up_no_other_round(owner, poisons, monkeypatch):
-    monkeypatch.setattr("memory.rounds.retention.ROUNDS_PER_TURN", 2)
+    monkeypatch.setattr("memory.erasure.retention.ROUNDS_PER_TURN", 2)
     poisoned = {say(owner, POISON, at=timezone.now() - timedelta(40)).id for _ in range(5)}
     say(owner, AFTER, at=timezone.now() - timedelta(35))
     assert (set(clean_up()), texts()) == (poisoned, [AFTER])

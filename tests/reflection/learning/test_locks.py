@@ -9,13 +9,13 @@ import pytest
 from django.db import connection, transaction
 from django.utils import timezone
 
+from memory.conversations.models import Message, Round
+from memory.conversations.services import set_outcome
+from memory.erasure import clearing, retention
 from memory.erasure.services import erase_message
 from memory.jobs import runner
 from memory.memories.models import Memory
 from memory.memories.services import create_memory
-from memory.rounds import clearing, retention
-from memory.rounds.models import Message, Round
-from memory.rounds.services import set_outcome
 from reflection.learning import keeping
 from tests.fixtures.memories import learn, texts
 from tests.fixtures.people import agent

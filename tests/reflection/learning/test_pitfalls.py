@@ -4,10 +4,10 @@ from datetime import date
 
 import pytest
 
+from memory.conversations.models import Round
 from memory.jobs import runner
 from memory.memories.models import Memory
 from memory.memories.verdicts import reject_memory
-from memory.rounds.models import Round
 from reflection.signals.models import Signal
 from tests.fixtures.memories import learn, texts
 from tests.fixtures.people import agent

@@ -4,17 +4,17 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from memory.errors import Unavailable
+from memory.conversations.models import Round, Thread
+from memory.conversations.services import set_outcome
+from memory.core.errors import Unavailable
+from memory.identity.spaces.projects import create_project
+from memory.identity.spaces.services import update_space
 from memory.jobs import runner
 from memory.jobs.definitions import Run
 from memory.memories.models import Memory
 from memory.memories.services import update_memory
 from memory.memories.sharing import start_sharing
 from memory.memories.verdicts import keep_memory
-from memory.rounds.models import Round, Thread
-from memory.rounds.services import set_outcome
-from memory.spaces.projects import create_project
-from memory.spaces.services import update_space
 from reflection.extraction.services import extract_built_in
 from reflection.learning import tasks
 from reflection.learning.holdings import rounds_to_reflect_on

@@ -1,4 +1,4 @@
-from memory.categories.services import mute_category
+from memory.memories.categories.services import mute_category
 from memory.memories.models import Memory
 from memory.memories.services import update_memory
 from reflection.learning.services import set_learning_rule

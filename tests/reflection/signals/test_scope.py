@@ -4,16 +4,16 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from memory.rounds.models import Message, Round
-from memory.spaces.projects import create_project
+from memory.conversations.models import Message, Round
+from memory.identity.spaces.projects import create_project
 from reflection.signals.models import Signal, SignalSource
 from reflection.signals.services import create_signal, dismiss_signal, today
 from tests.contexts.helpers import handed, memory, start
 from tests.fixtures.memories import learn
 from tests.fixtures.people import api
 from tests.fixtures.rounds import say
-from tests.memory.exports.helpers import export, files_of, records, zipped
-from tests.memory.imports.helpers import imported
+from tests.memory.transfer.exports.helpers import export, files_of, records, zipped
+from tests.memory.transfer.imports.helpers import imported
 
 TAX = "The tax return is due tomorrow."
 

@@ -4,12 +4,12 @@ import icalendar
 import pytest
 import time_machine
 
-from memory.categories.services import mute_category
+from memory.core.errors import Invalid
 from memory.erasure.services import erase_memory
-from memory.errors import Invalid
+from memory.identity.spaces.services import update_space
+from memory.memories.categories.services import mute_category
 from memory.memories.models import Memory
 from memory.memories.verdicts import accept_memory
-from memory.spaces.services import update_space
 from reflection.signals import raising, sameness
 from reflection.signals.models import Signal, SignalSource
 from reflection.signals.services import create_signal, due_signals, today, update_signal

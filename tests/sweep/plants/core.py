@@ -1,9 +1,9 @@
-from memory.access import Delegate
-from memory.applications.services import create_application
-from memory.applications.users import act_for
-from memory.keys.services import create_key
-from memory.spaces.projects import create_project
-from memory.tombstones.services import bury
+from memory.identity.access import Delegate
+from memory.identity.applications.services import create_application
+from memory.identity.applications.users import act_for
+from memory.identity.keys import create_key
+from memory.identity.spaces.projects import create_project
+from memory.suppression.tombstones import bury
 from tests.fixtures.people import person
 
 ORDER = 0

@@ -1,7 +1,7 @@
-from memory.imports import archive
-from memory.imports.records import Said
-from tests.memory.imports.helpers import imported, start
-from tests.memory.imports.samples import lines, said
+from memory.transfer.imports import archive
+from memory.transfer.uploads.records import Said
+from tests.memory.transfer.imports.helpers import imported, start
+from tests.memory.transfer.imports.samples import lines, said
 
 ORDER = 25
 

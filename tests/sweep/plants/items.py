@@ -1,4 +1,4 @@
-from memory.rounds.items import add_items
+from memory.conversations.items import add_items
 
 ORDER = 21
 

@@ -1,7 +1,7 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from memory.vaults.services import sync_vault
+from memory.transfer.vaults.services import sync_vault
 
 ORDER = 90
 

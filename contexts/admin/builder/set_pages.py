@@ -1,0 +1,110 @@
+from typing import Any
+from urllib.parse import urlencode
+from uuid import UUID
+
+from django import forms
+from django.db import transaction
+from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from contexts.admin.builder.board import pick_notes
+from contexts.admin.builder.posts import posted_order
+from contexts.curation import sets
+from contexts.curation.models import ContextSet
+from contexts.curation.scopes import PERSONAL, writable_scope
+from memory.admin.base.forms import Form, confirm_page, form_page, space_choices
+from memory.admin.base.site import Crumb, done, show
+from memory.core.errors import DaybookError
+from memory.identity import access
+from memory.identity.access import Actor
+from memory.notes.services import list_notes
+
+
+class NewSetForm(Form):
+    name = forms.CharField(label=_("Name"))
+    space = forms.ChoiceField(
+        label=_("Home space"), help_text=_("Its members may use the set, and its writers edit it.")
+    )
+
+
+def add_set(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    scope = writable_scope(actor, request.GET.get("scope") or PERSONAL)
+
+    @transaction.atomic
+    def submit(data: dict[str, Any]) -> HttpResponseBase:
+        made = sets.create_set(actor, **data)
+        sets.attach_set(actor, context_set_id=made.id, scope=scope.reference)
+        address = f"{reverse('admin:context_set', args=[made.id])}?scope={scope.reference}"
+        return done(request, _("The set is attached. Add its notes here."), address)
+
+    spaces = [space for space in access.writable_spaces(actor) if not (scope.project and space.is_personal)]
+    return form_page(
+        request,
+        NewSetForm,
+        submit,
+        title=_("Make a context set"),
+        intro=_("A set is an ordered list of notes that you can use in several scopes."),
+        parent=_builder(request),
+        choices={"space": space_choices(spaces)},
+        initial={"space": scope.space_id},
+    )
+
+
+def edit_set(request: HttpRequest, actor: Actor, context_set_id: UUID) -> HttpResponseBase:
+    found = sets.get_set(actor, context_set_id=context_set_id)
+    note_ids = [entry.note_id for entry in found.entries.all()]
+    error = ""
+    if request.method == "POST":
+        try:
+            sets.update_set(actor, context_set_id=found.id, **_changes(request, list(map(str, note_ids))))
+            return HttpResponseRedirect(request.get_full_path())
+        except DaybookError as refusal:
+            error = refusal.message
+    notes = list_notes(actor).select_related("space").defer("body").in_bulk(note_ids)
+    return show(
+        request,
+        "contexts/admin/builder/set.html",
+        title=found.name,
+        parent=_builder(request),
+        error=error,
+        context_set=found,
+        notes=[notes[note_id] for note_id in note_ids if note_id in notes],
+        picks=pick_notes(actor, request.GET.get("q", ""), without=note_ids),
+        may_write=access.may_write_in(actor, found.space_id),
+    )
+
+
+def delete_set(request: HttpRequest, actor: Actor, context_set_id: UUID) -> HttpResponseBase:
+    found = access.get_writable(actor, ContextSet, context_set_id)
+    parent = _builder(request)
+
+    def delete() -> HttpResponseBase:
+        sets.delete_set(actor, context_set_id=found.id)
+        return done(request, _("The set is deleted."), parent[1])
+
+    return confirm_page(
+        request,
+        delete,
+        title=_("Delete “%(name)s”?") % {"name": found.name},
+        warning=_("It stops loading wherever it is attached. Its notes stay."),
+        button=_("Delete"),
+        parent=parent,
+        counts=[(_("scopes that load it"), found.placements.count())],
+    )
+
+
+def _changes(request: HttpRequest, notes: list[str]) -> dict[str, Any]:
+    match request.POST.dict():
+        case {"name": name}:
+            return {"name": name}
+        case {"pick": note}:
+            return {"notes": [*notes, note]}
+        case {"remove": note}:
+            return {"notes": [other for other in notes if other != note]}
+    # A note that someone added since the page was shown stays, at the end.
+    return {"notes": [*(note for note in posted_order(request) if note in notes), *notes]}
+
+
+def _builder(request: HttpRequest) -> Crumb:
+    return _("Context"), f"{reverse('admin:context')}?{urlencode({'scope': request.GET.get('scope', PERSONAL)})}"

@@ -1,0 +1,68 @@
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import render
+from django.template.loader import render_to_string
+from django.utils.translation import gettext_lazy as _
+
+from config.admin.sidebar import Link, Section, add_link
+from contexts.connect import services, snippets
+from memory.admin.base.forms import Form, form_page
+from memory.admin.base.site import home_panel, page, public_address, show
+from memory.identity.access import Actor
+from memory.identity.keys import create_key, get_key
+from memory.identity.models.keys import AgentKey
+
+TITLE = _("Connect an agent")
+
+add_link(Link(Section.AGENTS, TITLE, "cable", "admin:connect", order=5))
+
+
+class ConnectForm(Form):
+    name = forms.CharField(
+        label=_("Name"), initial=_("My agent"), help_text=_("Where it will be used, so that you know which to revoke.")
+    )
+    scope = forms.ChoiceField(
+        label=_("May"),
+        choices=[(scope, scope.label) for scope in (AgentKey.Scope.WRITE, AgentKey.Scope.READ)],
+        help_text=_("An agent that only reads records no conversations."),
+    )
+    project = forms.ChoiceField(
+        label=_("Project"), required=False, help_text=_("Its sessions start with that project's context too.")
+    )
+
+
+@page("connect/", "connect")
+def connect(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    def submit(data: dict[str, Any]) -> HttpResponseBase:
+        new = create_key(actor, name=data["name"], scope=data["scope"])
+        ways = snippets.ways(url=public_address(request), key=new.secret, project=data["project"])
+        # In the reply itself: a redirect would have to store the secret.
+        return show(
+            request, "contexts/admin/connect/snippets.html", title=TITLE, key=new.key, secret=new.secret, ways=ways
+        )
+
+    return form_page(
+        request,
+        ConnectForm,
+        submit,
+        title=TITLE,
+        button=_("Make a key"),
+        intro=_("Make a key, then paste a snippet into Claude Code, Cursor, Codex, an MCP client or your own program."),
+        choices={"project": [("", _("None")), *((name, name) for name in services.project_names(actor))]},
+    )
+
+
+@page("connect/<uuid:key_id>/", "connect_status")
+def status(request: HttpRequest, actor: Actor, key_id: UUID) -> HttpResponseBase:
+    key = get_key(actor, key_id=key_id)
+    if "HX-Request" in request.headers:
+        return render(request, "contexts/admin/connect/status.html", {"key": key})
+    return show(request, "contexts/admin/connect/snippets.html", title=TITLE, key=key)
+
+
+@home_panel(order=5)
+def newcomer_panel(request: HttpRequest, actor: Actor) -> str:
+    return "" if services.has_connected(actor) else render_to_string("contexts/admin/connect/panel.html")

@@ -1,0 +1,64 @@
+import json
+from uuid import UUID
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponseBase
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.formats import date_format
+from django.utils.translation import gettext_lazy as _
+
+from config.admin.sidebar import Link, Section, add_link
+from contexts.receipts import activity, services
+from memory.admin.base.site import home_panel, page, show
+from memory.identity.access import Actor
+
+PAGE_SIZE = 15
+ITEMS_IN_A_LIST = 6
+CHART_DAYS = 14
+
+add_link(Link(Section.AGENTS, _("Activity"), "receipt_long", "admin:activity", order=20))
+
+
+@page("activity/", "activity")
+def replies(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    shown = Paginator(activity.list_replies(actor), PAGE_SIZE).get_page(request.GET.get("page"))
+    cited = activity.cited_by(actor, list(shown), most_items=ITEMS_IN_A_LIST)
+    return show(request, "contexts/admin/receipts/replies.html", title=_("Activity"), page=shown, replies=cited)
+
+
+@page("activity/calls/", "activity_calls")
+def calls(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    receipts = services.list_receipts(actor)
+    shown = Paginator(receipts.values_list("id", flat=True), PAGE_SIZE).get_page(request.GET.get("page"))
+    opened = activity.open_receipts(actor, receipts.filter(id__in=list(shown)), most_items=ITEMS_IN_A_LIST)
+    return show(request, "contexts/admin/receipts/calls.html", title=_("Activity"), page=shown, calls=opened)
+
+
+@page("activity/calls/<uuid:receipt_id>/", "receipt")
+def receipt(request: HttpRequest, actor: Actor, receipt_id: UUID) -> HttpResponseBase:
+    found = services.get_receipt(actor, receipt_id=receipt_id)
+    return show(
+        request,
+        "contexts/admin/receipts/receipt.html",
+        title=found.get_call_display(),
+        parent=(_("Activity"), reverse("admin:activity")),
+        opened=activity.open_receipts(actor, services.list_receipts(actor).filter(id=found.id))[0],
+        rounds=activity.list_replies(actor).filter(receipt_ids__contains=[found.id])[:PAGE_SIZE],
+    )
+
+
+@home_panel(order=40)
+def recalls(request: HttpRequest, actor: Actor) -> str:
+    days = activity.recalls_by_day(actor, days=CHART_DAYS)
+    found, empty = [day.found for day in days], [day.empty for day in days]
+    chart = {
+        "labels": [date_format(day.day, "MONTH_DAY_FORMAT") for day in days],
+        "datasets": [
+            {"label": str(_("Found something")), "data": found, "backgroundColor": "var(--color-primary-500)"},
+            {"label": str(_("Found nothing")), "data": empty, "backgroundColor": "var(--color-base-400)"},
+        ],
+    }
+    context = {"chart": json.dumps(chart), "found": sum(found), "total": sum(found + empty), "days": CHART_DAYS}
+    latest = services.list_receipts(actor).exclude(query="")[:3]
+    return render_to_string("contexts/admin/receipts/panel.html", {**context, "latest": latest})

@@ -1,0 +1,1 @@
+"""The REST routes for what agents are handed. `urls.py` lists them."""

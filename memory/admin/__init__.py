@@ -1,0 +1,1 @@
+"""The admin's pages for what is stored. `urls.py` lists them."""

@@ -1,0 +1,142 @@
+"""The admin site. A page is a plain function of the request and the actor, which calls services."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.admin import AdminSite
+from django.contrib.auth.views import LogoutView
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+from unfold.forms import AuthenticationForm
+from unfold.sites import UnfoldAdminSite
+
+from memory.admin.base.parts import Parts
+from memory.core.errors import DaybookError, NotFound
+from memory.identity.access import Actor
+from memory.identity.applications.users import inspect_user
+from memory.identity.models.people import User
+
+Page = Callable[..., HttpResponseBase]
+Crumb = tuple[StrOrPromise, StrOrPromise]
+
+INSPECTED = "inspected_user"
+# Django's views that look objects up by id or change a password, past the services.
+_UNROUTED = ("autocomplete", "view_on_site", "password_change", "password_change_done")
+
+_pages: list[tuple[str, str, Page]] = []
+home_panel: Parts[[HttpRequest, Actor]] = Parts()
+
+
+def person_of(request: HttpRequest) -> Actor:
+    assert isinstance(request.user, User)
+    return Actor(request.user)
+
+
+def actor_of(request: HttpRequest) -> Actor:
+    """The person; or, while they inspect one, a managed user whom they may only read."""
+    if "actor" not in vars(request):
+        actor = person_of(request)
+        if user_id := request.session.get(INSPECTED):
+            try:
+                actor = inspect_user(actor, user_id=user_id)
+            except NotFound:
+                del request.session[INSPECTED]
+        vars(request)["actor"] = actor
+    known: Actor = vars(request)["actor"]
+    return known
+
+
+class LoginForm(AuthenticationForm):
+    error_messages = {**AuthenticationForm.error_messages, "invalid_login": _("Wrong username or password.")}
+
+
+class DaybookSite(UnfoldAdminSite):
+    login_form = LoginForm
+
+    def admin_view(self, view: Page, cacheable: bool = False) -> Page:
+        @wraps(view)
+        def in_users_zone(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+            with timezone.override(actor_of(request).zone):
+                try:
+                    response = view(request, *args, **kwargs)
+                except DaybookError as error:
+                    response = show(request, "memory/admin/base/error.html", title=error.message, status=error.status)
+                return response.render() if isinstance(response, TemplateResponse) else response
+
+        guarded: Page = super().admin_view(in_users_zone, cacheable)
+        return guarded
+
+    def get_urls(self) -> list[Any]:
+        own: list[URLPattern] = [path(pattern, as_view(view), name=name) for pattern, name, view in _pages]
+        return own + [url for url in AdminSite.get_urls(self) if getattr(url, "name", "") not in _UNROUTED]
+
+    def index(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        actor = actor_of(request)
+        if actor.inspector:
+            return redirect("admin:activity")
+        return show(request, "memory/admin/base/home.html", title=_("Home"), panels=home_panel.render(request, actor))
+
+    def login(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        return super().login(request, {"has_sso": bool(settings.DAYBOOK_OIDC_ISSUER)})
+
+    def logout(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        return LogoutView.as_view(next_page="admin:login")(request)
+
+    def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> HttpResponse:
+        return redirect("admin:index")
+
+
+site = DaybookSite(name="admin")
+
+
+def page(pattern: str, name: str) -> Callable[[Page], Page]:
+    """Serves `view(request, actor, **url_parts)` at /admin/PATTERN, under the URL name "admin:NAME"."""
+
+    def register(view: Page) -> Page:
+        _pages.append((pattern, name, view))
+        return view
+
+    return register
+
+
+def as_view(view: Page) -> Page:
+    """A page as a Django view, behind the login."""
+
+    @wraps(view)
+    def with_actor(request: HttpRequest, **url_parts: Any) -> HttpResponseBase:
+        return view(request, actor_of(request), **url_parts)
+
+    return site.admin_view(with_actor)
+
+
+def show(
+    request: HttpRequest,
+    template: str,
+    *,
+    title: StrOrPromise,
+    parent: Crumb | None = None,
+    status: int = 200,
+    **context: Any,
+) -> TemplateResponse:
+    """`parent` is the title and address of the page above this one."""
+    request.current_app = site.name
+    context = {**site.each_context(request), "title": title, "parent": parent, **context}
+    return TemplateResponse(request, template, context, status=status)
+
+
+def public_address(request: HttpRequest, path: str = "") -> str:
+    """For text that is used elsewhere, where the name by which this browser came may mean nothing."""
+    return (settings.DAYBOOK_PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")) + path
+
+
+def done(request: HttpRequest, message: StrOrPromise, address: StrOrPromise) -> HttpResponse:
+    messages.success(request, str(message))
+    return HttpResponseRedirect(str(address))

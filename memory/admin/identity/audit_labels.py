@@ -1,0 +1,95 @@
+"""An action such as "note.create", in a person's words and language."""
+
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
+
+from memory.identity.models.audit import AuditEvent
+from memory.identity.models.spaces import Role
+from memory.memories.models import MemoryChange
+
+SUBJECTS = {
+    "application": pgettext_lazy("audited", "Application"),
+    "budget": pgettext_lazy("audited", "Budget"),
+    "category": pgettext_lazy("audited", "Category"),
+    "context_set": pgettext_lazy("audited", "Context set"),
+    "conversation": pgettext_lazy("audited", "Conversation"),
+    "dream": pgettext_lazy("audited", "Dream run"),
+    "import": pgettext_lazy("audited", "Import"),
+    "invitation": pgettext_lazy("audited", "Invitation"),
+    "job": pgettext_lazy("audited", "Job"),
+    "key": pgettext_lazy("audited", "Agent key"),
+    "learning_rule": pgettext_lazy("audited", "Learning rule"),
+    "member": pgettext_lazy("audited", "Member"),
+    "memory": pgettext_lazy("audited", "Memory"),
+    "message": pgettext_lazy("audited", "Message"),
+    "note": pgettext_lazy("audited", "Note"),
+    "pin": pgettext_lazy("audited", "Pin"),
+    "profile": pgettext_lazy("audited", "Profile"),
+    "project": pgettext_lazy("audited", "Project"),
+    "ranking": pgettext_lazy("audited", "Load order"),
+    "round": pgettext_lazy("audited", "Round"),
+    "sharing_rule": pgettext_lazy("audited", "Sharing rule"),
+    "signal": pgettext_lazy("audited", "Signal"),
+    "space": pgettext_lazy("audited", "Space"),
+    "stream": pgettext_lazy("audited", "Stream"),
+    "tenant": pgettext_lazy("audited", "Tenant"),
+    "thresholds": pgettext_lazy("audited", "Thresholds"),
+    "user": pgettext_lazy("audited", "User"),
+}
+VERBS = {
+    "add": pgettext_lazy("audited", "added"),
+    "add_inspector": pgettext_lazy("audited", "inspector appointed"),
+    "add_self": pgettext_lazy("audited", "added themself"),
+    "attach": pgettext_lazy("audited", "attached"),
+    "change_password": pgettext_lazy("audited", "password changed"),
+    "change_role": pgettext_lazy("audited", "role changed"),
+    "clear": pgettext_lazy("audited", "cleared"),
+    "close_to_application": pgettext_lazy("audited", "closed to an application"),
+    "create": pgettext_lazy("audited", "created"),
+    "delete": pgettext_lazy("audited", "deleted"),
+    "detach": pgettext_lazy("audited", "detached"),
+    "dismiss": pgettext_lazy("audited", "dismissed"),
+    "done": pgettext_lazy("audited", "marked as done"),
+    "edit": pgettext_lazy("audited", "changed"),
+    "empty_trash": pgettext_lazy("audited", "trash emptied"),
+    "end": pgettext_lazy("audited", "ended"),
+    "erase": pgettext_lazy("audited", "erased"),
+    "expire": pgettext_lazy("audited", "erased when idle"),
+    "export": pgettext_lazy("audited", "exported"),
+    "inspect": pgettext_lazy("audited", "inspected"),
+    "link_identity": pgettext_lazy("audited", "linked to single sign-on"),
+    "make_reset_link": pgettext_lazy("audited", "reset link made"),
+    "mute": pgettext_lazy("audited", "muted"),
+    "offboard": pgettext_lazy("audited", "offboarded"),
+    "open_to_application": pgettext_lazy("audited", "opened to an application"),
+    "remove": pgettext_lazy("audited", "removed"),
+    "reopen": pgettext_lazy("audited", "reopened"),
+    "reset_password": pgettext_lazy("audited", "password reset"),
+    "restore": pgettext_lazy("audited", "restored"),
+    "revert": pgettext_lazy("audited", "earlier version restored"),
+    "revoke": pgettext_lazy("audited", "revoked"),
+    "run": pgettext_lazy("audited", "started"),
+    "schedule": pgettext_lazy("audited", "schedule changed"),
+    "set": pgettext_lazy("audited", "changed"),
+    "set_password": pgettext_lazy("audited", "password set"),
+    "snooze": pgettext_lazy("audited", "snoozed"),
+    "start": pgettext_lazy("audited", "started"),
+    "stop": pgettext_lazy("audited", "stopped"),
+    "trash": pgettext_lazy("audited", "moved to the trash"),
+    "undo": pgettext_lazy("audited", "undone"),
+    "unmute": pgettext_lazy("audited", "unmuted"),
+    "update": pgettext_lazy("audited", "changed"),
+    "withdraw": pgettext_lazy("audited", "withdrawn"),
+}
+
+
+def describe(event: AuditEvent) -> str:
+    """An action that has no words here keeps its own."""
+    subject, _dot, verb = event.action.partition(".")
+    if subject == "memory" and verb in MemoryChange.Reason.values:
+        reason = str(MemoryChange.Reason(verb).label)
+        done = reason[0].lower() + reason[1:]
+    else:
+        done = str(VERBS.get(verb, verb))
+    text = _("%(subject)s: %(done)s") % {"subject": SUBJECTS.get(subject, subject), "done": done}
+    return f"{text} ({Role(role).label})" if (role := event.details.get("role")) else text

@@ -1,0 +1,155 @@
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth import update_session_auth_hash
+from django.db.models import Count, Q, QuerySet
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.urls import reverse, reverse_lazy
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
+from django.views.decorators.http import require_POST
+
+from config.admin.sidebar import Link, Section, add_link
+from memory.admin.base.forms import form_page, time_zone_choices
+from memory.admin.base.lists import ScopedList
+from memory.admin.base.site import Crumb, done, page, person_of, site
+from memory.admin.identity import people_forms
+from memory.identity import access
+from memory.identity.access import Actor
+from memory.identity.models.people import Tenant, User
+from memory.identity.people import services, time_zones
+from memory.identity.spaces.ownership import owned_alone
+
+PEOPLE: Crumb = (_("People"), reverse_lazy("admin:memory_user_changelist"))
+TENANTS: Crumb = (_("Tenants"), reverse_lazy("admin:memory_tenant_changelist"))
+
+add_link(Link(Section.PEOPLE, _("People"), "group", "admin:memory_user_changelist", 20, lambda a: a.is_tenant_admin))
+add_link(Link(Section.SYSTEM, _("Tenants"), "domain", "admin:memory_tenant_changelist", 10, lambda a: a.is_superuser))
+
+
+def account_links(request: HttpRequest) -> list[dict[str, Any]]:
+    return [
+        {"title": _("Your account"), "link": reverse_lazy("admin:account")},
+        {"title": _("Change password"), "link": reverse_lazy("admin:password_change")},
+        {"title": _("API reference"), "link": reverse_lazy("api_docs")},
+    ]
+
+
+@admin.register(User, site=site)
+class PeopleList(ScopedList):
+    list_display = ["username", "email", "timezone", "role", "state"]
+    list_filter = ["is_active", "is_tenant_admin"]
+    search_fields = ["username", "email"]
+    detail_page, add_page, add_label = "person", "person_add", _("Add a person")
+
+    def rows(self, actor: Actor) -> QuerySet[User]:
+        return services.list_users(actor)
+
+    @admin.display(description=_("role"), ordering="is_tenant_admin")
+    def role(self, user: User) -> str:
+        if user.is_superuser:
+            return str(_("Superuser"))
+        return str(_("Tenant admin") if user.is_tenant_admin else _("Member"))
+
+    @admin.display(description=_("status"), ordering="is_active")
+    def state(self, user: User) -> str:
+        if user.erase_at:
+            return _("To be erased on %(day)s") % {"day": date_format(timezone.localdate(user.erase_at))}
+        return str(pgettext_lazy("account", "Active") if user.is_active else _("Deactivated"))
+
+
+@admin.register(Tenant, site=site)
+class TenantList(ScopedList):
+    list_display = ["name", "slug", "people", "created_at"]
+    detail_page, add_page, add_label = "tenant", "tenant_add", _("Add a tenant")
+
+    def rows(self, actor: Actor) -> QuerySet[Tenant]:
+        return services.list_tenants(actor).annotate(people=Count("users", filter=Q(users__application=None)))
+
+    @admin.display(description=_("people"))
+    def people(self, tenant: Any) -> int:
+        return int(tenant.people)
+
+
+@page("account/", "account")
+def account(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    def submit(data: dict[str, Any]) -> HttpResponseBase:
+        services.update_me(person, **data)
+        return done(request, _("Saved."), request.path)
+
+    person = person_of(request)  # Not the user whom they may be inspecting.
+    initial = {"email": person.user.email, "timezone": person.user.timezone}
+    return form_page(request, people_forms.AccountForm, submit, title=_("Your account"), initial=initial)
+
+
+@page("account/zone/", "account_zone")
+@require_POST
+def report_zone(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    time_zones.take_zone_from_cookie(request, person_of(request).user)
+    return HttpResponse(status=204)
+
+
+@page("password_change/", "password_change")
+def change_password(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    def submit(data: dict[str, Any]) -> HttpResponseBase:
+        person = person_of(request)
+        services.change_password(person, **data)
+        update_session_auth_hash(request, person.user)
+        return done(request, _("Your password is changed."), reverse("admin:index"))
+
+    return form_page(request, people_forms.PasswordForm, submit, title=_("Change password"))
+
+
+@page("memory/user/add/", "person_add")
+def add_person(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    def submit(data: dict[str, Any]) -> HttpResponseBase:
+        user = services.create_user(actor, **data)
+        return done(request, _("Added %(name)s. Next, make them a member of a space.") % {"name": user}, PEOPLE[1])
+
+    access.require_tenant_admin(actor)
+    return form_page(request, people_forms.NewPersonForm, submit, title=_("Add a person"), parent=PEOPLE)
+
+
+@page("memory/user/<uuid:user_id>/", "person")
+def edit_person(request: HttpRequest, actor: Actor, user_id: str) -> HttpResponseBase:
+    def submit(data: dict[str, Any]) -> HttpResponseBase:
+        saved = services.update_user(actor, user_id=user_id, **data)
+        stepped_down = saved == actor.user and not saved.is_tenant_admin
+        return done(request, _("Saved."), reverse("admin:index") if stepped_down else PEOPLE[1])
+
+    user = services.get_user(actor, user_id=user_id)
+    initial = {**vars(user), "password": "", "timezone": user.timezone if user.timezone_chosen else ""}
+    return form_page(
+        request,
+        people_forms.PersonForm,
+        submit,
+        title=user.name,
+        parent=PEOPLE,
+        initial=initial,
+        choices={"timezone": time_zone_choices()} if user.timezone_chosen else None,
+        template="memory/admin/identity/people/person.html",
+        person=user,
+        owned_alone=owned_alone(user),
+    )
+
+
+@page("memory/tenant/add/", "tenant_add")
+def add_tenant(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    def submit(data: dict[str, Any]) -> HttpResponseBase:
+        services.create_tenant(actor, **data)
+        return done(request, _("Saved."), TENANTS[1])
+
+    access.require_superuser(actor)
+    return form_page(request, people_forms.NewTenantForm, submit, title=_("Add a tenant"), parent=TENANTS)
+
+
+@page("memory/tenant/<uuid:tenant_id>/", "tenant")
+def edit_tenant(request: HttpRequest, actor: Actor, tenant_id: str) -> HttpResponseBase:
+    def submit(data: dict[str, Any]) -> HttpResponseBase:
+        services.rename_tenant(actor, tenant_id=tenant_id, **data)
+        return done(request, _("Saved."), TENANTS[1])
+
+    tenant = access.get(services.list_tenants(actor), tenant_id)
+    return form_page(request, people_forms.TenantForm, submit, title=tenant.name, parent=TENANTS, initial=vars(tenant))

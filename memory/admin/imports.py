@@ -1,0 +1,106 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+from django.template.loader import render_to_string
+from django.urls import reverse, reverse_lazy
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+from unfold.widgets import UnfoldAdminFileFieldWidget
+
+from config.admin.sidebar import Link, Section, add_link
+from memory.admin.base.forms import Form, confirm_page, form_page, space_choices
+from memory.admin.base.lists import ScopedList, SpaceFilter
+from memory.admin.base.site import Crumb, page, show, site
+from memory.identity import access
+from memory.identity.access import Actor
+from memory.transfer.imports import services
+from memory.transfer.imports.formats import FORMATS
+from memory.transfer.uploads.models import Import
+
+IMPORTS: Crumb = (_("Imports"), reverse_lazy("admin:memory_import_changelist"))
+
+add_link(Link(Section.CONVERSATIONS, _("Imports"), "upload_file", "admin:memory_import_changelist", 80))
+
+
+class ImportForm(Form):
+    file = forms.FileField(
+        label=_("File"),
+        widget=UnfoldAdminFileFieldWidget,
+        help_text=_("Daybook tells the format from the content. Importing a file again adds only what is new."),
+    )
+    space = forms.ChoiceField(label=_("Space"), help_text=_("Every member of a shared space can read what goes in."))
+    me = forms.CharField(
+        label=_("Your name in the transcript"),
+        required=False,
+        help_text=_("For a transcript of several people: only what this speaker said shapes your profile."),
+    )
+
+
+@admin.register(Import, site=site)
+class ImportList(ScopedList):
+    list_display = ["name", "state", "kind", "space", "messages", "notes", "error_count", "user", "created_at"]
+    list_filter = [SpaceFilter, "status"]
+    detail_page, add_page, add_label = "import", "import_add", _("Import a file")
+    empty_hint = _("Bring in your ChatGPT or Claude history, Claude Code sessions, a transcript or a Markdown vault.")
+
+    def rows(self, actor: Actor) -> QuerySet[Import]:
+        return services.list_imports(actor)
+
+    @admin.display(description=_("status"), ordering="status")
+    def state(self, upload: Import) -> str:
+        return render_to_string("memory/admin/imports/status.html", {"upload": upload})
+
+    @admin.display(description=_("format"), ordering="format")
+    def kind(self, upload: Import) -> StrOrPromise:
+        return FORMATS[upload.format].label
+
+
+@page("memory/import/add/", "import_add")
+def add_import(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    def submit(data: dict[str, Any]) -> HttpResponseBase:
+        return redirect("admin:import", services.start_import(actor, name=data["file"].name, **data).id)
+
+    return form_page(
+        request,
+        ImportForm,
+        submit,
+        title=_("Import a file"),
+        button=_("Import"),
+        parent=IMPORTS,
+        choices={"space": space_choices(access.writable_spaces(actor))},
+        template="memory/admin/imports/add.html",
+    )
+
+
+@page("memory/import/<uuid:import_id>/", "import")
+def follow_import(request: HttpRequest, actor: Actor, import_id: str) -> HttpResponseBase:
+    upload = services.get_import(actor, import_id=import_id)
+    return show(
+        request,
+        "memory/admin/imports/progress.html" if "HX-Request" in request.headers else "memory/admin/imports/import.html",
+        title=upload.name,
+        parent=IMPORTS,
+        upload=upload,
+        format=FORMATS[upload.format].label,
+        may_stop=not upload.finished_at and access.may_write_in(actor, upload.space_id),
+    )
+
+
+@page("memory/import/<uuid:import_id>/stop/", "import_stop")
+def stop_import(request: HttpRequest, actor: Actor, import_id: str) -> HttpResponseBase:
+    def stop() -> HttpResponseBase:
+        return redirect("admin:import", services.stop_import(actor, import_id=import_id).id)
+
+    upload = access.get_writable(actor, Import, import_id)
+    return confirm_page(
+        request,
+        stop,
+        title=_("Stop this import"),
+        warning=_("What has gone in stays. Importing the file again adds the rest."),
+        button=_("Stop"),
+        parent=(upload.name, reverse("admin:import", args=[upload.id])),
+    )

@@ -1,0 +1,79 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponseBase
+from django.template.loader import render_to_string
+from django.urls import reverse_lazy
+from django.utils.translation import gettext_lazy as _
+
+from config.admin.sidebar import Link, Section, add_link
+from memory.admin.base.forms import Form, form_page, time_zone_field
+from memory.admin.base.lists import ScopedList
+from memory.admin.base.site import Crumb, done, page, show, site
+from memory.identity.access import Actor
+from memory.jobs import services
+from memory.jobs.definitions import jobs
+from memory.jobs.models import JobRun
+
+JOBS: Crumb = (_("Jobs"), reverse_lazy("admin:jobs"))
+
+add_link(Link(Section.SYSTEM, _("Jobs"), "schedule", "admin:jobs", 20, lambda actor: actor.is_superuser))
+add_link(
+    Link(Section.SYSTEM, _("Job runs"), "checklist", "admin:memory_jobrun_changelist", 30, lambda a: a.is_superuser)
+)
+
+
+class ScheduleForm(Form):
+    schedule = forms.CharField(
+        label=_("Schedule"),
+        max_length=60,
+        help_text=_('Cron fields: minute, hour, day, month, weekday. "0 4 * * *" is 04:00 every day.'),
+    )
+    timezone = time_zone_field()
+    enabled = forms.BooleanField(label=_("Enabled"), required=False)
+
+
+@admin.register(JobRun, site=site)
+class JobRunList(ScopedList):
+    list_display = ["title", "created_at", "seconds", "state", "attempt", "outcome"]
+    list_filter = ["job", "status"]
+    empty_hint = _("No job has run yet. Start one from the Jobs page.")
+
+    def rows(self, actor: Actor) -> QuerySet[JobRun]:
+        return services.list_runs(actor)
+
+    @admin.display(description=_("job"), ordering="job")
+    def title(self, run: JobRun) -> str:
+        return str(jobs[run.job].title) if run.job in jobs else run.job
+
+    @admin.display(description=_("seconds"))
+    def seconds(self, run: JobRun) -> float | None:
+        return round((run.finished_at - run.created_at).total_seconds(), 1) if run.finished_at else None
+
+    @admin.display(description=_("status"), ordering="status")
+    def state(self, run: JobRun) -> str:
+        return render_to_string("memory/admin/jobs/status.html", {"run": run})
+
+    @admin.display(description=_("result"))
+    def outcome(self, run: JobRun) -> str:
+        return run.error or ", ".join(f"{name}: {count}" for name, count in run.counts.items() if count)
+
+
+@page("jobs/", "jobs")
+def jobs_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    if request.method == "POST":
+        job = services.run_now(actor, name=request.POST.get("run", ""))
+        return done(request, _("Started: %(job)s.") % {"job": job.title}, request.path)
+    return show(request, "memory/admin/jobs/jobs.html", title=_("Jobs"), jobs=services.list_jobs(actor))
+
+
+@page("jobs/<slug:name>/", "job_schedule")
+def schedule_page(request: HttpRequest, actor: Actor, name: str) -> HttpResponseBase:
+    def submit(data: dict[str, Any]) -> HttpResponseBase:
+        services.set_schedule(actor, name=name, **data)
+        return done(request, _("Saved."), JOBS[1])
+
+    job = services.get_job(actor, name=name)
+    return form_page(request, ScheduleForm, submit, title=job.title, parent=JOBS, initial=vars(job))

@@ -1,0 +1,36 @@
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+from django.utils.translation import gettext_lazy as _
+
+from config.admin.sidebar import Link, Section, add_link
+from memory.admin.base.site import done, page, show
+from memory.ai.llm import services
+from memory.identity.access import Actor
+
+add_link(
+    Link(Section.SYSTEM, _("Language model"), "neurology", "admin:language_model", 40, lambda actor: actor.is_admin)
+)
+
+
+@page("language-model/", "language_model")
+def language_model(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    if request.method == "POST":
+        return _test_connection(request, actor)
+    return show(
+        request,
+        "memory/admin/llm/language_model.html",
+        title=_("Language model"),
+        state=services.get_state(actor),
+        page=Paginator(services.list_usage(actor), 50).get_page(request.GET.get("page")),
+        shows_tenants=actor.is_superuser,
+    )
+
+
+def _test_connection(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    trial = services.try_connection(actor)
+    if trial.error:
+        messages.error(request, trial.error)
+        return redirect(request.path)
+    return done(request, _("The language model answered in %(time)s ms.") % {"time": trial.milliseconds}, request.path)

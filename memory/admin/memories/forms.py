@@ -1,0 +1,41 @@
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from memory.admin.base.forms import Form
+from memory.memories.models import Memory
+
+
+class StatementForm(Form):
+    text = forms.CharField(
+        label=_("Text"),
+        widget=forms.Textarea(attrs={"rows": 3, "dir": "auto"}),
+        help_text=_("One statement that will still make sense on its own."),
+    )
+
+
+class NewMemoryForm(StatementForm):
+    kind = forms.ChoiceField(label=_("Kind"), required=False, choices=[("", _("Guess it")), *Memory.Kind.choices])
+    category = forms.CharField(label=_("Category"), required=False, help_text=_("Left empty, it follows the kind."))
+    space = forms.ChoiceField(label=_("Space"))
+    project = forms.ChoiceField(label=_("Project"), required=False)
+
+
+class RewordingForm(StatementForm):
+    version = forms.IntegerField(widget=forms.HiddenInput, required=False)
+
+
+class MemoryForm(RewordingForm):
+    kind = forms.ChoiceField(label=_("Kind"), choices=Memory.Kind.choices)
+    category = forms.CharField(label=_("Category"))
+
+
+class LessonForm(MemoryForm):
+    severity = forms.ChoiceField(
+        label=_("Severity"),
+        choices=Memory.Severity.choices,
+        help_text=_("High for an outage, a loss or a breach. Such a lesson isn't forgotten for a year."),
+    )
+
+
+class ShareForm(Form):
+    place = forms.ChoiceField(label=_("Share with"))

@@ -1,0 +1,87 @@
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.text import Truncator
+from django.utils.translation import gettext_lazy as _
+
+from memory.admin.base.lists import ScopedList, SpaceFilter
+from memory.admin.base.site import actor_of, site
+from memory.identity import access
+from memory.identity.access import Actor
+from memory.memories import services, verdicts
+from memory.memories.importance import most_important_first
+from memory.memories.models import Category, Memory
+
+
+class StatusFilter(admin.SimpleListFilter):
+    title = _("status")
+    parameter_name = "status"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [(status, label) for status, label in Memory.Status.choices if status != Memory.Status.ACCEPTED]
+
+    def choices(self, changelist: Any) -> Iterator[Any]:
+        unfiltered, *others = super().choices(changelist)
+        yield from ({**unfiltered, "display": _("In force")}, *others)
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Memory]) -> QuerySet[Memory]:
+        found = queryset.filter(status=self.value() or Memory.Status.ACCEPTED)
+        return found if "stage__exact" in request.GET else found.exclude(stage=Memory.Stage.PRUNED)
+
+
+class CategoryFilter(admin.SimpleListFilter):
+    title = _("category")
+    parameter_name = "category"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        categories = access.readable(actor_of(request), Category).order_by("name")
+        return list(categories.values_list("name", "name").distinct())
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Memory]) -> QuerySet[Memory]:
+        return queryset.filter(category__name=self.value()) if self.value() else queryset
+
+
+@admin.register(Memory, site=site)
+class MemoryList(ScopedList):
+    list_display = ["statement", "kind", "category", "space", "stage", "weight", "day"]
+    list_filter = [StatusFilter, "kind", "stage", SpaceFilter, CategoryFilter]
+    search_fields = ["text", "speaker"]
+    actions = ["keep", "trash", "reject", "restore"]
+    detail_page, add_page, add_label = "memory", "memory_add", _("Add a memory")
+    empty_hint = _("Daybook learns memories from your agents' conversations. You can also add one yourself.")
+
+    def rows(self, actor: Actor) -> QuerySet[Memory]:
+        return services.all_memories(actor).select_related("space")
+
+    @admin.display(description=_("memory"))
+    def statement(self, memory: Memory) -> str:
+        return Truncator(f"{memory.speaker}: {memory.text}" if memory.speaker else memory.text).chars(140)
+
+    @admin.display(description=_("importance"), ordering=most_important_first()[1])
+    def weight(self, memory: Memory) -> str:
+        return f"{memory.importance:.0%}"
+
+    @admin.display(description=_("said"), ordering="at")
+    def day(self, memory: Memory) -> date:
+        return timezone.localdate(memory.at)
+
+    @admin.action(description=_("Keep"))
+    def keep(self, request: HttpRequest, rows: QuerySet[Memory]) -> None:
+        self.apply(request, rows, lambda actor, row: verdicts.keep_memory(actor, memory_id=row.id))
+
+    @admin.action(description=_("Move to the trash"))
+    def trash(self, request: HttpRequest, rows: QuerySet[Memory]) -> None:
+        self.apply(request, rows, lambda actor, row: verdicts.trash_memory(actor, memory_id=row.id))
+
+    @admin.action(description=_("Reject, and never learn again"))
+    def reject(self, request: HttpRequest, rows: QuerySet[Memory]) -> None:
+        self.apply(request, rows, lambda actor, row: verdicts.reject_memory(actor, memory_id=row.id))
+
+    @admin.action(description=_("Restore"))
+    def restore(self, request: HttpRequest, rows: QuerySet[Memory]) -> None:
+        self.apply(request, rows, lambda actor, row: verdicts.restore_memory(actor, memory_id=row.id))

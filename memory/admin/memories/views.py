@@ -1,0 +1,139 @@
+from collections.abc import Callable
+from typing import Any
+from uuid import UUID
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponseBase
+from django.urls import reverse, reverse_lazy
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from config.admin.sidebar import Link, Section, add_link
+from memory.admin.base.forms import form_page, space_choices
+from memory.admin.base.site import Crumb, done, page, show
+from memory.admin.memories import forms, lists
+from memory.admin.memories.hooks import memory_button, memory_panel
+from memory.core.validators import check_choice
+from memory.identity import access
+from memory.identity.access import Actor
+from memory.identity.models.spaces import Project, Space
+from memory.memories import (
+    services,
+    sharing,
+    verdicts,  # noqa: F401  # `lists` registers the list.
+)
+from memory.memories.models import Memory
+
+MEMORIES: Crumb = (_("Memories"), reverse_lazy("admin:memory_memory_changelist"))
+QUOTES_SHOWN = 10
+
+ACTS: dict[str, tuple[Callable[..., object], StrOrPromise]] = {
+    "accept": (verdicts.accept_memory, _("Accepted. Your agents can now recall it.")),
+    "reject": (verdicts.reject_memory, _("Rejected. It won't be learned again.")),
+    "keep": (verdicts.keep_memory, _("Kept. It will never be forgotten automatically.")),
+    "unkeep": (verdicts.unkeep_memory, _("No longer kept.")),
+    "trash": (verdicts.trash_memory, _("Moved to the trash.")),
+    "restore": (verdicts.restore_memory, _("Restored.")),
+}
+
+add_link(Link(Section.KNOWLEDGE, _("Memories"), "psychology", "admin:memory_memory_changelist", order=40))
+
+
+@page("memory/memory/add/", "memory_add")
+def add_memory(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    def submit(data: dict[str, Any]) -> HttpResponseBase:
+        memory = services.create_memory(actor, **data, override=True)
+        return done(request, _("Added.") if memory.times_said == 1 else _("This was known already."), _address(memory))
+
+    choices = {
+        "space": space_choices(access.writable_spaces(actor)),
+        "project": [("", _("None")), *_project_choices(actor)],
+    }
+    return form_page(request, forms.NewMemoryForm, submit, title=_("Add a memory"), parent=MEMORIES, choices=choices)
+
+
+@page("memory/memory/<uuid:memory_id>/", "memory")
+def memory_page(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponseBase:
+    memory = services.get_memory(actor, memory_id=memory_id)
+    if request.method == "POST":
+        return done(request, _act(request, actor, memory), _address(memory))
+    return show(
+        request,
+        "memory/admin/memories/memory.html",
+        title=memory.get_kind_display(),
+        parent=MEMORIES,
+        memory=memory,
+        metadata=memory.metadata.items(),
+        project=access.readable(actor, Project).filter(id=memory.project_id).first() if memory.project_id else None,
+        sources=memory.sources.reverse()[:QUOTES_SHOWN],
+        ended=memory.supersedes.order_by("-at")[:QUOTES_SHOWN],
+        copies=services.all_memories(actor).filter(services.IN_FORCE, shared_from=memory).select_related("space"),
+        page=Paginator(services.list_history(actor, memory_id=memory_id), 20).get_page(request.GET.get("page")),
+        may_write=access.may_write_in(actor, memory.space_id),
+        buttons=memory_button.render(request, actor, memory),
+        panels=memory_panel.render(request, actor, memory),
+    )
+
+
+@page("memory/memory/<uuid:memory_id>/edit/", "memory_edit")
+def edit_memory(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponseBase:
+    memory = access.get_writable(actor, Memory, memory_id)
+
+    def submit(data: dict[str, Any]) -> HttpResponseBase:
+        severity = data.pop("severity", None) if data["kind"] == Memory.Kind.LESSON else None
+        services.update_memory(actor, memory_id=memory_id, **data | {"severity": severity})
+        return done(request, _("Saved."), _address(memory))
+
+    form = forms.LessonForm if memory.kind == Memory.Kind.LESSON else forms.MemoryForm
+    initial = {**vars(memory), "category": memory.category.name}
+    return form_page(request, form, submit, title=_("Edit"), parent=_crumb(memory), initial=initial)
+
+
+@page("memory/memory/<uuid:memory_id>/share/", "memory_share")
+def share_memory(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponseBase:
+    memory = access.get_writable(actor, Memory, memory_id)
+    spaces = space_choices(access.writable_spaces(actor).filter(kind=Space.Kind.SHARED))
+    places = [(f"space:{key}", name) for key, name in spaces]
+    places += [(f"project:{key}", name) for key, name in _project_choices(actor, space__kind=Space.Kind.SHARED)]
+    if not places:
+        return show(request, "memory/admin/memories/nowhere_to_share.html", title=_("Share"), parent=_crumb(memory))
+
+    def submit(data: dict[str, Any]) -> HttpResponseBase:
+        field, _colon, key = data["place"].partition(":")
+        copy = sharing.share_memory(actor, memory_id=memory_id, **{field: key})
+        waits = copy.status == Memory.Status.PENDING
+        return done(request, _("Shared. It waits for review there.") if waits else _("Shared."), _address(copy))
+
+    return form_page(
+        request,
+        forms.ShareForm,
+        submit,
+        title=_("Share"),
+        button=_("Share"),
+        parent=_crumb(memory),
+        intro=_("Teammates' agents get a copy, with your name and the quote. The conversation stays yours."),
+        choices={"place": places},
+        initial={"place": f"project:{memory.project_id}"},
+    )
+
+
+def _project_choices(actor: Actor, **filters: str) -> list[tuple[str, str]]:
+    projects = access.writable(actor, Project).filter(**filters).select_related("space").order_by("space__name", "name")
+    return [(str(project.id), f"{project.space} / {project}") for project in projects]
+
+
+def _act(request: HttpRequest, actor: Actor, memory: Memory) -> StrOrPromise:
+    if (version := request.POST.get("version", "")[:9]).isdecimal():
+        verdicts.restore_memory(actor, memory_id=memory.id, version=int(version))
+        return _("The earlier text is back.")
+    service, message = ACTS[check_choice("act", request.POST.get("act", ""), ACTS)]
+    service(actor, memory_id=memory.id)
+    return message
+
+
+def _address(memory: Memory) -> str:
+    return reverse("admin:memory", args=[memory.id])
+
+
+def _crumb(memory: Memory) -> Crumb:
+    return memory.get_kind_display(), _address(memory)

@@ -1,0 +1,155 @@
+from typing import Any
+from uuid import UUID
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponseBase
+from django.urls import reverse, reverse_lazy
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_POST
+
+from memory.admin.base.forms import form_page, space_choices
+from memory.admin.base.site import Crumb, done, page, show
+from memory.admin.notes.forms import NoteEditForm, NoteForm
+from memory.core.errors import Conflict, Invalid
+from memory.identity import access
+from memory.identity.access import Actor
+from memory.identity.spaces.projects import list_projects
+from memory.notes import diffs, front_matter, links, rendering, services, tags, wiki
+from memory.notes.models import Note
+
+NOTES: Crumb = (gettext_lazy("Notes"), reverse_lazy("admin:memory_note_changelist"))
+REVISIONS_PER_PAGE = 10
+
+
+@page("memory/note/add/", "note_add")
+def add(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    return form_page(
+        request,
+        NoteForm,
+        lambda data: done(request, _("The note was saved."), _address(services.create_note(actor, **data).id)),
+        title=_("New note"),
+        parent=NOTES,
+        template="memory/admin/notes/form.html",
+        initial={"space": actor.user.personal_space_id},
+        choices={"space": space_choices(access.writable_spaces(actor))},
+    )
+
+
+@page("memory/note/<uuid:note_id>/", "note")
+def read(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponseBase:
+    note = access.get_readable(actor, Note, note_id)
+    linked = links.get_links(actor, note_id=note.id)
+
+    def resolve(target: str) -> str | None:
+        found = linked.targets.get(wiki.key(target, source=note.path))
+        return _address(found.id) if found else None
+
+    project_folders = list_projects(actor, space=note.space_id).values_list("path", flat=True)
+    properties = [
+        (entry.key, [rendering.render_value(text, resolve) for text in entry.texts])
+        for entry in front_matter.entries(note.front_matter)
+        if entry.value and entry.key.lower() not in ("title", "tags", "tag")
+    ]
+    return show(
+        request,
+        "memory/admin/notes/note.html",
+        title=note.title,
+        parent=NOTES,
+        note=note,
+        html=rendering.render(note.body, resolve),
+        properties=properties,
+        backlinks=linked.backlinks,
+        warning=front_matter.problem(note.body),
+        pinned=tags.ALWAYS_LOAD in note.tags,
+        pinnable=note.space.is_personal or any(note.path.startswith(f"{folder}/") for folder in project_folders),
+        may_write=access.may_write_in(actor, note.space_id),
+    )
+
+
+@page("memory/note/<uuid:note_id>/edit/", "note_edit")
+def edit(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponseBase:
+    note = services.get_note(actor, note_id=access.get_writable(actor, Note, note_id).id)
+
+    def save(data: dict[str, Any]) -> HttpResponseBase:
+        opened = services.get_revision(actor, note_id=note.id, version=data["version"])
+        if data["tags"] == tags.declared(opened.front_matter):
+            del data["tags"]  # Untouched, so that tags typed into the properties count.
+        try:
+            services.update_note(actor, note_id=note.id, **data)
+        except Conflict as error:
+            if error.code != services.STALE_VERSION:
+                raise
+            return _show_conflict(request, actor, note_id, opened.document.text, context)
+        return done(request, _("The note was saved."), _address(note.id))
+
+    fields = {name: getattr(note, name) for name in ("title", "body", "path", "front_matter", "version")}
+    context: dict[str, Any] = {
+        "title": _("Edit"),
+        "parent": (note.title, _address(note.id)),
+        "template": "memory/admin/notes/form.html",
+        "choices": {"space": space_choices(access.writable_spaces(actor))},
+    }
+    initial = fields | {"space": note.space_id, "tags": ", ".join(tags.declared(note.front_matter))}
+    return form_page(request, NoteEditForm, save, initial=initial, **context)
+
+
+def _show_conflict(
+    request: HttpRequest, actor: Actor, note_id: UUID, opened_text: str, context: dict[str, Any]
+) -> HttpResponseBase:
+    """Keeps what was typed, beside what changed meanwhile. Saving again is then a choice to replace that."""
+    note = services.get_note(actor, note_id=note_id)
+    form = NoteEditForm(request.POST.dict() | {"version": note.version}, choices=context["choices"])
+    changes = diffs.compare(opened_text, note.document.text)
+    return show(request, status=409, form=form, button=_("Save over it"), stale=True, changes=changes, **context)
+
+
+@page("memory/note/<uuid:note_id>/history/", "note_history")
+def history(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponseBase:
+    note = access.get_readable(actor, Note, note_id)
+    revisions = services.list_revisions(actor, note_id=note.id)
+    shown = Paginator(revisions, REVISIONS_PER_PAGE).get_page(request.GET.get("page"))
+    earlier = {one.version + 1: one for one in revisions.filter(version__in=[one.version - 1 for one in shown])}
+    entries = []
+    for revision in shown:
+        before = earlier.get(revision.version)
+        changes = diffs.compare(before.document.text if before else "", revision.document.text)
+        entries.append({"revision": revision, "before": before, "changes": changes})
+    return show(
+        request,
+        "memory/admin/notes/history.html",
+        title=_("History"),
+        parent=(note.title, _address(note.id)),
+        note=note,
+        page=shown,
+        entries=entries,
+        may_write=access.may_write_in(actor, note.space_id),
+    )
+
+
+@page("memory/note/<uuid:note_id>/act/", "note_act")
+@require_POST
+def act(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponseBase:
+    match request.POST.get("act", "").split():
+        case ["trash"]:
+            services.trash_note(actor, note_id=note_id)
+            message = _("The note is in the trash.")
+        case ["restore"]:
+            services.restore_note(actor, note_id=note_id)
+            message = _("The note was restored.")
+        case ["restore", version] if version.isdecimal() and len(version) < 10:
+            services.restore_note(actor, note_id=note_id, version=int(version))
+            message = _("The note was restored.")
+        case ["pin"]:
+            services.add_tag(actor, note_id=note_id, tag=tags.ALWAYS_LOAD)
+            message = _("Pinned: agents now start with this note.")
+        case ["unpin"]:
+            services.remove_tag(actor, note_id=note_id, tag=tags.ALWAYS_LOAD)
+            message = _("The note is no longer pinned.")
+        case _:
+            raise Invalid("act", _("Choose one of the buttons."))
+    return done(request, message, _address(note_id))
+
+
+def _address(note_id: UUID) -> str:
+    return reverse("admin:note", args=[note_id])

@@ -1,0 +1,1 @@
+"""The models that Daybook runs or calls: encoders for search, and the optional language model."""

@@ -1,0 +1,110 @@
+"""Models that run in this process, on ONNX Runtime."""
+
+import json
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer, Truncation
+
+from memory.ai.encoders.base import Embedding, Floats, unit, unrelated_cosine
+from memory.ai.encoders.files import ModelFiles
+from memory.language import text
+
+MAX_TOKENS = 256
+# English vocabularies hold a few hundred common characters, and multilingual ones these too.
+_MULTILINGUAL_PROBE = "预算猫鍵駅"
+
+_threads = ThreadPoolExecutor(min(os.cpu_count() or 1, 4), "model")
+
+
+class _Model:
+    """Runs one text at a time: in a quantised batch, each result would depend on the other texts."""
+
+    def __init__(self, files: ModelFiles) -> None:
+        tokenizer = Tokenizer.from_file(files.tokenizer)
+        tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=MAX_TOKENS)
+        self.tokenizer = tokenizer.compile()
+        probe = self.tokenizer.encode(_MULTILINGUAL_PROBE, add_special_tokens=False).ids
+        self.multilingual = set(self.tokenizer.added_tokens).isdisjoint(probe)
+        options = onnxruntime.SessionOptions()
+        # Requests and jobs already run side by side, and idle threads would spin.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_cpu_mem_arena = False
+        self.session = onnxruntime.InferenceSession(files.graph, options, providers=["CPUExecutionProvider"])
+        self.inputs = [declared.name for declared in self.session.get_inputs()]
+        self.output = self.session.get_outputs()[0].name
+
+    def run(self, source: str | tuple[str, str]) -> tuple[list[int], Floats]:
+        encoding = self.tokenizer.encode(source, encode_special_tokens=True)
+        known = {"input_ids": encoding.ids, "attention_mask": encoding.attention_mask}
+        known["token_type_ids"] = encoding.type_ids
+        feed = {name: np.array([known[name]], np.int64) for name in self.inputs}
+        return known["input_ids"], self.session.run([self.output], feed)[0][0]
+
+
+class LocalEmbedder:
+    def __init__(self, name: str, files: ModelFiles, *, query_prefix: str = "", passage_prefix: str = "") -> None:
+        self.name, self._query_prefix, self._passage_prefix = name, query_prefix, passage_prefix
+        self._model = _Model(files)
+        pooling = json.loads(files.pooling.read_text("utf-8")) if files.pooling else {}
+        self._pools_first_token = bool(pooling.get("pooling_mode_cls_token"))
+        tokenizer = self._model.tokenizer
+        self._special = set(tokenizer.added_tokens)
+        self._marks_starts = tokenizer.token_to_id("▁the") is not None
+        self.multilingual = self._model.multilingual
+
+    @cached_property
+    def unrelated(self) -> float:
+        return unrelated_cosine(self)
+
+    def embed_query(self, query: str) -> Embedding:
+        return self._embed(self._query_prefix + query)
+
+    def embed_passages(self, texts: Sequence[str]) -> list[Embedding]:
+        return list(_threads.map(self._embed, [self._passage_prefix + passage for passage in texts]))
+
+    def _embed(self, source: str) -> Embedding:
+        ids, tokens = self._model.run(source)
+        places = self._word_places(ids)
+        pooling = np.zeros((len(places), len(ids)), np.float32)
+        for row, word_places in enumerate(places.values()):
+            pooling[row, word_places] = 1
+        vector = tokens[0] if self._pools_first_token else tokens.mean(axis=0)
+        return Embedding(unit(vector), tuple(places), unit(pooling @ tokens))
+
+    def _word_places(self, ids: list[int]) -> dict[str, list[int]]:
+        """Joins sub-word tokens into words, and leaves out punctuation and stop words."""
+        spelled: list[tuple[str, list[int]]] = []
+        for place, token in enumerate(self._model.tokenizer.decode_tokens(ids)):
+            if ids[place] in self._special:
+                continue
+            letters = token.removeprefix("##").lstrip("▁")
+            continues = not token.startswith("▁") if self._marks_starts else token.startswith("##")
+            if continues and spelled and (spelled[-1][0] + letters).isalnum() and not text.UNSPACED_RUN.match(letters):
+                word, word_places = spelled.pop()
+                spelled.append((word + letters, [*word_places, place]))
+            else:
+                spelled.append((letters, [place]))
+        places: dict[str, list[int]] = {}
+        for word, word_places in spelled:
+            if word.isalnum() and word.lower() not in text.STOP_WORDS:
+                places.setdefault(word, []).extend(word_places)
+        return places
+
+
+class CrossEncoder:
+    """Reads a query and a passage together, and scores how well the one answers the other."""
+
+    def __init__(self, name: str, files: ModelFiles) -> None:
+        self.name = name
+        self._model = _Model(files)
+        self.multilingual = self._model.multilingual
+
+    def score(self, query: str, passages: Sequence[str]) -> Floats:
+        """Logits: above 0, the passage more likely answers than not."""
+        results = _threads.map(self._model.run, [(query, passage) for passage in passages])
+        return np.array([output[0] for _, output in results], np.float32)

@@ -1,0 +1,1 @@
+"""The REST routes for what is stored. `urls.py` lists them."""

@@ -1,0 +1,132 @@
+"""A conversation as the items that a framework replays to its model. A round keeps them beside its messages."""
+
+import json
+from collections.abc import Mapping, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from memory.conversations import item_shapes, recording, window
+from memory.conversations.entities import round_entities
+from memory.conversations.item_shapes import Item
+from memory.conversations.messages import NewMessage, masked_metadata
+from memory.conversations.models import Message, Round, Stream
+from memory.conversations.services import list_rounds
+from memory.core.errors import TooLarge
+from memory.erasure.clearing import clear_rounds
+from memory.erasure.locks import lock_imports
+from memory.identity import access, audit
+from memory.identity.access import Actor, Reference
+from memory.identity.spaces.projects import get_project
+
+MOST_ITEMS = 5000
+
+
+@transaction.atomic
+def add_items(
+    actor: Actor,
+    *,
+    items: Sequence[Mapping[str, Any]],
+    data_source: str | None = None,
+    conversation: str | None = None,
+    project: Reference | None = None,
+    metadata: Mapping[str, Any] | None = None,
+) -> int:
+    """Returns how many rounds they made. Unlike `record_round`, it keeps repeats."""
+    space = access.writable_space(actor, None)
+    address = recording.check_address(data_source, conversation)
+    if len(items) > MOST_ITEMS:
+        reason = _("More than the limit of %(limit)s items at once.") % {"limit": f"{MOST_ITEMS:,}"}
+        raise TooLarge.of("items", reason)
+    labels = {
+        "project": get_project(actor, project=project) if project else None,
+        "metadata": masked_metadata("metadata", metadata),
+    }
+    masked = [item_shapes.checked(f"items.{place}", item) for place, item in enumerate(items)]
+    groups = item_shapes.into_rounds(masked, most=settings.DAYBOOK_MAX_ROUND_MESSAGES)
+    rounds = [(group, item_shapes.as_messages(group)) for group in groups]
+    if not rounds:
+        return 0
+    thread = recording.open_thread(space, *address)
+    for group, said in rounds:
+        round_ = Round(space=space, author=actor.user, thread=thread, at=timezone.now(), items=_dump(group), **labels)
+        recording.store_round(actor, round_, [("", message) for message in said])
+    return len(rounds)
+
+
+def list_items(
+    actor: Actor, *, data_source: str | None = None, conversation: str | None = None, last: int | None = None
+) -> list[Item]:
+    rounds = _usable(list_rounds(actor, data_source=data_source, conversation=conversation, newest_first=True))
+    backwards = chain.from_iterable(reversed(_items_of(round_)) for round_ in rounds[:last])
+    return list(islice(backwards, last))[::-1]
+
+
+@transaction.atomic
+def pop_item(actor: Actor, *, data_source: str | None = None, conversation: str | None = None) -> Item | None:
+    round_ = _usable(_locked_rounds(actor, data_source, conversation)).first()
+    if round_ is None:
+        return None
+    *kept, popped = _items_of(round_)
+    if kept:
+        _shorten(round_, kept)
+        audit.record(actor, "round.update", round_, items=len(kept))
+    else:
+        clear_rounds(actor, Round.objects.filter(id=round_.id))
+    return popped
+
+
+@transaction.atomic
+def clear_items(
+    actor: Actor, *, data_source: str | None = None, conversation: str | None = None, learned: bool = False
+) -> None:
+    ids = _locked_rounds(actor, data_source, conversation).values("id")
+    clear_rounds(actor, Round.objects.filter(id__in=ids), learned=learned)
+
+
+def _locked_rounds(actor: Actor, data_source: str | None, conversation: str | None) -> QuerySet[Round]:
+    space = access.writable_space(actor, None)
+    data_source, conversation = recording.check_address(data_source, conversation)
+    lock_imports([space.id])
+    streams = Stream.objects.filter(space=space, data_source=data_source, imported=False)
+    locked = list(streams.select_for_update(no_key=True))
+    rounds = list_rounds(actor, data_source=data_source, conversation=conversation, newest_first=True)
+    return rounds.filter(thread__stream__in=locked)
+
+
+def _usable(rounds: QuerySet[Round]) -> QuerySet[Round]:
+    return rounds.exclude(outcome=Round.Outcome.ERROR)
+
+
+def _items_of(round_: Round) -> list[Item]:
+    """An erasure drops a round's items, since reasoning may put the erased words in any way."""
+    items: list[Item] = json.loads(round_.items or "[]")
+    return items or item_shapes.as_items([_said(message) for message in round_.messages.all()])
+
+
+def _shorten(round_: Round, items: Sequence[Item]) -> None:
+    """Messages that still stand keep their ids, which memories cite."""
+    said, stored = item_shapes.as_messages(items), list(round_.messages.all())
+    same = 0
+    while same < min(len(said), len(stored)) and _said(said[same]) == _said(stored[same]):
+        same += 1
+    Message.objects.filter(id__in=[message.id for message in stored[same:]]).delete()
+    if said[same:]:
+        recording.store_messages(round_, [("", message) for message in said[same:]])
+    entities = round_entities(said, round_.space.policy.glossary)
+    Round.objects.filter(id=round_.id).update(items=_dump(items), entities=entities, summary="", summary_method="")
+    window.queue_summaries(round_.thread)
+
+
+def _said(message: Message | NewMessage) -> NewMessage:
+    return NewMessage(message.role, message.content, tool_calls=message.tool_calls, tool_call_id=message.tool_call_id)
+
+
+def _dump(items: Sequence[Item]) -> str:
+    """As text, because jsonb reorders keys, and a model's prompt cache would then miss."""
+    return json.dumps(items, ensure_ascii=False)

@@ -1,0 +1,31 @@
+"""The last rounds of a conversation are shown verbatim. One that leaves that window is owed a summary."""
+
+from django.conf import settings
+from django.db.models import QuerySet
+
+from memory.conversations.models import Round, Thread
+from memory.core import sql
+from memory.jobs import runner
+
+SUMMARY_JOB = "summarise"
+
+_QUEUE_SUMMARIES = """
+    UPDATE memory_round SET summary_due = true
+    WHERE thread_id = %(thread)s AND outcome <> 'error' AND summary_method = '' AND NOT summary_due AND index <= (
+        SELECT index FROM memory_round WHERE thread_id = %(thread)s AND outcome <> 'error'
+        ORDER BY index DESC OFFSET %(size)s LIMIT 1
+    )
+"""
+
+
+def usable_rounds(thread: Thread) -> QuerySet[Round]:
+    """Newest first."""
+    return thread.rounds.exclude(outcome=Round.Outcome.ERROR).order_by("-index")
+
+
+def queue_summaries(thread: Thread) -> None:
+    size = settings.DAYBOOK_VERBATIM_ROUNDS
+    if thread.last_index <= size or thread.stream.imported:
+        return
+    if sql.execute(_QUEUE_SUMMARIES, {"thread": thread.id, "size": size}):
+        runner.wake(SUMMARY_JOB, thread.space_id)

@@ -1,0 +1,179 @@
+"""Deleting rounds and streams. Their summaries and passages go with them, and on request what was learned from them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Count, Model, QuerySet
+
+from memory.conversations import hooks
+from memory.conversations.browsing import find_session, own_streams
+from memory.conversations.models import Message, Round, Stream, Thread
+from memory.conversations.services import lock_round
+from memory.erasure import traces
+from memory.erasure.locks import lock_imports, lock_stream_to_delete
+from memory.identity import access, audit
+from memory.identity.access import Actor, Reference
+from memory.identity.data_policy import Erased
+from memory.identity.models.spaces import Space
+from memory.memories import quotes
+from memory.suppression import log
+from memory.transfer.uploads import withholding
+
+ROUNDS_AT_ONCE = 500
+
+
+@dataclass(frozen=True)
+class Cleared:
+    deleted: int  # Messages.
+    erased: int  # Memories and whatever else was learned from them.
+    trashed: int  # The same, for a caller who may not erase.
+
+
+class Learned(Enum):
+    """What becomes of what the rounds taught, by its value in the log of erasures."""
+
+    KEPT = False
+    ERASED = True
+    TRASHED = None
+
+
+@dataclass(frozen=True)
+class Extent:
+    """What a clear would remove."""
+
+    rounds: int
+    messages: int
+    learned: Counter[type[Model]]
+
+
+def measure(actor: Actor, rounds: QuerySet[Round]) -> Extent:
+    rounds = rounds & access.readable(actor, Round)
+    learned = _total(hooks.count_learned.send(Round, actor=actor, rounds=rounds))
+    return Extent(rounds.count(), Message.objects.filter(round__in=rounds).count(), learned)
+
+
+@transaction.atomic
+def delete_round(actor: Actor, *, round_id: Reference, learned: bool = False) -> None:
+    """Notes that were saved from it stay: people save a round in order to keep it."""
+    lock_imports([access.get_writable(actor, Round, round_id).space_id])
+    round_ = lock_round(actor, round_id)
+    access.require_right_to_delete_rounds(actor, round_.space_id, imported=round_.thread.stream.imported)
+    clear_rounds(actor, Round.objects.filter(id=round_.id), learned=learned)
+
+
+def clear_rounds(actor: Actor, rounds: QuerySet[Round], *, learned: bool = False) -> None:
+    """After a person's, the same messages are left out if sent or imported again. See `remove_rounds`."""
+    if actor.is_person:
+        for round_ in rounds.only("space"):
+            quotes.bury(list(round_.messages.all()))
+            traces.bury_rows(round_.space_id, [round_.id])
+    remove_rounds(actor, rounds, _fate(actor, learned=learned))
+
+
+def clear_session(actor: Actor, *, session_id: str, learned: bool = False) -> Cleared:
+    return clear_stream(actor, stream_id=find_session(actor, session_id).id, learned=learned)
+
+
+@transaction.atomic
+def clear_stream(actor: Actor, *, stream_id: Reference, learned: bool = False) -> Cleared:
+    stream = lock_stream_to_delete(actor, stream_id)
+    access.require_right_to_delete_rounds(actor, stream.space_id, imported=stream.imported)
+    if access.may_delete_for_good(actor):
+        withholding.withhold_stream(stream, for_good=False)
+    return remove_streams(actor, [stream], _fate(actor, learned=learned))
+
+
+@transaction.atomic
+def clear_own_streams(actor: Actor, *, learned: bool = False) -> Cleared:
+    space = access.writable_space(actor, None)
+    lock_imports([space.id])
+    streams, fate = own_streams(actor), _fate(actor, learned=learned)
+    if access.may_delete_for_good(actor):
+        withholding.withhold_every_stream(space.id)
+        if learned:
+            withholding.withhold_learned(space.id)  # Also where no stream has arrived yet.
+    else:
+        streams = streams.filter(imported=False)
+    return remove_streams(actor, list(streams.select_for_update(of=["self"], no_key=True).order_by("id")), fate)
+
+
+def remove_rounds(actor: Actor, rounds: QuerySet[Round], learned: Learned) -> None:
+    """Of one conversation. The caller has checked the rights, and holds the locks of its imports and stream."""
+    found = list(rounds.annotate(size=Count("messages")).only("space", "thread"))
+    if not found:
+        return
+    space, thread_id = found[0].space, found[0].thread_id
+    rounds = Round.objects.filter(id__in=[round_.id for round_ in found])
+    _prepare(space, rounds, learned)
+    log.record(log.Kind.ROUND, [round_.id for round_ in found], learned=learned.value)
+    Thread.objects.filter(id=thread_id).update(title="")  # It may have been made from these rounds.
+    hooks.rounds_deleting.send(Round, actor=actor, rounds=rounds, data_source=None)
+    cleared = _remove(actor, rounds, learned)
+    for round_ in found:
+        counts = {"erased": cleared.erased, "trashed": cleared.trashed} if round_ is found[0] else {}
+        audit.record(actor, "round.delete", round_, messages=round_.size, **counts)
+    drop_emptied([thread_id])
+
+
+def remove_streams(actor: Actor, streams: Sequence[Stream], learned: Learned) -> Cleared:
+    """The caller has checked the rights, and holds the locks of the streams and their spaces' imports."""
+    for stream in streams:
+        rounds = Round.objects.filter(thread__stream=stream)
+        _prepare(stream.space, rounds, learned)
+        log.record(log.Kind.STREAM, [stream.id], learned=learned.value)
+        hooks.rounds_deleting.send(Round, actor=actor, rounds=rounds, data_source=stream.data_source)
+        audit.record(
+            actor, "stream.clear", stream, learned=learned is Learned.ERASED, trashed=learned is Learned.TRASHED
+        )
+    cleared = _remove(actor, Round.objects.filter(thread__stream__in=streams), learned)
+    Stream.objects.filter(id__in=[stream.id for stream in streams]).delete()
+    return cleared
+
+
+def delete_rounds(rounds: QuerySet[Round]) -> int:
+    """Returns how many messages went. The caller has checked the rights, and holds the streams' locks."""
+    deleted = 0
+    # Django reads every row that a delete cascades to, so a large archive goes in parts.
+    while ids := list(rounds.values_list("id", flat=True)[:ROUNDS_AT_ONCE]):
+        deleted += Round.objects.filter(id__in=ids).only("id").delete()[1].get(Message._meta.label, 0)
+    return deleted
+
+
+def drop_emptied(thread_ids: Sequence[UUID]) -> None:
+    """The names of a conversation and a data source are the user's data too."""
+    emptied = Thread.objects.filter(id__in=thread_ids, rounds=None)
+    if stream_ids := list(emptied.values_list("stream_id", flat=True)):
+        emptied.delete()
+        Stream.objects.filter(id__in=stream_ids, threads=None).delete()
+
+
+def _fate(actor: Actor, *, learned: bool) -> Learned:
+    if not learned:
+        return Learned.KEPT
+    return Learned.ERASED if access.may_delete_for_good(actor) else Learned.TRASHED
+
+
+def _prepare(space: Space, rounds: QuerySet[Round], learned: Learned) -> None:
+    rows: Sequence[QuerySet[Any]] = (rounds, Message.objects.filter(round__in=rounds))
+    traces.erase(Erased(space, rows))
+    if learned is Learned.ERASED:
+        withholding.withhold_learned(space.id)
+
+
+def _remove(actor: Actor, rounds: QuerySet[Round], learned: Learned) -> Cleared:
+    event = {Learned.ERASED: hooks.erase_learned, Learned.TRASHED: hooks.trash_learned}.get(learned)
+    gone = _total(event.send(Round, actor=actor, rounds=rounds)).total() if event else 0
+    erased, trashed = (gone, 0) if learned is Learned.ERASED else (0, gone)
+    return Cleared(delete_rounds(rounds), erased, trashed)
+
+
+def _total(answers: Sequence[tuple[Any, Any]]) -> Counter[type[Model]]:
+    total: Counter[type[Model]] = Counter()
+    for _receiver, counts in answers:
+        total.update(counts)
+    return total

@@ -1,1 +1,0 @@
-"""Applying a repeated request once."""

@@ -1,0 +1,37 @@
+"""The zone of someone who hasn't chosen one: a guess at first, and their browser's once it is known."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import user_logged_in
+from django.dispatch import receiver
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+
+from memory.core.validators import time_zones
+from memory.identity import access
+from memory.identity.access import Actor
+from memory.identity.models.people import User
+
+COOKIE = "daybook_zone"  # Set by zone.js.
+
+
+def starting_zone(maker: User) -> str:
+    """For a person or an application that they add."""
+    return maker.timezone if maker.timezone_chosen else str(settings.DAYBOOK_MACHINE_ZONE)
+
+
+def take_browser_zone(actor: Actor, *, zone: str) -> bool:
+    """Only once, so that travel changes nothing. A name that the server doesn't know leaves it to the next browser."""
+    access.require_person(actor)
+    unchosen = User.objects.filter(id=actor.user.id, timezone_chosen=False)
+    return zone in time_zones() and bool(unchosen.update(timezone=zone, timezone_chosen=True))
+
+
+@receiver(user_logged_in)
+def take_zone_from_cookie(request: HttpRequest, user: User, **_signal: Any) -> None:
+    zone = request.COOKIES.get(COOKIE, "")
+    if take_browser_zone(Actor(user), zone=zone):
+        notice = _("Your time zone is %(zone)s, as in this browser. You can change it under Your account.")
+        messages.info(request, notice % {"zone": zone})

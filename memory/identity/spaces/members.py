@@ -1,0 +1,74 @@
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from memory.core.errors import Conflict, Forbidden, NotFound
+from memory.core.validators import check_choice, check_storable
+from memory.identity import access, audit
+from memory.identity.access import Actor, Reference
+from memory.identity.models.people import User
+from memory.identity.models.spaces import Membership, Role, Space
+from memory.identity.people.services import find_colleague
+from memory.identity.spaces.ownership import owned_alone
+from memory.identity.spaces.services import lock_space
+
+
+def list_members(actor: Actor, *, space: Reference) -> QuerySet[Membership]:
+    found = access.find_space(access.visible_spaces(actor), space)
+    return access.visible_memberships(actor).filter(space=found).select_related("user").order_by("user__username")
+
+
+def list_candidates(actor: Actor, *, space: Reference) -> QuerySet[User]:
+    """The colleagues who could be added."""
+    present = list_members(actor, space=space).values("user_id")
+    return access.colleagues(actor).filter(is_active=True).exclude(id__in=present).order_by("username")
+
+
+def get_member(actor: Actor, *, space: Reference, username: str) -> Membership:
+    if member := list_members(actor, space=space).filter(user__username=check_storable("username", username)).first():
+        return member
+    raise NotFound(_("member"))
+
+
+@transaction.atomic
+def add_member(actor: Actor, *, space: Reference, username: str, role: str) -> Membership:
+    found = _lock_shared(access.managed_space(actor, space))
+    user, role = find_colleague(actor, username), check_choice("role", role, Role.values)
+    member, created = Membership.objects.get_or_create(space=found, user=user, defaults={"role": role})
+    if not created:
+        raise Conflict(_("%(name)s is already a member.") % {"name": username})
+    audit.record(actor, "member.add_self" if user == actor.user else "member.add", member, user=user.id, role=role)
+    return member
+
+
+@transaction.atomic
+def change_role(actor: Actor, *, space: Reference, username: str, role: str) -> Membership:
+    found = _lock_shared(access.managed_space(actor, space))
+    member = get_member(actor, space=found.id, username=username)
+    if check_choice("role", role, Role.values) != Role.OWNER:
+        _refuse_last_owner(member)
+    member.role = role
+    member.save(update_fields=["role"])
+    audit.record(actor, "member.change_role", member, user=member.user_id, role=role)
+    return member
+
+
+@transaction.atomic
+def remove_member(actor: Actor, *, space: Reference, username: str) -> None:
+    found = _lock_shared(access.space_to_remove_from(actor, space, username))
+    member = get_member(actor, space=found.id, username=username)
+    _refuse_last_owner(member)
+    audit.record(actor, "member.remove", member, user=member.user_id)
+    member.delete()
+
+
+def _lock_shared(space: Space) -> Space:
+    """Locked, so that two owners can't each leave in the belief that the other stays."""
+    if space.is_personal:
+        raise Forbidden(_("A personal space can't be shared."))
+    return lock_space(space)
+
+
+def _refuse_last_owner(member: Membership) -> None:
+    if owned_alone(member.user).filter(id=member.space_id).exists():
+        raise Conflict(_("A space keeps at least one owner. Appoint another first."))

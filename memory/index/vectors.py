@@ -1,0 +1,77 @@
+"""Gives passages their vectors. A passage is owed them until it records the embedder that is set."""
+
+import time
+from collections.abc import Iterable
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db import connection
+from django.db.models import Q, QuerySet
+from pgvector import HalfVector
+
+from memory.ai import embedder
+from memory.index.entries import Trait
+from memory.index.models import Passage
+from memory.jobs.definitions import Run
+from memory.language.retelling import retell
+
+JOB = "embed"
+BATCH = 128
+TURN_SECONDS = 4
+
+# A row that another transaction holds is being replaced or deleted, so waiting for it could only deadlock.
+# One that was written again since it was read has other text.
+_STORE = """
+    UPDATE memory_passage passage
+    SET embedding = new.vector::halfvec, word_bits = new.bits, embedded_by = %(model)s,
+        written = pg_current_xact_id()::text::bigint
+    FROM unnest(%(ids)s::bigint[], %(vectors)s::text[], %(bits)s::bytea[], %(written)s::bigint[])
+        AS new(id, vector, bits, written)
+    WHERE passage.id = new.id AND passage.written = new.written
+      AND passage.id IN (SELECT id FROM memory_passage WHERE id = ANY(%(ids)s::bigint[]) FOR UPDATE SKIP LOCKED)
+"""
+
+
+def owed(space_ids: Iterable[UUID]) -> int:
+    """How many passages of these spaces wait for the embedder."""
+    return _owing().filter(space_id__in=space_ids).count()
+
+
+def spaces_owed(forced: bool) -> list[UUID]:
+    return list(_owing().values_list("space_id", flat=True).distinct())
+
+
+def waits_on(unit: str) -> str:
+    return "embedder" if settings.DAYBOOK_EMBEDDER_URL else ""
+
+
+def embed_some(run: Run) -> bool:
+    deadline = time.monotonic() + TURN_SECONDS
+    owing = _owing().filter(space_id=run.unit).values_list("id", "written", "label", "text", "traits", named=True)
+    while batch := list(owing[:BATCH]):
+        model = embedder.get()
+        assert model
+        texts = [retell(row.label, row.text, is_speaker=bool(row.traits & Trait.HAS_SPEAKER)) for row in batch]
+        embeddings = model.embed_passages(texts)
+        values: dict[str, Any] = {
+            "model": model.name,
+            "ids": [row.id for row in batch],
+            "written": [row.written for row in batch],
+            "vectors": [HalfVector(embedding.vector).to_text() for embedding in embeddings],
+            "bits": [embedding.word_bits() for embedding in embeddings],
+        }
+        with connection.cursor() as cursor:
+            cursor.execute(_STORE, values)
+            run.counts["passages"] += cursor.rowcount
+        if time.monotonic() > deadline:
+            return True
+    return False
+
+
+def _owing() -> QuerySet[Passage]:
+    model = embedder.describe()
+    # Two ranges can use the index, which "not equal" can't.
+    return (
+        Passage.objects.filter(Q(embedded_by__lt=model) | Q(embedded_by__gt=model)) if model else Passage.objects.none()
+    )

@@ -1,0 +1,1 @@
+"""Everything that knows a human language. It needs no database and no model."""

@@ -1,0 +1,161 @@
+"""Finds the date phrases of a text, and reads each in the light of its neighbours."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+
+from memory.language.dates.fields import Fields, read_fields
+from memory.language.dates.language import FULL_WIDTH, Language, Rule, languages_of
+from memory.language.dates.readings import Reading, read
+from memory.language.dates.tense import Tense, tense_at
+
+# How far a word can stand from a date and still qualify it.
+NEAR = 24
+
+
+@dataclass(frozen=True)
+class Phrase:
+    span: tuple[int, int]
+    fields: Fields
+    language: Language
+
+
+@dataclass(frozen=True)
+class Mention:
+    span: tuple[int, int]
+    fields: Fields
+    reading: Reading
+    due: date | None
+    ends_range: bool = False
+
+
+def find_mentions(text: str, said_at: datetime, prefer: Tense | None) -> list[Mention]:
+    languages = languages_of(text)
+    # Folding keeps every character's position, so spans hold for the original.
+    text = text.translate(FULL_WIDTH).translate(languages[0].folding)
+    mentions: list[Mention] = []
+    waiting: Phrase | None = None
+    for phrase in _phrases(text, languages):
+        if phrase.fields.needs_anchor:
+            waiting = phrase
+            continue
+        tense = tense_at(text, phrase.span, languages[0])
+        if phrase.fields.not_in_past and tense == "past" and not _anchor(text, phrase, mentions):
+            continue
+        mention = _place(text, phrase, mentions, said_at, tense or prefer)
+        if mention and waiting and _joined(text, waiting.span, phrase, "anchor_gap"):
+            mention = _count_from(text, mention, waiting, said_at)
+        if mention:
+            mentions.append(mention)
+    return mentions
+
+
+def _phrases(text: str, languages: list[Language]) -> list[Phrase]:
+    """Where matches overlap the longest wins, and of equals the earliest rule."""
+    lowered = text.lower()
+    passed: dict[int, bool] = {}
+    matches: list[tuple[tuple[int, int], re.Match[str], Rule, Language]] = []
+    for language in languages:
+        for rule in language.rules:
+            for gate in rule.needs:
+                if id(gate) not in passed:
+                    passed[id(gate)] = bool(gate.search(lowered))
+                if not passed[id(gate)]:
+                    break
+            else:
+                group = "span" if "span" in rule.pattern.groupindex else 0
+                matches += [(found.span(group), found, rule, language) for found in rule.pattern.finditer(text)]
+    taken = bytearray(len(text))
+    phrases = []
+    for (start, end), found, rule, language in sorted(matches, key=lambda match: match[0][0] - match[0][1]):
+        if not any(taken[start:end]):
+            taken[start:end] = b"\1" * (end - start)
+            phrases.append(Phrase((start, end), read_fields(found, rule, language), language))
+    return sorted((phrase for phrase in phrases if not phrase.fields.skip), key=lambda phrase: phrase.span)
+
+
+def _place(
+    text: str, phrase: Phrase, mentions: list[Mention], said_at: datetime, tense: Tense | None
+) -> Mention | None:
+    """Reads one phrase. When it continues the last of `mentions`, that one is taken off and comes back merged."""
+    fields, last = phrase.fields, mentions[-1] if mentions else None
+    if anchor := _anchor(text, phrase, mentions):
+        mentions.pop()
+        return _count_from(text, anchor, phrase, said_at)
+    if fields.follows_anchor or (
+        fields.amounts and phrase.language.cues["unknown_anchor"].search(_before(text, phrase.span))
+    ):
+        return None
+    if last and _ends_range(text, last, phrase):
+        return _close_range(text, phrase, mentions, said_at, tense)
+    reading = read(fields, said_at, tense)
+    if reading is None:
+        return None
+    if reading.day and last and last.reading.day and _joined(text, last.span, phrase, "apposition_gap"):
+        # In "Friday, 3 March" and "3月3日(金)" the weekday only repeats the date.
+        span = (last.span[0], phrase.span[1])
+        if _repeats(fields, last.fields):
+            return replace(mentions.pop(), span=span)
+        if _repeats(last.fields, fields):
+            return replace(_mention(text, phrase, reading), span=span, ends_range=mentions.pop().ends_range)
+    return _mention(text, phrase, reading)
+
+
+def _ends_range(text: str, last: Mention, phrase: Phrase) -> bool:
+    cues, before = phrase.language.cues, _before(text, last.span)
+    if _joined(text, last.span, phrase, "range_gap"):
+        # "Moved from Friday to Tuesday" names two days, not the time between them.
+        return not (cues["moved_lead"].search(before) or cues["moved_tail"].match(text, phrase.span[1]))
+    return _joined(text, last.span, phrase, "between_gap") and bool(cues["between_lead"].search(before))
+
+
+def _close_range(
+    text: str, phrase: Phrase, mentions: list[Mention], said_at: datetime, tense: Tense | None
+) -> Mention | None:
+    """Each end of a range lends the other what it leaves out: "3 March to the 5th", "March to May 2023"."""
+    fields, first = phrase.fields, mentions[-1]
+    if not fields.year_stated or fields == Fields(weekday=fields.weekday, day=fields.day):
+        reading = read(fields, datetime.combine(first.reading.days.start, said_at.timetz()), "future")
+    else:
+        reading = read(fields, said_at, tense)
+        if reading and not first.fields.year_stated:
+            start = read(first.fields, datetime.combine(reading.days.end, said_at.timetz()), "past")
+            mentions[-1] = _mention(text, Phrase(first.span, first.fields, phrase.language), start or first.reading)
+    return replace(_mention(text, phrase, reading), ends_range=True) if reading else None
+
+
+def _anchor(text: str, phrase: Phrase, mentions: list[Mention]) -> Mention | None:
+    """The day just before a distance, that it counts from: 明日の3日後."""
+    if phrase.fields.amounts and mentions and mentions[-1].reading.day:
+        return mentions[-1] if _joined(text, mentions[-1].span, phrase, "distance_gap") else None
+    return None
+
+
+def _count_from(text: str, anchor: Mention, distance: Phrase, said_at: datetime) -> Mention | None:
+    start = anchor.reading.day or anchor.reading.limit or anchor.reading.days.start
+    reading = read(distance.fields, datetime.combine(start, said_at.timetz()), None)
+    span = (min(anchor.span[0], distance.span[0]), max(anchor.span[1], distance.span[1]))
+    fields = replace(anchor.fields, passing=False)
+    return _mention(text, Phrase(span, fields, distance.language), reading) if reading else None
+
+
+def _mention(text: str, phrase: Phrase, reading: Reading) -> Mention:
+    cues = phrase.language.cues
+    hedged = cues["hedge_lead"].search(_before(text, phrase.span)) or cues["hedge_tail"].match(text, phrase.span[1])
+    due = None if reading.vague else reading.day or (None if hedged else reading.limit)
+    return Mention(phrase.span, phrase.fields, reading, due)
+
+
+def _before(text: str, span: tuple[int, int]) -> str:
+    return text[max(0, span[0] - NEAR) : span[0]]
+
+
+def _joined(text: str, earlier: tuple[int, int], phrase: Phrase, gap: str) -> bool:
+    return bool(phrase.language.cues[gap].fullmatch(text, earlier[1], phrase.span[0]))
+
+
+def _repeats(weekday: Fields, other: Fields) -> bool:
+    """Whether `weekday` is no more than a weekday, beside a phrase that names the day more exactly."""
+    plain = weekday == Fields(weekday=weekday.weekday, which=weekday.which, week_shift=weekday.week_shift)
+    exact = other.day is not None or (other.weekday is None and weekday.week_shift is None)
+    return plain and weekday.weekday is not None and exact

@@ -1,0 +1,198 @@
+"""Places a phrase's fields on the calendar, choosing among the days that it could mean."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from memory.language.dates.days import DAY, FRIDAY, WEEK, Days, months_from, move, nth_weekday, part_of, week_of
+from memory.language.dates.fields import Fields
+from memory.language.dates.holidays import holiday_in
+from memory.language.dates.tense import Tense
+
+# A two-digit year is read as at most this far ahead.
+YEARS_AHEAD = 20
+# With no sign of tense, a yearly date that has only just gone by is that one, not next year's.
+JUST_GONE = 45 * DAY
+# Even with a future sign: "the deadline is 10 June", said on the 11th.
+BARELY_GONE = 14 * DAY
+
+
+@dataclass(frozen=True)
+class Reading:
+    days: Days
+    day: date | None = None  # set when the phrase names one day
+    limit: date | None = None  # the last day of a period that has a definite end
+    vague: bool = False
+
+
+def read(fields: Fields, now: datetime, tense: Tense | None) -> Reading | None:
+    """None when the calendar has no such day."""
+    try:
+        return _read_distance(fields, now) if fields.amounts else _read_named(fields, now.date(), tense)
+    except (ValueError, OverflowError):
+        return None
+
+
+def _read_distance(fields: Fields, now: datetime) -> Reading:
+    moment = now
+    for amount, unit in fields.amounts:
+        moment = move(moment, fields.sign * amount, unit)
+    day = moment.date()
+    if fields.stretch:
+        return Reading(Days(min(day, now.date()), max(day, now.date())), limit=day if fields.part else None)
+    if fields.weekday is not None:
+        day = week_of(day).start + fields.weekday * DAY
+    if fields.weekday is not None or fields.exact:
+        return Reading(Days(day, day), day)
+    amount, unit = fields.amounts[-1]
+    if unit == "year" and amount % 1 == 0:
+        around = months_from(day.year, 1, 12)
+    elif unit in ("year", "month"):
+        around = months_from(day.year, day.month)
+    elif unit in ("week", "fortnight") or fields.vague:
+        around = Days(day - 3 * DAY, day + 3 * DAY)
+    else:
+        around = Days(day, day)
+    if fields.vague and unit not in ("second", "minute", "hour"):
+        return Reading(around)
+    return Reading(around, day, vague=fields.sign < 0 and around.start != around.end)
+
+
+def _read_named(fields: Fields, today: date, tense: Tense | None) -> Reading:
+    days = _choose(_candidates(fields, today), fields, today, tense)
+    if days.start == days.end:
+        return Reading(days, days.start, vague=fields.vague or fields.passing)
+    limit = days.end if fields.part in ("end", "within") else None
+    if limit and days.end - days.start == 6 * DAY:
+        friday = days.start + FRIDAY * DAY
+        limit = friday if today <= friday or today > days.end else limit
+    return Reading(part_of(days, fields.part or ""), limit=limit)
+
+
+def _candidates(fields: Fields, today: date) -> list[Days]:
+    """Everything near today that the fields fit, earliest first."""
+    if fields.day_shift is not None:
+        return [_single(today + fields.day_shift * DAY)]
+    if fields.quarter_shift is not None:
+        return [months_from(today.year, (today.month - 1) // 3 * 3 + 1 + 3 * fields.quarter_shift, 3)]
+    if fields.month_shift is not None:
+        return [_in_month(fields, months_from(today.year, today.month + fields.month_shift))]
+    year = _year(fields, today)
+    if year is not None:
+        return [_in_year(fields, year)]
+    if fields.holiday or any(value is not None for value in (fields.month, fields.season, fields.quarter, fields.half)):
+        reach = 8 if (fields.month, fields.day) == (2, 29) else 2
+        return _possible(lambda year: _in_year(fields, year), range(today.year - reach, today.year + reach + 1))
+    if fields.day is not None:
+        reach = 2 if fields.weekday is None else 14
+        months = range(today.month - reach, today.month + reach + 1)
+        found = _possible(lambda month: _in_month(fields, months_from(today.year, month)), months)
+        return [days for days in found if fields.weekday in (None, days.start.weekday())]
+    shifts = (-1, 0, 1) if fields.week_shift is None else (fields.week_shift,)
+    return [_in_week(fields, week_of(today + shift * WEEK)) for shift in shifts]
+
+
+def _possible(place: Callable[[int], Days], numbers: Iterable[int]) -> list[Days]:
+    found = []
+    for number in numbers:
+        with suppress(ValueError):
+            found.append(place(number))
+    return found
+
+
+def _year(fields: Fields, today: date) -> int | None:
+    if fields.year is None:
+        return None if fields.year_shift is None else today.year + fields.year_shift
+    if fields.era:
+        return fields.era + fields.year
+    if fields.year >= 100:
+        return fields.year
+    latest = today.year + YEARS_AHEAD
+    return latest - (latest - fields.year) % 100
+
+
+def _in_year(fields: Fields, year: int) -> Days:
+    if fields.holiday:
+        return _single(holiday_in(year, fields.holiday))
+    if fields.month is not None:
+        if not 1 <= fields.month <= 12:
+            raise ValueError("No such month.")
+        return _in_month(fields, months_from(year, fields.month))
+    if fields.season:
+        return months_from(year, fields.season, 3)
+    if fields.quarter:
+        return months_from(year, 3 * fields.quarter - 2, 3)
+    if fields.half:
+        return months_from(year, 6 * fields.half - 5, 6)
+    return months_from(year, 1, 12)
+
+
+def _in_month(fields: Fields, month: Days) -> Days:
+    if fields.day is not None:
+        return _single(month.end if fields.day < 0 else month.start.replace(day=fields.day))
+    if fields.nth is None:
+        return month
+    if fields.weekday is not None:
+        return _single(nth_weekday(month, fields.weekday, fields.nth))
+    # A week belongs to the month that holds its Thursday, and a weekend to the one that holds its Saturday.
+    return _in_week(fields, week_of(nth_weekday(month, 5 if fields.weekend else 3, fields.nth)))
+
+
+def _in_week(fields: Fields, week: Days) -> Days:
+    if fields.weekday is not None:
+        return _single(week.start + fields.weekday * DAY)
+    return Days(week.end - DAY, week.end) if fields.weekend else week
+
+
+def _single(day: date) -> Days:
+    return Days(day, day)
+
+
+def _choose(candidates: list[Days], fields: Fields, today: date, tense: Tense | None) -> Days:
+    if len(candidates) == 1:
+        return candidates[0]
+    gone = [days for days in candidates if days.end < today]
+    ahead = [days for days in candidates if days.end >= today]
+    if not gone or not ahead:
+        raise ValueError("No such day near today.")
+    previous, upcoming = gone[-1], ahead[0]
+    under_way = upcoming.start <= today
+    weekly = upcoming.start - previous.start == WEEK
+    if fields.which == "latest" or (fields.which == "last" and not weekly):
+        return previous
+    if fields.which == "coming" or (fields.which == "next" and not weekly):
+        return ahead[1] if under_way and len(ahead) > 1 else upcoming
+    if weekly:
+        return _choose_weekly(candidates, previous, upcoming, fields, today, tense)
+    if under_way:
+        return upcoming
+    since, until = today - previous.end, upcoming.start - today
+    if fields.day is not None and fields.weekday is not None and fields.month is None:
+        # "Friday the 13th" may be a year off in the tense's direction; the near one is meant.
+        if tense is None or min(since, until) <= JUST_GONE < max(since, until):
+            return previous if since < until else upcoming
+    elif fields.which == "this" and (tense is None or since < JUST_GONE):
+        return previous if previous.end.year == today.year else upcoming
+    yearly = since + until > 2 * JUST_GONE
+    recent = yearly and since <= (JUST_GONE if tense is None else BARELY_GONE)
+    return previous if tense == "past" or recent else upcoming
+
+
+def _choose_weekly(
+    weeks: list[Days], previous: Days, upcoming: Days, fields: Fields, today: date, tense: Tense | None
+) -> Days:
+    last_week, this_week, next_week = weeks
+    if fields.which == "next":
+        return next_week
+    if fields.which == "following":
+        # Tomorrow would have been called tomorrow.
+        return upcoming if upcoming.start > today + DAY else next_week
+    if fields.which == "last":
+        # By the weekend, the working week is already "last".
+        return previous if today.weekday() > FRIDAY else last_week
+    if fields.which == "this" and tense is None:
+        return this_week
+    if tense == "past" and not (upcoming.start <= today and (fields.which or fields.weekend)):
+        return previous
+    return upcoming

@@ -1,0 +1,1 @@
+"""Finds where a text repeats a statement, so that erasure can blank it."""

@@ -1,0 +1,6 @@
+"""Whether two statements say the same, or one corrects the other. Pure, and with no model."""
+
+from memory.language.statements.conflicts import corrects
+from memory.language.statements.reading import Statement, read
+
+__all__ = ["Statement", "corrects", "read"]

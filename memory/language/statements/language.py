@@ -1,0 +1,103 @@
+"""Loads each language's patterns. `data/en.toml` explains the entries."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any, TypeAlias
+
+import regex
+
+Pattern: TypeAlias = regex.Pattern[str]
+
+_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
+_HAN = regex.compile(r"\p{Han}")
+_PART = regex.compile(r"\{([a-z_]+)\}")
+
+
+@dataclass(frozen=True)
+class Frame:
+    pattern: Pattern
+    slot: str
+    sole: str = ""
+    denies: bool = False
+    changes: bool = False
+    decides: bool = False
+
+
+@dataclass(frozen=True)
+class Language:
+    cues: Mapping[str, Pattern]
+    rewrites: tuple[tuple[Pattern, str], ...]
+    frames: tuple[Frame, ...]
+    light_words: frozenset[str]
+    numbers: Mapping[str, int]
+    word_length: int
+
+    def has(self, cue: str, text: str) -> bool:
+        return bool(self.cues[cue].search(text))
+
+    def without(self, cue: str, text: str) -> str:
+        return " ".join(self.cues[cue].sub("", text).split()).strip(" ,、:")
+
+
+@dataclass(frozen=True)
+class Sort:
+    """Things that take each other's place, such as databases."""
+
+    name: str
+    members: Pattern
+    roles: Pattern
+
+
+def language_of(text: str) -> Language:
+    han = len(_HAN.findall(text))
+    # A name in kanji doesn't make an English sentence Chinese.
+    if han + len(_KANA.findall(text)) <= text.count(" "):
+        return _language("en")
+    return _language("ja" if _KANA.search(text) else "zh")
+
+
+@cache
+def sorts() -> tuple[Sort, ...]:
+    data = _load("sorts")
+    return (
+        *(Sort(name, _words(entry["members"]), _words(entry["roles"])) for name, entry in data["tools"].items()),
+        *(Sort(name, _words(members), _words("(?!)")) for name, members in data["others"].items()),
+    )
+
+
+@cache
+def _language(code: str) -> Language:
+    data = _load(code)
+    tools = _load("sorts")["tools"].values()
+    parts = {name: _words("|".join(entry[name] for entry in tools)).pattern for name in ("members", "roles")}
+
+    def expanded(pattern: str) -> str:
+        return str(_PART.sub(lambda found: f"(?:{parts[found[1]]})", pattern.replace("\n", "")))
+
+    def compiled(pattern: str) -> Pattern:
+        return regex.compile(expanded(pattern), regex.IGNORECASE)
+
+    for name, pattern in data["parts"].items():
+        parts[name] = expanded(pattern)
+    aliases = [(_words(spellings), name) for name, spellings in _load("sorts")["aliases"].items()]
+    return Language(
+        cues={name: compiled(pattern) for name, pattern in data["cues"].items()},
+        rewrites=(*aliases, *((compiled(pattern), new) for pattern, new in data["rewrites"])),
+        frames=tuple(Frame(**frame | {"pattern": compiled(frame["pattern"])}) for frame in data["frames"]),
+        light_words=frozenset(data["light_words"].split()),
+        numbers=data["numbers"],
+        word_length=data["word_length"],
+    )
+
+
+def _words(pattern: str) -> Pattern:
+    alternatives = pattern.replace("\n", "")
+    return regex.compile(rf"(?<![a-z])(?:{alternatives})(?![a-z])", regex.IGNORECASE)
+
+
+@cache
+def _load(name: str) -> dict[str, Any]:
+    return tomllib.loads(files("memory.language.statements").joinpath(f"data/{name}.toml").read_text("utf-8"))

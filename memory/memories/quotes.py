@@ -1,0 +1,215 @@
+"""Blanks erased statements in the messages that hold them, and renews what was made from those messages."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import UUID
+
+from memory.conversations import window
+from memory.conversations.entities import round_entities
+from memory.conversations.messages import NewMessage, ToolCall
+from memory.conversations.models import Message, Round, Thread
+from memory.erasure import traces
+from memory.erasure.traces import BLANK
+from memory.identity.models.spaces import Space
+from memory.index.passages import index_messages
+from memory.language.restatements import folding
+from memory.language.restatements.folding import Span
+from memory.language.restatements.restating import Statement
+from memory.memories.models import Memory, MemorySource
+from memory.suppression import log, tombstones
+
+Role = Message.Role
+
+
+@dataclass
+class Said:
+    """A statement that is being erased, and where to look for it."""
+
+    statement: Statement
+    rounds: set[UUID] = field(default_factory=set)  # Those in which it was said.
+    everywhere: bool = False
+    speaker: str | None = None  # None: the user themself.
+
+
+def statement_of(memory: Memory) -> Statement:
+    """All that it has ever read, and all that it quotes."""
+    earlier, quoted = memory.history.values_list("text", flat=True), memory.sources.values_list("quote", flat=True)
+    return Statement([memory.text, *earlier, *quoted])
+
+
+def said_in(memory: Memory, *, everywhere: bool) -> Said:
+    rounds = set(Message.objects.filter(memory_sources__memory=memory).values_list("round", flat=True))
+    return Said(statement_of(memory), rounds, everywhere, None if memory.own else memory.speaker)
+
+
+def erase(space: Space, erased: Sequence[Said], *, memory_ids: Collection[UUID] = ()) -> set[UUID]:
+    """Returns the messages that lost words. The caller holds the streams' locks."""
+    changed = _blank_elsewhere(space, [said for said in erased if said.everywhere])
+    for said in erased:
+        for round_ in Round.objects.filter(id__in=said.rounds).defer("items").order_by("id"):
+            changed |= _blank_round(round_, said.statement, memory_ids)
+    renew(set(Message.objects.filter(id__in=changed).values_list("round", flat=True)))
+    return changed
+
+
+def blank(message: Message, spans: Sequence[Span], calls: list[ToolCall]) -> bool:
+    """Returns whether that changed it. The caller holds the stream's lock, and calls `renew` afterwards."""
+    if not spans and calls == message.tool_calls:
+        return False
+    spans = folding.merged(spans)
+    log.record(log.Kind.QUOTE, [message.id], spans=list(map(list, spans)), calls=calls != message.tool_calls)
+    bury([message])
+    for source in MemorySource.objects.filter(message=message):
+        _blank_quote(source, _within(source.quote, message.content, spans))
+    # The fingerprint has no key, so it could confirm a guess at the blanked words.
+    message.content, message.tool_calls, message.fingerprint = folding.without(message.content, spans), calls, ""
+    message.save(update_fields=["content", "tool_calls", "fingerprint"])
+    index_messages([message])
+    return True
+
+
+def blank_in_siblings(memory: Memory, *, besides: Collection[UUID]) -> None:
+    """Other memories may quote the same sentence of a message that has expired since."""
+    for source in memory.sources.filter(message=None):
+        said = {"at": source.at, "speaker": source.speaker, "quote__contains": source.quote, "message": None}
+        for sibling in MemorySource.objects.filter(memory__space=memory.space_id, **said):
+            if sibling.memory_id not in besides:
+                _blank_quote(sibling, Statement([source.quote]).repeats(sibling.quote))
+
+
+def drop_items_that_quote(space_id: UUID, statement: Statement) -> None:
+    """An agent's reasoning is in no message, only among its round's items. Messages stand in for dropped items."""
+    kept = Round.objects.filter(space_id=space_id).exclude(items="").values_list("id", "items")
+    ids = [round_id for round_id, items in kept.iterator(chunk_size=20) if statement.repeats(items)]
+    Round.objects.filter(id__in=ids).update(items="")
+    traces.bury_rows(space_id, ids)
+    log.record(log.Kind.ITEMS, ids)
+
+
+def bury(messages: Collection[Message]) -> None:
+    """Of one space. With their rounds, whose summaries an export holds."""
+    for space_id in {message.space_id for message in messages}:
+        tombstones.bury(space_id, "message", [message.fingerprint for message in messages if message.fingerprint])
+        traces.bury_rows(space_id, {row_id for message in messages for row_id in (message.id, message.round_id)})
+
+
+def renew(round_ids: Collection[UUID]) -> None:
+    """A summary or a title may put the erased words in any way, so neither is kept."""
+    rounds = Round.objects.filter(id__in=round_ids)
+    for round_ in rounds.select_related("space__application"):
+        said = [
+            NewMessage(message.role, message.content, tool_calls=message.tool_calls)
+            for message in round_.messages.order_by("sequence")
+        ]
+        entities = round_entities(said, round_.space.policy.glossary)
+        rounds.filter(id=round_.id).update(entities=entities, summary="", summary_method="", items="")
+    threads = Thread.objects.filter(id__in=rounds.values("thread"))
+    threads.update(title="")
+    for thread in threads.select_related("stream"):
+        window.queue_summaries(thread)
+
+
+def _blank_elsewhere(space: Space, erased: Sequence[Said]) -> set[UUID]:
+    """Also adds to each statement's rounds those in which its speaker said it, or a tool was handed it."""
+    changed = set()
+    for message_id, suspects in list(_suspects(space, erased)):
+        message = Message.objects.get(id=message_id)
+        is_user = message.role == Role.USER
+        for said in suspects:
+            # Another speaker who says the same words says them of themself.
+            if is_user and not (message.own if said.speaker is None else message.speaker == said.speaker):
+                continue
+            spans = said.statement.repeats(message.content)
+            calls = [_call_without(call, said.statement.repeats(call["arguments"])) for call in message.tool_calls]
+            if (is_user and spans) or calls != message.tool_calls:
+                said.rounds.add(message.round_id)
+            if message.round_id in said.rounds:
+                continue
+            # In a shared space, "you" may be anyone.
+            if not is_user and space.is_personal and said.speaker is None:
+                spans += said.statement.retellings(message.content)
+            if blank(message, spans, calls):
+                changed.add(message.id)
+    return changed
+
+
+def _suspects(space: Space, erased: Sequence[Said]) -> Iterator[tuple[UUID, list[Said]]]:
+    """Reads the whole space, since no index knows a text by its letters."""
+    if not erased:
+        return
+    by_clue = defaultdict(list)
+    for place, said in enumerate(erased):
+        for wording in said.statement.wordings:
+            by_clue[wording.clues[0]].append((place, wording.clues))
+    stored = Message.objects.filter(space=space).values_list("id", "content", "tool_calls")
+    for message_id, content, calls in stored.iterator(chunk_size=200):
+        letters = folding.letters("\n".join([content, *(call["arguments"] for call in calls)]))
+        likely = (each for clue, sharing in by_clue.items() if clue in letters for each in sharing)
+        suspects = {place: erased[place] for place, clues in likely if all(clue in letters for clue in clues)}
+        if suspects:
+            yield message_id, list(suspects.values())
+
+
+def _blank_round(round_: Round, statement: Statement, memory_ids: Collection[UUID]) -> set[UUID]:
+    """The user's messages come first: a reply may use the words that are left in them."""
+    changed, besides = set(), set[str]()
+
+    def in_reply(text: str) -> list[Span]:
+        return _repeats_and(text, statement, lambda rest: statement.restatements(rest, besides=besides))
+
+    messages = sorted(round_.messages.all(), key=lambda message: message.role != Role.USER)
+    for message in messages:
+        if message.role == Role.USER:
+            spans = _in_users_message(message, statement, memory_ids)
+            besides |= statement.words_in(folding.without(message.content, spans))
+        else:
+            spans = in_reply(message.content)
+        if blank(message, spans, [_call_without(call, in_reply(call["arguments"])) for call in message.tool_calls]):
+            changed.add(message.id)
+    relabelled = [_blank_labels(round_, statement), *(_blank_labels(message, statement) for message in messages)]
+    if any(relabelled):
+        index_messages(messages)
+    return changed
+
+
+def _in_users_message(message: Message, statement: Statement, memory_ids: Collection[UUID]) -> list[Span]:
+    staying = [source.quote for source in message.memory_sources.all() if source.memory_id not in memory_ids]
+    return _repeats_and(message.content, statement, lambda rest: statement.elaborations(rest, sparing=staying))
+
+
+def _repeats_and(text: str, statement: Statement, find_more: Callable[[str], list[Span]]) -> list[Span]:
+    """`find_more` is given the text with the repeats struck out, at the same length."""
+    spans, rest, place = folding.merged(statement.repeats(text, however_short=True)), [], 0
+    for start, end in spans:
+        rest += [text[place:start], "。" * (end - start)]
+        place = end
+    return spans + find_more("".join([*rest, text[place:]]))
+
+
+def _blank_labels(row: Round | Message, statement: Statement) -> bool:
+    labels: dict[str, Any] = row.metadata
+    told = {name: BLANK for name, value in labels.items() if statement.elaborations(str(value))}
+    if told:
+        row.metadata = labels | told
+        row.save(update_fields=["metadata"])
+    return bool(told)
+
+
+def _call_without(call: ToolCall, spans: Sequence[Span]) -> ToolCall:
+    return call | {"arguments": folding.without(call["arguments"], spans)}
+
+
+def _within(quote: str, content: str, spans: Iterable[Span]) -> list[Span]:
+    """The parts of a message's spans that lie in a quote from it."""
+    if (at := content.find(quote)) < 0:
+        return Statement(content[start:end] for start, end in spans).repeats(quote, however_short=True)
+    clipped = ((max(start - at, 0), min(end - at, len(quote))) for start, end in spans)
+    return [(start, end) for start, end in clipped if start < end]
+
+
+def _blank_quote(source: MemorySource, spans: Sequence[Span]) -> None:
+    if spans:
+        source.quote = folding.without(source.quote, spans)
+        source.save(update_fields=["quote"])

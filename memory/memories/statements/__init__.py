@@ -1,6 +1,0 @@
-"""Whether two statements say the same, or one corrects the other. Pure, and with no model."""
-
-from memory.memories.statements.conflicts import corrects
-from memory.memories.statements.reading import Statement, read
-
-__all__ = ["Statement", "corrects", "read"]

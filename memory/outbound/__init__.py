@@ -1,1 +1,0 @@
-"""Calls to outside services, any of which may hang."""

@@ -1,0 +1,119 @@
+"""What review, muting, age and corrections have made of memories. It changes without their text, so it is read live."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from uuid import UUID
+
+from django.conf import settings
+from django.utils import timezone
+
+from memory.core import sql
+
+_PENDING = """
+    SELECT passage.id FROM memory_memory memory JOIN memory_passage passage ON passage.memory_id = memory.id
+    WHERE memory.space_id = ANY(%(spaces)s) AND memory.status = 'pending'
+"""
+_MUTED = "muted AS (SELECT id FROM memory_category WHERE space_id = ANY(%(spaces)s) AND muted)"
+_MEMORIES_NOT_IN_FORCE = """
+    SELECT passage.id FROM memory_memory memory JOIN memory_passage passage ON passage.memory_id = memory.id
+    WHERE memory.space_id = ANY(%(spaces)s) AND (memory.status <> 'accepted' OR memory.category_id IN (TABLE muted))
+"""
+# A merge compresses its sources at any age, so their stage says nothing of it.
+_FADED = """
+    SELECT passage.id FROM memory_passage passage, LATERAL (
+        SELECT stage, touched_at, distilled_into_id FROM memory_memory WHERE id = passage.memory_id LIMIT 1
+    ) memory
+    WHERE passage.id = ANY(%(ids)s::bigint[]) AND stage NOT IN ('active', 'recent') AND (
+        distilled_into_id IS NULL OR %(long_ago)s >= greatest(
+            touched_at, (SELECT recalled_at FROM memory_memory WHERE id = memory.distilled_into_id)
+        )
+    )
+"""
+# A message that backs a muted memory stays if it backs another. One that a person threw out, or has yet to review,
+# stays only if its very words back another.
+_WITHHELD_MESSAGES = """
+    SELECT passage.id FROM (
+        SELECT id, space_id, false AS refused FROM memory_memory WHERE category_id IN (TABLE muted)
+        UNION ALL
+        SELECT id, space_id, true FROM memory_memory
+        WHERE space_id = ANY(%(spaces)s) AND (status IN ('rejected', 'trashed') OR status = 'pending' AND space_id IN (
+            SELECT space.id FROM memory_space space LEFT JOIN memory_application app ON app.id = space.application_id
+            WHERE space.id = ANY(%(spaces)s) AND coalesce(app.hold_for_review, space.hold_for_review)
+        ))
+    ) memory
+    JOIN memory_memorysource source ON source.memory_id = memory.id
+    JOIN memory_message said ON said.id = source.message_id
+    JOIN memory_message echo ON echo.round_id = said.round_id AND (echo.id = said.id OR echo.role = 'assistant')
+    JOIN memory_passage passage ON passage.message_id = echo.id
+    WHERE NOT EXISTS (
+        SELECT FROM memory_memorysource other JOIN memory_memory heard ON heard.id = other.memory_id
+        WHERE other.message_id = source.message_id AND heard.space_id = memory.space_id
+          AND heard.status = 'accepted' AND heard.category_id NOT IN (TABLE muted)
+          AND (NOT memory.refused OR other.quote = source.quote)
+    )
+"""
+# Once someone rewrites a result, it says something that nothing else in the index does.
+_REPEATS = """
+    SELECT passage.id FROM (
+        SELECT DISTINCT distilled_into_id AS id FROM memory_memory
+        WHERE space_id = ANY(%(spaces)s) AND distilled_into_id IS NOT NULL
+    ) merged
+    JOIN memory_memory result ON result.id = merged.id
+    JOIN memory_passage passage ON passage.memory_id = result.id
+    WHERE EXISTS (
+        SELECT FROM memory_memorychange
+        WHERE memory_id = result.id AND reason IN ('distil', 'rebuild') AND text = result.text
+    )
+"""
+# From each passage to the memory that it is or backs, along all that superseded it, and back to their passages.
+_CORRECTIONS = """
+    WITH RECURSIVE chain(passage, memory) AS (
+        SELECT passage.id, (SELECT superseded_by_id FROM memory_memory WHERE id = own.memory)
+        FROM memory_passage passage, LATERAL (
+            SELECT passage.memory_id UNION ALL
+            SELECT memory_id FROM memory_memorysource WHERE message_id = passage.message_id
+        ) own(memory)
+        WHERE passage.id = ANY(%(ids)s::bigint[])
+        UNION
+        SELECT passage, (SELECT superseded_by_id FROM memory_memory WHERE id = memory)
+        FROM chain WHERE memory IS NOT NULL
+    )
+    SELECT chain.passage, later.id FROM chain, LATERAL (
+        SELECT id, at FROM memory_passage WHERE memory_id = chain.memory AND start = 0 UNION ALL
+        SELECT id, at FROM memory_passage WHERE start = 0 AND message_id = (
+            SELECT message_id FROM memory_memorysource WHERE memory_id = chain.memory ORDER BY at LIMIT 1
+        )
+    ) later
+    WHERE chain.memory IS NOT NULL ORDER BY later.at DESC, later.id DESC
+"""
+
+
+def pending(space_ids: Sequence[UUID]) -> list[int]:
+    return [row[0] for row in sql.fetch(_PENDING, {"spaces": space_ids})]
+
+
+def not_in_force(space_ids: Sequence[UUID]) -> list[int]:
+    """Muted, pending and superseded memories, and the withheld messages."""
+    query = f"WITH {_MUTED} {_MEMORIES_NOT_IN_FORCE} UNION ALL {_WITHHELD_MESSAGES}"
+    return [row[0] for row in sql.fetch(query, {"spaces": space_ids})]
+
+
+def withheld_messages(space_ids: Sequence[UUID]) -> list[int]:
+    """The messages behind memories that are muted, rejected, trashed or held for review, with the replies to them."""
+    return [row[0] for row in sql.fetch(f"WITH {_MUTED} {_WITHHELD_MESSAGES}", {"spaces": space_ids})]
+
+
+def faded(passage_ids: Sequence[int]) -> list[int]:
+    """Those of memories that are archived or compressed."""
+    long_ago = timezone.now() - timedelta(settings.DAYBOOK_ARCHIVE_AFTER_DAYS)
+    return [row[0] for row in sql.fetch(_FADED, {"ids": passage_ids, "long_ago": long_ago})] if passage_ids else []
+
+
+def repeats(space_ids: Sequence[UUID]) -> list[int]:
+    """Dream results that only say again what their sources say."""
+    return [row[0] for row in sql.fetch(_REPEATS, {"spaces": space_ids})]
+
+
+def corrections(passage_ids: Sequence[int]) -> list[tuple[int, int]]:
+    """Pairs of a passage and one that corrects it, the latest correction first."""
+    return [(row[0], row[1]) for row in sql.fetch(_CORRECTIONS, {"ids": passage_ids})]

@@ -1,0 +1,29 @@
+"""Called by other services, which have checked the actor's rights. Each `kind`, such as "note", is kept apart."""
+
+from collections.abc import Iterable
+from uuid import UUID
+
+from django.utils.crypto import salted_hmac
+
+from memory.suppression.models import Tombstone
+
+
+def digest(space_id: UUID, kind: str, text: str) -> str:
+    """Keyed with the installation's secret, so that a database dump can't confirm a guess at erased text."""
+    return salted_hmac(f"daybook.tombstone.{kind}.{space_id}", text, algorithm="sha256").hexdigest()
+
+
+def bury(space_id: UUID, kind: str, texts: Iterable[str]) -> None:
+    rows = [Tombstone(space_id=space_id, kind=kind, digest=digest(space_id, kind, text)) for text in texts]
+    Tombstone.objects.bulk_create(rows, ignore_conflicts=True, batch_size=1000)
+
+
+def unbury(space_id: UUID, kind: str, text: str) -> None:
+    Tombstone.objects.filter(space_id=space_id, kind=kind, digest=digest(space_id, kind, text)).delete()
+
+
+def buried(space_id: UUID, kind: str, texts: Iterable[str]) -> set[str]:
+    """Those of the texts that must not be stored again."""
+    by_digest = {digest(space_id, kind, text): text for text in texts}
+    found = Tombstone.objects.filter(space_id=space_id, kind=kind, digest__in=by_digest)
+    return {by_digest[value] for value in found.values_list("digest", flat=True)}

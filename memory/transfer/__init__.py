@@ -1,0 +1,1 @@
+"""Data that comes and goes in bulk: imports, exports and vaults."""

@@ -1,0 +1,52 @@
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from uuid import UUID, uuid5
+
+from django.db.models import QuerySet
+
+from memory.core.base_models import Row
+from memory.identity import access
+from memory.identity.access import Actor
+from memory.identity.models.spaces import Space
+from memory.transfer.exports.models import Alias
+from memory.transfer.uploads.models import Import
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """An export on its way into a personal space."""
+
+    actor: Actor
+    upload: Import
+
+    @property
+    def space(self) -> Space:
+        return self.upload.space
+
+    @property
+    def aliases(self) -> QuerySet[Alias]:
+        """This import's, and those of any that was stopped before its end."""
+        running = Import.objects.filter(finished_at=None).exclude(id=self.upload.id)
+        return Alias.objects.filter(upload__space=self.space).exclude(upload__in=running)
+
+    def new_id(self, exported_id: UUID) -> UUID:
+        """The same each time, and none that a file could choose."""
+        return uuid5(self.space.id, str(exported_id))
+
+    def rows(self, model: type[access.R]) -> QuerySet[access.R]:
+        return model._default_manager.filter(**{model.space_path: self.space.id})
+
+    def added_rows(self, model: type[access.R]) -> QuerySet[access.R]:
+        added = self.aliases.filter(table=model.__name__.lower(), added=True)
+        return self.rows(model).filter(id__in=added.values("row_id"))
+
+    def added(self, ids: Iterable[UUID]) -> set[UUID]:
+        """Those of the rows that came with the export, and weren't here before it."""
+        found = self.aliases.filter(added=True, row_id__in=set(ids)).values_list("row_id", flat=True)
+        return set(filter(None, found))
+
+    def resolve(self, model: type[Row], table: str, exported_ids: Collection[UUID]) -> dict[UUID, UUID]:
+        aliases = self.upload.aliases.filter(table=table, exported_id__in=exported_ids)
+        found = {exported: row for exported, row in aliases.values_list("exported_id", "row_id") if row}
+        standing = set(self.rows(model).filter(id__in=found.values()).values_list("id", flat=True))
+        return {exported: row for exported, row in found.items() if row in standing}

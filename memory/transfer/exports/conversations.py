@@ -1,0 +1,158 @@
+"""How streams, rounds and messages come in. They join the conversations that the space already has, at the end."""
+
+import json
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from memory.conversations.messages import ToolCall, masked
+from memory.conversations.models import Message, Round, Stream, Thread
+from memory.core.base_models import Row
+from memory.core.errors import Invalid
+from memory.core.validators import check_name
+from memory.index.passages import index_messages
+from memory.memories import quotes
+from memory.suppression.tombstones import buried
+from memory.transfer.exports import expiry, returning
+from memory.transfer.exports.arrival import Arrival
+from memory.transfer.exports.values import read_value
+from memory.transfer.uploads import withholding
+
+
+def check_stream(arrival: Arrival, stream: Stream, record: Mapping[str, Any]) -> None:
+    check_name("data_source", stream.data_source)
+    stream.session_id = stream.make_session_id()
+
+
+def check_round(arrival: Arrival, round_: Round, record: Mapping[str, Any]) -> None:
+    if round_.items and not _are_items(round_.items):
+        round_.items = ""  # They can be made again from its messages.
+    if "expires_at" in record:
+        round_.expiry_is_fixed = True
+        round_.fixed_expiry = read_value(Round._meta.get_field("fixed_expiry"), record["expires_at"], name="expires_at")
+
+
+def lock_for_threads(threads: list[Thread]) -> None:
+    _lock(Stream.objects.filter(id__in={thread.stream_id for thread in threads}))
+
+
+def lock_for_rounds(rounds: list[Round]) -> None:
+    _lock(Stream.objects.filter(id__in=_threads({round_.thread_id for round_ in rounds}).values("stream")))
+
+
+def lock_for_messages(messages: list[Message]) -> None:
+    """By their rounds, which may have gone to the archive."""
+    rounds = Round.objects.filter(id__in={message.round_id for message in messages})
+    _lock(Stream.objects.filter(id__in=rounds.values("thread__stream")))
+
+
+def admit_rounds(arrival: Arrival, rounds: list[Round]) -> list[Round]:
+    """One whose expiry is what this space would give it follows the space from now on."""
+    threads = _threads({round_.thread_id for round_ in rounds}).in_bulk()
+    rounds = [round_ for round_ in rounds if round_.thread_id in threads]
+    for round_ in rounds:
+        round_.thread = threads[round_.thread_id]
+    rounds = expiry.without_twins(arrival, rounds)
+    expired = {round_.id for round_ in rounds if expiry.has_expired(round_)}
+    archived = expiry.move_to_archive(arrival, [round_ for round_ in rounds if round_.id in expired])
+    rounds = [round_ for round_ in rounds if round_.id not in expired or round_.id in archived]
+    for round_ in rounds:
+        if round_.fixed_expiry == round_.usual_expiry or round_.thread.stream.imported:
+            round_.expiry_is_fixed, round_.fixed_expiry = False, None
+    _number(arrival, rounds, place="index", last="last_index", moved=archived)
+    return rounds
+
+
+def check_message(arrival: Arrival, message: Message, record: Mapping[str, Any]) -> None:
+    for call in message.tool_calls:
+        is_whole = isinstance(call, dict) and call.keys() == ToolCall.__required_keys__
+        if not is_whole or not all(isinstance(value, str) for value in call.values()):
+            raise Invalid("tool_calls", _("Has the wrong type."))
+        call["arguments"] = masked(call["arguments"])
+    message.content = masked(message.content)
+
+
+def admit_messages(arrival: Arrival, messages: list[Message]) -> list[Message]:
+    erased = buried(arrival.space.id, "message", {message.fingerprint for message in messages} - {""})
+    added = arrival.added(message.round_id for message in messages)
+    quotes.renew(
+        {message.round_id for message in messages if message.fingerprint in erased and message.round_id in added}
+    )
+    thread_of = dict(Round.objects.filter(id__in=added).values_list("id", "thread"))
+    messages = [message for message in messages if message.fingerprint not in erased and message.round_id in thread_of]
+    moved = {message.id for message in messages if message.thread_id != thread_of[message.round_id]}
+    for message in messages:
+        message.thread_id = thread_of[message.round_id]
+    messages = _without_repeats(messages)
+    _number(arrival, messages, place="sequence", last="last_sequence", moved=moved)
+    return messages
+
+
+def settle_messages(messages: list[Message]) -> None:
+    index_messages(messages)
+    returning.rejoin_sources(messages)
+    returning.blank_erased_memories(messages)
+    withholding.blank_erased(messages)
+
+
+def find_empty(arrival: Arrival) -> dict[type[Row], list[UUID]]:
+    """What was added for messages that were then left out, or that went to the archive."""
+    rounds = arrival.added_rows(Round).filter(messages=None)
+    threads = [*arrival.added_rows(Thread).filter(rounds=None).values_list("id", flat=True)]
+    threads += rounds.values_list("thread", flat=True).distinct()
+    streams = [*arrival.added_rows(Stream).filter(threads=None).values_list("id", flat=True)]
+    streams += _threads(threads).values_list("stream", flat=True).distinct()
+    return {Round: list(rounds.values_list("id", flat=True)), Thread: threads, Stream: streams}
+
+
+def drop_empty(found: Mapping[type[Row], list[UUID]]) -> Counter[type[Row]]:
+    """Returns how many went. A live request may have written to some since they were found."""
+    _lock(Stream.objects.filter(id__in=found[Stream]))
+    dropped = Counter[type[Row]]()
+    levels: dict[type[Row], str] = {Round: "messages", Thread: "rounds", Stream: "threads"}
+    for model, contents in levels.items():
+        dropped[model] = model._default_manager.filter(id__in=found[model], **{contents: None}).delete()[0]
+    return dropped
+
+
+def _threads(ids: Collection[UUID]) -> QuerySet[Thread]:
+    return Thread.objects.filter(id__in=ids).select_related("stream")
+
+
+def _lock(streams: QuerySet[Stream]) -> None:
+    list(streams.select_for_update(no_key=True).order_by("id").values_list("id"))
+
+
+def _without_repeats(messages: list[Message]) -> list[Message]:
+    """What was said live may also have been imported from a transcript, into the conversation that it now joins."""
+    threads, fingerprints = {each.thread_id for each in messages}, {each.fingerprint for each in messages} - {""}
+    stored = Message.objects.filter(thread__in=threads, fingerprint__in=fingerprints).exclude(fingerprint="")
+    known, new = set(stored.values_list("thread", "fingerprint")), []
+    for message in messages:
+        if not message.fingerprint or (message.thread_id, message.fingerprint) not in known:
+            known.add((message.thread_id, message.fingerprint))
+            new.append(message)
+    return new
+
+
+def _are_items(text: str) -> bool:
+    try:
+        items = json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return isinstance(items, list) and all(isinstance(item, dict) for item in items) and masked(text) == text
+
+
+def _number(arrival: Arrival, rows: Sequence[Round | Message], *, place: str, last: str, moved: set[UUID]) -> None:
+    threads = Thread.objects.in_bulk({row.thread_id for row in rows})
+    added = arrival.added(threads)
+    for row in rows:
+        thread = threads[row.thread_id]
+        if thread.id not in added or row.id in moved:
+            setattr(row, place, getattr(thread, last) + 1)
+        setattr(thread, last, max(getattr(thread, last), getattr(row, place)))
+    Thread.objects.bulk_update(threads.values(), [last])

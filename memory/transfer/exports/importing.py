@@ -1,0 +1,102 @@
+"""Daybook's own export as a format of `memory.transfer.imports`."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from memory.conversations.models import Message, Thread
+from memory.core.base_models import Row
+from memory.core.errors import Invalid, TooLarge
+from memory.identity import data_policy
+from memory.identity.access import Actor
+from memory.memories.ledger import open_ledger
+from memory.notes.models import Note
+from memory.transfer.exports import finishing, placing, preferences, values, withholding
+from memory.transfer.exports.arrival import Arrival
+from memory.transfer.exports.tables import FORMAT, MANIFEST, SETTINGS, VERSION, Table, tables
+from memory.transfer.uploads.json_values import read_values
+from memory.transfer.uploads.models import Import
+from memory.transfer.uploads.parts import Part
+from memory.transfer.uploads.records import Exported, Item, Outcome, Position, Problem, Record
+
+_COUNTS: dict[type[Row], str] = {Thread: "conversations", Message: "messages", Note: "notes"}
+
+
+def select(parts: Sequence[Part]) -> list[Part]:
+    """In the order of reading. The manifest comes last, and marks the end."""
+    named = {part.name: part for part in parts}
+    if MANIFEST not in named or FORMAT.encode() not in named[MANIFEST].head():
+        return []
+    manifest = next((value.data for value in read_values(named[MANIFEST], Position())), None)
+    if not isinstance(manifest, dict) or type(manifest.get("version")) is not int:
+        raise Invalid("file", _("The export's manifest.json is damaged."))
+    if manifest["version"] > VERSION:
+        raise Invalid("file", _("A newer Daybook made this export. Upgrade before importing it."))
+    listed = manifest.get("rows")
+    if isinstance(listed, dict) and (missing := [name for name in tables() if name in listed and name not in named]):
+        raise Invalid("file", _("The export lacks %(name)s, which its manifest lists.") % {"name": missing[0]})
+    unknown = [name for name in named if name.startswith("data/") and name.endswith(".jsonl") and name not in tables()]
+    wanted = [SETTINGS, *(name for name, table in tables().items() if table.is_imported), *unknown, MANIFEST]
+    return [named[name] for name in wanted if name in named]
+
+
+def read(part: Part, start: Position) -> Iterator[Record]:
+    if part.name not in (SETTINGS, MANIFEST, *tables()):
+        if not start.offset:
+            problem = Problem(part.name, _("This Daybook doesn't know these rows. A newer one may."))
+            yield Record([problem], Position(part.size))
+        return
+    for value in read_values(part, start):
+        if value.blank:
+            yield Record([], value.end)
+        elif isinstance(value.data, dict):
+            yield Record([Exported(value.place, part.name, value.data)], value.end)
+        else:
+            yield Record([Problem(value.place, value.fault or _("Not a JSON object."))], value.end)
+
+
+def write(actor: Actor, upload: Import, items: Sequence[Item]) -> Outcome:
+    """A batch holds the rows of one file, and takes only the locks that those need."""
+    arrival = Arrival(actor, upload)
+    problems = [item for item in items if isinstance(item, Problem)]
+    if not (records := [item for item in items if isinstance(item, Exported)]):
+        return Outcome(problems=problems)
+    if records[0].file == SETTINGS:
+        return Outcome(problems=problems + _apply_settings(arrival, records[0]))
+    if records[0].file == MANIFEST:
+        withholding.drop_unlearned(arrival)
+        dropped = finishing.finish(arrival)
+        # Some may have been added by an import that was stopped.
+        threads, others = min(dropped.pop(Thread), upload.conversations), min(dropped.total(), upload.others)
+        return Outcome(conversations=-threads, others=-others, problems=problems)
+    table = tables()[records[0].file]
+    placed = _place(arrival, table, withholding.standing(arrival, table, records))
+    is_counted = data_policy.holdings[table.model].counted_as
+    known = len(records) - placed.added - len(placed.problems) if is_counted else 0
+    added: dict[str, Any] = {_COUNTS.get(table.model, "others"): placed.added}
+    return Outcome(known=known, problems=problems + placed.problems, **added)
+
+
+def _apply_settings(arrival: Arrival, record: Exported) -> list[Problem]:
+    try:
+        preferences.apply(arrival, record.data)
+    except (Invalid, TooLarge) as error:
+        return [Problem(record.place, error.message)]
+    return []
+
+
+def _place(arrival: Arrival, table: Table, records: Sequence[Exported]) -> placing.Placed:
+    if table.port.needs_person and not arrival.actor.is_person:
+        reason = _("An agent key may not add this. Import the file again as a person.")
+        return placing.Placed(problems=[Problem(record.place, reason) for record in records])
+    batch, problems = [], []
+    for record in records:
+        try:
+            batch.append(values.decode(arrival, table, record.data, place=record.place))
+        except (Invalid, TooLarge) as error:
+            problems.append(Problem(record.place, error.message))
+    with open_ledger(arrival.space) if table.port.needs_ledger else nullcontext():
+        placed = placing.place(arrival, table, batch)
+    return placing.Placed(placed.added, problems + placed.problems)

@@ -1,0 +1,91 @@
+"""How notes, projects and memories come in."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from memory.core.errors import Invalid
+from memory.identity.models.spaces import Project
+from memory.identity.spaces.projects import check_folder
+from memory.language.statements.version import KEYS_VERSION
+from memory.memories import suppression
+from memory.memories.ledger import Ledger
+from memory.memories.models import Memory, MemoryChange
+from memory.notes import drafts, paths, screening, store
+from memory.notes import suppression as erasure
+from memory.notes.models import Note, Revision
+from memory.transfer.exports.arrival import Arrival
+
+Version = TypeVar("Version", Revision, MemoryChange)
+
+
+def check_project(arrival: Arrival, project: Project, record: Mapping[str, Any]) -> None:
+    project.path = check_folder(project.path)
+
+
+def check_note(arrival: Arrival, note: Note, record: Mapping[str, Any]) -> None:
+    screening.screen_row(arrival.actor, note)
+    _redraft(note, note.path)
+
+
+def check_revision(arrival: Arrival, revision: Revision, record: Mapping[str, Any]) -> None:
+    revision.path, revision.space = paths.check(revision.path), arrival.space
+    screening.screen_row(arrival.actor, revision)
+
+
+def admit_notes(arrival: Arrival, notes: list[Note]) -> list[Note]:
+    """Another note at the same path stays, and this one goes beside it."""
+    erased = erasure.erased_ids(arrival.space.id, notes)
+    notes = [note for note in notes if note.id not in erased]
+    live = Note.objects.filter(space=arrival.space, trashed_at=None, path__in=[note.path for note in notes])
+    taken = set(live.values_list("path", flat=True))
+    coming = {note.path for note in notes}
+    for note in notes:
+        if note.path in taken and not note.trashed_at:
+            free = (store.free_path(arrival.space, path) for path in paths.alternatives(note.path))
+            _redraft(note, next(path for path in free if path not in coming))
+            coming.add(note.path)
+    return notes
+
+
+def admit_revisions(arrival: Arrival, revisions: list[Revision]) -> list[Revision]:
+    return _no_newer_than(Note.objects.all(), revisions, parent="note_id")
+
+
+def check_memory(arrival: Arrival, memory: Memory, record: Mapping[str, Any]) -> None:
+    if not memory.text.strip() or not 0 <= memory.confidence <= 1 or memory.times_said < 1:
+        raise Invalid("text", _("A memory needs text, a confidence from 0 to 1, and to have been said."))
+
+
+def admit_memories(arrival: Arrival, memories: list[Memory]) -> list[Memory]:
+    ledger = Ledger(arrival.space, arrival.actor)
+    is_held = arrival.space.policy.hold_for_review and not arrival.actor.is_person
+    for memory in memories:
+        memory.lookup_keys = ledger.lookup_keys(memory.text, by_dream=memory.method == Memory.Method.DREAM)
+        memory.keys_version = KEYS_VERSION
+        if is_held and memory.status in (Memory.Status.ACCEPTED, Memory.Status.SUPERSEDED):
+            memory.status = Memory.Status.PENDING
+    return [memory for memory in memories if not suppression.is_buried(memory)]
+
+
+def bury_rejected(memories: QuerySet[Memory]) -> None:
+    """The export holds no hashes, since they mean nothing under another installation's key."""
+    for memory in memories.filter(status=Memory.Status.REJECTED).iterator():
+        suppression.bury(memory)
+
+
+def admit_changes(arrival: Arrival, changes: list[MemoryChange]) -> list[MemoryChange]:
+    return _no_newer_than(Memory.objects.all(), changes, parent="memory_id")
+
+
+def _no_newer_than(parents: QuerySet[Any], versions: Sequence[Version], *, parent: str) -> list[Version]:
+    """One from the future would collide with the next edit."""
+    latest = dict(parents.filter(id__in=[getattr(row, parent) for row in versions]).values_list("id", "version"))
+    return [row for row in versions if row.version <= latest[getattr(row, parent)]]
+
+
+def _redraft(note: Note, path: str) -> None:
+    for name, value in vars(drafts.draft(path, note.document)).items():
+        setattr(note, name, value)

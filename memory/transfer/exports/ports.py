@@ -1,0 +1,43 @@
+"""How a model travels in an export. Most need nothing: `registry.hold` brings them in, and the defaults here do."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db.models import Model, Q, QuerySet
+
+from memory.transfer.exports.arrival import Arrival
+
+
+@dataclass(frozen=True)
+class Key:
+    """Fields by which a row that the space already has is known as the same."""
+
+    fields: Sequence[str]
+    condition: Q = field(default_factory=Q)
+
+
+@dataclass(frozen=True)
+class Port:
+    derived: Sequence[str] = ()  # Columns that aren't exported, since `check` works them out again.
+    computed: Sequence[str] = ()  # Properties that are exported too.
+    ordered: Callable[[QuerySet[Any]], QuerySet[Any]] = lambda rows: rows.order_by("created_at", "id")
+    keys: Sequence[Key] | None = None  # By default, its unique constraints.
+    cites: Sequence[str] = ()  # Foreign keys that may also lead to what the importer can read in a shared space.
+    made_into: str = ""  # A foreign key to a row that holds this one's words, and so can't come without it.
+    needs_person: bool = False  # An agent key may not make such rows.
+    needs_ledger: bool = True  # Its rows are memories, or change with them.
+    lock: Callable[[list[Any]], None] | None = None  # Given new rows whose references are resolved.
+    # Given a row and its record, before references are resolved. Raises `Invalid` for what no service would store.
+    check: Callable[[Arrival, Any, Mapping[str, Any]], None] | None = None
+    # Fits new rows to the space, and returns those to add.
+    admit: Callable[[Arrival, list[Any]], list[Any]] | None = None
+    settle: Callable[[list[Any]], None] | None = None  # Given each batch that was added.
+    finish: Callable[[QuerySet[Any]], None] | None = None  # Given all that was added, at the end.
+
+
+ports: dict[type[Model], Port] = {}
+
+
+def register(model: type[Model], port: Port) -> None:
+    ports[model] = port

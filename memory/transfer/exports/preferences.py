@@ -1,0 +1,37 @@
+"""Brings an export's settings in. It never changes one that the account has already chosen."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from memory.conversations.models import Round
+from memory.core.errors import Invalid
+from memory.identity import access
+from memory.identity.models.people import User
+from memory.identity.models.spaces import Policy
+from memory.identity.people.services import update_me
+from memory.identity.spaces.services import update_space
+from memory.transfer.exports.arrival import Arrival
+from memory.transfer.exports.values import read_value
+
+
+def apply(arrival: Arrival, record: Mapping[str, Any]) -> None:
+    """Only a person may change settings, so an agent's import leaves them."""
+    actor, space = arrival.actor, arrival.space
+    if not access.managed_spaces(actor).filter(id=space.id).exists():
+        return
+    unchosen = [column for column in Policy._meta.fields if getattr(space, column.name) == column.get_default()]
+    policy = {column.name: read_value(column, record[column.name]) for column in unchosen if column.name in record}
+    if Round.objects.filter(space=space, thread__stream__imported=False).exists():
+        policy.pop("retention_days", None)  # A shorter one would delete rounds that were here.
+    for aliases in policy.get("glossary", {}).values():
+        if not isinstance(aliases, list) or not all(isinstance(alias, str) for alias in aliases):
+            raise Invalid("glossary", _("Has the wrong type."))
+    if policy := {name: value for name, value in policy.items() if value != getattr(space, name)}:
+        update_space(actor, space=space.id, **policy)
+        space.refresh_from_db()
+
+    zone = User._meta.get_field("timezone")
+    if not actor.user.timezone_chosen and record.get("timezone", zone.default) != zone.default:
+        update_me(actor, timezone=read_value(zone, record["timezone"]))

@@ -1,0 +1,50 @@
+"""Moves an import's row along. The caller holds the row's lock."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from django.utils import timezone
+
+from memory.language.masking import mask_secrets
+from memory.transfer.imports import archive
+from memory.transfer.uploads import chunks
+from memory.transfer.uploads.models import Import
+from memory.transfer.uploads.records import Outcome, Problem
+
+JOB = "import"
+ERRORS_KEPT = 200
+
+
+def add(upload: Import, outcome: Outcome) -> None:
+    upload.conversations += outcome.conversations
+    upload.messages += outcome.messages
+    upload.notes += outcome.notes
+    upload.others += outcome.others
+    upload.known += outcome.known
+    report(upload, outcome.problems)
+
+
+def report(upload: Import, problems: Sequence[Problem]) -> None:
+    upload.error_count += len(problems)
+    upload.errors += map(_storable, problems[: max(0, ERRORS_KEPT - len(upload.errors))])
+
+
+def fail(upload: Import, reason: str) -> None:
+    upload.error_count += 1
+    upload.errors.insert(0, _storable(Problem(upload.name, reason)))
+    finish(upload, Import.Status.FAILED)
+
+
+def finish(upload: Import, status: Import.Status) -> None:
+    upload.status, upload.finished_at, upload.unread_parts, upload.speakers = status, timezone.now(), [], []
+    upload.save()
+    chunks.discard(upload)
+    archive.end_conversations(upload)
+
+
+def _storable(problem: Problem) -> dict[str, str]:
+    """A problem may quote the very text that couldn't be stored."""
+    return {
+        name: mask_secrets(text[:500]).encode(errors="replace").decode().replace("\0", "?")
+        for name, text in asdict(problem).items()
+    }

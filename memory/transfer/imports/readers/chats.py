@@ -1,0 +1,96 @@
+"""What the readers of chats share: each only says which JSON objects are its own, and what was said in one."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from memory.core.errors import Invalid
+from memory.transfer.uploads.json_values import Value, read_values
+from memory.transfer.uploads.parts import MARKDOWN_SUFFIXES, Part
+from memory.transfer.uploads.records import Item, Position, Problem, Record
+
+Json = Mapping[str, Any]
+
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+# How far into a file to look for a record that tells its format.
+SAMPLED_RECORDS = 50
+
+
+@dataclass(frozen=True)
+class ChatReader:
+    claims: Callable[[Json], bool]
+    parse: Callable[[Json, str], Iterable[Item]]
+
+    def select(self, parts: Sequence[Part]) -> list[Part]:
+        """With a recognised file come those named like it, so that a damaged one is reported, not passed over."""
+        candidates = [part for part in parts if not part.zipped or part.suffix in JSON_SUFFIXES]
+        found: set[str] = set()
+        for part in candidates:
+            if _family(part) not in found and self._recognises(part):
+                found.add(_family(part))
+        return [part for part in candidates if _family(part) in found]
+
+    def read(self, part: Part, start: Position) -> Iterator[Record]:
+        for value in read_values(part, start):
+            yield Record([] if value.blank else self._items(value), value.end)
+
+    def _recognises(self, part: Part) -> bool:
+        if b"{" not in part.head():
+            return False
+        for value in islice(read_values(part, Position()), SAMPLED_RECORDS):
+            if isinstance(value.data, dict) and self.claims(value.data):
+                return True
+            if value.fault and part.suffix in MARKDOWN_SUFFIXES:
+                break  # A note that quotes a transcript is still a note.
+        return False
+
+    def _items(self, value: Value) -> list[Item]:
+        if not isinstance(value.data, dict):
+            return [Problem(value.place, value.fault or _("Not a JSON object."))]
+        try:
+            return list(self.parse(value.data, value.place))
+        except Invalid as error:
+            return [Problem(value.place, error.message)]
+
+
+def _family(part: Part) -> str:
+    """Exports number their files (conversations-001.json) and come with other JSON. Logs have any name."""
+    return re.sub(r"\d+", "", part.name) if part.suffix == ".json" else part.suffix
+
+
+def as_object(value: object) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def as_text(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def text_blocks(content: object) -> list[str]:
+    """The visible text among Anthropic's content blocks: no thinking, tool calls, tool results or images."""
+    return [as_text(block.get("text")) for block in map(as_object, as_list(content)) if block.get("type") == "text"]
+
+
+def join_texts(texts: Iterable[str]) -> str:
+    return "\n\n".join(text.strip() for text in texts if text.strip())
+
+
+def branch(nodes: Mapping[str, Json], leaf: str, parent_key: str) -> list[Json]:
+    """The nodes from the root of a conversation's tree down to `leaf`."""
+    path: dict[str, Json] = {}
+    while leaf in nodes and leaf not in path:
+        path[leaf] = nodes[leaf]
+        leaf = as_text(nodes[leaf].get(parent_key))
+    return list(reversed(path.values()))
+
+
+def message_place(place: str, number: int) -> str:
+    return _("%(place)s, message %(number)s") % {"place": place, "number": number}

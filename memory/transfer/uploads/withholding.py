@@ -1,0 +1,135 @@
+"""Keeps an import that is queued or running from bringing back what was removed since its upload.
+
+The removal leaves tombstones for each such import, so the rest of its file arrives, and a later upload is free of them.
+Both sides hold the import's lock.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.db.models.signals import post_save
+from django.dispatch import receiver
+from django.utils.translation import gettext as _
+
+from memory.conversations.models import Message, Round, Stream
+from memory.erasure import traces
+from memory.erasure.traces import BLANK
+from memory.language.restatements import folding, restating
+from memory.language.restatements.restating import Statement
+from memory.memories import quotes
+from memory.suppression import tombstones
+from memory.transfer.uploads.models import Import
+
+KIND = "import"
+_EVERY_STREAM, _LEARNED, _NAME, _SAVED, _WORDS = "every stream", "learned", "name", "saved", "words"
+
+
+# For whoever removes
+
+
+def withhold_stream(stream: Stream, *, for_good: bool) -> None:
+    _mark(_unfinished(stream.space_id), [_stream_mark(stream.data_source, stream.imported, for_good=for_good)])
+    if for_good and _unfinished(stream.space_id).exists():
+        traces.bury_rows(stream.space_id, [stream.id])  # For the rounds that an export hadn't brought yet.
+
+
+def withhold_every_stream(space_id: UUID) -> None:
+    _mark(_unfinished(space_id), [_EVERY_STREAM])
+
+
+def withhold_learned(space_id: UUID) -> None:
+    """An export also holds what its rounds taught."""
+    _mark(_unfinished(space_id), [_LEARNED])
+
+
+def withhold_words(space_id: UUID, statement: Statement) -> None:
+    said = [wording.letters for wording in statement.wordings if wording.is_long or len(wording.words) > 1]
+    _mark(_unfinished(space_id), [_WORDS, *(f"{_WORDS}\n{letters}" for letters in said)])
+
+
+def withhold_saved_notes(space_id: UUID, rounds: QuerySet[Round]) -> None:
+    """An export's notes come after its rounds."""
+    if uploads := list(_unfinished(space_id)):
+        _mark(uploads, [f"{_SAVED}\n{round_id}" for round_id in rounds.values_list("id", flat=True)])
+
+
+def withhold_names(uploads: QuerySet[Import]) -> None:
+    """An import needs its file's name until it ends."""
+    _mark(uploads.filter(finished_at=None), [_NAME])
+
+
+# For the import
+
+
+def is_withheld(upload: Import, data_source: str, *, imported: bool = True) -> bool:
+    """Tells the importer, among the import's errors."""
+    marks = [_EVERY_STREAM, *(_stream_mark(data_source, imported, for_good=for_good) for for_good in (True, False))]
+    if not _marked(upload, marks):
+        return False
+    notice = {"place": "", "message": _("A stream was cleared or erased after this upload, so it was left out.")}
+    if notice not in upload.errors:
+        upload.errors.insert(0, notice)
+        upload.error_count += 1
+    return True
+
+
+def is_erased(upload: Import, data_source: str, *, imported: bool = True) -> bool:
+    return bool(_marked(upload, [_stream_mark(data_source, imported, for_good=True)]))
+
+
+def is_learned_withheld(upload: Import) -> bool:
+    return bool(_marked(upload, [_LEARNED]))
+
+
+def is_saved_note_withheld(upload: Import, round_ids: Iterable[UUID]) -> bool:
+    return bool(_marked(upload, [f"{_SAVED}\n{round_id}" for round_id in round_ids]))
+
+
+def leaves_out(upload: Import, data_source: str, fingerprints: Iterable[str]) -> bool:
+    """For a batch of an imported stream. What an erasure leaves out stays out of later imports too."""
+    if not is_withheld(upload, data_source):
+        return False
+    if is_erased(upload, data_source):
+        tombstones.bury(upload.space_id, "message", fingerprints)
+        _mark([upload], [_NAME])
+    return True
+
+
+def blank_erased(messages: Sequence[Message]) -> None:
+    """Call it on messages that an import has just stored. Only hashes are known, so it tries each clause."""
+    for upload in _unfinished(messages[0].space_id) if messages else ():
+        if not _marked(upload, [_WORDS]):
+            continue
+        clauses = defaultdict(list)
+        for message in messages:
+            for clause in restating.clauses_of(message.content) if message.own else ():
+                clauses[f"{_WORDS}\n{folding.letters(clause)}"].append((clause, message.round_id))
+        found = [place for mark in _marked(upload, clauses) for place in clauses[mark]]
+        quotes.erase(upload.space, [quotes.Said(Statement([f"{clause}."]), {round_id}) for clause, round_id in found])
+
+
+@receiver(post_save, sender=Import)
+def blank_name(instance: Import, **_details: Any) -> None:
+    if instance.finished_at and _marked(instance, [_NAME]):
+        Import.objects.filter(id=instance.id).update(name=BLANK, me="")
+
+
+def _unfinished(space_id: UUID) -> QuerySet[Import]:
+    return Import.objects.filter(space=space_id, finished_at=None)
+
+
+def _stream_mark(data_source: str, imported: bool, *, for_good: bool) -> str:
+    return f"{'erased' if for_good else 'cleared'}\n{imported}\n{data_source}"
+
+
+def _mark(uploads: Iterable[Import], marks: Sequence[str]) -> None:
+    for upload in uploads:
+        tombstones.bury(upload.space_id, KIND, [f"{upload.id}\n{mark}" for mark in marks])
+
+
+def _marked(upload: Import, marks: Iterable[str]) -> set[str]:
+    found = tombstones.buried(upload.space_id, KIND, [f"{upload.id}\n{mark}" for mark in marks])
+    return {text.partition("\n")[2] for text in found}

@@ -1,0 +1,113 @@
+"""A memory as an item of its category's file, and an item as a memory."""
+
+from datetime import UTC
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+
+from memory.api.base.fields import MetadataField, Moment
+from memory.core.errors import Invalid, NotFound
+from memory.core.validators import check_name
+from memory.identity.access import Actor
+from memory.identity.models.spaces import Project, Space
+from memory.identity.spaces import projects
+from memory.memories import services as memories
+from memory.memories import storing, verdicts
+from memory.memories.categories.services import set_muted
+from memory.memories.ledger import open_ledger
+from memory.memories.models import Category, Memory, MemoryChange
+from memory.transfer.vaults.category_file import CategoryFile, Item
+from memory.transfer.vaults.report import Outcome, Report
+
+# Memories in these stages are left out of a session, so a copy must know of them.
+_LATE_STAGES = (Memory.Stage.ARCHIVED, Memory.Stage.COMPRESSED)
+
+
+class _Details(serializers.Serializer[Any]):
+    kind = serializers.CharField(required=False)
+    at = Moment(required=False)
+    severity = serializers.CharField(required=False)
+    speaker = serializers.CharField(required=False)
+    own = serializers.BooleanField(required=False)
+    data_source = serializers.CharField(required=False)
+    metadata = MetadataField(required=False)
+    project = serializers.CharField(required=False)
+    project_space = serializers.CharField(required=False)
+    kept = serializers.BooleanField(required=False)
+    stage = serializers.ChoiceField(_LATE_STAGES, required=False)
+
+
+def standing(space: Space) -> QuerySet[Memory]:
+    """In force, or waiting for review."""
+    found = Memory.objects.filter(memories.IN_FORCE | Q(status=Memory.Status.PENDING), space=space)
+    return found.select_related("project__space").defer("lookup_keys").order_by("at", "created_at", "id")
+
+
+def item_of(memory: Memory) -> Item:
+    project = memory.project
+    details = {
+        "kind": memory.kind,
+        "at": memory.at.astimezone(UTC).isoformat(timespec="seconds"),
+        "severity": memory.severity,
+        "speaker": memory.speaker,
+        "data_source": memory.data_source,
+        "project": project and project.path,
+        "project_space": project and project.space_id != memory.space_id and project.space.slug,
+        "metadata": dict(sorted(memory.metadata.items())),
+        "kept": memory.kept,
+        "stage": memory.stage in _LATE_STAGES and memory.stage,
+    }
+    given = {name: value for name, value in details.items() if value}
+    return Item(memory.text, given if memory.own else given | {"own": False})
+
+
+def find_category(actor: Actor, space: Space, file: CategoryFile) -> Category:
+    if found := Category.objects.filter(space=space, name__iexact=check_name("category", file.name)).first():
+        return found
+    with open_ledger(space, actor) as ledger:
+        return storing.find_category(ledger, file.name)
+
+
+def mute(actor: Actor, category: Category, *, muted: bool, path: str, report: Report) -> None:
+    if category.muted != muted:
+        set_muted(actor, category_id=category.id, muted=muted)
+        category.muted = muted
+        report.add(Outcome.UPDATED, path, _("muted") if muted else _("unmuted"))
+
+
+def add_memory(actor: Actor, category: Category, item: Item, *, path: str, report: Report) -> None:
+    """Checked for twins, corrections and erasure, like any memory that is written directly."""
+    given = _Details(data=item.details)
+    if not given.is_valid():
+        raise Invalid(next(iter(given.errors)), _("The comment after a memory has a wrong value here."))
+    details = dict(given.validated_data)
+    kept, stage = details.pop("kept", False), details.pop("stage", None)
+    folder, slug = details.pop("project", ""), details.pop("project_space", "")
+    try:
+        project = _project(actor, category.space, folder, slug).id if folder else None
+    except NotFound:
+        project = None
+        report.add(Outcome.WARNING, path, _("There is no project %s, so its memory has none.") % f"{slug}/{folder}")
+
+    memory = memories.create_memory(
+        actor, text=item.text, category=category.name, space=category.space_id, project=project, **details
+    )
+    if memory.times_said > 1 or memory.status not in (Memory.Status.ACCEPTED, Memory.Status.PENDING):
+        report.add(Outcome.WARNING, path, _("Already known, corrected or rejected: %s") % item.text)
+        return
+    if kept:
+        verdicts.keep_memory(actor, memory_id=memory.id)
+    if stage:
+        with memories.editing(actor, memory.id) as (ledger, stored):
+            ledger.change(stored, MemoryChange.Reason.EDITED, stage=stage)
+    report.add(Outcome.ADDED, path, _("a memory"))
+
+
+def _project(actor: Actor, space: Space, folder: str, slug: str) -> Project:
+    if slug:
+        return projects.get_project(actor, project=f"{slug}/{folder}")
+    # In an import, the project's mark may still be to come.
+    found = Project.objects.filter(space=space, path=folder).first()
+    return found or projects.create_project(actor, space=space.id, path=folder)

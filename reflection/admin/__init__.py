@@ -1,0 +1,1 @@
+"""The admin's pages for what is learned. `urls.py` lists them."""

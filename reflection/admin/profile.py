@@ -1,0 +1,46 @@
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponseBase
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from config.admin.sidebar import Link, Section, add_link
+from memory.admin.base.site import done, page, show
+from memory.identity.access import Actor
+from reflection.profile import services
+from reflection.profile.models import ProfileLine
+
+HINTS = {
+    ProfileLine.Section.EXPLICIT: _("Your role, your field and other lasting facts that you told an agent."),
+    ProfileLine.Section.PREFERENCES: _("How you like things done."),
+    ProfileLine.Section.IMPLICIT: _("Inferred from how you talk and decide, every few conversations."),
+}
+
+add_link(Link(Section.KNOWLEDGE, _("Profile"), "person_book", "admin:profile", order=60))
+
+
+@page("profile/", "profile")
+def profile_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    if request.method == "POST":
+        services.add_line(actor, section=request.POST.get("section", ""), text=request.POST.get("text", "").strip())
+        return done(request, _("Saved."), request.path)
+    lines = list(services.list_lines(actor).select_related("memory__category"))
+    sections = [(section, hint, [line for line in lines if line.section == section]) for section, hint in HINTS.items()]
+    return show(
+        request,
+        "reflection/admin/profile/profile.html",
+        title=_("Profile"),
+        sections=sections,
+        may_write=actor.may_write,
+    )
+
+
+@page("profile/<uuid:line_id>/", "profile_line")
+@require_POST
+def change_line(request: HttpRequest, actor: Actor, line_id: UUID) -> HttpResponseBase:
+    if "remove" in request.POST:
+        services.remove_line(actor, line_id=line_id)
+        return done(request, _("Removed from your profile."), reverse("admin:profile"))
+    services.edit_line(actor, line_id=line_id, text=request.POST.get("text", "").strip())
+    return done(request, _("Saved."), reverse("admin:profile"))

@@ -1,0 +1,90 @@
+import json
+from typing import Any
+from uuid import UUID
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponseBase
+from django.template.loader import render_to_string
+from django.urls import reverse_lazy
+from django.utils.formats import date_format
+from django.utils.translation import gettext_lazy as _
+
+from config.admin.sidebar import Link, Section, add_link
+from memory.admin.base.forms import form_page
+from memory.admin.base.site import Crumb, done, home_panel, page, show
+from memory.admin.memories.forms import RewordingForm
+from memory.identity import access
+from memory.identity.access import Actor
+from memory.memories.models import Memory
+from reflection import review
+
+INBOX: Crumb = (_("Review"), reverse_lazy("admin:review"))
+PAGE_SIZE = 25
+LATELY_SHOWN = 10
+CHART_DAYS = 30
+
+add_link(Link(Section.TOP, _("Review"), "inbox", "admin:review", 20, badge=lambda a: review.list_inbox(a).count()))
+
+
+@page("review/", "review")
+def inbox(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    if request.method == "POST":
+        return done(request, _review(request, actor), request.get_full_path())
+    return show(
+        request,
+        "reflection/admin/review/inbox.html",
+        title=_("Review"),
+        page=Paginator(review.list_inbox(actor), PAGE_SIZE).get_page(request.GET.get("page")),
+        lately=review.list_lately_learned(actor)[:LATELY_SHOWN],
+    )
+
+
+@page("review/<uuid:memory_id>/", "review_edit")
+def edit_and_accept(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponseBase:
+    memory = access.get_writable(actor, Memory, memory_id)
+
+    def submit(data: dict[str, Any]) -> HttpResponseBase:
+        review.accept_as_edited(actor, memory_id=memory_id, **data)
+        return done(request, _("Saved and accepted."), INBOX[1])
+
+    return form_page(
+        request,
+        RewordingForm,
+        submit,
+        template="reflection/admin/review/edit.html",
+        title=_("Edit"),
+        button=_("Save and accept"),
+        parent=INBOX,
+        initial={"text": memory.text, "version": memory.version},
+        source=memory.sources.first(),
+    )
+
+
+def _review(request: HttpRequest, actor: Actor) -> str:
+    """A row's own button names its memory; a bulk button names only the verdict."""
+    chosen = {
+        verdict: request.POST.getlist("chosen" if request.POST.get("bulk") == verdict else verdict)
+        for verdict in ("accept", "reject")
+    }
+    reviewed = review.review_memories(actor, **chosen)
+    if reviewed.rejected:
+        return _("Rejected: %(rejected)s. They won't be learned again.") % vars(reviewed)
+    return _("Accepted: %(accepted)s.") % vars(reviewed)
+
+
+@home_panel(order=10)
+def waiting(request: HttpRequest, actor: Actor) -> str:
+    memories = review.list_inbox(actor).prefetch_related(None)
+    return render_to_string(
+        "reflection/admin/review/waiting_panel.html", {"count": memories.count(), "memories": memories[:5]}
+    )
+
+
+@home_panel(order=30)
+def learned(request: HttpRequest, actor: Actor) -> str:
+    counts = review.count_new_by_day(actor, days=CHART_DAYS)
+    bars = {"label": str(_("Memories")), "data": list(counts.values()), "backgroundColor": "var(--color-primary-500)"}
+    chart = {"labels": [date_format(day, "MONTH_DAY_FORMAT") for day in counts], "datasets": [bars]}
+    context = {"chart": json.dumps(chart), "total": sum(counts.values()), "days": CHART_DAYS}
+    latest = review.list_lately_learned(actor).prefetch_related(None)[:3]
+    return render_to_string("reflection/admin/review/learned_panel.html", {**context, "latest": latest})

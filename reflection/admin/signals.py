@@ -1,0 +1,94 @@
+from collections.abc import Callable
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.http import HttpRequest, HttpResponseBase
+from django.template.loader import render_to_string
+from django.urls import reverse_lazy
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+from django_stubs_ext import StrOrPromise
+
+from config.admin.sidebar import Link, Section, add_link
+from memory.admin.base.forms import Form, date_field, form_page
+from memory.admin.base.site import Crumb, done, home_panel, page, show
+from memory.core.validators import check_choice
+from memory.identity.access import Actor
+from reflection.signals import agenda, services
+from reflection.signals.models import Signal
+
+AGENDA: Crumb = (_("Agenda"), reverse_lazy("admin:agenda"))
+ACTS: dict[str, tuple[Callable[..., Signal], StrOrPromise]] = {
+    "done": (services.complete_signal, _("Marked as done.")),
+    "snooze": (services.snooze_signal, _("Snoozed for three days.")),
+    "dismiss": (services.dismiss_signal, _("Dismissed. Agents won't bring it up again.")),
+    "reopen": (services.reopen_signal, _("It is open again.")),
+}
+
+add_link(Link(Section.TOP, _("Agenda"), "event_upcoming", "admin:agenda", order=30))
+
+
+class SignalForm(Form):
+    text = forms.CharField(label=_("What is coming"), widget=forms.Textarea(attrs={"rows": 2}))
+    kind = forms.ChoiceField(label=_("Kind"), choices=Signal.Kind.choices)
+    due = date_field(label=_("Due"), required=False)
+
+
+@home_panel(order=20)
+def coming(request: HttpRequest, actor: Actor) -> str:
+    return render_to_string("reflection/admin/signals/panel.html", {"signals": services.due_signals(actor)[:5]})
+
+
+@page("agenda/", "agenda")
+def agenda_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    groups = agenda.get_agenda(actor)
+    return show(
+        request, "reflection/admin/signals/agenda.html", title=_("Agenda"), groups=groups, may_write=actor.may_write
+    )
+
+
+@page("agenda/past/", "agenda_past")
+def past_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    groups = agenda.get_history(actor)
+    return show(
+        request,
+        "reflection/admin/signals/agenda.html",
+        title=_("Past"),
+        parent=AGENDA,
+        groups=groups,
+        may_write=actor.may_write,
+    )
+
+
+@page("agenda/daybook.ics", "agenda_calendar")
+def calendar_file(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    return agenda.export_calendar(actor)
+
+
+@page("agenda/add/", "signal_add")
+def add_signal(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    def submit(data: dict[str, Any]) -> HttpResponseBase:
+        services.create_signal(actor, **data)
+        return done(request, _("Saved."), AGENDA[1])
+
+    return form_page(request, SignalForm, submit, title=_("Add to the agenda"), parent=AGENDA)
+
+
+@page("agenda/<uuid:signal_id>/", "signal")
+def edit_signal(request: HttpRequest, actor: Actor, signal_id: UUID) -> HttpResponseBase:
+    def submit(data: dict[str, Any]) -> HttpResponseBase:
+        services.update_signal(actor, signal_id=signal_id, **data)
+        return done(request, _("Saved."), AGENDA[1])
+
+    signal = services.get_signal(actor, signal_id=signal_id)
+    initial = {"text": signal.text, "kind": signal.kind, "due": signal.due and signal.due.isoformat()}
+    return form_page(request, SignalForm, submit, title=_("Edit"), parent=AGENDA, initial=initial)
+
+
+@page("agenda/<uuid:signal_id>/act/", "signal_act")
+@require_POST
+def act_on_signal(request: HttpRequest, actor: Actor, signal_id: UUID) -> HttpResponseBase:
+    service, message = ACTS[check_choice("act", request.POST.get("act", ""), ACTS)]
+    service(actor, signal_id=signal_id)
+    return done(request, message, AGENDA[1])

@@ -1,0 +1,1 @@
+"""The REST routes for what is learned. `urls.py` lists them."""

@@ -1,0 +1,43 @@
+from rest_framework import serializers
+
+from memory.api.base.fields import Input, Reply
+from memory.api.base.operations import Operation
+from memory.api.base.routes import route
+from reflection.profile import services
+from reflection.profile.models import ProfileLine
+
+
+class ProfileLineInput(Input):
+    text = serializers.CharField()
+
+
+class NewProfileLineInput(ProfileLineInput):
+    section = serializers.ChoiceField(ProfileLine.Section.values)
+
+
+class ProfileLineReply(Reply):
+    id = serializers.UUIDField()
+    text = serializers.CharField()
+    inferred = serializers.BooleanField()
+    edited = serializers.BooleanField()
+    memories = serializers.ListField(source="memory_ids", child=serializers.UUIDField())
+
+
+class ProfileReply(Reply):
+    explicit = ProfileLineReply(many=True)
+    implicit = ProfileLineReply(many=True)
+    preferences = ProfileLineReply(many=True)
+
+
+urlpatterns = [
+    route("profile", get=Operation(services.get_profile, "Read the profile", reply=ProfileReply)),
+    route(
+        "profile/lines",
+        post=Operation(services.add_line, "Add a line", body=NewProfileLineInput, reply=ProfileLineReply, status=201),
+    ),
+    route(
+        "profile/lines/<uuid:line_id>",
+        patch=Operation(services.edit_line, "Edit a line", body=ProfileLineInput, reply=ProfileLineReply),
+        delete=Operation(services.remove_line, "Remove a line; its memory stays"),
+    ),
+]

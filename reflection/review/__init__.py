@@ -1,1 +1,0 @@
-"""The inbox in which people accept, edit or reject what was learned."""

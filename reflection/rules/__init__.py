@@ -1,0 +1,1 @@
+"""Learning rules say what to learn from one data source."""

@@ -1,0 +1,21 @@
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from memory.core.base_models import SpaceRow
+
+
+class LearningRule(SpaceRow):
+    """What to learn from one data source. It can narrow the kinds that its space allows, but not widen them."""
+
+    data_source = models.CharField(_("data source"), max_length=200)
+    purpose = models.TextField(_("purpose"), default="")
+    learn_kinds = ArrayField(models.CharField(max_length=16), null=True)  # None learns every kind, and [] nothing.
+
+    class Meta:
+        verbose_name = _("learning rule")
+        verbose_name_plural = _("learning rules")
+        constraints = [models.UniqueConstraint(fields=["space", "data_source"], name="learning_rule_once")]
+
+    def __str__(self) -> str:
+        return self.data_source

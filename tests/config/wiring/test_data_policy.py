@@ -1,0 +1,26 @@
+import pytest
+from django.apps import apps
+from django.db.models import CASCADE
+
+from memory.identity import data_policy
+from memory.identity.models.people import Tenant, User
+from memory.identity.models.spaces import Space
+
+MODELS = [model for app in ("memory", "reflection", "contexts") for model in apps.get_app_config(app).get_models()]
+
+
+def test_every_model_says_how_it_is_erased_and_exported():
+    assert [model.__name__ for model in MODELS if model not in data_policy.holdings] == []
+
+
+@pytest.mark.parametrize("holding", data_policy.holdings.values(), ids=lambda holding: holding.model.__name__)
+def test_rows_go_with_what_they_say_they_go_with(holding):
+    model = holding.model
+    if not holding.erased_with:
+        assert not getattr(model, "space_path", ""), "Content of a space must go with it."
+        return
+    for name in holding.erased_with.split("__"):
+        field = model._meta.get_field(name)
+        assert field.remote_field.on_delete is CASCADE
+        model = field.related_model
+    assert model in (Space, User, Tenant)

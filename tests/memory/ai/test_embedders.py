@@ -1,0 +1,128 @@
+import json
+
+import pytest
+
+from memory.ai import embedder
+from memory.ai.encoders import endpoint, files
+from memory.core.errors import Invalid, Unavailable
+from memory.index import passages as index
+from memory.index import vectors
+from memory.index.models import Passage
+from memory.search.services import search
+from tests.fixtures.llm import Raw
+from tests.fixtures.people import api
+from tests.memory.search.rows import chat, embed, note, texts
+from tests.support.waiting import wait_until
+
+
+def three_wide(request):
+    """Knows one thing: that a hound is a dog."""
+    if any(len(text) > 400 for text in request.body["input"]):
+        return Raw(status=400)
+    rows = [[1, 0, 0.1] if "hound" in text or "dog" in text else [0, 1, 0.1] for text in request.body["input"]]
+    return Raw(json.dumps({"data": [{"index": n, "embedding": row} for n, row in enumerate(rows)][::-1]}).encode())
+
+
+@pytest.fixture
+def use_endpoint(llm, settings):
+    def use():
+        settings.DAYBOOK_EMBEDDER, settings.DAYBOOK_EMBEDDER_URL, llm.default = "three-wide", llm.url, three_wide
+
+    return use
+
+
+def owed(actor):
+    return vectors.owed([actor.user.personal_space_id])
+
+
+def test_a_worker_embeds_what_is_written(worker, owner):
+    note(owner, "My beagle chewed the sofa.")
+    wait_until(lambda: api(owner).get("/status").json()["pending"] == 0)
+    assert texts(owner, "dog") == ["My beagle chewed the sofa."]
+
+
+def test_an_edit_embeds_only_the_pieces_that_changed(owner):
+    row = note(owner, f"# One\n{'First part. ' * 30}\n# Two\n{'Second part. ' * 30}")
+    assert (api(owner).get("/status").json()["pending"], embed()) == (2, 2)
+    row.body += "More."
+    index.index_notes([row])
+    assert (owed(owner), embed(), owed(owner)) == (1, 1, 0)
+
+
+@pytest.mark.parametrize("name", ["", "nobody/no-such-model"])
+def test_with_no_embedder_search_goes_by_keywords_and_owes_nothing(owner, settings, name):
+    settings.DAYBOOK_EMBEDDER = name
+    note(owner, "Oolong is in stock.")
+    assert texts(owner, "oolong") == ["Oolong is in stock."]
+    assert api(owner).get("/status").json().items() >= {"embedder": None, "pending": 0}.items()
+
+
+def test_a_model_that_cannot_be_fetched_is_reported_and_stops_nothing(settings, tmp_path, caplog):
+    settings.DAYBOOK_EMBEDDER, settings.DAYBOOK_RERANKER, settings.DAYBOOK_CACHE_DIR = str(tmp_path), "", tmp_path
+    embedder.prepare()
+    assert "needs a tokenizer.json" in caplog.text
+
+
+def test_a_model_in_a_folder(owner, settings, tmp_path):
+    found = files.find(settings.DAYBOOK_EMBEDDER, settings.DAYBOOK_CACHE_DIR)
+    (tmp_path / "model.onnx").symlink_to(found.graph)
+    (tmp_path / "tokenizer.json").symlink_to(found.tokenizer)
+    settings.DAYBOOK_EMBEDDER = str(tmp_path)
+    note(owner, "My beagle chewed the sofa.")
+    assert (embed(), len(texts(owner, "dog"))) == (1, 1)
+
+
+def test_changing_to_another_width_drops_no_write_and_search_keeps_answering(owner, use_endpoint):
+    note(owner, "The hound sleeps.")
+    embed()
+    use_endpoint()
+    note(owner, "The kettle boils. " * 50)
+    assert (owed(owner), texts(owner, "sleeps"), texts(owner, "dog")) == (2, ["The hound sleeps."], [])
+    assert embed() == 2
+    assert texts(owner, "dog")[0] == "The hound sleeps."
+    assert set(Passage.objects.values_list("embedded_by", flat=True)) == {"three-wide"}
+
+
+@pytest.mark.parametrize(
+    "fault", [Raw(status=500), Raw(status=429), Raw(b"junk"), Raw(b'{"data": []}'), Raw(b'{"data": [{"index": 0}]}')]
+)
+def test_a_failing_endpoint_delays_vectors_and_not_search(owner, use_endpoint, llm, fault, monkeypatch):
+    monkeypatch.setattr(endpoint, "REST", 0)
+    use_endpoint()
+    note(owner, "The hound sleeps.")
+    llm.default = fault
+    with pytest.raises(Unavailable):
+        embed()
+    assert (texts(owner, "hound"), owed(owner)) == (["The hound sleeps."], 1)
+    llm.default = three_wide
+    assert (embed(), texts(owner, "dog")) == (1, ["The hound sleeps."])
+
+
+def test_searches_do_not_each_wait_for_an_endpoint_that_is_down(owner, use_endpoint, llm):
+    use_endpoint()
+    note(owner, "The hound sleeps.")
+    llm.default = Raw(status=503)
+    assert [len(texts(owner, "hound")) for _ in range(3)] == [1, 1, 1]
+    assert len(llm.requests) == 1
+
+
+def test_the_converted_reranker_gives_the_scores_of_its_model_card():
+    passages = [
+        "Berlin had a population of 3,520,031 registered inhabitants in an area of 891.82 square kilometers.",
+        "Berlin is well known for its museums.",
+    ]
+    scores = embedder.reranker().score("How many people live in Berlin?", passages)
+    assert scores.tolist() == pytest.approx([8.607, -4.320], abs=0.4)
+
+
+@pytest.mark.parametrize("is_embedded", [True, False])
+def test_thorough_mode_rereads_the_best_hits(owner, settings, is_embedded):
+    chat(owner, "How big is the shop?", "The shop seats forty people.", "The shop is closed on Mondays.")
+    if is_embedded:
+        embed()
+    best = search(owner, query="How many people fit in the shop?", thorough=True, explain=True)[0]
+    assert best.text == "The shop seats forty people."
+    assert best.explanation.points["reranker"] > 0
+    settings.DAYBOOK_RERANKER = ""
+    with pytest.raises(Invalid, match="no reranker"):
+        texts(owner, "shop", thorough=True)
