@@ -19,7 +19,6 @@ from config.runtime.errors import StartupError
 from daybook_client import cli as client
 from memory.core.errors import DaybookError
 
-OUR_APPS = ("config", "contexts", "memory", "reflection")
 # One of our own commands says the same with `needs_database = False` or `needs_migrations = False`.
 WITHOUT_DATABASE = {
     *("check", "collectstatic", "compilemessages", "diffsettings"),
@@ -69,7 +68,7 @@ def _run(name: str, arguments: list[str]) -> None:
     command = _load(name)
     command._called_from_command_line = True  # type: ignore[attr-defined]
     options = vars(command.create_parser("daybook", name).parse_args(arguments))
-    if type(command).__module__.partition(".")[0] in OUR_APPS:  # They run from cron too, whose output is kept.
+    if type(command).__module__.partition(".")[0] == "config":  # They run from cron too, whose output is kept.
         logs.log_uncaught_errors()
     if name == "makemigrations":
         settings.DATABASE_ROUTERS = [_NoDatabaseRouter()]
@@ -109,7 +108,7 @@ def _load(name: str) -> BaseCommand:
 
 
 def _our_commands() -> list[str]:
-    ours = (name for name, app in get_commands().items() if app in OUR_APPS)
+    ours = (name for name, app in get_commands().items() if app == "config")
     return sorted(ours, key=lambda name: (name != "serve", name))
 
 

@@ -40,7 +40,7 @@ def observe_requests(get_response: Responder) -> Responder:
 
 
 def admit_visitors(get_response: Responder) -> Responder:
-    """Gives a place to the requests that `memory.identity.authentication` never sees: pages, logins and health checks."""
+    """Gives a place to the requests that authentication never sees: pages, logins and health checks."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
         if request.path in ("/healthz", "/metrics"):

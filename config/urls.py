@@ -5,22 +5,22 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from config.mcp.endpoint import mcp
 from config.metrics import metrics
 from config.status.api import healthz
-from memory.admin.base.site import site
+from contexts.admin.connect import download_client
+from contexts.connect.download import FILE_NAME
 from memory.api.base.errors import no_such_route
-from memory.subjects import load_everywhere
-
-api = [route for module in load_everywhere("api") for route in module.urlpatterns]
 
 urlpatterns = [
-    path("api/v1/", include(api)),
+    path("api/v1/", include("config.api_urls")),
+    path("aip-api/v1/", include("memory.api.conversations.chat")),
     path("api/v1/schema", SpectacularAPIView.as_view(), name="schema"),
     path("api/v1/docs", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api_docs"),
     path("healthz", healthz),
     path("metrics", metrics),
     path("mcp", mcp),
-    path("admin/", site.urls),
+    path("admin/", include("config.admin.urls")),
     path("", RedirectView.as_view(pattern_name="admin:index")),
-    *(pattern for module in load_everywhere("urls") for pattern in module.urlpatterns),
+    path("", include("memory.admin.root_urls")),
+    path(FILE_NAME, download_client),
     re_path(r"^(?:aip-)?api/", no_such_route),
 ]
 handler500 = "config.web.failures.server_error"

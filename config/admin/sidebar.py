@@ -12,6 +12,8 @@ from django_stubs_ext import StrOrPromise
 
 from memory.admin.base.site import actor_of
 from memory.identity.access import Actor
+from memory.identity.applications.services import list_applications
+from reflection.review import list_inbox
 
 
 class Section(TextChoices):
@@ -25,14 +27,62 @@ class Section(TextChoices):
 
 @dataclass(frozen=True)
 class Link:
-    section: Section
     title: StrOrPromise
     icon: str  # The name of a Material Symbol.
     url_name: str
-    order: int = 50
     visible: Callable[[Actor], bool] | None = None
     badge: Callable[[Actor], int] | None = None
 
+
+def _has_applications(actor: Actor) -> bool:
+    return actor.is_tenant_admin or list_applications(actor).exists()
+
+
+LINKS = {
+    Section.TOP: [
+        Link(_("Home"), "home", "admin:index"),
+        Link(_("Search"), "search", "admin:find"),
+        Link(_("Review"), "inbox", "admin:review", badge=lambda actor: list_inbox(actor).count()),
+        Link(_("Agenda"), "event_upcoming", "admin:agenda"),
+    ],
+    Section.KNOWLEDGE: [
+        Link(_("Notes"), "description", "admin:memory_note_changelist"),
+        Link(_("Memories"), "psychology", "admin:memory_memory_changelist"),
+        Link(_("Categories"), "category", "admin:categories"),
+        Link(_("Lifecycle"), "timeline", "admin:lifecycle"),
+        Link(_("Dream log"), "bedtime", "admin:dreams"),
+        Link(_("Profile"), "person_book", "admin:profile"),
+        Link(_("Projects"), "folder_special", "admin:memory_project_changelist"),
+    ],
+    Section.CONVERSATIONS: [
+        Link(_("Conversations"), "forum", "admin:memory_thread_changelist"),
+        Link(_("Streams"), "stream", "admin:memory_stream_changelist"),
+        Link(_("Your history"), "history", "memory_manage"),
+        Link(_("Imports"), "upload_file", "admin:memory_import_changelist"),
+    ],
+    Section.AGENTS: [
+        Link(_("Connect an agent"), "cable", "admin:connect"),
+        Link(_("Context"), "stacks", "admin:context"),
+        Link(_("Activity"), "receipt_long", "admin:activity"),
+        Link(_("Evidence"), "fact_check", "admin:evidence"),
+        Link(_("Learning"), "school", "admin:learning"),
+        Link(_("Agent keys"), "key", "admin:memory_agentkey_changelist"),
+        Link(_("Applications"), "apps", "admin:memory_application_changelist", _has_applications),
+    ],
+    Section.PEOPLE: [
+        Link(_("Spaces"), "workspaces", "admin:memory_space_changelist"),
+        Link(_("People"), "group", "admin:memory_user_changelist", lambda actor: actor.is_tenant_admin),
+        Link(_("Invitations"), "mail", "admin:invitations", lambda actor: actor.is_tenant_admin),
+        Link(_("Audit log"), "history", "admin:memory_auditevent_changelist"),
+        Link(_("Your data"), "shield_person", "admin:your_data"),
+    ],
+    Section.SYSTEM: [
+        Link(_("Tenants"), "domain", "admin:memory_tenant_changelist", lambda actor: actor.is_superuser),
+        Link(_("Jobs"), "schedule", "admin:jobs", lambda actor: actor.is_superuser),
+        Link(_("Job runs"), "checklist", "admin:memory_jobrun_changelist", lambda actor: actor.is_superuser),
+        Link(_("Language model"), "neurology", "admin:language_model", lambda actor: actor.is_admin),
+    ],
+}
 
 # With all of them open, the last sections would be out of sight on a laptop.
 OPEN_AT_FIRST = (Section.KNOWLEDGE, Section.AGENTS)
@@ -44,24 +94,17 @@ INSPECTABLE = {
     )
 }
 
-_links = [Link(Section.TOP, _("Home"), "home", "admin:index", order=0)]
-
-
-def add_link(link: Link) -> None:
-    _links.append(link)
-
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     actor = actor_of(request)
-    links = sorted((link for link in _links if _is_shown(link, actor)), key=lambda link: link.order)
     return [
         {
             "name": section.value,
             "title": section.label,
             "starts_open": section in OPEN_AT_FIRST or bool(actor.inspector),
-            "items": [_item(link, actor) for link in links if link.section == section],
+            "items": [_item(link, actor) for link in links if _is_shown(link, actor)],
         }
-        for section in Section
+        for section, links in LINKS.items()
     ]
 
 

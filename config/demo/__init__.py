@@ -1,1 +1,1 @@
-"""The sample workspace of `daybook demo`. Each subject adds its part from its `demo` module."""
+"""The sample workspace of `daybook demo`. `creating.py` lists its parts."""

@@ -13,8 +13,6 @@ from contexts.turns.services import get_context
 from memory.conversations.recording import record_round
 from memory.notes.services import list_notes
 
-ORDER = 50
-
 _TURNS = {
     "How can customers in Japan pay?": "By card, or at a konbini.",
     "Which cities order most?": "Berlin leads with 310 orders, then Amsterdam and Lyon.",

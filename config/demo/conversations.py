@@ -7,11 +7,9 @@ from django.utils import timezone
 from config.demo.workspace import Workspace
 from memory.conversations.recording import record_round
 
-ORDER = 20
-
 
 def populate(workspace: Workspace) -> None:
-    conversations = tomllib.loads(files("memory.conversations").joinpath("demo.toml").read_text("utf-8"))[
+    conversations = tomllib.loads(files("config.demo").joinpath("conversations.toml").read_text("utf-8"))[
         "conversation"
     ]
     for conversation in conversations:

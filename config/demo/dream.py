@@ -4,8 +4,6 @@ from memory.ai.llm import gateway
 from memory.jobs import runner
 from reflection.dream import running, services
 
-ORDER = 35
-
 DECISIONS = (
     "For the Osaka pop-up we decided to rent the stall for 12 days.",
     "For the Osaka pop-up we decided to bring 40 tins of hojicha.",

@@ -9,8 +9,6 @@ from memory.jobs.definitions import Run, jobs
 from memory.transfer.imports.progress import JOB
 from memory.transfer.imports.services import start_import
 
-ORDER = 25
-
 # A fictional meeting.
 KICKOFF = [
     ("demo", "Half of the people who reach the address form never pay. I propose one page for the whole checkout."),

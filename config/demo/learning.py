@@ -8,9 +8,7 @@ from memory.identity.access import Actor
 from memory.memories import sharing
 from memory.memories.services import create_memory
 from reflection.learning.reflecting import reflect_on
-from reflection.learning.services import set_learning_rule
-
-ORDER = 30
+from reflection.rules.services import set_learning_rule
 
 # Days ago, kind and text. The second ends the first.
 WRITTEN = [

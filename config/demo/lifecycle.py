@@ -7,7 +7,6 @@ from memory.memories.models import Memory
 from reflection.lifecycle import ageing
 from reflection.lifecycle.models import StageCount
 
-ORDER = 36
 CHART_DAYS = 21
 
 

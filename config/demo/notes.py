@@ -4,8 +4,6 @@ from config.demo.workspace import Workspace
 from memory.notes.services import create_note, edit_note
 from memory.notes.tags import ALWAYS_LOAD
 
-ORDER = 10
-
 _PERSONAL = {
     "How I work": (
         [ALWAYS_LOAD],

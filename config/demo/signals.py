@@ -3,8 +3,6 @@ from datetime import timedelta
 from config.demo.workspace import Workspace
 from reflection.signals.services import create_signal, today
 
-ORDER = 40
-
 
 def populate(workspace: Workspace) -> None:
     owner, day = workspace.owner, today(workspace.owner)

@@ -7,9 +7,9 @@ from typing import Any
 from django.urls import URLPattern, include, path
 from drf_spectacular.generators import SchemaGenerator
 
+from config import api_urls
 from config.mcp.tools import Tool
 from memory.api.base.operations import Operation
-from memory.subjects import load_everywhere
 
 
 @dataclass(frozen=True)
@@ -22,9 +22,9 @@ class Binding:
 
 @cache
 def bind(tool: Tool) -> Binding:
-    routes = {str(route.pattern): route for module in load_everywhere("api") for route in module.urlpatterns}
+    routes = {str(route.pattern): route for route in api_urls.urlpatterns}
     route = routes[tool.route]
-    operation: Operation = route.callback.cls.operations[tool.method]
+    operation: Operation = route.callback.cls.operations[tool.method]  # type: ignore[attr-defined]
     described = _describe(route, tool.method)
     body = described.get("requestBody", {}).get("content", {}).get("application/json", {}).get("schema", {})
     properties, required = dict(body.get("properties", {})), list(body.get("required", []))

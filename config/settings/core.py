@@ -21,9 +21,9 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = DAYBOOK_MAX_REQUEST_BYTES
 
 INSTALLED_APPS = [
     "config",
-    "memory.apps.MemoryConfig",
-    "reflection.apps.ReflectionConfig",
-    "contexts.apps.ContextsConfig",
+    "memory",
+    "reflection",
+    "contexts",
     "unfold.apps.BasicAppConfig",
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",

@@ -10,8 +10,9 @@ from memory.ai import embedder
 from memory.ai.llm import gateway
 from memory.core import disk
 from memory.erasure.retention import failing_rounds
-from memory.identity import access, data_policy
+from memory.identity import access
 from memory.identity.access import Actor
+from memory.jobs.definitions import jobs
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Status:
 
 
 def get_status(actor: Actor) -> Status:
-    pending = sum(count(actor) for count in data_policy.pending_counters)
+    pending = sum(job.pending(actor) for job in jobs.values())
     failing = failing_rounds().filter(space__in=access.readable_space_ids(actor)).count()
     return Status(pending=pending, failing=failing, embedder=embedder.describe(), llm=gateway.model_name())
 

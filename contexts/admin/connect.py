@@ -2,22 +2,22 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
 
-from config.admin.sidebar import Link, Section, add_link
 from contexts.connect import services, snippets
+from contexts.connect.download import client_archive
 from memory.admin.base.forms import Form, form_page
-from memory.admin.base.site import home_panel, page, public_address, show
+from memory.admin.base.site import public_address, show
 from memory.identity.access import Actor
 from memory.identity.keys import create_key, get_key
 from memory.identity.models.keys import AgentKey
 
 TITLE = _("Connect an agent")
-
-add_link(Link(Section.AGENTS, TITLE, "cable", "admin:connect", order=5))
 
 
 class ConnectForm(Form):
@@ -34,7 +34,6 @@ class ConnectForm(Form):
     )
 
 
-@page("connect/", "connect")
 def connect(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         new = create_key(actor, name=data["name"], scope=data["scope"])
@@ -55,7 +54,6 @@ def connect(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     )
 
 
-@page("connect/<uuid:key_id>/", "connect_status")
 def status(request: HttpRequest, actor: Actor, key_id: UUID) -> HttpResponseBase:
     key = get_key(actor, key_id=key_id)
     if "HX-Request" in request.headers:
@@ -63,6 +61,12 @@ def status(request: HttpRequest, actor: Actor, key_id: UUID) -> HttpResponseBase
     return show(request, "contexts/admin/connect/snippets.html", title=TITLE, key=key)
 
 
-@home_panel(order=5)
 def newcomer_panel(request: HttpRequest, actor: Actor) -> str:
     return "" if services.has_connected(actor) else render_to_string("contexts/admin/connect/panel.html")
+
+
+@require_safe
+@never_cache
+def download_client(request: HttpRequest) -> HttpResponse:
+    """With no login, which an installer can't give. It holds only published source."""
+    return HttpResponse(client_archive(), content_type="application/gzip")

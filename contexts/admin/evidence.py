@@ -8,12 +8,11 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from config.admin.sidebar import Link, Section, add_link
 from contexts.evidence import services
 from contexts.evidence.candidates import CONFIRMATION, FILTER, LIKELY, REVERSAL, SEARCH, Nature
 from contexts.evidence.packs import EvidenceHit
 from memory.admin.base.forms import Form, date_field, form_page, space_choices
-from memory.admin.base.site import page, show
+from memory.admin.base.site import show
 from memory.admin.search import KIND_NAMES
 from memory.conversations.models import Message
 from memory.identity import access
@@ -36,8 +35,6 @@ CHECKS = {
     REVERSAL: (_("Takes a decision back"), "db-danger"),
     _OWN_CHECK: (_("Meets your check"), "db-primary"),
 }
-
-add_link(Link(Section.AGENTS, TITLE, "fact_check", "admin:evidence", order=30))
 
 
 class EvidenceForm(Form):
@@ -71,7 +68,6 @@ class Shown:
     later: list["Shown"]
 
 
-@page("evidence/", "evidence")
 def evidence(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     choices = {
         "space": [("", _("All")), *space_choices(access.readable_spaces(actor))],

@@ -8,26 +8,21 @@ from django.urls import reverse
 from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 
-from config.admin.sidebar import Link, Section, add_link
 from contexts.receipts import activity, services
-from memory.admin.base.site import home_panel, page, show
+from memory.admin.base.site import show
 from memory.identity.access import Actor
 
 PAGE_SIZE = 15
 ITEMS_IN_A_LIST = 6
 CHART_DAYS = 14
 
-add_link(Link(Section.AGENTS, _("Activity"), "receipt_long", "admin:activity", order=20))
 
-
-@page("activity/", "activity")
 def replies(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     shown = Paginator(activity.list_replies(actor), PAGE_SIZE).get_page(request.GET.get("page"))
     cited = activity.cited_by(actor, list(shown), most_items=ITEMS_IN_A_LIST)
     return show(request, "contexts/admin/receipts/replies.html", title=_("Activity"), page=shown, replies=cited)
 
 
-@page("activity/calls/", "activity_calls")
 def calls(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     receipts = services.list_receipts(actor)
     shown = Paginator(receipts.values_list("id", flat=True), PAGE_SIZE).get_page(request.GET.get("page"))
@@ -35,7 +30,6 @@ def calls(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     return show(request, "contexts/admin/receipts/calls.html", title=_("Activity"), page=shown, calls=opened)
 
 
-@page("activity/calls/<uuid:receipt_id>/", "receipt")
 def receipt(request: HttpRequest, actor: Actor, receipt_id: UUID) -> HttpResponseBase:
     found = services.get_receipt(actor, receipt_id=receipt_id)
     return show(
@@ -48,7 +42,6 @@ def receipt(request: HttpRequest, actor: Actor, receipt_id: UUID) -> HttpRespons
     )
 
 
-@home_panel(order=40)
 def recalls(request: HttpRequest, actor: Actor) -> str:
     days = activity.recalls_by_day(actor, days=CHART_DAYS)
     found, empty = [day.found for day in days], [day.empty for day in days]

@@ -6,11 +6,12 @@ from rest_framework import serializers
 from contexts.evidence import records, services
 from contexts.evidence.candidates import LIKELY, SEARCH, Nature
 from contexts.evidence.models import ROUND_BYTES, ROUND_REQUESTS
-from memory.api.base.fields import Input, MetadataField, Moment, Reply, Text
+from memory.api.base.fields import Input, Reply, Text
 from memory.api.base.operations import Operation
 from memory.api.base.routes import route
 from memory.api.search import FiltersSerializer, SearchingReply
 from memory.conversations.models import Message
+from memory.core.fields import MetadataField, Moment
 
 _OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
 

@@ -8,12 +8,11 @@ from contexts.curation.lineup import PIN, TAG, line_up
 from contexts.curation.models import Placement
 from contexts.curation.scopes import PERSONAL, Scope, folders_of, is_home, readable_scope, writable_scope
 from memory.core.errors import Conflict, NotFound
-from memory.erasure.derived_notes import FROM_MEMORY
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
 from memory.memories.models import Memory
 from memory.notes import services as notes
-from memory.notes.models import Note
+from memory.notes.models import FROM_MEMORY, Note
 from memory.notes.tags import ALWAYS_LOAD
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import Any
 from uuid import UUID
 
 from django.db.models import F, Func, JSONField, QuerySet, Value
@@ -94,7 +93,7 @@ def keep_verdicts(run: EvidenceRun, inquiry: Inquiry, verdicts: Mapping[str, Ver
         EvidenceRun.objects.filter(id=run.id).update(verdicts=merged)
 
 
-def delete_expired(**_signal: Any) -> None:
+def delete_expired() -> None:
     EvidenceRun.objects.filter(created_at__lt=timezone.now() - LIFETIME).delete()
 
 

@@ -13,6 +13,8 @@ from memory.ai.llm import gateway
 from memory.ai.llm.errors import ModelError, Unusable
 from memory.conversations.models import Message, Round
 from memory.conversations.services import with_messages
+from memory.identity import access
+from memory.identity.access import Actor
 from memory.jobs.definitions import Run
 from memory.transfer.exports.arriving import arrived
 
@@ -60,3 +62,7 @@ def _summarise(round_: Round) -> int:
         if list(now) != [(message.content, message.tool_calls) for message in messages]:
             return 0
         return owed.update(summary=summary, summary_method=method, summary_due=False)
+
+
+def summaries_owed(actor: Actor) -> int:
+    return access.readable(actor, Round).filter(summary_due=True).count()

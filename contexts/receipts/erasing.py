@@ -5,8 +5,8 @@ from django.db.models import F, Q, QuerySet, Value
 
 from contexts.receipts.models import Receipt
 from memory.core.batching import batched
+from memory.erasure.hooks import Erased
 from memory.erasure.traces import readers
-from memory.identity.data_policy import Erased
 
 RECEIPTS_AT_ONCE = 500
 TEXTS_AT_ONCE = 100

@@ -1,7 +1,6 @@
 """A receipt's query is usually what the user said, so it goes whenever those words go."""
 
 from datetime import timedelta
-from typing import Any
 
 from django.db.models import DateTimeField, Exists, ExpressionWrapper, F, Func, OuterRef, Q, QuerySet, UUIDField, Value
 from django.utils import timezone
@@ -12,7 +11,7 @@ from memory.conversations.models import UNKNOWN_SOURCE, Message, Round
 _BATCH = 5000
 
 
-def delete_expired(**_signal: Any) -> None:
+def delete_expired() -> None:
     """Receipts are kept as long as the rounds of their space."""
     day, now = Value(timedelta(days=1)), Value(timezone.now())
     own, inherited = (
@@ -24,7 +23,7 @@ def delete_expired(**_signal: Any) -> None:
         pass
 
 
-def delete_with_rounds(*, rounds: QuerySet[Round], data_source: str | None, **_signal: Any) -> None:
+def delete_with_rounds(rounds: QuerySet[Round], data_source: str | None) -> None:
     """Those that the rounds cite or whose query they hold; for a whole stream, all made for its data source."""
     rounds = rounds.order_by()
     cited = rounds.values_list(Func("receipt_ids", function="unnest", output_field=UUIDField()))

@@ -5,11 +5,11 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from contexts.receipts.models import Receipt
-from memory.conversations.messages import masked
 from memory.conversations.models import Round
 from memory.core import disk
 from memory.identity import access
 from memory.identity.access import Actor, Reference
+from memory.language.masking.stored import masked
 
 
 class Given(Protocol):

@@ -11,10 +11,8 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from config.admin.sidebar import Link, Section, add_link
 from memory.admin.base.forms import Form, form_page
-from memory.admin.base.site import Crumb, done, page, show
-from memory.admin.memories.hooks import memory_button
+from memory.admin.base.site import Crumb, done, show
 from memory.conversations.models import Message, Stream, Thread
 from memory.erasure import services
 from memory.erasure.counts import LABELS, Counts
@@ -23,25 +21,20 @@ from memory.identity.access import Actor
 from memory.memories.models import Memory
 from memory.notes.models import Note
 
-add_link(Link(Section.PEOPLE, _("Your data"), "shield_person", "admin:your_data", order=90))
-
 
 class StreamErasureForm(Form):
     learned = forms.BooleanField(label=_("Also erase the memories and signals learned from it"), required=False)
 
 
-@memory_button(90)
 def erase_button(request: HttpRequest, actor: Actor, memory: Memory) -> str:
     may_write = access.may_write_in(actor, memory.space_id)
     return render_to_string("memory/admin/erasure/memory_button.html", {"memory": memory}) if may_write else ""
 
 
-@page("your-data/", "your_data")
 def your_data(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     return show(request, "memory/admin/erasure/your_data.html", title=_("Your data"), trash=services.list_trash(actor))
 
 
-@page("memory/memory/<uuid:memory_id>/erase/", "memory_erase")
 def erase_memory(request: HttpRequest, actor: Actor, memory_id: str) -> HttpResponseBase:
     memory = access.get_writable(actor, Memory, memory_id)
     return _confirm(
@@ -58,7 +51,6 @@ def erase_memory(request: HttpRequest, actor: Actor, memory_id: str) -> HttpResp
     )
 
 
-@page("memory/message/<uuid:message_id>/erase/", "message_erase")
 def erase_message(request: HttpRequest, actor: Actor, message_id: str) -> HttpResponseBase:
     def conversation() -> str:
         remains = access.readable(actor, Thread).filter(id=message.thread_id).exists()
@@ -76,7 +68,6 @@ def erase_message(request: HttpRequest, actor: Actor, message_id: str) -> HttpRe
     )
 
 
-@page("memory/note/<uuid:note_id>/erase/", "note_erase")
 def erase_note(request: HttpRequest, actor: Actor, note_id: str) -> HttpResponseBase:
     note = access.get_writable(actor, Note, note_id)
     return _confirm(
@@ -89,7 +80,6 @@ def erase_note(request: HttpRequest, actor: Actor, note_id: str) -> HttpResponse
     )
 
 
-@page("memory/stream/<uuid:stream_id>/erase/", "stream_erase")
 def erase_stream(request: HttpRequest, actor: Actor, stream_id: str) -> HttpResponseBase:
     stream = access.get_writable(actor, Stream, stream_id)
     return _confirm(
@@ -106,7 +96,6 @@ def erase_stream(request: HttpRequest, actor: Actor, stream_id: str) -> HttpResp
     )
 
 
-@page("memory/space/<uuid:space_id>/trash/", "trash_erase")
 def empty_trash(request: HttpRequest, actor: Actor, space_id: str) -> HttpResponseBase:
     space = access.writable_space(actor, space_id)
     return _confirm(
@@ -119,7 +108,6 @@ def empty_trash(request: HttpRequest, actor: Actor, space_id: str) -> HttpRespon
     )
 
 
-@page("memory/space/<uuid:space_id>/erase/", "space_erase")
 def erase_space(request: HttpRequest, actor: Actor, space_id: str) -> HttpResponseBase:
     return _confirm(
         request,
@@ -131,7 +119,6 @@ def erase_space(request: HttpRequest, actor: Actor, space_id: str) -> HttpRespon
     )
 
 
-@page("memory/application/<uuid:application_id>/erase/", "application_erase")
 def erase_application(request: HttpRequest, actor: Actor, application_id: str) -> HttpResponseBase:
     application = access.managed_application(actor, application_id)
     return _confirm(
@@ -144,7 +131,6 @@ def erase_application(request: HttpRequest, actor: Actor, application_id: str) -
     )
 
 
-@page("memory/user/<uuid:user_id>/erase/", "user_erase")
 def erase_user(request: HttpRequest, actor: Actor, user_id: str) -> HttpResponseBase:
     user = access.erasable_user(actor, user_id)
     warning: StrOrPromise = _(

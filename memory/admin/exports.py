@@ -1,17 +1,14 @@
 from django.http import HttpRequest, HttpResponseBase
 
-from memory.admin.base.site import page
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.transfer.exports import services
 
 
-@page("your-data/export/", "export")
 def export_own(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     return services.export_own(actor).as_download()
 
 
-@page("memory/user/<uuid:user_id>/export/", "user_export")
 def export_managed_user(request: HttpRequest, actor: Actor, user_id: str) -> HttpResponseBase:
     user = access.get(access.visible_managed_users(actor), user_id)
     export = services.export_managed_user(actor, application_id=str(user.application_id), external_id=user.external_id)

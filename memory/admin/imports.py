@@ -11,10 +11,9 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 from unfold.widgets import UnfoldAdminFileFieldWidget
 
-from config.admin.sidebar import Link, Section, add_link
 from memory.admin.base.forms import Form, confirm_page, form_page, space_choices
 from memory.admin.base.lists import ScopedList, SpaceFilter
-from memory.admin.base.site import Crumb, page, show, site
+from memory.admin.base.site import Crumb, show
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.transfer.imports import services
@@ -22,8 +21,6 @@ from memory.transfer.imports.formats import FORMATS
 from memory.transfer.uploads.models import Import
 
 IMPORTS: Crumb = (_("Imports"), reverse_lazy("admin:memory_import_changelist"))
-
-add_link(Link(Section.CONVERSATIONS, _("Imports"), "upload_file", "admin:memory_import_changelist", 80))
 
 
 class ImportForm(Form):
@@ -40,7 +37,6 @@ class ImportForm(Form):
     )
 
 
-@admin.register(Import, site=site)
 class ImportList(ScopedList):
     list_display = ["name", "state", "kind", "space", "messages", "notes", "error_count", "user", "created_at"]
     list_filter = [SpaceFilter, "status"]
@@ -59,7 +55,6 @@ class ImportList(ScopedList):
         return FORMATS[upload.format].label
 
 
-@page("memory/import/add/", "import_add")
 def add_import(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         return redirect("admin:import", services.start_import(actor, name=data["file"].name, **data).id)
@@ -76,7 +71,6 @@ def add_import(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     )
 
 
-@page("memory/import/<uuid:import_id>/", "import")
 def follow_import(request: HttpRequest, actor: Actor, import_id: str) -> HttpResponseBase:
     upload = services.get_import(actor, import_id=import_id)
     return show(
@@ -90,7 +84,6 @@ def follow_import(request: HttpRequest, actor: Actor, import_id: str) -> HttpRes
     )
 
 
-@page("memory/import/<uuid:import_id>/stop/", "import_stop")
 def stop_import(request: HttpRequest, actor: Actor, import_id: str) -> HttpResponseBase:
     def stop() -> HttpResponseBase:
         return redirect("admin:import", services.stop_import(actor, import_id=import_id).id)

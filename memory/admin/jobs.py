@@ -8,21 +8,15 @@ from django.template.loader import render_to_string
 from django.urls import reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
-from config.admin.sidebar import Link, Section, add_link
 from memory.admin.base.forms import Form, form_page, time_zone_field
 from memory.admin.base.lists import ScopedList
-from memory.admin.base.site import Crumb, done, page, show, site
+from memory.admin.base.site import Crumb, done, show
 from memory.identity.access import Actor
 from memory.jobs import services
 from memory.jobs.definitions import jobs
 from memory.jobs.models import JobRun
 
 JOBS: Crumb = (_("Jobs"), reverse_lazy("admin:jobs"))
-
-add_link(Link(Section.SYSTEM, _("Jobs"), "schedule", "admin:jobs", 20, lambda actor: actor.is_superuser))
-add_link(
-    Link(Section.SYSTEM, _("Job runs"), "checklist", "admin:memory_jobrun_changelist", 30, lambda a: a.is_superuser)
-)
 
 
 class ScheduleForm(Form):
@@ -35,7 +29,6 @@ class ScheduleForm(Form):
     enabled = forms.BooleanField(label=_("Enabled"), required=False)
 
 
-@admin.register(JobRun, site=site)
 class JobRunList(ScopedList):
     list_display = ["title", "created_at", "seconds", "state", "attempt", "outcome"]
     list_filter = ["job", "status"]
@@ -61,7 +54,6 @@ class JobRunList(ScopedList):
         return run.error or ", ".join(f"{name}: {count}" for name, count in run.counts.items() if count)
 
 
-@page("jobs/", "jobs")
 def jobs_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     if request.method == "POST":
         job = services.run_now(actor, name=request.POST.get("run", ""))
@@ -69,7 +61,6 @@ def jobs_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     return show(request, "memory/admin/jobs/jobs.html", title=_("Jobs"), jobs=services.list_jobs(actor))
 
 
-@page("jobs/<slug:name>/", "job_schedule")
 def schedule_page(request: HttpRequest, actor: Actor, name: str) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         services.set_schedule(actor, name=name, **data)

@@ -4,17 +4,11 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
-from config.admin.sidebar import Link, Section, add_link
-from memory.admin.base.site import done, page, show
+from memory.admin.base.site import done, show
 from memory.ai.llm import services
 from memory.identity.access import Actor
 
-add_link(
-    Link(Section.SYSTEM, _("Language model"), "neurology", "admin:language_model", 40, lambda actor: actor.is_admin)
-)
 
-
-@page("language-model/", "language_model")
 def language_model(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     if request.method == "POST":
         return _test_connection(request, actor)

@@ -8,9 +8,8 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from config.admin.sidebar import Link, Section, add_link
 from memory.admin.base.forms import Form, date_field, space_choices
-from memory.admin.base.site import page, show
+from memory.admin.base.site import show
 from memory.ai import embedder
 from memory.conversations.models import Message
 from memory.core.errors import Invalid, TooLarge, Unavailable
@@ -36,8 +35,6 @@ REASONS = {
     "age": _("Long unused"),
     "reranker": _("Read by the reranker"),
 }
-
-add_link(Link(Section.TOP, _("Search"), "search", "admin:find", order=10))
 
 
 class SearchForm(Form):
@@ -72,7 +69,6 @@ class Result:
     reasons: list[tuple[StrOrPromise, float]]
 
 
-@page("find/", "find")
 def find(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     spaces = space_choices(access.readable_spaces(actor))
     projects = [(str(project.id), str(project)) for project in list_projects(actor)]

@@ -3,9 +3,10 @@ from collections.abc import Callable
 from django.urls import URLPattern
 from rest_framework import serializers
 
-from memory.api.base.fields import Input, MetadataField, Moment, PageQuery, Reply, SpacePageQuery, Text
+from memory.api.base.fields import Input, PageQuery, Reply, SpacePageQuery, Text
 from memory.api.base.operations import Operation
 from memory.api.base.routes import route
+from memory.core.fields import MetadataField, Moment
 from memory.memories import services, sharing, verdicts
 from memory.memories.models import Memory
 

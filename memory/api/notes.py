@@ -1,8 +1,9 @@
 from rest_framework import serializers
 
-from memory.api.base.fields import Input, MetadataField, PageQuery, Reply, SpacePageQuery, Text
+from memory.api.base.fields import Input, PageQuery, Reply, SpacePageQuery, Text
 from memory.api.base.operations import Operation
 from memory.api.base.routes import route
+from memory.core.fields import MetadataField
 from memory.notes import edits, front_matter, links, services
 from memory.notes.models import Note
 from memory.notes.ordering import last_changed_at

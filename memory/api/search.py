@@ -4,10 +4,11 @@ from typing import Any
 
 from rest_framework import serializers
 
-from memory.api.base.fields import Input, MetadataField, Moment, Reply, Text
+from memory.api.base.fields import Input, Reply, Text
 from memory.api.base.operations import Operation
 from memory.api.base.routes import route
 from memory.conversations.models import Message
+from memory.core.fields import MetadataField, Moment
 from memory.identity.access import Actor
 from memory.search import services
 from memory.search.filters import KINDS, Filters

@@ -14,15 +14,14 @@ from django.utils.translation import gettext as _
 from memory.conversations import item_shapes, recording, window
 from memory.conversations.entities import round_entities
 from memory.conversations.item_shapes import Item
-from memory.conversations.messages import NewMessage, masked_metadata
-from memory.conversations.models import Message, Round, Stream
+from memory.conversations.messages import NewMessage
+from memory.conversations.models import Message, Round
 from memory.conversations.services import list_rounds
 from memory.core.errors import TooLarge
-from memory.erasure.clearing import clear_rounds
-from memory.erasure.locks import lock_imports
-from memory.identity import access, audit
+from memory.identity import access
 from memory.identity.access import Actor, Reference
 from memory.identity.spaces.projects import get_project
+from memory.language.masking.stored import masked_metadata
 
 MOST_ITEMS = 5000
 
@@ -62,54 +61,22 @@ def add_items(
 def list_items(
     actor: Actor, *, data_source: str | None = None, conversation: str | None = None, last: int | None = None
 ) -> list[Item]:
-    rounds = _usable(list_rounds(actor, data_source=data_source, conversation=conversation, newest_first=True))
-    backwards = chain.from_iterable(reversed(_items_of(round_)) for round_ in rounds[:last])
+    rounds = usable(list_rounds(actor, data_source=data_source, conversation=conversation, newest_first=True))
+    backwards = chain.from_iterable(reversed(items_of(round_)) for round_ in rounds[:last])
     return list(islice(backwards, last))[::-1]
 
 
-@transaction.atomic
-def pop_item(actor: Actor, *, data_source: str | None = None, conversation: str | None = None) -> Item | None:
-    round_ = _usable(_locked_rounds(actor, data_source, conversation)).first()
-    if round_ is None:
-        return None
-    *kept, popped = _items_of(round_)
-    if kept:
-        _shorten(round_, kept)
-        audit.record(actor, "round.update", round_, items=len(kept))
-    else:
-        clear_rounds(actor, Round.objects.filter(id=round_.id))
-    return popped
-
-
-@transaction.atomic
-def clear_items(
-    actor: Actor, *, data_source: str | None = None, conversation: str | None = None, learned: bool = False
-) -> None:
-    ids = _locked_rounds(actor, data_source, conversation).values("id")
-    clear_rounds(actor, Round.objects.filter(id__in=ids), learned=learned)
-
-
-def _locked_rounds(actor: Actor, data_source: str | None, conversation: str | None) -> QuerySet[Round]:
-    space = access.writable_space(actor, None)
-    data_source, conversation = recording.check_address(data_source, conversation)
-    lock_imports([space.id])
-    streams = Stream.objects.filter(space=space, data_source=data_source, imported=False)
-    locked = list(streams.select_for_update(no_key=True))
-    rounds = list_rounds(actor, data_source=data_source, conversation=conversation, newest_first=True)
-    return rounds.filter(thread__stream__in=locked)
-
-
-def _usable(rounds: QuerySet[Round]) -> QuerySet[Round]:
+def usable(rounds: QuerySet[Round]) -> QuerySet[Round]:
     return rounds.exclude(outcome=Round.Outcome.ERROR)
 
 
-def _items_of(round_: Round) -> list[Item]:
+def items_of(round_: Round) -> list[Item]:
     """An erasure drops a round's items, since reasoning may put the erased words in any way."""
     items: list[Item] = json.loads(round_.items or "[]")
     return items or item_shapes.as_items([_said(message) for message in round_.messages.all()])
 
 
-def _shorten(round_: Round, items: Sequence[Item]) -> None:
+def shorten(round_: Round, items: Sequence[Item]) -> None:
     """Messages that still stand keep their ids, which memories cite."""
     said, stored = item_shapes.as_messages(items), list(round_.messages.all())
     same = 0

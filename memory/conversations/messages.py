@@ -5,12 +5,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypedDict
 
-from django.conf import settings
 from django.utils.translation import gettext as _
 
 from memory.core.errors import Invalid
-from memory.core.validators import NAME_LENGTH, Metadata, check_metadata, check_name, check_text
-from memory.language.masking import mask_secrets
+from memory.core.validators import NAME_LENGTH, Metadata, check_name, check_text
+from memory.language.masking.stored import masked, masked_metadata, masked_value
 
 ROLES = {
     "user": "user",
@@ -66,25 +65,9 @@ def normalise(message: Any, *, place: str = "") -> list[NewMessage]:
     return [replace(piece, source_id=source_id, metadata=metadata) for piece in pieces]
 
 
-def masked(text: str) -> str:
-    return mask_secrets(text) if settings.DAYBOOK_MASK_SECRETS else text
-
-
-def masked_metadata(place: str, metadata: Mapping[str, Any] | None) -> Metadata:
-    checked = check_metadata(place, metadata)
-    return {key: _masked_value(key, value) if isinstance(value, str) else value for key, value in checked.items()}
-
-
 def masked_field(key: str, value: str) -> str:
     """One text of a JSON object, which may itself be JSON."""
-    return _masked_value(key, _masked_json(value))
-
-
-def _masked_value(key: str, value: str) -> str:
-    """The key is what tells that a value is a password."""
-    label = f"{key}: "
-    labelled = masked(label + value)
-    return labelled.removeprefix(label) if labelled.startswith(label) else masked(value)
+    return masked_value(key, _masked_json(value))
 
 
 def _chat_message(message: Mapping[str, Any], place: str) -> list[NewMessage]:

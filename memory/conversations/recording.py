@@ -16,8 +16,9 @@ from django.utils.translation import gettext as _
 
 from memory.conversations import window
 from memory.conversations.entities import round_entities
+from memory.conversations.indexing import index_messages
 from memory.conversations.locks import lock_to_record
-from memory.conversations.messages import NewMessage, masked_metadata, normalise
+from memory.conversations.messages import NewMessage, normalise
 from memory.conversations.models import UNKNOWN_SOURCE, Message, Round, Stream, Thread
 from memory.core.errors import Invalid, TooLarge
 from memory.core.validators import check_choice, check_name
@@ -25,7 +26,7 @@ from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
 from memory.identity.models.spaces import Space
 from memory.identity.spaces.projects import get_project
-from memory.index.passages import index_messages
+from memory.language.masking.stored import masked_metadata
 from memory.suppression.tombstones import buried
 
 MOST_RECEIPTS = 100

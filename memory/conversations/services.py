@@ -7,13 +7,13 @@ from django.db.models import Prefetch, QuerySet
 from django.utils.translation import gettext as _
 
 from memory.conversations import hooks, window
+from memory.conversations.indexing import index_messages
 from memory.conversations.markdown import as_markdown, title_of
 from memory.conversations.models import Message, Round, Stream
 from memory.conversations.recording import check_address, check_outcome
 from memory.core.errors import Conflict
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
-from memory.index.passages import index_messages
 from memory.notes.models import Note
 from memory.notes.services import create_note
 
@@ -50,7 +50,8 @@ def set_outcome(actor: Actor, *, round_id: Reference, outcome: str) -> Round:
     if is_error != was_error:
         index_messages(round_.messages.all())
         window.queue_summaries(round_.thread)
-        (hooks.round_marked_error if is_error else hooks.round_restored).send(Round, actor=actor, round=round_)
+        for hook in hooks.round_marked_error if is_error else hooks.round_restored:
+            hook(actor, round_)
     return get_round(actor, round_id=round_id)
 
 

@@ -10,18 +10,17 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Count, Model, QuerySet
 
-from memory.conversations import hooks
 from memory.conversations.browsing import find_session, own_streams
 from memory.conversations.models import Message, Round, Stream, Thread
 from memory.conversations.services import lock_round
-from memory.erasure import traces
+from memory.erasure import hooks, traces
+from memory.erasure.hooks import Erased
 from memory.erasure.locks import lock_imports, lock_stream_to_delete
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
-from memory.identity.data_policy import Erased
 from memory.identity.models.spaces import Space
 from memory.memories import quotes
-from memory.suppression import log
+from memory.suppression import log, tombstones
 from memory.transfer.uploads import withholding
 
 ROUNDS_AT_ONCE = 500
@@ -53,7 +52,9 @@ class Extent:
 
 def measure(actor: Actor, rounds: QuerySet[Round]) -> Extent:
     rounds = rounds & access.readable(actor, Round)
-    learned = _total(hooks.count_learned.send(Round, actor=actor, rounds=rounds))
+    learned: Counter[type[Model]] = Counter()
+    for count in hooks.count_learned:
+        learned.update(count(actor, rounds))
     return Extent(rounds.count(), Message.objects.filter(round__in=rounds).count(), learned)
 
 
@@ -71,7 +72,7 @@ def clear_rounds(actor: Actor, rounds: QuerySet[Round], *, learned: bool = False
     if actor.is_person:
         for round_ in rounds.only("space"):
             quotes.bury(list(round_.messages.all()))
-            traces.bury_rows(round_.space_id, [round_.id])
+            tombstones.bury_rows(round_.space_id, [round_.id])
     remove_rounds(actor, rounds, _fate(actor, learned=learned))
 
 
@@ -112,7 +113,8 @@ def remove_rounds(actor: Actor, rounds: QuerySet[Round], learned: Learned) -> No
     _prepare(space, rounds, learned)
     log.record(log.Kind.ROUND, [round_.id for round_ in found], learned=learned.value)
     Thread.objects.filter(id=thread_id).update(title="")  # It may have been made from these rounds.
-    hooks.rounds_deleting.send(Round, actor=actor, rounds=rounds, data_source=None)
+    for hook in hooks.rounds_deleting:
+        hook(rounds, None)
     cleared = _remove(actor, rounds, learned)
     for round_ in found:
         counts = {"erased": cleared.erased, "trashed": cleared.trashed} if round_ is found[0] else {}
@@ -126,7 +128,8 @@ def remove_streams(actor: Actor, streams: Sequence[Stream], learned: Learned) ->
         rounds = Round.objects.filter(thread__stream=stream)
         _prepare(stream.space, rounds, learned)
         log.record(log.Kind.STREAM, [stream.id], learned=learned.value)
-        hooks.rounds_deleting.send(Round, actor=actor, rounds=rounds, data_source=stream.data_source)
+        for hook in hooks.rounds_deleting:
+            hook(rounds, stream.data_source)
         audit.record(
             actor, "stream.clear", stream, learned=learned is Learned.ERASED, trashed=learned is Learned.TRASHED
         )
@@ -166,14 +169,6 @@ def _prepare(space: Space, rounds: QuerySet[Round], learned: Learned) -> None:
 
 
 def _remove(actor: Actor, rounds: QuerySet[Round], learned: Learned) -> Cleared:
-    event = {Learned.ERASED: hooks.erase_learned, Learned.TRASHED: hooks.trash_learned}.get(learned)
-    gone = _total(event.send(Round, actor=actor, rounds=rounds)).total() if event else 0
-    erased, trashed = (gone, 0) if learned is Learned.ERASED else (0, gone)
+    erased = sum(erase(actor, rounds) for erase in hooks.erase_learned) if learned is Learned.ERASED else 0
+    trashed = sum(trash(actor, rounds) for trash in hooks.trash_learned) if learned is Learned.TRASHED else 0
     return Cleared(delete_rounds(rounds), erased, trashed)
-
-
-def _total(answers: Sequence[tuple[Any, Any]]) -> Counter[type[Model]]:
-    total: Counter[type[Model]] = Counter()
-    for _receiver, counts in answers:
-        total.update(counts)
-    return total

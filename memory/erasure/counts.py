@@ -23,10 +23,10 @@ LABELS = {
 
 def held_in(space_ids: Iterable[Any]) -> Counts:
     counts = Counts()
-    for holding in data_policy.holdings.values():
-        if holding.counted_as:
-            rows = holding.model._default_manager.filter(**{f"{holding.erased_with}__in": space_ids})
-            counts[holding.counted_as] += rows.count()
+    for policy in data_policy.policies.values():
+        if policy.counted_as:
+            rows = policy.model._default_manager.filter(**{f"{policy.erased_with}__in": space_ids})
+            counts[policy.counted_as] += rows.count()
     return counts
 
 

@@ -15,9 +15,7 @@ from memory.identity.access import Actor
 from memory.identity.models.spaces import Space
 from memory.language.restatements.restating import Statement
 from memory.memories.models import Memory, MemoryChange
-from memory.notes.models import Note, Revision
-
-FROM_MEMORY, FROM_ROUND = "from_memory", "round"
+from memory.notes.models import FROM_MEMORY, FROM_ROUND, Note, Revision
 
 
 def made_from(

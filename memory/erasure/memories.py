@@ -7,19 +7,19 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from memory.conversations.models import Message, Round
-from memory.erasure import derived_notes, notes, traces
+from memory.erasure import derived_notes, hooks, notes, traces
 from memory.erasure.counts import Counts
+from memory.erasure.hooks import Erased
 from memory.erasure.locks import lock_imports_and_streams
-from memory.identity import access, data_policy
+from memory.identity import access
 from memory.identity.access import Actor
-from memory.identity.data_policy import Erased
 from memory.identity.models.spaces import Space
 from memory.language.restatements import folding
 from memory.language.restatements.restating import Statement, Wording
 from memory.memories import corrections, quotes, suppression
 from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import Category, Memory, MemoryChange, MemorySource
-from memory.suppression import log
+from memory.suppression import log, tombstones
 from memory.transfer.uploads import withholding
 from memory.transfer.uploads.models import Import
 from memory.transfer.vaults.models import Vault
@@ -91,7 +91,7 @@ def unlearn(actor: Actor | None, message: Message) -> Counts:
 
 
 def _with_origins(space: Space, ids: set[UUID]) -> set[UUID]:
-    while more := {origin for find in data_policy.origin_finders for origin in find(space, ids)} - ids:
+    while more := {origin for find in hooks.find_origins for origin in find(space, ids)} - ids:
         ids = ids | more
     return ids
 
@@ -135,7 +135,7 @@ def _erase(
         _bury(memory)
         quotes.blank_in_siblings(memory, besides=ids)
     note_ids = derived_notes.made_from(ledger.actor, space, going, rewritten_too=blank)
-    for eraser in data_policy.memory_erasers:
+    for eraser in hooks.memories_erasing:
         eraser(space, ids)
     changed = quotes.erase(space, said, memory_ids=ids) if blank else set()
     messages = Message.objects.filter(id__in=changed)
@@ -152,7 +152,7 @@ def _erase(
     rows: Sequence[QuerySet[Any]] = (going, messages)
     counts = traces.erase(Erased(space, rows, texts=texts, quotes=texts if changed else anywhere.texts))
     counts += notes.erase_along(ledger.actor, note_ids)
-    traces.bury_rows(space.id, ids)
+    tombstones.bury_rows(space.id, ids)
     log.record(log.Kind.MEMORY, ids & set(everywhere), everywhere=True)
     log.record(log.Kind.MEMORY, ids - set(everywhere), everywhere=False)
 

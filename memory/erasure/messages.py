@@ -10,8 +10,9 @@ from memory.core.batching import batched
 from memory.erasure import derived_notes, memories, notes, traces
 from memory.erasure.clearing import drop_emptied
 from memory.erasure.counts import Counts
+from memory.erasure.hooks import Erased
 from memory.identity.access import Actor
-from memory.identity.data_policy import Erased
+from memory.language.restatements.folding import BLANK
 from memory.language.restatements.restating import Statement
 from memory.memories import quotes
 from memory.suppression import log, tombstones
@@ -53,4 +54,4 @@ def bury_stream(stream: Stream) -> None:
     # An import's rows bear its time.
     brought_it = Import.objects.filter(space_id=stream.space_id, created_at__in=said.values("created_at"))
     withholding.withhold_names(brought_it)
-    brought_it.exclude(finished_at=None).update(name=traces.BLANK, me="")
+    brought_it.exclude(finished_at=None).update(name=BLANK, me="")

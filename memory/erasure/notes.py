@@ -9,13 +9,14 @@ from django.db.models import QuerySet
 
 from memory.erasure import cascade, traces
 from memory.erasure.counts import Counts
+from memory.erasure.hooks import Erased
 from memory.identity import access, audit
 from memory.identity.access import Actor
-from memory.identity.data_policy import Erased
 from memory.identity.models.spaces import Space
+from memory.language.restatements.folding import BLANK
 from memory.notes.models import Note, Revision
 from memory.notes.suppression import bury, return_private_versions
-from memory.suppression import log
+from memory.suppression import log, tombstones
 from memory.transfer.uploads.models import Import
 
 # Of a body, for matching the queries that were asked about it.
@@ -45,8 +46,8 @@ def erase_notes(actor: Actor | None, space: Space, notes: QuerySet[Note]) -> Cou
     rows: Sequence[QuerySet[Any]] = (going,)
     counts = traces.erase(Erased(space, rows, texts=texts))
     names = set(map(posixpath.basename, Revision.objects.filter(note__in=ids).values_list("path", flat=True)))
-    Import.objects.filter(space=space, name__in=names).exclude(finished_at=None).update(name=traces.BLANK)
-    traces.bury_rows(space.id, ids)
+    Import.objects.filter(space=space, name__in=names).exclude(finished_at=None).update(name=BLANK)
+    tombstones.bury_rows(space.id, ids)
     log.record(log.Kind.NOTE, ids)
     cascade.delete(going)
     if actor and (own := [note.id for note in returned if note.space_id == actor.user.personal_space_id]):

@@ -5,17 +5,19 @@ from typing import Any, TypeVar
 
 from django.db.models import Q, QuerySet
 
+from memory.conversations.indexing import index_messages
 from memory.conversations.models import Message, Round
 from memory.core.batching import batched
 from memory.erasure import cascade, traces
+from memory.erasure.hooks import Erased
 from memory.erasure.locks import lock_imports_and_streams
 from memory.identity import audit
-from memory.identity.data_policy import Erased
 from memory.identity.models.applications import Application
 from memory.identity.models.people import User
 from memory.identity.models.spaces import Space
 from memory.identity.people import credentials, failed_logins
-from memory.index.passages import index_memories, index_messages
+from memory.language.restatements.folding import BLANK
+from memory.memories.indexing import index_memories
 from memory.memories.ledger import open_ledger
 from memory.memories.models import Memory, MemorySource
 from memory.notes.models import Note
@@ -76,7 +78,7 @@ def _remove_name_from_shared_spaces(user: User) -> None:
         index_messages(said)
     for learned in _without_speaker(memories):
         index_memories(learned)
-    Import.objects.filter(space__in=shared, user=user).update(me="", speakers=[], errors=[], name=traces.BLANK)
+    Import.objects.filter(space__in=shared, user=user).update(me="", speakers=[], errors=[], name=BLANK)
 
 
 def _without_speaker(rows: QuerySet[Spoken]) -> Iterator[list[Spoken]]:

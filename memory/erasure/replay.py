@@ -19,17 +19,16 @@ from memory.conversations.models import Message, Round, Stream
 from memory.core.batching import batched
 from memory.core.files import replacing
 from memory.erasure import clearing, memories, messages, notes, owners, trash
-from memory.erasure.models import Erasure
-from memory.erasure.traces import BLANK
 from memory.identity.access import Actor
 from memory.identity.models.applications import Application
 from memory.identity.models.people import User
 from memory.identity.models.spaces import Role, Space
 from memory.identity.spaces import ownership
+from memory.language.restatements.folding import BLANK
 from memory.memories import quotes
 from memory.memories.models import Memory
 from memory.notes.models import Note
-from memory.suppression.models import Tombstone
+from memory.suppression.models import Erasure, Tombstone
 
 AT_ONCE = 1000
 # Quotes go first, while their spans still fit the messages. People go last: clearing a stream takes an owner of its

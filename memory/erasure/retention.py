@@ -1,5 +1,6 @@
 """Deletes live rounds that are older than their space keeps them. Imported history is kept."""
 
+import logging
 from collections import defaultdict, deque
 from datetime import timedelta
 from uuid import UUID
@@ -9,12 +10,14 @@ from django.db.models import DateTimeField, Expression, ExpressionWrapper, F, Q,
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from memory.conversations import hooks
 from memory.conversations.models import Round, Stream
 from memory.core.batching import batched
+from memory.erasure import hooks
 from memory.erasure.clearing import delete_rounds, drop_emptied
 from memory.jobs.definitions import PartlyFailed, Run
 from memory.jobs.pacing import for_a_moment
+
+logger = logging.getLogger(__name__)
 
 ROUNDS_PER_TURN = 200
 ROUNDS_AT_ONCE = 10
@@ -42,14 +45,18 @@ def spaces_failing() -> list[UUID]:
 
 def delete_some(run: Run) -> bool:
     if not run.unit:
-        hooks.cleaning_up.send(Round)
+        for clean_up in hooks.cleaning_up:
+            clean_up()
         return False
     expired = _expired().filter(space_id=run.unit)
     in_order = expired.order_by(F("spared_at").asc(nulls_first=True), "at")
     if not (round_ids := list(in_order.values_list("id", flat=True)[:ROUNDS_PER_TURN])):
         return False
-    offered = Round.objects.filter(id__in=round_ids)
-    hooks.rounds_expiring.send_robust(Round, space_id=UUID(run.unit), rounds=offered)
+    for hook in hooks.rounds_expiring:
+        try:
+            hook(Round.objects.filter(id__in=round_ids))
+        except Exception:  # Retention is a promise, so the cleanup goes on.
+            logger.exception("Expiring rounds could not be learned from.")
     tried, now = expired.filter(id__in=round_ids), timezone.now()
     is_new_night = Q(spared_at=None) | Q(spared_at__lt=now - BETWEEN_NIGHTS)
     out_of_time = _UNLEARNED & is_new_night & Q(nights_spared__gte=MOST_NIGHTS_SPARED)

@@ -94,7 +94,7 @@ def count_stream(actor: Actor, *, stream_id: Reference, learned: bool = False) -
     access.require_person(actor)
     rounds = Round.objects.filter(thread__stream=stream)
     extent, saved = clearing.measure(actor, rounds), derived_notes.saved_from(actor, stream.space, rounds)
-    taught = {data_policy.holdings[model].counted_as: count for model, count in extent.learned.items() if learned}
+    taught = {data_policy.policies[model].counted_as: count for model, count in extent.learned.items() if learned}
     return Counts(messages=extent.messages, notes=len(saved)) + Counts(taught)
 
 

@@ -1,5 +1,6 @@
-"""Erases an application's users who have been idle for longer than it keeps them."""
+"""The jobs that erase people who were offboarded, and the idle users of applications."""
 
+from contextlib import suppress
 from datetime import timedelta
 from uuid import UUID
 
@@ -7,13 +8,14 @@ from django.db import transaction
 from django.db.models import DateTimeField, ExpressionWrapper, F, QuerySet, Value
 from django.db.models.functions import Coalesce
 from django.utils import timezone
-from django.utils.translation import gettext_lazy as _
 
+from memory.core.errors import Conflict
 from memory.erasure import owners
 from memory.identity import audit
 from memory.identity.applications.users import LAST_SEEN_PRECISION
 from memory.identity.models.people import User
-from memory.jobs.definitions import Job, Run, register
+from memory.identity.spaces import ownership
+from memory.jobs.definitions import Run
 
 USERS_PER_TURN = 10
 
@@ -40,4 +42,21 @@ def _idle() -> QuerySet[User]:
     return User.objects.alias(seen=Coalesce("last_seen_at", "created_at")).filter(seen__lt=since)
 
 
-register(Job("expire-users", _("Erase idle users of applications"), erase_some, applications_owed, "30 4 * * *"))
+def erase_a_leaver(run: Run) -> bool:
+    due = list(_leavers().values_list("id", flat=True))
+    for user_id in due:
+        with suppress(Conflict), transaction.atomic():
+            # They may have been made active since the list was read.
+            for user in _leavers().filter(id=user_id).select_for_update(no_key=True):
+                ownership.require_other_owners(user)
+                audit.record_by_job("user.erase", user)
+                owners.erase_user(user)
+                run.counts["users"] += 1
+            return True
+    if due:
+        run.counts["waiting for a successor"] = len(due)
+    return False
+
+
+def _leavers() -> QuerySet[User]:
+    return User.objects.filter(is_active=False, erase_at__lte=timezone.now())

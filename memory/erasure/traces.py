@@ -1,28 +1,23 @@
 """Copies of erased text that no foreign key leads to."""
 
-from collections.abc import Iterable
 from typing import Any
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
+from memory.erasure import hooks
 from memory.erasure.counts import Counts
-from memory.identity import data_policy
-from memory.identity.data_policy import Erased
+from memory.erasure.hooks import Erased
 from memory.identity.models.idempotency import StoredReply
 from memory.identity.models.people import User
 from memory.identity.models.spaces import Space
-from memory.suppression import tombstones
 from memory.transfer.uploads.models import Import
-
-BLANK = "[erased]"
-ROW = "row"
 
 
 def erase(erased: Erased) -> Counts:
     """Call it before the rows go."""
     counts = Counts()
-    for eraser in data_policy.trace_erasers:
+    for eraser in hooks.erase_traces:
         counts.update(eraser(erased) or {})
     StoredReply.objects.filter(user__personal_space__in=readers(erased.space)).exclude(reply=None).update(reply=None)
     # An error quotes the record that it is about, in a form that can't be matched.
@@ -34,8 +29,3 @@ def readers(space: Space) -> QuerySet[Any, UUID]:
     """The personal spaces of all who may ever have read this one. Nobody keeps a list of its former members."""
     theirs = Q(personal_space=space) if space.is_personal else Q(tenant_id=space.tenant_id)
     return User.objects.filter(theirs).values_list("personal_space_id", flat=True)
-
-
-def bury_rows(space_id: UUID, ids: Iterable[UUID]) -> None:
-    """An export knows a row by its id, whatever its text was at the time."""
-    tombstones.bury(space_id, ROW, map(str, ids))

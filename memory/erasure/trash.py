@@ -7,16 +7,17 @@ from django.db.models import QuerySet
 
 from memory.erasure import cascade, traces
 from memory.erasure.counts import Counts
+from memory.erasure.hooks import Erased
 from memory.identity import data_policy
-from memory.identity.data_policy import Erased
 from memory.identity.models.spaces import Space
+from memory.suppression import tombstones
 from memory.suppression.tombstones import buried
 
 
 def other_rows(space_ids: Iterable[Any]) -> Iterator[QuerySet[Any]]:
-    for holding in data_policy.holdings.values():
-        if holding.in_trash:
-            yield holding.model._default_manager.filter(holding.in_trash, space__in=space_ids)
+    for policy in data_policy.policies.values():
+        if policy.in_trash:
+            yield policy.model._default_manager.filter(policy.in_trash, space__in=space_ids)
 
 
 def erase_other_rows(space: Space) -> Counts:
@@ -24,9 +25,9 @@ def erase_other_rows(space: Space) -> Counts:
     for rows in other_rows([space.id]):
         if ids := list(rows.select_for_update().values_list("id", flat=True)):
             traces.erase(Erased(space, [rows]))
-            traces.bury_rows(space.id, ids)
+            tombstones.bury_rows(space.id, ids)
             cascade.delete(rows)
-            counts[data_policy.holdings[rows.model].counted_as] += len(ids)
+            counts[data_policy.policies[rows.model].counted_as] += len(ids)
     return counts
 
 
@@ -35,4 +36,4 @@ def erase_again() -> None:
     for rows in other_rows(Space.objects.values("id")):
         for space_id in set(rows.values_list("space", flat=True)):
             ids = map(str, rows.filter(space=space_id).values_list("id", flat=True))
-            cascade.delete(rows.filter(id__in=buried(space_id, traces.ROW, ids)))
+            cascade.delete(rows.filter(id__in=buried(space_id, tombstones.ROW, ids)))

@@ -16,7 +16,6 @@ from memory.identity.models.audit import AuditEvent, ErasedSpace
 from memory.identity.models.keys import AgentKey
 from memory.identity.models.people import Tenant, User
 from memory.identity.models.spaces import Membership, Role, Space
-from memory.notes.models import Revision
 
 M = TypeVar("M", bound=Model)
 R = TypeVar("R", bound=Row)
@@ -129,13 +128,13 @@ def get_writable(actor: Actor, model: type[R], row_id: Reference, *, lock: bool 
         raise _read_only() from None
 
 
-def readable_revisions(actor: Actor) -> QuerySet[Revision]:
+def revision_filter(actor: Actor) -> Q:
     """Moving a note doesn't show its past to new readers, and what someone wrote in private stays theirs."""
     spaces = readable_space_ids(actor)
     visible = Q(note__space__in=spaces) & (Q(space__in=spaces) | Q(kept_in__in=spaces))
     if actor.reaches_personal_space:
         visible |= Q(space=actor.user.personal_space_id)
-    return Revision.objects.filter(visible)
+    return visible
 
 
 def readable_space(actor: Actor, reference: Reference | None) -> Space:

@@ -11,6 +11,8 @@ from django.db.models import Q, QuerySet
 from pgvector import HalfVector
 
 from memory.ai import embedder
+from memory.identity import access
+from memory.identity.access import Actor
 from memory.index.entries import Trait
 from memory.index.models import Passage
 from memory.jobs.definitions import Run
@@ -75,3 +77,7 @@ def _owing() -> QuerySet[Passage]:
     return (
         Passage.objects.filter(Q(embedded_by__lt=model) | Q(embedded_by__gt=model)) if model else Passage.objects.none()
     )
+
+
+def passages_without_vectors(actor: Actor) -> int:
+    return owed(access.readable_space_ids(actor))

@@ -6,6 +6,7 @@ from uuid import UUID
 from django_stubs_ext import StrOrPromise
 
 from memory.core.errors import DaybookError
+from memory.identity.access import Actor
 from memory.identity.models.spaces import Space
 
 
@@ -42,7 +43,8 @@ class Job:
     Those of no tenant count as one more.
 
     `waits_on(unit)` names the endpoint that a turn may wait for, if any, and the turn then runs on that endpoint's
-    threads. `failing()` reads the units that hold a part which failed, as `PartlyFailed` told.
+    threads. `failing()` reads the units that hold a part which failed, as `PartlyFailed` told. `pending(actor)`
+    counts what it still owes on an actor's data, for `GET /status`.
     """
 
     name: str
@@ -53,11 +55,8 @@ class Job:
     tenant_of: Callable[[str], UUID | None] = tenant_of_space
     waits_on: Callable[[str], str] = lambda unit: ""
     failing: Callable[[], Iterable[object]] = list
+    pending: Callable[[Actor], int] = lambda actor: 0
 
 
+# By name. `config.wiring.jobs` lists them.
 jobs: dict[str, Job] = {}
-
-
-def register(job: Job) -> Job:
-    jobs[job.name] = job
-    return job

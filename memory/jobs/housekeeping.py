@@ -2,13 +2,11 @@ from datetime import timedelta
 
 from django.contrib.sessions.models import Session
 from django.utils import timezone
-from django.utils.translation import gettext_lazy as _
 
 from memory.identity import idempotency
 from memory.identity.oauth import services as oauth
 from memory.identity.people import failed_logins
-from memory.jobs import runner  # noqa: F401  # Declares the Celery tasks.
-from memory.jobs.definitions import Job, Run, register
+from memory.jobs.definitions import Run
 from memory.jobs.models import JobRun
 
 RUNS_ARE_KEPT = timedelta(days=14)
@@ -22,6 +20,3 @@ def keep_house(run: Run) -> bool:
     run.counts["failed logins"] = failed_logins.delete_expired()
     run.counts["OAuth clients"] = oauth.delete_expired()
     return False
-
-
-register(Job("housekeeping", _("Delete old job runs, replies and logins"), keep_house, schedule="30 4 * * *"))

@@ -11,7 +11,7 @@ from importlib.resources import files
 import regex
 import Stemmer
 
-_LANGUAGE = tomllib.loads(files("memory.search").joinpath("data/language.toml").read_text("utf-8"))
+_LANGUAGE = tomllib.loads(files("memory.language").joinpath("text.toml").read_text("utf-8"))
 STOP_WORDS = frozenset(_LANGUAGE["stop_words"].split())
 CUES = {name: regex.compile(pattern) for name, pattern in _LANGUAGE["cues"].items()}
 PRONOUNS: dict[str, str] = _LANGUAGE["pronouns"]

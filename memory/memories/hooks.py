@@ -1,19 +1,13 @@
-"""A memory that is written without a kind gets one from the classifier, which an upper app supplies."""
+"""Higher floors follow and classify memories through these. `config.wiring.hooks` sets them."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 
+from memory.identity.models.spaces import Space
 from memory.memories.models import Memory
 
+# In the transaction that made or changed them, whoever did it.
+memories_changed: list[Callable[[Space, Sequence[Memory]], None]] = []
 
-@dataclass
-class Classifier:
-    kind_of: Callable[[str], str] = lambda _text: Memory.Kind.FACT
-    severity_of: Callable[[str], str] = lambda _text: Memory.Severity.NORMAL
-
-
-classifier = Classifier()
-
-
-def severity_for(kind: str, text: str) -> str:
-    return classifier.severity_of(text) if kind == Memory.Kind.LESSON else ""
+# For the text of a memory that is written without a kind, and of a lesson without a severity.
+guess_kind: Callable[[str], str]
+guess_severity: Callable[[str], str]

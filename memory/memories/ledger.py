@@ -8,20 +8,17 @@ from typing import Any
 from uuid import UUID
 
 from django.db import connection, transaction
-from django.dispatch import Signal
 from django.utils import timezone
 
 from memory.identity import audit
 from memory.identity.access import Actor
 from memory.identity.models.audit import AuditEvent
 from memory.identity.models.spaces import Space
-from memory.index.passages import index_memories
 from memory.language import statements
 from memory.language.statements.version import KEYS_VERSION
+from memory.memories import hooks
+from memory.memories.indexing import index_memories
 from memory.memories.models import Memory, MemoryChange
-
-# (space, memories), sent by Memory: in the transaction that made or changed them, whoever did it.
-memories_changed = Signal()
 
 _INDEXED_FIELDS = {"text", "at", "status", "stage", "metadata", "project", "data_source"}
 _BY_DREAM = (MemoryChange.Reason.DISTILLED, MemoryChange.Reason.REBUILT)
@@ -87,7 +84,9 @@ class Ledger:
         if self._to_index:
             index_memories(self.memories[memory_id] for memory_id in self._to_index)
         if self.memories:
-            memories_changed.send(Memory, space=self.space, memories=list(self.memories.values()))
+            changed = list(self.memories.values())
+            for hook in hooks.memories_changed:
+                hook(self.space, changed)
 
 
 @contextmanager

@@ -1,4 +1,5 @@
 from datetime import datetime
+from typing import TypeAlias
 
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
@@ -7,6 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from memory.core.base_models import Row, SpaceRow
+from memory.identity.models.spaces import MemoryKind
 from memory.memories.importance import importance
 
 
@@ -24,13 +26,7 @@ class Category(SpaceRow):
 
 
 class Memory(SpaceRow):
-    class Kind(models.TextChoices):
-        MILESTONE = "milestone", _("Milestone")
-        DECISION = "decision", _("Decision")
-        COMMITMENT = "commitment", _("Commitment")
-        LESSON = "lesson", _("Lesson")
-        PREFERENCE = "preference", _("Preference")
-        FACT = "fact", _("Fact")
+    Kind: TypeAlias = MemoryKind
 
     class Status(models.TextChoices):
         PENDING = "pending", _("Waiting for review")

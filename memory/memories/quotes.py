@@ -8,14 +8,12 @@ from uuid import UUID
 
 from memory.conversations import window
 from memory.conversations.entities import round_entities
+from memory.conversations.indexing import index_messages
 from memory.conversations.messages import NewMessage, ToolCall
 from memory.conversations.models import Message, Round, Thread
-from memory.erasure import traces
-from memory.erasure.traces import BLANK
 from memory.identity.models.spaces import Space
-from memory.index.passages import index_messages
 from memory.language.restatements import folding
-from memory.language.restatements.folding import Span
+from memory.language.restatements.folding import BLANK, Span
 from memory.language.restatements.restating import Statement
 from memory.memories.models import Memory, MemorySource
 from memory.suppression import log, tombstones
@@ -84,7 +82,7 @@ def drop_items_that_quote(space_id: UUID, statement: Statement) -> None:
     kept = Round.objects.filter(space_id=space_id).exclude(items="").values_list("id", "items")
     ids = [round_id for round_id, items in kept.iterator(chunk_size=20) if statement.repeats(items)]
     Round.objects.filter(id__in=ids).update(items="")
-    traces.bury_rows(space_id, ids)
+    tombstones.bury_rows(space_id, ids)
     log.record(log.Kind.ITEMS, ids)
 
 
@@ -92,7 +90,7 @@ def bury(messages: Collection[Message]) -> None:
     """Of one space. With their rounds, whose summaries an export holds."""
     for space_id in {message.space_id for message in messages}:
         tombstones.bury(space_id, "message", [message.fingerprint for message in messages if message.fingerprint])
-        traces.bury_rows(space_id, {row_id for message in messages for row_id in (message.id, message.round_id)})
+        tombstones.bury_rows(space_id, {row_id for message in messages for row_id in (message.id, message.round_id)})
 
 
 def renew(round_ids: Collection[UUID]) -> None:

@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from uuid import UUID
 
 from django.db.models import Q
-from django.utils.translation import gettext_lazy as _
 
-from memory.identity import access, data_policy
+from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.models.spaces import Space
-from memory.jobs.definitions import Job, Run, register
+from memory.jobs.definitions import Run
 from memory.jobs.pacing import for_a_moment
 from memory.language.statements.version import KEYS_VERSION
 from memory.memories import corrections, matching, suppression
@@ -22,7 +21,6 @@ BATCH = 500
 OUTDATED = Q(keys_version__lt=KEYS_VERSION) | Q(keys_version__gt=KEYS_VERSION)
 
 
-@data_policy.counts_pending
 def outdated_memories(actor: Actor) -> int:
     return access.readable(actor, Memory).filter(OUTDATED).count()
 
@@ -56,6 +54,3 @@ def _rekey(ledger: Ledger, memory: Memory) -> None:
             is_new = other.keys_version == KEYS_VERSION and other.created_at > memory.created_at
             if is_new and other.status == Memory.Status.ACCEPTED:
                 corrections.settle(ledger, other)
-
-
-REKEY = register(Job("rekey-memories", _("Update memories after an upgrade"), rekey_some, spaces_to_rekey))

@@ -12,7 +12,6 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from memory.conversations.messages import masked_metadata
 from memory.core import disk
 from memory.core.errors import Conflict, Invalid, TooLarge
 from memory.core.validators import check_choice, check_name, check_storable
@@ -20,6 +19,7 @@ from memory.identity import access
 from memory.identity.access import Actor, Reference
 from memory.identity.spaces.projects import get_project
 from memory.language.masking import mask_secrets
+from memory.language.masking.stored import masked_metadata
 from memory.memories import corrections, hooks, matching, sharing, storing
 from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import Memory, MemoryChange, MemorySource
@@ -93,7 +93,7 @@ def create_memory(
     if override:
         access.require_person(actor)
     text = _check_statement(text)
-    kind = check_choice("kind", kind or hooks.classifier.kind_of(text), Memory.Kind.values)
+    kind = check_choice("kind", kind or hooks.guess_kind(text), Memory.Kind.values)
     memory = Memory(
         space=home,
         author=actor.user,
@@ -203,4 +203,6 @@ def _check_category(name: str) -> str:
 def _check_severity(severity: str | None, kind: str, text: str) -> str:
     if severity and kind != Memory.Kind.LESSON:
         raise Invalid("severity", _("Only a lesson has a severity."))
-    return check_choice("severity", severity, Memory.Severity.values) if severity else hooks.severity_for(kind, text)
+    if severity:
+        return check_choice("severity", severity, Memory.Severity.values)
+    return hooks.guess_severity(text) if kind == Memory.Kind.LESSON else ""

@@ -32,6 +32,10 @@ class Text(models.Model):
         return Document(self.front_matter, self.body)
 
 
+# Keys of a note's metadata that name what it was made from.
+FROM_MEMORY, FROM_ROUND = "from_memory", "round"
+
+
 class Note(SpaceRow, Text):
     tokens = models.PositiveIntegerField(_("tokens"), default=0)  # Of the body.
     links = ArrayField(models.TextField(), default=list)  # The keys that it links to; see `wiki`.
@@ -54,7 +58,7 @@ class Note(SpaceRow, Text):
 
 
 class Revision(Row, Text):
-    """One for every version of a note, the current one included. Read them through `access.readable_revisions`."""
+    """One for every version of a note, the current one included. Read them through `access.revision_filter`."""
 
     space_path = "note__space"
 

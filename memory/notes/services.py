@@ -187,7 +187,7 @@ def restore_note(actor: Actor, *, note_id: Reference, version: int | None = None
 
 def list_revisions(actor: Actor, *, note_id: Reference) -> QuerySet[Revision]:
     """Newest first. A note in the trash still has them."""
-    revisions = access.readable_revisions(actor).filter(note=access.as_uuid(note_id))
+    revisions = Revision.objects.filter(access.revision_filter(actor), note=access.as_uuid(note_id))
     if not revisions.exists():
         access.get_readable(actor, Note, note_id)
     return revisions.select_related("author").order_by("-version")

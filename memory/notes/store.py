@@ -16,9 +16,9 @@ from memory.identity import access, audit
 from memory.identity.access import Actor
 from memory.identity.models.audit import AuditEvent
 from memory.identity.models.spaces import Space
-from memory.index.passages import index_notes
 from memory.notes import paths
 from memory.notes.drafts import Draft
+from memory.notes.indexing import index_notes
 from memory.notes.models import Note, Revision, Text
 
 PATH_TAKEN = "path_taken"
@@ -41,7 +41,7 @@ def update(actor: Actor, note: Note, draft: Draft, *, action: str = "note.update
     if not changes:
         return note
     if "space_id" in changes:
-        shared_past = access.readable_revisions(actor).filter(note=note, space__kind=Space.Kind.SHARED)
+        shared_past = Revision.objects.filter(access.revision_filter(actor), note=note, space__kind=Space.Kind.SHARED)
         shared_past.update(kept_in=actor.user.personal_space_id)
     changes |= {"version": note.version + 1, "author": actor.user, "updated_at": timezone.now()}
     with _unique_paths():

@@ -1,7 +1,7 @@
 from collections.abc import Iterable
 from uuid import UUID
 
-from memory.erasure.models import Erasure
+from memory.suppression.models import Erasure
 
 Kind = Erasure.Kind
 

@@ -7,6 +7,8 @@ from django.utils.crypto import salted_hmac
 
 from memory.suppression.models import Tombstone
 
+ROW = "row"
+
 
 def digest(space_id: UUID, kind: str, text: str) -> str:
     """Keyed with the installation's secret, so that a database dump can't confirm a guess at erased text."""
@@ -27,3 +29,8 @@ def buried(space_id: UUID, kind: str, texts: Iterable[str]) -> set[str]:
     by_digest = {digest(space_id, kind, text): text for text in texts}
     found = Tombstone.objects.filter(space_id=space_id, kind=kind, digest__in=by_digest)
     return {by_digest[value] for value in found.values_list("digest", flat=True)}
+
+
+def bury_rows(space_id: UUID, ids: Iterable[UUID]) -> None:
+    """An export knows a row by its id, whatever its text was at the time."""
+    bury(space_id, ROW, map(str, ids))

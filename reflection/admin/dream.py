@@ -7,9 +7,7 @@ from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from config.admin.sidebar import Link, Section, add_link
-from memory.admin.base.site import Crumb, done, page, show
-from memory.admin.memories.hooks import memory_panel
+from memory.admin.base.site import Crumb, done, show
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.memories.models import Memory
@@ -18,16 +16,12 @@ from reflection.dream import services
 LOG: Crumb = (_("Dream log"), reverse_lazy("admin:dreams"))
 PAGE_SIZE = 25
 
-add_link(Link(Section.KNOWLEDGE, LOG[0], "bedtime", "admin:dreams", order=47))
 
-
-@page("dreams/", "dreams")
 def log_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     shown = Paginator(services.all_dreams(actor), PAGE_SIZE).get_page(request.GET.get("page"))
     return show(request, "reflection/admin/dream/log.html", title=LOG[0], page=shown)
 
 
-@page("dreams/<uuid:dream_id>/", "dream")
 def run_page(request: HttpRequest, actor: Actor, dream_id: UUID) -> HttpResponseBase:
     dream = access.get(services.all_dreams(actor), dream_id)
     return show(
@@ -41,7 +35,6 @@ def run_page(request: HttpRequest, actor: Actor, dream_id: UUID) -> HttpResponse
     )
 
 
-@page("dreams/start/", "dream_start")
 @require_POST
 def start(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     service = services.tidy if request.POST.get("trigger") == "tidy" else services.start_dream
@@ -49,14 +42,12 @@ def start(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     return done(request, _("Started."), reverse("admin:dream", args=[dream.id]))
 
 
-@page("dreams/<uuid:dream_id>/undo/", "dream_undo")
 @require_POST
 def undo(request: HttpRequest, actor: Actor, dream_id: UUID) -> HttpResponseBase:
     dream = services.undo_dream(actor, dream_id=dream_id)
     return done(request, _("Undone.") if dream.finished_at else _("Undoing."), reverse("admin:dream", args=[dream.id]))
 
 
-@memory_panel(order=20)
 def lineage(request: HttpRequest, actor: Actor, memory: Memory) -> str:
     if memory.method != Memory.Method.DREAM and not memory.distilled_into_id:
         return ""

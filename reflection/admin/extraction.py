@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.utils.translation import gettext_lazy as _
 
 from memory.admin.base.forms import Form, form_page
-from memory.admin.base.site import page, show
+from memory.admin.base.site import show
 from memory.ai.llm import gateway
 from memory.identity.access import Actor
 from memory.memories.models import Memory
@@ -40,7 +40,6 @@ class PreviewForm(Form):
         return at
 
 
-@page("try-learning/", "reflection_preview")
 def try_learning(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     template, model = "reflection/admin/extraction/preview.html", gateway.model_name()
 

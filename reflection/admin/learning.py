@@ -8,21 +8,18 @@ from django.urls import reverse_lazy
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from config.admin.sidebar import Link, Section, add_link
 from memory.admin.base.forms import form_page, space_choices
-from memory.admin.base.site import Crumb, done, page, show
+from memory.admin.base.site import Crumb, done, show
 from memory.admin.identity.space_forms import PolicyForm
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.models.spaces import Project, Space
 from memory.memories import sharing
 from memory.memories.models import Memory
-from reflection.learning import services
+from reflection.rules import services as rules
 from reflection.rules.models import LearningRule
 
 LEARNING: Crumb = (_("Learning"), reverse_lazy("admin:learning"))
-
-add_link(Link(Section.AGENTS, _("Learning"), "school", "admin:learning", order=40))
 
 
 class RuleForm(PolicyForm):
@@ -37,7 +34,6 @@ class NewRuleForm(RuleForm):
     space = forms.ChoiceField(label=_("Space"))
 
 
-@page("learning/", "learning")
 def learning(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     shared = {rule.project_id for rule in sharing.list_sharing_rules(actor)}
     writable = set(access.writable_space_ids(actor))
@@ -48,17 +44,16 @@ def learning(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         request,
         "reflection/admin/learning/learning.html",
         title=_("Learning"),
-        rules=[(rule, _kind_names(rule)) for rule in services.list_learning_rules(actor)],
+        rules=[(rule, _kind_names(rule)) for rule in rules.list_learning_rules(actor)],
         projects=[(project, project.id in shared) for project in projects.order_by("space__name", "name")],
         writable=writable,
         personal_space_id=actor.user.personal_space_id,
     )
 
 
-@page("learning/rules/add/", "learning_rule_add")
 def add_rule(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
-        services.set_learning_rule(actor, **data)
+        rules.set_learning_rule(actor, **data)
         return done(request, _("Saved."), LEARNING[1])
 
     choices = {"space": space_choices(access.writable_spaces(actor))}
@@ -68,12 +63,11 @@ def add_rule(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     )
 
 
-@page("learning/rules/<uuid:learningrule_id>/", "learning_rule")
 def edit_rule(request: HttpRequest, actor: Actor, learningrule_id: UUID) -> HttpResponseBase:
     rule = access.get_writable(actor, LearningRule, learningrule_id)
 
     def submit(data: dict[str, Any]) -> HttpResponseBase:
-        services.set_learning_rule(actor, space=rule.space_id, data_source=rule.data_source, **data)
+        rules.set_learning_rule(actor, space=rule.space_id, data_source=rule.data_source, **data)
         return done(request, _("Saved."), LEARNING[1])
 
     kinds = Memory.Kind.values if rule.learn_kinds is None else rule.learn_kinds
@@ -81,14 +75,12 @@ def edit_rule(request: HttpRequest, actor: Actor, learningrule_id: UUID) -> Http
     return form_page(request, RuleForm, submit, title=rule.data_source, parent=LEARNING, initial=initial)
 
 
-@page("learning/rules/<uuid:learningrule_id>/delete/", "learning_rule_delete")
 @require_POST
 def delete_rule(request: HttpRequest, actor: Actor, learningrule_id: UUID) -> HttpResponseBase:
-    services.delete_learning_rule(actor, learningrule_id=learningrule_id)
+    rules.delete_learning_rule(actor, learningrule_id=learningrule_id)
     return done(request, _("The rule is deleted."), LEARNING[1])
 
 
-@page("learning/sharing/<uuid:project_id>/", "learning_share")
 @require_POST
 def switch_sharing(request: HttpRequest, actor: Actor, project_id: UUID) -> HttpResponseBase:
     if "stop" not in request.POST:

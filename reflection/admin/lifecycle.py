@@ -9,10 +9,8 @@ from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from config.admin.sidebar import Link, Section, add_link
 from memory.admin.base.forms import Form, form_page
-from memory.admin.base.site import done, page, show
-from memory.admin.memories.hooks import memory_panel
+from memory.admin.base.site import done, show
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.memories.models import Memory
@@ -29,8 +27,6 @@ STAGES = {
     Stage.COMPRESSED: (_("The full text, by recall or searching"), "#8b5cf6"),
     Stage.PRUNED: (_("Nothing, until someone restores it"), "#9ca3af"),
 }
-
-add_link(Link(Section.KNOWLEDGE, _("Lifecycle"), "timeline", "admin:lifecycle", order=46))
 
 
 class ThresholdsForm(Form):
@@ -59,7 +55,6 @@ class ThresholdsForm(Form):
             self.fields[name].widget.attrs |= {"placeholder": value, "step": "any"}
 
 
-@page("lifecycle/", "lifecycle")
 def stages_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     space = access.readable_space(actor, request.GET.get("space") or None)
     stages = services.get_stages(actor, space=space.id)
@@ -89,7 +84,6 @@ def stages_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     )
 
 
-@page("lifecycle/<str:space>/thresholds/", "lifecycle_thresholds")
 def thresholds_page(request: HttpRequest, actor: Actor, space: str) -> HttpResponseBase:
     home = access.managed_space(actor, space)
     back = f"{reverse('admin:lifecycle')}?space={home.id}"
@@ -109,7 +103,6 @@ def thresholds_page(request: HttpRequest, actor: Actor, space: str) -> HttpRespo
     )
 
 
-@memory_panel(order=10)
 def outlook(request: HttpRequest, actor: Actor, memory: Memory) -> str:
     if memory.status != Memory.Status.ACCEPTED:
         return ""

@@ -5,8 +5,7 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from config.admin.sidebar import Link, Section, add_link
-from memory.admin.base.site import done, page, show
+from memory.admin.base.site import done, show
 from memory.identity.access import Actor
 from reflection.profile import services
 from reflection.profile.models import ProfileLine
@@ -17,10 +16,7 @@ HINTS = {
     ProfileLine.Section.IMPLICIT: _("Inferred from how you talk and decide, every few conversations."),
 }
 
-add_link(Link(Section.KNOWLEDGE, _("Profile"), "person_book", "admin:profile", order=60))
 
-
-@page("profile/", "profile")
 def profile_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     if request.method == "POST":
         services.add_line(actor, section=request.POST.get("section", ""), text=request.POST.get("text", "").strip())
@@ -36,7 +32,6 @@ def profile_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     )
 
 
-@page("profile/<uuid:line_id>/", "profile_line")
 @require_POST
 def change_line(request: HttpRequest, actor: Actor, line_id: UUID) -> HttpResponseBase:
     if "remove" in request.POST:

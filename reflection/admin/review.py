@@ -9,9 +9,8 @@ from django.urls import reverse_lazy
 from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 
-from config.admin.sidebar import Link, Section, add_link
 from memory.admin.base.forms import form_page
-from memory.admin.base.site import Crumb, done, home_panel, page, show
+from memory.admin.base.site import Crumb, done, show
 from memory.admin.memories.forms import RewordingForm
 from memory.identity import access
 from memory.identity.access import Actor
@@ -23,10 +22,7 @@ PAGE_SIZE = 25
 LATELY_SHOWN = 10
 CHART_DAYS = 30
 
-add_link(Link(Section.TOP, _("Review"), "inbox", "admin:review", 20, badge=lambda a: review.list_inbox(a).count()))
 
-
-@page("review/", "review")
 def inbox(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     if request.method == "POST":
         return done(request, _review(request, actor), request.get_full_path())
@@ -39,7 +35,6 @@ def inbox(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     )
 
 
-@page("review/<uuid:memory_id>/", "review_edit")
 def edit_and_accept(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponseBase:
     memory = access.get_writable(actor, Memory, memory_id)
 
@@ -72,7 +67,6 @@ def _review(request: HttpRequest, actor: Actor) -> str:
     return _("Accepted: %(accepted)s.") % vars(reviewed)
 
 
-@home_panel(order=10)
 def waiting(request: HttpRequest, actor: Actor) -> str:
     memories = review.list_inbox(actor).prefetch_related(None)
     return render_to_string(
@@ -80,7 +74,6 @@ def waiting(request: HttpRequest, actor: Actor) -> str:
     )
 
 
-@home_panel(order=30)
 def learned(request: HttpRequest, actor: Actor) -> str:
     counts = review.count_new_by_day(actor, days=CHART_DAYS)
     bars = {"label": str(_("Memories")), "data": list(counts.values()), "backgroundColor": "var(--color-primary-500)"}

@@ -10,9 +10,8 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 from django_stubs_ext import StrOrPromise
 
-from config.admin.sidebar import Link, Section, add_link
 from memory.admin.base.forms import Form, date_field, form_page
-from memory.admin.base.site import Crumb, done, home_panel, page, show
+from memory.admin.base.site import Crumb, done, show
 from memory.core.validators import check_choice
 from memory.identity.access import Actor
 from reflection.signals import agenda, services
@@ -26,8 +25,6 @@ ACTS: dict[str, tuple[Callable[..., Signal], StrOrPromise]] = {
     "reopen": (services.reopen_signal, _("It is open again.")),
 }
 
-add_link(Link(Section.TOP, _("Agenda"), "event_upcoming", "admin:agenda", order=30))
-
 
 class SignalForm(Form):
     text = forms.CharField(label=_("What is coming"), widget=forms.Textarea(attrs={"rows": 2}))
@@ -35,12 +32,10 @@ class SignalForm(Form):
     due = date_field(label=_("Due"), required=False)
 
 
-@home_panel(order=20)
 def coming(request: HttpRequest, actor: Actor) -> str:
     return render_to_string("reflection/admin/signals/panel.html", {"signals": services.due_signals(actor)[:5]})
 
 
-@page("agenda/", "agenda")
 def agenda_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     groups = agenda.get_agenda(actor)
     return show(
@@ -48,7 +43,6 @@ def agenda_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     )
 
 
-@page("agenda/past/", "agenda_past")
 def past_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     groups = agenda.get_history(actor)
     return show(
@@ -61,12 +55,10 @@ def past_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     )
 
 
-@page("agenda/daybook.ics", "agenda_calendar")
 def calendar_file(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     return agenda.export_calendar(actor)
 
 
-@page("agenda/add/", "signal_add")
 def add_signal(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         services.create_signal(actor, **data)
@@ -75,7 +67,6 @@ def add_signal(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     return form_page(request, SignalForm, submit, title=_("Add to the agenda"), parent=AGENDA)
 
 
-@page("agenda/<uuid:signal_id>/", "signal")
 def edit_signal(request: HttpRequest, actor: Actor, signal_id: UUID) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         services.update_signal(actor, signal_id=signal_id, **data)
@@ -86,7 +77,6 @@ def edit_signal(request: HttpRequest, actor: Actor, signal_id: UUID) -> HttpResp
     return form_page(request, SignalForm, submit, title=_("Edit"), parent=AGENDA, initial=initial)
 
 
-@page("agenda/<uuid:signal_id>/act/", "signal_act")
 @require_POST
 def act_on_signal(request: HttpRequest, actor: Actor, signal_id: UUID) -> HttpResponseBase:
     service, message = ACTS[check_choice("act", request.POST.get("act", ""), ACTS)]

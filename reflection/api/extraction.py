@@ -2,10 +2,11 @@ from datetime import datetime
 
 from rest_framework import serializers
 
-from memory.api.base.fields import Input, Moment, Reply
+from memory.api.base.fields import Input, Reply
 from memory.api.base.operations import Operation
 from memory.api.base.routes import route
 from memory.api.conversations.serializers import MessagesField
+from memory.core.fields import Moment
 from reflection.extraction.candidates import BUILT_IN, CONFIDENT, LANGUAGE_MODEL, MEMORY_KINDS, SIGNAL_KINDS
 from reflection.extraction.preview import preview_reflection
 

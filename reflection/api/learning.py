@@ -6,6 +6,7 @@ from memory.api.base.routes import route
 from memory.api.conversations.serializers import ConversationAddress
 from memory.memories.models import Memory
 from reflection.learning import services
+from reflection.rules import services as rules
 
 
 class EndedReply(Reply):
@@ -46,9 +47,9 @@ urlpatterns = [
     ),
     route(
         "learning-rules",
-        get=Operation(services.list_learning_rules, "List learning rules", SpacePageQuery, reply=LearningRuleReply),
+        get=Operation(rules.list_learning_rules, "List learning rules", SpacePageQuery, reply=LearningRuleReply),
         put=Operation(
-            services.set_learning_rule,
+            rules.set_learning_rule,
             "Say what to learn from a data source",
             body=LearningRuleInput,
             reply=LearningRuleReply,
@@ -56,6 +57,6 @@ urlpatterns = [
     ),
     route(
         "learning-rules/<uuid:learningrule_id>",
-        delete=Operation(services.delete_learning_rule, "Delete a learning rule"),
+        delete=Operation(rules.delete_learning_rule, "Delete a learning rule"),
     ),
 ]

@@ -1,8 +1,9 @@
 from rest_framework import serializers
 
-from memory.api.base.fields import Input, Moment, PageQuery, Reply, Text
+from memory.api.base.fields import Input, PageQuery, Reply, Text
 from memory.api.base.operations import Operation
 from memory.api.base.routes import route
+from memory.core.fields import Moment
 from reflection.signals import agenda, services
 from reflection.signals.models import Signal
 

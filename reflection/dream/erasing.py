@@ -1,6 +1,6 @@
 """Takes the words of memories that are about to be erased out of all that Dream made of them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from uuid import UUID
 
 from django.db.models import Q
@@ -29,3 +29,7 @@ def forget(space: Space, memory_ids: Collection[UUID]) -> None:
             else:
                 results.release_all(ledger, result, Reason.RELEASED)
                 results.delete_result(ledger, result)
+
+
+def sources_of_results(space: Space, memory_ids: Collection[UUID]) -> Iterable[UUID]:
+    return Memory.objects.filter(distilled_into__in=memory_ids).values_list("id", flat=True)

@@ -1,23 +1,20 @@
 """The job `dream` starts runs, and `consolidate` carries out those that anyone started."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import timedelta
-from typing import Any
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.dispatch import receiver
 from django.utils import timezone
-from django.utils.translation import gettext_lazy as _
 
-from memory.ai.llm import gateway
 from memory.conversations.models import Thread
+from memory.identity import access
+from memory.identity.access import Actor
 from memory.identity.models.spaces import Space
 from memory.jobs import runner
-from memory.jobs.definitions import Job, Run, register
-from memory.memories.ledger import memories_changed
+from memory.jobs.definitions import Run
 from memory.memories.models import Memory
-from reflection.dream import planning, results, running
+from reflection.dream import planning, running
 from reflection.dream.models import Dream
 from reflection.lifecycle.thresholds import limits_of
 
@@ -59,15 +56,6 @@ def consolidate(run: Run) -> bool:
     return waiting.exists()
 
 
-register(Job("dream", _("Auto Dream"), dream, due=spaces_to_dream, schedule="15 * * * *", waits_on=gateway.waits_on))
-register(Job(running.JOB, _("Carry out Dream runs"), consolidate, due=spaces_dreaming, waits_on=gateway.waits_on))
-
-
-@receiver(memories_changed)
-def follow_changes(space: Space, memories: Sequence[Memory], **_details: Any) -> None:
-    results.follow_changes(space, memories)
-
-
 def _newly_archived() -> QuerySet[Memory]:
     seen = Dream.objects.filter(
         ~Q(status=Dream.Status.FAILED), space=OuterRef("space"), dry_run=False, created_at__gte=OuterRef("staged_at")
@@ -79,3 +67,7 @@ def _is_idle(space_id: UUID) -> bool:
     since = timezone.now() - timedelta(minutes=limits_of(space_id).dream_idle_minutes)
     in_use = Memory.objects.filter(space_id=space_id, touched_at__gt=since).exclude(method=Memory.Method.DREAM)
     return not (in_use.exists() or Thread.objects.filter(space_id=space_id, written_at__gt=since).exists())
+
+
+def unfinished_runs(actor: Actor) -> int:
+    return access.readable(actor, Dream).filter(finished_at=None).count()

@@ -18,9 +18,8 @@ from reflection.extraction.candidates import (
 )
 from reflection.extraction.classifier import Verdict, classify
 from reflection.extraction.encoder import Encoder
-from reflection.extraction.lexicon import GUARDS, fold, says
+from reflection.extraction.lexicon import GUARDS, fold, says, severity_of
 from reflection.extraction.sentences import Sentence
-from reflection.extraction.severity import severity_of
 from reflection.extraction.timing import due_date, is_over
 
 # How likely a sentence must be to hold something.

@@ -32,3 +32,8 @@ GUARDS = load("guards")
 
 def says(guard: str, text: str) -> bool:
     return bool(GUARDS[guard].search(fold(text)))
+
+
+def severity_of(lesson: str) -> str:
+    """A lesson is of high severity when it speaks of an outage, a loss or a breach."""
+    return "high" if says("grave", lesson) else "normal"

@@ -21,8 +21,8 @@ from reflection.extraction.candidates import (
     Utterance,
 )
 from reflection.extraction.features import language_of
+from reflection.extraction.lexicon import severity_of
 from reflection.extraction.sentences import Sentence
-from reflection.extraction.severity import severity_of
 from reflection.extraction.timing import due_date, is_over
 
 BATCH_CHARACTERS = 12_000

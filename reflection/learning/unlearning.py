@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, Model, OuterRef, Q, QuerySet
+from django.utils import timezone
 
 from memory.conversations.models import Round
 from memory.erasure import derived_notes
@@ -10,9 +11,12 @@ from memory.erasure.memories import erase_exactly
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.models.spaces import Space
+from memory.jobs import runner
 from memory.memories import corrections, matching, sharing
 from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import Memory, MemoryChange, MemorySource
+from memory.notes.models import Note
+from reflection.learning import backlog
 
 Reason, Status = MemoryChange.Reason, Memory.Status
 
@@ -31,18 +35,18 @@ def reinstate(actor: Actor, round_: Round) -> None:
     with open_ledger(round_.space, actor):
         _bring_back(actor, _learned_only_from(rounds))
         _bring_back(actor, _copies_of(actor, _learned_only_from(rounds)))
+    # A reflection that is under way doesn't know that some of what it stored was taken back.
+    rounds.update(reflect_after=timezone.now())
+    runner.wake(backlog.JOB, round_.space_id)
 
 
-def count_learned(actor: Actor, rounds: QuerySet[Round]) -> int:
+def count_learned(actor: Actor, rounds: QuerySet[Round]) -> dict[type[Model], int]:
+    """What `erase_learned` would erase, with the notes that were made from it."""
     learned = _learned_only_from(rounds)
-    return learned.count() + _copies_of(actor, learned).count()
-
-
-def count_notes(actor: Actor, rounds: QuerySet[Round]) -> int:
-    """Those that were made from what `erase_learned` would erase, and go with it."""
-    learned = _learned_only_from(rounds)
-    spaces = (*_by_space(learned), *_by_space(_copies_of(actor, learned)))
-    return len({note_id for space, there in spaces for note_id in derived_notes.made_from(actor, space, there)})
+    copies = _copies_of(actor, learned)
+    spaces = (*_by_space(learned), *_by_space(copies))
+    notes = {note_id for space, there in spaces for note_id in derived_notes.made_from(actor, space, there)}
+    return {Memory: learned.count() + copies.count(), Note: len(notes)}
 
 
 def trash_learned(actor: Actor, rounds: QuerySet[Round]) -> int:

@@ -31,9 +31,9 @@ def merge_memories(space: Space, memories: Sequence[Memory]) -> None:
             if section:
                 ProfileLine.objects.create(space=space, section=section, text=memory.text, memory=memory)
         elif section is None:
-            _untouched().filter(id=line.id).delete()
+            untouched().filter(id=line.id).delete()
         elif (line.section, line.text) != (section, memory.text):
-            _untouched().filter(id=line.id).update(section=section, text=memory.text, version=F("version") + 1)
+            untouched().filter(id=line.id).update(section=section, text=memory.text, version=F("version") + 1)
 
 
 def note_conversation(space: Space) -> None:
@@ -46,11 +46,7 @@ def note_conversation(space: Space) -> None:
         _merge_traits(space)
 
 
-def forget_traits(rounds: QuerySet[Round]) -> None:
-    _untouched().filter(space__in=rounds.values("space")).exclude(trait="").delete()
-
-
-def _untouched() -> QuerySet[ProfileLine]:
+def untouched() -> QuerySet[ProfileLine]:
     """An edit takes no ledger, so each write asks again whether the user has made the line their own."""
     return ProfileLine.objects.filter(edited=False, removed=False)
 
@@ -65,7 +61,7 @@ def _merge_traits(space: Space) -> None:
         list(said.order_by("-at").values_list(Left("content", 1000), flat=True)[:SAMPLE]),
         list(decided.order_by("-at").values_list("text", flat=True)[:SAMPLE]),
     )
-    _untouched().filter(space=space).exclude(trait__in=["", *found]).delete()
+    untouched().filter(space=space).exclude(trait__in=["", *found]).delete()
     lines = [
         ProfileLine(space=space, section=Section.IMPLICIT, trait=name, text=traits.TRAITS[name])
         for name in sorted(found)

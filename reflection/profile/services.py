@@ -5,12 +5,12 @@ from django.db.models import Count, F, QuerySet, Window
 from django.db.models.functions import RowNumber
 from django.utils.translation import gettext as _
 
-from memory.conversations.messages import masked
 from memory.core.errors import NotFound
 from memory.core.validators import check_choice, check_name
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
 from memory.identity.models.audit import AuditEvent
+from memory.language.masking.stored import masked
 from reflection.profile.merging import LONGEST_LINE
 from reflection.profile.models import ProfileLine
 

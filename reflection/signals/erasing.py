@@ -1,9 +1,11 @@
-from django.db.models import F
+from django.db.models import F, Model, QuerySet
 
-from memory.erasure.traces import bury_rows
-from memory.identity.data_policy import Erased
+from memory.conversations.models import Round
+from memory.erasure.hooks import Erased
+from memory.identity.access import Actor
 from memory.language.restatements.restating import Statement
 from memory.memories.ledger import open_ledger
+from memory.suppression.tombstones import bury_rows
 from reflection.signals import raising
 from reflection.signals.models import Signal, SignalSource
 
@@ -33,3 +35,22 @@ def erase_traces(erased: Erased) -> dict[str, int]:
         bury_rows(erased.space.id, ids)
         Signal.objects.filter(id__in=ids).delete()
     return {"signals": gone + len(ids)}
+
+
+def withdraw(actor: Actor, round_: Round) -> None:
+    """For a round that is marked as an error. What the user closed stays closed, should the round be restored."""
+    raising.drop_sources(raising.sources_in(Round.objects.filter(id=round_.id)).filter(signal__closed_as=""))
+
+
+def count_raised(actor: Actor, rounds: QuerySet[Round]) -> dict[type[Model], int]:
+    return {Signal: raising.raised_only_by(rounds).count()}
+
+
+def trash_raised(actor: Actor, rounds: QuerySet[Round]) -> int:
+    """With their quotes. What the user closed stays closed."""
+    live = raising.raised_only_by(rounds).filter(closed_as="")
+    return live.update(closed_as=Signal.Status.TRASHED, version=F("version") + 1)
+
+
+def erase_raised(actor: Actor, rounds: QuerySet[Round]) -> int:
+    return raising.erase_sources(raising.sources_in(rounds))

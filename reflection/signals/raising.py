@@ -2,16 +2,16 @@
 
 from datetime import date, tzinfo
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from memory.conversations.models import UNKNOWN_SOURCE, Message, Round, Stream
-from memory.erasure.traces import bury_rows
 from memory.identity.models.spaces import Space
 from memory.language.dates import find_dates
 from memory.language.statements.version import version_of
 from memory.language.text import term_key
 from memory.memories.ledger import Ledger
 from memory.suppression import tombstones
+from memory.suppression.tombstones import bury_rows
 from memory.suppression.wording import frozen_key
 from reflection.extraction.candidates import SignalCandidate
 from reflection.signals import sameness
@@ -71,31 +71,20 @@ def raised_only_by(rounds: QuerySet[Round]) -> QuerySet[Signal]:
     return Signal.objects.filter(~Exists(elsewhere), id__in=sources_in(rounds).values("signal"))
 
 
-def withdraw(rounds: QuerySet[Round]) -> None:
-    """For rounds marked as errors. What the user closed stays closed, should the round be restored."""
-    _drop_sources(sources_in(rounds).filter(signal__closed_as=""))
-
-
-def trash(rounds: QuerySet[Round]) -> int:
-    """With their quotes. What the user closed stays closed."""
-    live = raised_only_by(rounds).filter(closed_as="")
-    return live.update(closed_as=Signal.Status.TRASHED, version=F("version") + 1)
-
-
 def erase_sources(sources: QuerySet[SignalSource]) -> int:
     """A signal goes with its last source, and otherwise falls back on the others. Returns how many went."""
     for signal in _signals_of(sources):
         bury_rows(signal.space_id, [signal.id])
         if signal.closed_as == Signal.Status.DISMISSED:
             tombstones.bury(signal.space_id, TOMBSTONE, _graves(signal, signal.space.owner.zone))
-    return _drop_sources(sources)
+    return drop_sources(sources)
 
 
 def _signals_of(sources: QuerySet[SignalSource]) -> list[Signal]:
     return list(Signal.objects.filter(id__in=sources.values("signal")).select_related("space__owner"))
 
 
-def _drop_sources(sources: QuerySet[SignalSource]) -> int:
+def drop_sources(sources: QuerySet[SignalSource]) -> int:
     signals, gone = _signals_of(sources), 0
     sources.delete()
     for signal in signals:

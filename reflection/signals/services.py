@@ -8,7 +8,6 @@ from django.db.models.expressions import RawSQL
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from memory.conversations.messages import masked
 from memory.conversations.models import UNKNOWN_SOURCE
 from memory.core.errors import Conflict, Invalid
 from memory.core.validators import check_choice, check_name, check_storable
@@ -16,6 +15,7 @@ from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
 from memory.identity.models.spaces import Project
 from memory.identity.spaces.projects import get_project
+from memory.language.masking.stored import masked
 from reflection.signals import raising
 from reflection.signals.models import Signal, SignalSource
 

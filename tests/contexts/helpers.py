@@ -1,7 +1,7 @@
 from xml.etree import ElementTree
 
-from memory.index.passages import index_memories
 from memory.language.tokens import count_tokens
+from memory.memories.indexing import index_memories
 from memory.memories.models import Category, Memory, MemorySource
 from memory.notes.services import create_note
 from tests.fixtures.people import api

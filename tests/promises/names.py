@@ -13,7 +13,6 @@ from pathlib import Path
 from django.core.management import get_commands, load_command_class
 
 import daybook_client
-from config.cli import OUR_APPS
 from config.mcp.tools import TOOLS
 from daybook_client import cli
 from daybook_client.adapters.anthropic import AsyncDaybookMemoryTool, DaybookMemoryTool
@@ -79,7 +78,7 @@ def _code_words(pages):
 
 def _commands():
     adders = {name: import_module(f"daybook_client.commands.{name}") for name in cli.names()}
-    adders |= {name: load_command_class(app, name) for name, app in get_commands().items() if app in OUR_APPS}
+    adders |= {name: load_command_class(app, name) for name, app in get_commands().items() if app == "config"}
     for name, command in adders.items():
         command.add_arguments(parser := ArgumentParser(add_help=False))
         yield from _arguments(f"daybook {name}", parser)

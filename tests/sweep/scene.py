@@ -43,7 +43,7 @@ def content_of(scene):
     spaces = [scene.space.id, scene.owner.user.personal_space_id]
     return {
         model: list(model._default_manager.filter(**{f"{model.space_path}__in": spaces}).order_by("pk"))
-        for model in data_policy.holdings
+        for model in data_policy.policies
         if getattr(model, "space_path", "")
     }
 

@@ -6,25 +6,14 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from config.admin.sidebar import Link, Section, add_link
-from contexts.admin.builder import scope_page, set_pages
 from contexts.curation import pins
 from contexts.curation.scopes import PERSONAL
-from memory.admin.base.site import done, page
-from memory.admin.memories.hooks import memory_button
+from memory.admin.base.site import done
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.memories.models import Memory
 
-add_link(Link(Section.AGENTS, _("Context"), "stacks", "admin:context", order=10))
 
-page("context/", "context")(scope_page.builder)
-page("context/sets/add/", "context_set_add")(set_pages.add_set)
-page("context/sets/<uuid:context_set_id>/", "context_set")(set_pages.edit_set)
-page("context/sets/<uuid:context_set_id>/delete/", "context_set_delete")(set_pages.delete_set)
-
-
-@memory_button(order=50)
 def pin_button(request: HttpRequest, actor: Actor, memory: Memory) -> str:
     if memory.status != Memory.Status.ACCEPTED:
         return ""
@@ -35,7 +24,6 @@ def pin_button(request: HttpRequest, actor: Actor, memory: Memory) -> str:
     return render_to_string("contexts/admin/builder/pin_memory.html", context, request)
 
 
-@page("context/pin-memory/<uuid:memory_id>/", "pin_memory")
 @require_POST
 def pin_memory(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponseBase:
     pin = pins.pin_memory(actor, memory_id=memory_id, scope=request.POST.get("scope", PERSONAL))

@@ -18,7 +18,6 @@ from django_stubs_ext import StrOrPromise
 from unfold.forms import AuthenticationForm
 from unfold.sites import UnfoldAdminSite
 
-from memory.admin.base.parts import Parts
 from memory.core.errors import DaybookError, NotFound
 from memory.identity.access import Actor
 from memory.identity.applications.users import inspect_user
@@ -28,11 +27,8 @@ Page = Callable[..., HttpResponseBase]
 Crumb = tuple[StrOrPromise, StrOrPromise]
 
 INSPECTED = "inspected_user"
-# Django's views that look objects up by id or change a password, past the services.
-_UNROUTED = ("autocomplete", "view_on_site", "password_change", "password_change_done")
-
-_pages: list[tuple[str, str, Page]] = []
-home_panel: Parts[[HttpRequest, Actor]] = Parts()
+# Django's views that look objects up by id or change a password, past the services; and its home page.
+_UNROUTED = ("index", "autocomplete", "view_on_site", "password_change", "password_change_done")
 
 
 def person_of(request: HttpRequest) -> Actor:
@@ -75,14 +71,7 @@ class DaybookSite(UnfoldAdminSite):
         return guarded
 
     def get_urls(self) -> list[Any]:
-        own: list[URLPattern] = [path(pattern, as_view(view), name=name) for pattern, name, view in _pages]
-        return own + [url for url in AdminSite.get_urls(self) if getattr(url, "name", "") not in _UNROUTED]
-
-    def index(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        actor = actor_of(request)
-        if actor.inspector:
-            return redirect("admin:activity")
-        return show(request, "memory/admin/base/home.html", title=_("Home"), panels=home_panel.render(request, actor))
+        return [url for url in AdminSite.get_urls(self) if getattr(url, "name", "") not in _UNROUTED]
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> Any:
         return super().login(request, {"has_sso": bool(settings.DAYBOOK_OIDC_ISSUER)})
@@ -97,24 +86,14 @@ class DaybookSite(UnfoldAdminSite):
 site = DaybookSite(name="admin")
 
 
-def page(pattern: str, name: str) -> Callable[[Page], Page]:
-    """Serves `view(request, actor, **url_parts)` at /admin/PATTERN, under the URL name "admin:NAME"."""
-
-    def register(view: Page) -> Page:
-        _pages.append((pattern, name, view))
-        return view
-
-    return register
-
-
-def as_view(view: Page) -> Page:
-    """A page as a Django view, behind the login."""
+def page(pattern: str, view: Page, name: str = "") -> URLPattern:
+    """Like Django's `path`, but it requires a login and calls `view(request, actor, **url_parts)`."""
 
     @wraps(view)
     def with_actor(request: HttpRequest, **url_parts: Any) -> HttpResponseBase:
         return view(request, actor_of(request), **url_parts)
 
-    return site.admin_view(with_actor)
+    return path(pattern, site.admin_view(with_actor), name=name)
 
 
 def show(

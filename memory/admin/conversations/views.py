@@ -11,10 +11,9 @@ from django.template.loader import render_to_string
 from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
-from config.admin.sidebar import Link, Section, add_link
 from memory.admin.base.forms import Form, form_page, space_choices
 from memory.admin.base.lists import ScopedList, SpaceFilter
-from memory.admin.base.site import Crumb, actor_of, done, home_panel, page, show, site
+from memory.admin.base.site import Crumb, actor_of, done, show
 from memory.admin.conversations.own_streams import MESSAGES_PER_PAGE
 from memory.admin.conversations.shared import MANAGE, cleared_message, confirm_removal, paged
 from memory.conversations import browsing, services
@@ -27,10 +26,6 @@ from memory.identity.access import Actor
 STREAMS: Crumb = (_("Streams"), reverse_lazy("admin:memory_stream_changelist"))
 CONVERSATIONS: Crumb = (_("Conversations"), reverse_lazy("admin:memory_thread_changelist"))
 NOTHING_YET = _("Nothing has been said yet. Have an agent record a round, or import the chats that you already have.")
-
-add_link(Link(Section.CONVERSATIONS, _("Conversations"), "forum", "admin:memory_thread_changelist", 10))
-add_link(Link(Section.CONVERSATIONS, _("Streams"), "stream", "admin:memory_stream_changelist", 20))
-add_link(Link(Section.CONVERSATIONS, MANAGE[0], "history", "memory_manage", 30))
 
 
 class RoundNoteForm(Form):
@@ -64,7 +59,6 @@ class ActivityList(ScopedList):
         return moment
 
 
-@admin.register(Stream, site=site)
 class StreamList(ActivityList):
     list_display = ["data_source", "space", "origin", "message_count", "last_activity"]
     list_filter = [SpaceFilter, "imported"]
@@ -79,7 +73,6 @@ class StreamList(ActivityList):
         return str(_("Imported") if stream.imported else _("Live"))
 
 
-@admin.register(Thread, site=site)
 class ConversationList(ActivityList):
     list_display = ["name", "data_source", "space", "message_count", "last_activity"]
     list_filter = [SpaceFilter, SourceFilter, "stream__imported"]
@@ -98,13 +91,11 @@ class ConversationList(ActivityList):
         return str(thread.stream)
 
 
-@home_panel(60)
 def recent_conversations(request: HttpRequest, actor: Actor) -> str:
     context = {"threads": browsing.list_conversations(actor)[:5], "hint": NOTHING_YET}
     return render_to_string("memory/admin/conversations/panel.html", context)
 
 
-@page("memory/stream/<uuid:stream_id>/", "stream")
 def stream(request: HttpRequest, actor: Actor, stream_id: UUID) -> HttpResponseBase:
     found = access.get_readable(actor, Stream, stream_id)
     return show(
@@ -118,7 +109,6 @@ def stream(request: HttpRequest, actor: Actor, stream_id: UUID) -> HttpResponseB
     )
 
 
-@page("memory/stream/<uuid:stream_id>/clear/", "stream_clear")
 def clear_stream(request: HttpRequest, actor: Actor, stream_id: UUID) -> HttpResponseBase:
     found = access.get_writable(actor, Stream, stream_id)
     parent = MANAGE if found.space.is_personal else STREAMS
@@ -132,7 +122,6 @@ def clear_stream(request: HttpRequest, actor: Actor, stream_id: UUID) -> HttpRes
     return confirm_removal(request, actor, rounds, clear, title=title, button=_("Clear"), parent=parent)
 
 
-@page("memory/thread/<uuid:thread_id>/", "conversation")
 def conversation(request: HttpRequest, actor: Actor, thread_id: UUID) -> HttpResponseBase:
     thread = browsing.get_conversation(actor, thread_id=thread_id)
     return show(
@@ -147,7 +136,6 @@ def conversation(request: HttpRequest, actor: Actor, thread_id: UUID) -> HttpRes
     )
 
 
-@page("memory/message/<uuid:message_id>/", "message")
 def message(request: HttpRequest, actor: Actor, message_id: UUID) -> HttpResponseBase:
     """A lasting address for a message, whose page number changes as older ones expire."""
     found = browsing.get_message(actor, message_id=message_id)
@@ -156,7 +144,6 @@ def message(request: HttpRequest, actor: Actor, message_id: UUID) -> HttpRespons
     return redirect(f"{address}#message-{found.id}")
 
 
-@page("memory/round/<uuid:round_id>/", "round")
 def round_page(request: HttpRequest, actor: Actor, round_id: UUID) -> HttpResponseBase:
     """Leads to the round in its conversation. A POST changes its outcome first."""
     if request.method == "POST":
@@ -166,7 +153,6 @@ def round_page(request: HttpRequest, actor: Actor, round_id: UUID) -> HttpRespon
     return redirect("admin:message", first.id) if first else redirect("admin:conversation", found.thread_id)
 
 
-@page("memory/round/<uuid:round_id>/note/", "round_note")
 def save_round(request: HttpRequest, actor: Actor, round_id: UUID) -> HttpResponseBase:
     found = services.get_round(actor, round_id=round_id)
 
@@ -186,7 +172,6 @@ def save_round(request: HttpRequest, actor: Actor, round_id: UUID) -> HttpRespon
     )
 
 
-@page("memory/round/<uuid:round_id>/delete/", "round_delete")
 def delete_round(request: HttpRequest, actor: Actor, round_id: UUID) -> HttpResponseBase:
     found = access.get_writable(actor, Round, round_id)
 

@@ -7,16 +7,13 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 from django_stubs_ext import StrOrPromise
 
-from config.admin.sidebar import Link, Section, add_link
 from memory.admin.base.forms import Form, form_page, person_choices
-from memory.admin.base.site import Crumb, done, page, public_address, show
+from memory.admin.base.site import Crumb, done, public_address, show
 from memory.admin.identity.people import PEOPLE
 from memory.identity.access import Actor
 from memory.identity.accounts import invitations, offboarding, resets
 
 INVITATIONS: Crumb = (_("Invitations"), reverse_lazy("admin:invitations"))
-
-add_link(Link(Section.PEOPLE, _("Invitations"), "mail", "admin:invitations", 30, lambda actor: actor.is_tenant_admin))
 
 
 class InvitationForm(Form):
@@ -39,7 +36,6 @@ class HandoverForm(OffboardingForm):
     successor = forms.ChoiceField(label=_("Hand the spaces that they own alone to"))
 
 
-@page("invitations/", "invitations")
 def invitations_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         advice = _("Send them this link. It works once, for 7 days, and won't be shown again.")
@@ -57,21 +53,18 @@ def invitations_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     )
 
 
-@page("invitations/<uuid:invitation_id>/withdraw/", "invitation_withdraw")
 @require_POST
 def withdraw_invitation(request: HttpRequest, actor: Actor, invitation_id: str) -> HttpResponseBase:
     invitations.withdraw(actor, invitation_id=invitation_id)
     return done(request, _("The link no longer works."), INVITATIONS[1])
 
 
-@page("memory/user/<uuid:user_id>/reset-link/", "person_reset_link")
 @require_POST
 def reset_link(request: HttpRequest, actor: Actor, user_id: str) -> HttpResponseBase:
     advice = _("Send them this link. It lets them choose a new password, once, within a day.")
     return _show_link(request, resets.make_link(actor, user_id=user_id).path, advice, PEOPLE)
 
 
-@page("memory/user/<uuid:user_id>/offboard/", "person_offboard")
 def offboard(request: HttpRequest, actor: Actor, user_id: str) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         user = offboarding.offboard(actor, user_id=user_id, **data)

@@ -1,7 +1,6 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
@@ -10,10 +9,9 @@ from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from config.admin.sidebar import Link, Section, add_link
 from memory.admin.base.forms import form_page, person_choices, space_choices, time_zone_field
 from memory.admin.base.lists import ScopedList
-from memory.admin.base.site import INSPECTED, Crumb, done, page, person_of, show, site
+from memory.admin.base.site import INSPECTED, Crumb, done, person_of, show
 from memory.admin.identity.keys import DelegateKeyForm, show_new_key
 from memory.admin.identity.space_forms import PolicyForm, policy_initial
 from memory.identity import access, keys
@@ -24,17 +22,6 @@ from memory.identity.models.spaces import Space
 from memory.identity.people.time_zones import starting_zone
 
 APPLICATIONS: Crumb = (_("Applications"), reverse_lazy("admin:memory_application_changelist"))
-
-add_link(
-    Link(
-        Section.AGENTS,
-        _("Applications"),
-        "apps",
-        "admin:memory_application_changelist",
-        order=80,
-        visible=lambda actor: actor.is_tenant_admin or services.list_applications(actor).exists(),
-    )
-)
 
 
 class ApplicationForm(PolicyForm):
@@ -61,7 +48,6 @@ class ApplicationForm(PolicyForm):
     )
 
 
-@admin.register(Application, site=site)
 class ApplicationList(ScopedList):
     list_display = ["name", "timezone", "created_at"]
     detail_page, add_page, add_label = "application", "application_add", _("Add an application")
@@ -76,7 +62,6 @@ class ApplicationList(ScopedList):
         return actor.is_tenant_admin
 
 
-@page("memory/application/add/", "application_add")
 def add_application(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         application = services.create_application(actor, **data)
@@ -89,7 +74,6 @@ def add_application(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     )
 
 
-@page("memory/application/<uuid:application_id>/", "application")
 def application_page(request: HttpRequest, actor: Actor, application_id: str) -> HttpResponseBase:
     application = services.get_application(actor, application_id=application_id)
     found = users.list_users(actor, application_id=application_id, starts_with=request.GET.get("q", ""))
@@ -105,7 +89,6 @@ def application_page(request: HttpRequest, actor: Actor, application_id: str) ->
     )
 
 
-@page("memory/application/<uuid:application_id>/settings/", "application_settings")
 def application_settings(request: HttpRequest, actor: Actor, application_id: str) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         services.update_application(actor, application_id=application_id, **data)
@@ -117,7 +100,6 @@ def application_settings(request: HttpRequest, actor: Actor, application_id: str
     )
 
 
-@page("memory/application/<uuid:application_id>/key/", "application_key")
 def add_delegate_key(request: HttpRequest, actor: Actor, application_id: str) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         return show_new_key(request, keys.create_key(actor, scope="delegate", application=application_id, **data))
@@ -126,14 +108,12 @@ def add_delegate_key(request: HttpRequest, actor: Actor, application_id: str) ->
     return form_page(request, DelegateKeyForm, submit, title=_("Make a key"), button=_("Make the key"), parent=parent)
 
 
-@page("inspect/<uuid:user_id>/", "inspect")
 @require_POST
 def start_inspecting(request: HttpRequest, actor: Actor, user_id: str) -> HttpResponseBase:
     request.session[INSPECTED] = str(users.inspect_user(person_of(request), user_id=user_id).user.id)
     return redirect("admin:activity")
 
 
-@page("inspect/stop/", "inspect_stop")
 @require_POST
 def stop_inspecting(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     request.session.pop(INSPECTED, None)

@@ -8,16 +8,12 @@ from django.db.models.functions import Cast, Coalesce
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from config.admin.sidebar import Link, Section, add_link
 from memory.admin.base.lists import ScopedList
-from memory.admin.base.site import site
 from memory.admin.identity import audit_labels
 from memory.identity import access, audit
 from memory.identity.access import Actor
 from memory.identity.models.audit import AuditEvent, ErasedSpace
 from memory.identity.models.spaces import Space
-
-add_link(Link(Section.PEOPLE, _("Audit log"), "history", "admin:memory_auditevent_changelist", order=90))
 
 
 class SubjectFilter(admin.SimpleListFilter):
@@ -31,7 +27,6 @@ class SubjectFilter(admin.SimpleListFilter):
         return queryset.filter(action__startswith=f"{self.value()}.") if self.value() else queryset
 
 
-@admin.register(AuditEvent, site=site)
 class AuditList(ScopedList):
     heading = _("Audit log")
     list_display = ["when", "who", "what", "whom", "where"]

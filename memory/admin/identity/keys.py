@@ -2,24 +2,20 @@ from datetime import timedelta
 from typing import Any
 
 from django import forms
-from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import reverse_lazy
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from config.admin.sidebar import Link, Section, add_link
 from memory.admin.base.forms import Form, form_page, space_choices
 from memory.admin.base.lists import ScopedList
-from memory.admin.base.site import Crumb, done, page, public_address, show, site
+from memory.admin.base.site import Crumb, done, public_address, show
 from memory.identity import access, keys
 from memory.identity.access import Actor
 from memory.identity.models.keys import AgentKey
 
 KEYS: Crumb = (_("Agent keys"), reverse_lazy("admin:memory_agentkey_changelist"))
-
-add_link(Link(Section.AGENTS, _("Agent keys"), "key", "admin:memory_agentkey_changelist", order=70))
 
 
 class DelegateKeyForm(Form):
@@ -49,7 +45,6 @@ class KeyForm(DelegateKeyForm):
         return list(self.cleaned_data["spaces"]) or None
 
 
-@admin.register(AgentKey, site=site)
 class KeyList(ScopedList):
     list_display = ["name", "prefix", "scope", "last_used_at", "expires_at"]
     detail_page, add_page, add_label = "key", "key_add", _("Make a key")
@@ -59,7 +54,6 @@ class KeyList(ScopedList):
         return keys.list_keys(actor)
 
 
-@page("memory/agentkey/add/", "key_add")
 def add_key(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         return show_new_key(request, keys.create_key(actor, **data))
@@ -78,7 +72,6 @@ def show_new_key(request: HttpRequest, new: keys.NewKey) -> HttpResponseBase:
     return show(request, "memory/admin/identity/keys/new.html", title=new.key.name, parent=KEYS, new=new, trial=trial)
 
 
-@page("memory/agentkey/<uuid:key_id>/", "key")
 def key_page(request: HttpRequest, actor: Actor, key_id: str) -> HttpResponseBase:
     if request.method == "POST":
         keys.revoke_key(actor, key_id=key_id)

@@ -11,10 +11,9 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 from django.views.decorators.http import require_POST
 
-from config.admin.sidebar import Link, Section, add_link
 from memory.admin.base.forms import form_page, time_zone_choices
 from memory.admin.base.lists import ScopedList
-from memory.admin.base.site import Crumb, done, page, person_of, site
+from memory.admin.base.site import Crumb, done, person_of
 from memory.admin.identity import people_forms
 from memory.identity import access
 from memory.identity.access import Actor
@@ -25,9 +24,6 @@ from memory.identity.spaces.ownership import owned_alone
 PEOPLE: Crumb = (_("People"), reverse_lazy("admin:memory_user_changelist"))
 TENANTS: Crumb = (_("Tenants"), reverse_lazy("admin:memory_tenant_changelist"))
 
-add_link(Link(Section.PEOPLE, _("People"), "group", "admin:memory_user_changelist", 20, lambda a: a.is_tenant_admin))
-add_link(Link(Section.SYSTEM, _("Tenants"), "domain", "admin:memory_tenant_changelist", 10, lambda a: a.is_superuser))
-
 
 def account_links(request: HttpRequest) -> list[dict[str, Any]]:
     return [
@@ -37,7 +33,6 @@ def account_links(request: HttpRequest) -> list[dict[str, Any]]:
     ]
 
 
-@admin.register(User, site=site)
 class PeopleList(ScopedList):
     list_display = ["username", "email", "timezone", "role", "state"]
     list_filter = ["is_active", "is_tenant_admin"]
@@ -60,7 +55,6 @@ class PeopleList(ScopedList):
         return str(pgettext_lazy("account", "Active") if user.is_active else _("Deactivated"))
 
 
-@admin.register(Tenant, site=site)
 class TenantList(ScopedList):
     list_display = ["name", "slug", "people", "created_at"]
     detail_page, add_page, add_label = "tenant", "tenant_add", _("Add a tenant")
@@ -73,7 +67,6 @@ class TenantList(ScopedList):
         return int(tenant.people)
 
 
-@page("account/", "account")
 def account(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         services.update_me(person, **data)
@@ -84,14 +77,12 @@ def account(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     return form_page(request, people_forms.AccountForm, submit, title=_("Your account"), initial=initial)
 
 
-@page("account/zone/", "account_zone")
 @require_POST
 def report_zone(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     time_zones.take_zone_from_cookie(request, person_of(request).user)
     return HttpResponse(status=204)
 
 
-@page("password_change/", "password_change")
 def change_password(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         person = person_of(request)
@@ -102,7 +93,6 @@ def change_password(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     return form_page(request, people_forms.PasswordForm, submit, title=_("Change password"))
 
 
-@page("memory/user/add/", "person_add")
 def add_person(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         user = services.create_user(actor, **data)
@@ -112,7 +102,6 @@ def add_person(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     return form_page(request, people_forms.NewPersonForm, submit, title=_("Add a person"), parent=PEOPLE)
 
 
-@page("memory/user/<uuid:user_id>/", "person")
 def edit_person(request: HttpRequest, actor: Actor, user_id: str) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         saved = services.update_user(actor, user_id=user_id, **data)
@@ -135,7 +124,6 @@ def edit_person(request: HttpRequest, actor: Actor, user_id: str) -> HttpRespons
     )
 
 
-@page("memory/tenant/add/", "tenant_add")
 def add_tenant(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         services.create_tenant(actor, **data)
@@ -145,7 +133,6 @@ def add_tenant(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     return form_page(request, people_forms.NewTenantForm, submit, title=_("Add a tenant"), parent=TENANTS)
 
 
-@page("memory/tenant/<uuid:tenant_id>/", "tenant")
 def edit_tenant(request: HttpRequest, actor: Actor, tenant_id: str) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         services.rename_tenant(actor, tenant_id=tenant_id, **data)

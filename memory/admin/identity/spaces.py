@@ -7,10 +7,9 @@ from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from config.admin.sidebar import Link, Section, add_link
 from memory.admin.base.forms import confirm_page, form_page, person_choices, space_choices
 from memory.admin.base.lists import ScopedList, SpaceFilter
-from memory.admin.base.site import Crumb, done, page, site
+from memory.admin.base.site import Crumb, done
 from memory.admin.identity import space_forms
 from memory.identity import access
 from memory.identity.access import Actor
@@ -21,11 +20,7 @@ from memory.identity.spaces import members, projects, services
 SPACES: Crumb = (_("Spaces"), reverse_lazy("admin:memory_space_changelist"))
 PROJECTS: Crumb = (_("Projects"), reverse_lazy("admin:memory_project_changelist"))
 
-add_link(Link(Section.PEOPLE, _("Spaces"), "workspaces", "admin:memory_space_changelist", order=10))
-add_link(Link(Section.KNOWLEDGE, _("Projects"), "folder_special", "admin:memory_project_changelist", order=70))
 
-
-@admin.register(Space, site=site)
 class SpaceList(ScopedList):
     list_display = ["title", "slug", "your_role", "member_count"]
     search_fields = ["name", "slug"]
@@ -47,7 +42,6 @@ class SpaceList(ScopedList):
         return int(space.member_count)
 
 
-@admin.register(Project, site=site)
 class ProjectList(ScopedList):
     list_display = ["name", "space", "path"]
     list_filter = [SpaceFilter]
@@ -59,7 +53,6 @@ class ProjectList(ScopedList):
         return projects.list_projects(actor)
 
 
-@page("memory/space/add/", "space_add")
 def add_space(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         space = services.create_space(actor, **data)
@@ -68,7 +61,6 @@ def add_space(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     return form_page(request, space_forms.NewSpaceForm, submit, title=_("Make a space"), parent=SPACES)
 
 
-@page("memory/space/<uuid:space_id>/", "space")
 def space_page(request: HttpRequest, actor: Actor, space_id: str) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         members.add_member(actor, space=space_id, **data)
@@ -92,7 +84,6 @@ def space_page(request: HttpRequest, actor: Actor, space_id: str) -> HttpRespons
     )
 
 
-@page("memory/space/<uuid:space_id>/members/", "space_member")
 @require_POST
 def change_member(request: HttpRequest, actor: Actor, space_id: str) -> HttpResponseBase:
     username, address = request.POST.get("username", ""), reverse("admin:space", args=[space_id])
@@ -105,7 +96,6 @@ def change_member(request: HttpRequest, actor: Actor, space_id: str) -> HttpResp
     )
 
 
-@page("memory/space/<uuid:space_id>/applications/", "space_application")
 @require_POST
 def change_application(request: HttpRequest, actor: Actor, space_id: str) -> HttpResponseBase:
     application_id, address = request.POST.get("application", ""), reverse("admin:space", args=[space_id])
@@ -116,7 +106,6 @@ def change_application(request: HttpRequest, actor: Actor, space_id: str) -> Htt
     return done(request, _("The application is cut off. Only an owner of this space can let it back in."), address)
 
 
-@page("memory/space/<uuid:space_id>/settings/", "space_settings")
 def space_settings(request: HttpRequest, actor: Actor, space_id: str) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         services.update_space(actor, space=space_id, **data)
@@ -134,7 +123,6 @@ def space_settings(request: HttpRequest, actor: Actor, space_id: str) -> HttpRes
     )
 
 
-@page("memory/project/add/", "project_add")
 def add_project(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         project = projects.create_project(actor, **data)
@@ -146,7 +134,6 @@ def add_project(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     )
 
 
-@page("memory/project/<uuid:project_id>/", "project")
 def project_page(request: HttpRequest, actor: Actor, project_id: str) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         projects.rename_project(actor, project=project_id, **data)
@@ -166,7 +153,6 @@ def project_page(request: HttpRequest, actor: Actor, project_id: str) -> HttpRes
     )
 
 
-@page("memory/project/<uuid:project_id>/unmark/", "project_unmark")
 def unmark_project(request: HttpRequest, actor: Actor, project_id: str) -> HttpResponseBase:
     def act() -> HttpResponseBase:
         projects.unmark_project(actor, project=project_id)

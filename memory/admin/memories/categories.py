@@ -6,16 +6,12 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from config.admin.sidebar import Link, Section, add_link
-from memory.admin.base.site import done, page, show
+from memory.admin.base.site import done, show
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.memories.categories import services
 
-add_link(Link(Section.KNOWLEDGE, _("Categories"), "category", "admin:categories", order=45))
 
-
-@page("categories/", "categories")
 def categories(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     return show(
         request,
@@ -26,7 +22,6 @@ def categories(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     )
 
 
-@page("categories/<uuid:category_id>/mute/", "category_mute")
 @require_POST
 def mute(request: HttpRequest, actor: Actor, category_id: UUID) -> HttpResponseBase:
     category = services.set_muted(actor, category_id=category_id, muted="unmute" not in request.POST)

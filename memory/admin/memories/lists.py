@@ -10,7 +10,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from memory.admin.base.lists import ScopedList, SpaceFilter
-from memory.admin.base.site import actor_of, site
+from memory.admin.base.site import actor_of
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.memories import services, verdicts
@@ -46,7 +46,6 @@ class CategoryFilter(admin.SimpleListFilter):
         return queryset.filter(category__name=self.value()) if self.value() else queryset
 
 
-@admin.register(Memory, site=site)
 class MemoryList(ScopedList):
     list_display = ["statement", "kind", "category", "space", "stage", "weight", "day"]
     list_filter = [StatusFilter, "kind", "stage", SpaceFilter, CategoryFilter]

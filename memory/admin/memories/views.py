@@ -8,11 +8,9 @@ from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from config.admin.sidebar import Link, Section, add_link
 from memory.admin.base.forms import form_page, space_choices
-from memory.admin.base.site import Crumb, done, page, show
-from memory.admin.memories import forms, lists
-from memory.admin.memories.hooks import memory_button, memory_panel
+from memory.admin.base.site import Crumb, done, show
+from memory.admin.memories import forms
 from memory.core.validators import check_choice
 from memory.identity import access
 from memory.identity.access import Actor
@@ -20,7 +18,7 @@ from memory.identity.models.spaces import Project, Space
 from memory.memories import (
     services,
     sharing,
-    verdicts,  # noqa: F401  # `lists` registers the list.
+    verdicts,  # `lists` registers the list.
 )
 from memory.memories.models import Memory
 
@@ -36,10 +34,12 @@ ACTS: dict[str, tuple[Callable[..., object], StrOrPromise]] = {
     "restore": (verdicts.restore_memory, _("Restored.")),
 }
 
-add_link(Link(Section.KNOWLEDGE, _("Memories"), "psychology", "admin:memory_memory_changelist", order=40))
+
+# Cards and buttons of other subjects, listed in `config.wiring.hooks`. Each returns HTML, or "" to stay away.
+panel_hooks: list[Callable[[HttpRequest, Actor, Memory], str]] = []
+button_hooks: list[Callable[[HttpRequest, Actor, Memory], str]] = []
 
 
-@page("memory/memory/add/", "memory_add")
 def add_memory(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         memory = services.create_memory(actor, **data, override=True)
@@ -52,7 +52,6 @@ def add_memory(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     return form_page(request, forms.NewMemoryForm, submit, title=_("Add a memory"), parent=MEMORIES, choices=choices)
 
 
-@page("memory/memory/<uuid:memory_id>/", "memory")
 def memory_page(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponseBase:
     memory = services.get_memory(actor, memory_id=memory_id)
     if request.method == "POST":
@@ -70,12 +69,11 @@ def memory_page(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResp
         copies=services.all_memories(actor).filter(services.IN_FORCE, shared_from=memory).select_related("space"),
         page=Paginator(services.list_history(actor, memory_id=memory_id), 20).get_page(request.GET.get("page")),
         may_write=access.may_write_in(actor, memory.space_id),
-        buttons=memory_button.render(request, actor, memory),
-        panels=memory_panel.render(request, actor, memory),
+        buttons=[html for render in button_hooks if (html := render(request, actor, memory))],
+        panels=[html for render in panel_hooks if (html := render(request, actor, memory))],
     )
 
 
-@page("memory/memory/<uuid:memory_id>/edit/", "memory_edit")
 def edit_memory(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponseBase:
     memory = access.get_writable(actor, Memory, memory_id)
 
@@ -89,7 +87,6 @@ def edit_memory(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResp
     return form_page(request, form, submit, title=_("Edit"), parent=_crumb(memory), initial=initial)
 
 
-@page("memory/memory/<uuid:memory_id>/share/", "memory_share")
 def share_memory(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponseBase:
     memory = access.get_writable(actor, Memory, memory_id)
     spaces = space_choices(access.writable_spaces(actor).filter(kind=Space.Kind.SHARED))

@@ -8,19 +8,15 @@ from django.template.loader import render_to_string
 from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
 
-from config.admin.sidebar import Link, Section, add_link
 from memory.admin.base.lists import ScopedList, SpaceFilter
-from memory.admin.base.site import actor_of, home_panel, site
-from memory.admin.notes import views
+from memory.admin.base.site import actor_of
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.spaces.projects import list_projects
-from memory.notes import services  # noqa: F401  (importing `pages` serves them)
+from memory.notes import services
 from memory.notes.models import Note
 
 TAGS_OFFERED = 30
-
-add_link(Link(Section.KNOWLEDGE, _("Notes"), "description", "admin:memory_note_changelist", order=10))
 
 
 class TagFilter(admin.SimpleListFilter):
@@ -64,7 +60,6 @@ class TrashFilter(admin.SimpleListFilter):
         return queryset.filter(trashed_at__isnull=self.value() != "yes")
 
 
-@admin.register(Note, site=site)
 class NoteList(ScopedList):
     list_display = ["title", "folder", "space", "tag_list", "tokens", "updated_at"]
     list_filter = [SpaceFilter, FolderFilter, TrashFilter, TagFilter]
@@ -102,7 +97,6 @@ class NoteList(ScopedList):
         self.apply(request, notes, lambda actor, note: services.restore_note(actor, note_id=note.id))
 
 
-@home_panel(60)
 def recent_notes(request: HttpRequest, actor: Actor) -> str:
     notes = services.list_notes(actor).select_related("space").defer("body")[:5]
     return render_to_string("memory/admin/notes/recent.html", {"notes": notes}, request)

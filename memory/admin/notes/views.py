@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from memory.admin.base.forms import form_page, space_choices
-from memory.admin.base.site import Crumb, done, page, show
+from memory.admin.base.site import Crumb, done, show
 from memory.admin.notes.forms import NoteEditForm, NoteForm
 from memory.core.errors import Conflict, Invalid
 from memory.identity import access
@@ -22,7 +22,6 @@ NOTES: Crumb = (gettext_lazy("Notes"), reverse_lazy("admin:memory_note_changelis
 REVISIONS_PER_PAGE = 10
 
 
-@page("memory/note/add/", "note_add")
 def add(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     return form_page(
         request,
@@ -36,7 +35,6 @@ def add(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     )
 
 
-@page("memory/note/<uuid:note_id>/", "note")
 def read(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponseBase:
     note = access.get_readable(actor, Note, note_id)
     linked = links.get_links(actor, note_id=note.id)
@@ -67,7 +65,6 @@ def read(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponseBase:
     )
 
 
-@page("memory/note/<uuid:note_id>/edit/", "note_edit")
 def edit(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponseBase:
     note = services.get_note(actor, note_id=access.get_writable(actor, Note, note_id).id)
 
@@ -104,7 +101,6 @@ def _show_conflict(
     return show(request, status=409, form=form, button=_("Save over it"), stale=True, changes=changes, **context)
 
 
-@page("memory/note/<uuid:note_id>/history/", "note_history")
 def history(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponseBase:
     note = access.get_readable(actor, Note, note_id)
     revisions = services.list_revisions(actor, note_id=note.id)
@@ -127,7 +123,6 @@ def history(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponseBa
     )
 
 
-@page("memory/note/<uuid:note_id>/act/", "note_act")
 @require_POST
 def act(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponseBase:
     match request.POST.get("act", "").split():

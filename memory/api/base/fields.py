@@ -1,16 +1,12 @@
 """Serializer parts that keep to the API's conventions."""
 
 from collections.abc import Mapping
-from contextlib import suppress
-from datetime import datetime
 from typing import Any
 
-from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.validators import ProhibitSurrogateCharactersValidator
 
-from memory.core.errors import Invalid, TooLarge
-from memory.core.validators import Metadata, check_metadata
+from memory.core.errors import TooLarge
 
 MOST_ENTRIES = 10_000
 
@@ -57,30 +53,6 @@ class Text(serializers.CharField):
         super().__init__(trim_whitespace=False, **options)
         # It reads each character in Python, and `bodies` has looked already.
         self.validators = [each for each in self.validators if type(each) is not ProhibitSurrogateCharactersValidator]
-
-
-class Moment(serializers.DateTimeField):
-    """ISO 8601. With no zone it is in the user's."""
-
-    def to_internal_value(self, value: Any) -> datetime:
-        # Date arithmetic overflows near the ends of the calendar.
-        with suppress(OverflowError):
-            moment = super().to_internal_value(value)
-            if 1000 <= moment.year <= 9000:
-                return moment
-        raise serializers.ValidationError("The year must be from 1000 to 9000.")
-
-
-@extend_schema_field({"type": "object", "additionalProperties": {}})
-class MetadataField(serializers.Field[Metadata, Any, Metadata, Any]):
-    def to_internal_value(self, data: Any) -> Metadata:
-        try:
-            return check_metadata("metadata", data)
-        except Invalid as error:
-            raise serializers.ValidationError(error.message.removeprefix("metadata: ")) from None
-
-    def to_representation(self, value: Metadata) -> Metadata:
-        return value
 
 
 class PageQuery(Input):

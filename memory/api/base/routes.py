@@ -23,13 +23,6 @@ from memory.identity.access import Actor, Delegate
 from memory.identity.idempotency import apply_once
 
 
-def route(pattern: str, **operations: Operation) -> URLPattern:
-    """`route("notes/<uuid:note_id>", get=Operation(...), patch=Operation(...))`"""
-    handlers = {method: describe(pattern, method, found)(_handler(found)) for method, found in operations.items()}
-    view: type[Endpoint] = type("Endpoint", (Endpoint,), {"operations": operations, **handlers})
-    return path(pattern, view.as_view())
-
-
 class Endpoint(APIView):
     operations: ClassVar[dict[str, Operation]]
 
@@ -45,6 +38,13 @@ class Endpoint(APIView):
 
     def handle_exception(self, exc: Exception) -> Any:
         return error_response(as_domain_error(exc))
+
+
+def route(pattern: str, base: type[Endpoint] = Endpoint, **operations: Operation) -> URLPattern:
+    """`route("notes/<uuid:note_id>", get=Operation(...), patch=Operation(...))`"""
+    handlers = {method: describe(pattern, method, found)(_handler(found)) for method, found in operations.items()}
+    view: type[Endpoint] = type("Endpoint", (base,), {"operations": operations, **handlers})
+    return path(pattern, view.as_view())
 
 
 def _handler(operation: Operation) -> Callable[..., HttpResponseBase]:

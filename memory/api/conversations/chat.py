@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.urls import URLPattern, path, register_converter
+from django.urls import register_converter
 from django.urls.converters import StringConverter
 
 from memory.api.base.errors import as_domain_error, error_response
@@ -25,38 +25,31 @@ class AnyText(StringConverter):
 register_converter(AnyText, "any")
 
 
-def patterns(*, in_schema: bool = True) -> list[URLPattern]:
-    routes = [
-        route(
-            "chat/sessions",
-            get=Operation(
-                browsing.list_own_streams,
-                "List your own streams",
-                query=PageQuery,
-                reply=StreamReply,
-                sort_key_at=browsing.last_activity_at,
-            ),
-            delete=Operation(
-                clearing.clear_own_streams, "Clear all your streams", query=ClearQuery, reply=ClearedReply
-            ),
+class ChatEndpoint(Endpoint):
+    def handle_exception(self, exc: Exception) -> Any:
+        error = as_domain_error(exc)
+        if isinstance(error, Invalid) and "session_id" in (error.details or {}):
+            error.code = BAD_SESSION
+        return error_response(DaybookError(error.message, code="MEMORY_ERROR") if error.status >= 500 else error)
+
+
+urlpatterns = [
+    route(
+        "chat/sessions",
+        ChatEndpoint,
+        get=Operation(
+            browsing.list_own_streams,
+            "List your own streams",
+            query=PageQuery,
+            reply=StreamReply,
+            sort_key_at=browsing.last_activity_at,
         ),
-        route(
-            "chat/sessions/<any:session_id>/memory",
-            get=Operation(browsing.list_session_messages, "Read a stream", query=PageQuery, reply=MessageReply),
-            delete=Operation(clearing.clear_session, "Clear one of your streams", query=ClearQuery, reply=ClearedReply),
-        ),
-    ]
-    overrides = {"handle_exception": _handle_exception} | ({} if in_schema else {"schema": None})
-    return [_overridden(found, overrides) for found in routes]
-
-
-def _overridden(found: URLPattern, overrides: dict[str, Any]) -> URLPattern:
-    view: type[Endpoint] = type("Endpoint", (found.callback.cls,), overrides)  # type: ignore[attr-defined]
-    return path(str(found.pattern), view.as_view())
-
-
-def _handle_exception(view: object, exception: Exception) -> Any:
-    error = as_domain_error(exception)
-    if isinstance(error, Invalid) and "session_id" in (error.details or {}):
-        error.code = BAD_SESSION
-    return error_response(DaybookError(error.message, code="MEMORY_ERROR") if error.status >= 500 else error)
+        delete=Operation(clearing.clear_own_streams, "Clear all your streams", query=ClearQuery, reply=ClearedReply),
+    ),
+    route(
+        "chat/sessions/<any:session_id>/memory",
+        ChatEndpoint,
+        get=Operation(browsing.list_session_messages, "Read a stream", query=PageQuery, reply=MessageReply),
+        delete=Operation(clearing.clear_session, "Clear one of your streams", query=ClearQuery, reply=ClearedReply),
+    ),
+]

@@ -2,12 +2,14 @@ from typing import Any
 
 from rest_framework import serializers
 
-from memory.api.base.fields import MetadataField, Reply
+from memory.api.base.fields import Reply
 from memory.api.base.operations import Operation
 from memory.api.base.routes import route
 from memory.api.conversations.serializers import ClearQuery, ConversationAddress
 from memory.conversations import items
 from memory.conversations.item_shapes import Item
+from memory.core.fields import MetadataField
+from memory.erasure import items as erasing
 from memory.identity.access import Actor
 
 
@@ -46,15 +48,15 @@ def list_items(actor: Actor, **arguments: Any) -> dict[str, list[Item]]:
 
 
 def pop_item(actor: Actor, **arguments: Any) -> dict[str, Item | None]:
-    return {"item": items.pop_item(actor, **arguments)}
+    return {"item": erasing.pop_item(actor, **arguments)}
 
 
-patterns = [
+urlpatterns = [
     route(
         "conversations/items",
         get=Operation(list_items, "Read a conversation's items", query=ItemsQuery, reply=ItemsReply),
         post=Operation(add_items, "Add items", body=NewItemsInput, reply=AddedItemsReply, status=201),
-        delete=Operation(items.clear_items, "Clear a conversation", query=ClearItemsQuery),
+        delete=Operation(erasing.clear_items, "Clear a conversation", query=ClearItemsQuery),
     ),
     route(
         "conversations/items/pop",

@@ -1,7 +1,6 @@
 from memory.api.base.fields import PageQuery, SpacePageQuery
 from memory.api.base.operations import Operation
 from memory.api.base.routes import route
-from memory.api.conversations import chat, items
 from memory.api.conversations.serializers import (
     ClearedReply,
     ClearQuery,
@@ -67,6 +66,4 @@ urlpatterns = [
         get=Operation(browsing.list_messages, "List a conversation's messages", query=PageQuery, reply=MessageReply),
     ),
     route("messages/<uuid:message_id>", get=Operation(browsing.get_message, "Read a message", reply=MessageReply)),
-    *items.patterns,
-    *chat.patterns(),
 ]

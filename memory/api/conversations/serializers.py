@@ -3,9 +3,10 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from memory.api.base.fields import Input, MetadataField, Moment, PageQuery, Reply, SpacePageQuery, Text
+from memory.api.base.fields import Input, PageQuery, Reply, SpacePageQuery, Text
 from memory.conversations.messages import ROLES
 from memory.conversations.models import Round
+from memory.core.fields import MetadataField, Moment
 
 _MESSAGE_SCHEMA = {
     "type": "object",

@@ -2,9 +2,10 @@ from typing import Any
 
 from rest_framework import serializers
 
-from memory.api.base.fields import Input, Moment, PageQuery, Reply
+from memory.api.base.fields import Input, PageQuery, Reply
 from memory.api.base.operations import Operation
 from memory.api.base.routes import route
+from memory.core.fields import Moment
 from memory.identity import keys
 from memory.identity.models.keys import AgentKey
 

@@ -8,6 +8,17 @@ from memory.core.base_models import Row, SpaceRow
 PERSONAL_SLUG = "personal"
 
 
+class MemoryKind(models.TextChoices):
+    """The kinds of memory, among which a policy chooses what is learned."""
+
+    MILESTONE = "milestone", _("Milestone")
+    DECISION = "decision", _("Decision")
+    COMMITMENT = "commitment", _("Commitment")
+    LESSON = "lesson", _("Lesson")
+    PREFERENCE = "preference", _("Preference")
+    FACT = "fact", _("Fact")
+
+
 class Policy(models.Model):
     """How memory is kept. A space has its own, except that a managed user's follows their application's."""
 

@@ -5,8 +5,6 @@ from typing import Any
 
 from axes.attempts import get_cool_off_threshold
 from axes.models import AccessAttempt
-from django.db.models.signals import pre_save
-from django.dispatch import receiver
 from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 
@@ -17,7 +15,6 @@ def digest_of_typed_name(request: HttpRequest, credentials: Mapping[str, Any] | 
     return _digest((credentials or request.POST).get("username") or "")
 
 
-@receiver(pre_save, sender=AccessAttempt)
 def leave_out_the_request(instance: AccessAttempt, **_signal: Any) -> None:
     instance.get_data = instance.post_data = ""
 

@@ -4,8 +4,6 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth import user_logged_in
-from django.dispatch import receiver
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
@@ -29,7 +27,6 @@ def take_browser_zone(actor: Actor, *, zone: str) -> bool:
     return zone in time_zones() and bool(unchosen.update(timezone=zone, timezone_chosen=True))
 
 
-@receiver(user_logged_in)
 def take_zone_from_cookie(request: HttpRequest, user: User, **_signal: Any) -> None:
     zone = request.COOKIES.get(COOKIE, "")
     if take_browser_zone(Actor(user), zone=zone):

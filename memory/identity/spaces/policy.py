@@ -6,8 +6,7 @@ from django.utils.translation import gettext as _
 
 from memory.core.errors import Invalid
 from memory.core.validators import check_choice, check_name, check_storable
-from memory.identity.models.spaces import Policy
-from memory.memories.models import Memory
+from memory.identity.models.spaces import MemoryKind, Policy
 
 MOST_DAYS = 36_500
 GLOSSARY_WORDS = 5000
@@ -33,7 +32,7 @@ def apply_policy(policy: Policy, changes: PolicyChanges) -> None:
         policy.purpose = changes["purpose"]
     if "learn_kinds" in changes:
         for kind in changes["learn_kinds"] or ():
-            check_choice("learn_kinds", kind, Memory.Kind.values)
+            check_choice("learn_kinds", kind, MemoryKind.values)
         policy.learn_kinds = changes["learn_kinds"]
     if "hold_for_review" in changes:
         policy.hold_for_review = changes["hold_for_review"]

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from memory.erasure.traces import BLANK
 from memory.language.text import UNSPACED_RUN
 
+BLANK = "[erased]"
 Span = tuple[int, int]
 
 _CODE_UNIT = r"\\{1,8}u"

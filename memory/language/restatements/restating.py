@@ -5,9 +5,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Set
 from dataclasses import dataclass
 from functools import cached_property
 
-from memory.erasure.traces import BLANK
 from memory.language.restatements import folding, words
-from memory.language.restatements.folding import Piece, Span
+from memory.language.restatements.folding import BLANK, Piece, Span
 from memory.language.restatements.words import Weight, Words
 from memory.language.text import CUES
 

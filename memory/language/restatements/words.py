@@ -29,7 +29,7 @@ COMMON_TOKENS = 10_000
 # So that "allergic" meets "allergy".
 STEM_LENGTH = 6
 
-_LISTS = tomllib.loads(files("memory.erasure").joinpath("words.toml").read_text("utf-8"))
+_LISTS = tomllib.loads(files("memory.language.restatements").joinpath("words.toml").read_text("utf-8"))
 _KATAKANA = regex.compile(r"[\p{Katakana}ー]{2,}")
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _IDEOGRAPHS = regex.compile(r"[\p{Han}々\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+")

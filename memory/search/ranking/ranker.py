@@ -65,7 +65,7 @@ class Ranking:
 @cache
 def read_weights(path: str = "") -> Weights:
     """With no path, those that Daybook ships."""
-    file = Path(path) if path else files("memory.search").joinpath("data/weights.json")
+    file = Path(path) if path else files("memory.search.ranking").joinpath("weights.json")
     weights: Weights = json.loads(file.read_text("utf-8"))
     return weights
 

@@ -9,12 +9,13 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from memory.conversations.messages import ToolCall, masked
+from memory.conversations.indexing import index_messages
+from memory.conversations.messages import ToolCall
 from memory.conversations.models import Message, Round, Stream, Thread
 from memory.core.base_models import Row
 from memory.core.errors import Invalid
 from memory.core.validators import check_name
-from memory.index.passages import index_messages
+from memory.language.masking.stored import masked
 from memory.memories import quotes
 from memory.suppression.tombstones import buried
 from memory.transfer.exports import expiry, returning

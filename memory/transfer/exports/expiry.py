@@ -8,8 +8,8 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from memory.conversations.models import Message, Round, Stream, Thread
-from memory.erasure import traces
 from memory.memories.models import MemorySource
+from memory.suppression import tombstones
 from memory.suppression.tombstones import buried
 from memory.transfer.exports.arrival import Arrival
 from memory.transfer.uploads import withholding
@@ -28,7 +28,7 @@ def move_to_archive(arrival: Arrival, rounds: Sequence[Round]) -> set[UUID]:
     """Each goes to the imported conversation with its own data source and name. Returns those that may."""
     for stream in {round_.thread.stream for round_ in rounds}:
         if withholding.is_erased(arrival.upload, stream.data_source):
-            traces.bury_rows(arrival.space.id, [each.id for each in rounds if each.thread.stream == stream])
+            tombstones.bury_rows(arrival.space.id, [each.id for each in rounds if each.thread.stream == stream])
         if withholding.is_withheld(arrival.upload, stream.data_source) or _was_erased(arrival, stream):
             rounds = [each for each in rounds if each.thread.stream != stream]
     threads = sorted({round_.thread for round_ in rounds}, key=lambda thread: thread.stream.data_source)

@@ -1,6 +1,6 @@
 """Daybook's own export as a format of `memory.transfer.imports`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from typing import Any
 
@@ -22,6 +22,10 @@ from memory.transfer.uploads.parts import Part
 from memory.transfer.uploads.records import Exported, Item, Outcome, Position, Problem, Record
 
 _COUNTS: dict[type[Row], str] = {Thread: "conversations", Message: "messages", Note: "notes"}
+
+
+# Called once every row of an export has been read. `config.wiring.hooks` fills the list.
+all_read_hooks: list[Callable[[Arrival], None]] = []
 
 
 def select(parts: Sequence[Part]) -> list[Part]:
@@ -66,14 +70,15 @@ def write(actor: Actor, upload: Import, items: Sequence[Item]) -> Outcome:
     if records[0].file == SETTINGS:
         return Outcome(problems=problems + _apply_settings(arrival, records[0]))
     if records[0].file == MANIFEST:
-        withholding.drop_unlearned(arrival)
+        for hook in all_read_hooks:
+            hook(arrival)
         dropped = finishing.finish(arrival)
         # Some may have been added by an import that was stopped.
         threads, others = min(dropped.pop(Thread), upload.conversations), min(dropped.total(), upload.others)
         return Outcome(conversations=-threads, others=-others, problems=problems)
     table = tables()[records[0].file]
     placed = _place(arrival, table, withholding.standing(arrival, table, records))
-    is_counted = data_policy.holdings[table.model].counted_as
+    is_counted = data_policy.policies[table.model].counted_as
     known = len(records) - placed.added - len(placed.problems) if is_counted else 0
     added: dict[str, Any] = {_COUNTS.get(table.model, "others"): placed.added}
     return Outcome(known=known, problems=problems + placed.problems, **added)

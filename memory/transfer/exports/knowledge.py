@@ -14,7 +14,7 @@ from memory.memories import suppression
 from memory.memories.ledger import Ledger
 from memory.memories.models import Memory, MemoryChange
 from memory.notes import drafts, paths, screening, store
-from memory.notes import suppression as erasure
+from memory.notes import suppression as note_suppression
 from memory.notes.models import Note, Revision
 from memory.transfer.exports.arrival import Arrival
 
@@ -37,7 +37,7 @@ def check_revision(arrival: Arrival, revision: Revision, record: Mapping[str, An
 
 def admit_notes(arrival: Arrival, notes: list[Note]) -> list[Note]:
     """Another note at the same path stays, and this one goes beside it."""
-    erased = erasure.erased_ids(arrival.space.id, notes)
+    erased = note_suppression.erased_ids(arrival.space.id, notes)
     notes = [note for note in notes if note.id not in erased]
     live = Note.objects.filter(space=arrival.space, trashed_at=None, path__in=[note.path for note in notes])
     taken = set(live.values_list("path", flat=True))

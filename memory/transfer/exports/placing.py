@@ -9,9 +9,8 @@ from django.db import DataError, IntegrityError, transaction
 from django.db.models import CASCADE
 from django.utils.translation import gettext as _
 
-from memory.erasure.traces import ROW
 from memory.identity import access
-from memory.suppression.tombstones import buried
+from memory.suppression.tombstones import ROW, buried
 from memory.transfer.exports.arrival import Arrival
 from memory.transfer.exports.models import Alias
 from memory.transfer.exports.ports import Key

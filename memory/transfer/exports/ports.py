@@ -1,4 +1,4 @@
-"""How a model travels in an export. Most need nothing: `registry.hold` brings them in, and the defaults here do."""
+"""A port says how a model travels in an export. `config.wiring.export_ports` lists those that need one."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -29,7 +29,7 @@ class Port:
     needs_ledger: bool = True  # Its rows are memories, or change with them.
     lock: Callable[[list[Any]], None] | None = None  # Given new rows whose references are resolved.
     # Given a row and its record, before references are resolved. Raises `Invalid` for what no service would store.
-    check: Callable[[Arrival, Any, Mapping[str, Any]], None] | None = None
+    check: Callable[[Arrival, Any, Mapping[str, Any]], object] | None = None
     # Fits new rows to the space, and returns those to add.
     admit: Callable[[Arrival, list[Any]], list[Any]] | None = None
     settle: Callable[[list[Any]], None] | None = None  # Given each batch that was added.
@@ -37,7 +37,3 @@ class Port:
 
 
 ports: dict[type[Model], Port] = {}
-
-
-def register(model: type[Model], port: Port) -> None:
-    ports[model] = port

@@ -39,7 +39,7 @@ class Table:
 
     @property
     def is_imported(self) -> bool:
-        return not data_policy.holdings[self.model].left_out_of_import
+        return not data_policy.policies[self.model].left_out_of_import
 
     @property
     def parent(self) -> str:
@@ -104,7 +104,7 @@ def _needs(model: type[Row], other: type[Row]) -> bool:
 
 
 def _exported_models() -> list[type[Row]]:
-    held = [model for model, holding in data_policy.holdings.items() if not holding.left_out_of_export]
+    held = [model for model, policy in data_policy.policies.items() if not policy.left_out_of_export]
     return [model for model in held if issubclass(model, Row) and model.space_path]
 
 

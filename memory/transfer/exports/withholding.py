@@ -1,19 +1,15 @@
-"""`arrivals` for Daybook's own export, whose memories, rounds, sources and notes come in separate batches."""
+"""Keeps Daybook's own export, whose tables come in separate batches, from bringing back what was removed."""
 
 from collections.abc import Sequence
 from uuid import UUID
 
-from django.db.models import Q
-
 from memory.conversations.models import UNKNOWN_SOURCE, Message, Stream
-from memory.erasure import cascade, memories, traces
-from memory.erasure.derived_notes import FROM_MEMORY, FROM_ROUND
 from memory.identity import access
-from memory.memories.models import Memory
-from memory.notes.models import Note
+from memory.notes.models import FROM_MEMORY, FROM_ROUND, Note
+from memory.suppression import tombstones
 from memory.suppression.tombstones import buried
 from memory.transfer.exports.arrival import Arrival
-from memory.transfer.exports.tables import Table, table_of, tables
+from memory.transfer.exports.tables import Table
 from memory.transfer.uploads import withholding
 from memory.transfer.uploads.records import Exported
 
@@ -24,36 +20,21 @@ def standing(arrival: Arrival, table: Table, records: Sequence[Exported]) -> lis
         return [record for record in records if not _is_withheld(arrival, record)]
     if table.model is Note:
         return [record for record in records if not _has_erased_origin(arrival, record)]
-    if _holds_quotes(table) and withholding.is_learned_withheld(arrival.upload):
+    if holds_quotes(table) and withholding.is_learned_withheld(arrival.upload):
         cited = [access.as_uuid(str(record.data.get("message"))) for record in records]
         here = arrival.resolve(Message, Table(Message).name, set(filter(None, cited)))
         return [record for record, message in zip(records, cited, strict=True) if message is None or message in here]
     return list(records)
 
 
-def drop_unlearned(arrival: Arrival) -> None:
-    """Once every row has been read: the memories and signals for which no source was left."""
-    for table in filter(_holds_quotes, tables().values()) if withholding.is_learned_withheld(arrival.upload) else ():
-        parent = next(table_of(reference) for reference in table.references if reference.name == table.parent)
-        added = arrival.upload.aliases.filter(table=parent.name, added=True).values("row_id")
-        ids = list(arrival.rows(parent.model).filter(Q(sources=None), id__in=added).values_list("id", flat=True))
-        if parent.model is Memory:
-            memories.erase_exactly(arrival.actor, Memory.objects.filter(id__in=ids).exclude(method=Memory.Method.DREAM))
-        else:
-            cascade.delete(arrival.rows(parent.model).filter(id__in=ids))
-    # So that a Dream result goes with a source that was erased before the two were linked.
-    brought = arrival.upload.aliases.filter(table=Table(Memory).name, added=True)
-    brought.exclude(row_id__in=arrival.rows(Memory).values("id")).update(row_id=None, added=False)
-
-
-def _holds_quotes(table: Table) -> bool:
+def holds_quotes(table: Table) -> bool:
     return bool(table.parent) and any(reference.related_model is Message for reference in table.references)
 
 
 def _is_withheld(arrival: Arrival, stream: Exported) -> bool:
     source, imported = str(stream.data.get("data_source", UNKNOWN_SOURCE)), bool(stream.data.get("imported"))
     if withholding.is_erased(arrival.upload, source, imported=imported):
-        traces.bury_rows(arrival.space.id, _ids(arrival, stream.data.get("id")))
+        tombstones.bury_rows(arrival.space.id, _ids(arrival, stream.data.get("id")))
     return withholding.is_withheld(arrival.upload, source, imported=imported)
 
 
@@ -62,7 +43,7 @@ def _has_erased_origin(arrival: Arrival, note: Exported) -> bool:
     if not isinstance(labels, dict):
         return False
     memory_ids, round_ids = (_ids(arrival, labels.get(key)) for key in (FROM_MEMORY, FROM_ROUND))
-    is_erased = bool(buried(arrival.space.id, traces.ROW, map(str, memory_ids)))
+    is_erased = bool(buried(arrival.space.id, tombstones.ROW, map(str, memory_ids)))
     return is_erased or withholding.is_saved_note_withheld(arrival.upload, round_ids)
 
 

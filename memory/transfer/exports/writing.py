@@ -69,7 +69,7 @@ def _files(actor: Actor) -> Iterator[File]:
     rows = {
         table: table.model._default_manager.filter(**{table.model.space_path: space.id}) for table in tables().values()
     }
-    revisions = access.readable_revisions(actor)
+    revisions = Revision.objects.filter(access.revision_filter(actor))
     rows[Table(Revision)] = revisions.filter(note__space=space)  # A note moved here may have a past that isn't theirs.
     counts = {table.file: count for table, found in rows.items() if (count := found.count())}
     manifest = {"format": FORMAT, "version": VERSION, "exported_at": timezone.now(), "user": user.name, "rows": counts}

@@ -8,9 +8,9 @@ from django.conf import settings
 from django.utils import timezone
 
 from memory.conversations.entities import round_entities
+from memory.conversations.indexing import index_messages
 from memory.conversations.models import Message, Round, Stream, Thread
 from memory.identity.access import Actor
-from memory.index.passages import index_messages
 from memory.suppression.tombstones import buried
 from memory.transfer.imports import speakers
 from memory.transfer.imports.entries import Entry, prepare

@@ -10,11 +10,12 @@ from zoneinfo import ZoneInfo
 
 from django.conf import settings
 
-from memory.conversations.messages import NewMessage, ToolCall, masked, normalise
+from memory.conversations.messages import NewMessage, ToolCall, normalise
 from memory.conversations.recording import check_address
 from memory.core.errors import Invalid, TooLarge
 from memory.core.validators import NAME_LENGTH, check_text
 from memory.language.masking import CARD_MASK, SECRET_MASK, mask_by_shape
+from memory.language.masking.stored import masked
 from memory.transfer.uploads.models import Import, Repeat
 from memory.transfer.uploads.records import Item, Problem, Said
 

@@ -1,18 +1,21 @@
 """Moves an import's row along. The caller holds the row's lock."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 
 from django.utils import timezone
 
 from memory.language.masking import mask_secrets
 from memory.transfer.imports import archive
-from memory.transfer.uploads import chunks
+from memory.transfer.uploads import chunks, withholding
 from memory.transfer.uploads.models import Import
 from memory.transfer.uploads.records import Outcome, Problem
 
 JOB = "import"
 ERRORS_KEPT = 200
+
+# Called when an import ends, however it ended. `config.wiring.hooks` fills the list.
+finished_hooks: list[Callable[[Import], None]] = []
 
 
 def add(upload: Import, outcome: Outcome) -> None:
@@ -38,6 +41,9 @@ def fail(upload: Import, reason: str) -> None:
 def finish(upload: Import, status: Import.Status) -> None:
     upload.status, upload.finished_at, upload.unread_parts, upload.speakers = status, timezone.now(), [], []
     upload.save()
+    withholding.blank_name(upload)
+    for hook in finished_hooks:
+        hook(upload)
     chunks.discard(upload)
     archive.end_conversations(upload)
 

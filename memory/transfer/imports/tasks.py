@@ -7,7 +7,7 @@ from dataclasses import astuple
 from uuid import UUID
 
 from django.db import InterfaceError, OperationalError, transaction
-from django.utils.translation import gettext, gettext_lazy
+from django.utils.translation import gettext
 
 from memory.core.batching import batched
 from memory.core.errors import DaybookError, Forbidden, NotFound, Unavailable
@@ -15,7 +15,7 @@ from memory.identity import access
 from memory.identity.access import Actor
 from memory.index import vectors
 from memory.jobs import runner
-from memory.jobs.definitions import Job, Run, register
+from memory.jobs.definitions import Run
 from memory.transfer.imports import progress, speakers
 from memory.transfer.imports.batches import BATCH_ITEMS, Batch, batches
 from memory.transfer.imports.formats import FORMATS
@@ -151,4 +151,5 @@ def _locked(upload: Import) -> Iterator[Import]:
         yield access.get(Import.objects.select_for_update(no_key=True).filter(finished_at=None), upload.id)
 
 
-register(Job(progress.JOB, gettext_lazy("Import files"), work, unfinished, tenant_of=tenant_of, waits_on=waits_on))
+def unfinished_imports(actor: Actor) -> int:
+    return access.readable(actor, Import).filter(finished_at=None).count()

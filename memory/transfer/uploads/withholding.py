@@ -6,18 +6,14 @@ Both sides hold the import's lock.
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
-from django.db.models.signals import post_save
-from django.dispatch import receiver
 from django.utils.translation import gettext as _
 
 from memory.conversations.models import Message, Round, Stream
-from memory.erasure import traces
-from memory.erasure.traces import BLANK
 from memory.language.restatements import folding, restating
+from memory.language.restatements.folding import BLANK
 from memory.language.restatements.restating import Statement
 from memory.memories import quotes
 from memory.suppression import tombstones
@@ -33,7 +29,7 @@ _EVERY_STREAM, _LEARNED, _NAME, _SAVED, _WORDS = "every stream", "learned", "nam
 def withhold_stream(stream: Stream, *, for_good: bool) -> None:
     _mark(_unfinished(stream.space_id), [_stream_mark(stream.data_source, stream.imported, for_good=for_good)])
     if for_good and _unfinished(stream.space_id).exists():
-        traces.bury_rows(stream.space_id, [stream.id])  # For the rounds that an export hadn't brought yet.
+        tombstones.bury_rows(stream.space_id, [stream.id])  # For the rounds that an export hadn't brought yet.
 
 
 def withhold_every_stream(space_id: UUID) -> None:
@@ -111,10 +107,10 @@ def blank_erased(messages: Sequence[Message]) -> None:
         quotes.erase(upload.space, [quotes.Said(Statement([f"{clause}."]), {round_id}) for clause, round_id in found])
 
 
-@receiver(post_save, sender=Import)
-def blank_name(instance: Import, **_details: Any) -> None:
-    if instance.finished_at and _marked(instance, [_NAME]):
-        Import.objects.filter(id=instance.id).update(name=BLANK, me="")
+def blank_name(upload: Import) -> None:
+    """Call it once the import has ended."""
+    if _marked(upload, [_NAME]):
+        Import.objects.filter(id=upload.id).update(name=BLANK, me="")
 
 
 def _unfinished(space_id: UUID) -> QuerySet[Import]:

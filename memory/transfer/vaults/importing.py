@@ -14,7 +14,7 @@ from memory.identity.models.spaces import Project, Space
 from memory.identity.spaces import projects
 from memory.notes import paths, screening, suppression
 from memory.notes.front_matter import BLANK, Document
-from memory.notes.models import Note
+from memory.notes.models import Note, Revision
 from memory.transfer.vaults import category_file, intake, memory_items, project_marks
 from memory.transfer.vaults import files as vault_files
 from memory.transfer.vaults.category_file import CategoryFile
@@ -72,7 +72,7 @@ def _place(actor: Actor, space: Space, path: str, forms: set[Document], batch: d
         there = Note.objects.filter(space=space, path=other, trashed_at=None).values_list("id", flat=True).first()
         if not there and other not in batch:
             return other
-        versions = access.readable_revisions(actor).filter(note=there)
+        versions = Revision.objects.filter(access.revision_filter(actor), note=there)
         same = (versions.filter(front_matter=form.front_matter, body=form.body).exists() for form in forms)
         if batch.get(other) in forms or (there and any(same)):
             break

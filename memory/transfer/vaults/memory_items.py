@@ -7,8 +7,8 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from memory.api.base.fields import MetadataField, Moment
 from memory.core.errors import Invalid, NotFound
+from memory.core.fields import MetadataField, Moment
 from memory.core.validators import check_name
 from memory.identity.access import Actor
 from memory.identity.models.spaces import Project, Space

@@ -117,7 +117,7 @@ class NoteSync:
         if base:
             return self._base_document(base)
         # A folder that is new here may be an old copy: then its file is one of the note's revisions.
-        revisions = access.readable_revisions(self.actor)
+        revisions = Revision.objects.filter(access.revision_filter(self.actor))
         earlier = revisions.filter(note=note, front_matter=file.front_matter, body=file.body)
         return file if file == note.document or earlier.exists() else None
 

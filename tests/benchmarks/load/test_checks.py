@@ -8,8 +8,8 @@ from benchmarks.load import checks
 from benchmarks.load.people import enrol
 from benchmarks.load.traffic import Refused, make_clients
 from memory.conversations.models import Message
-from memory.identity import data_policy
 from memory.index.models import Passage
+from memory.jobs.definitions import Job, jobs
 from memory.memories.models import Memory
 from memory.notes.models import Note
 from memory.search import services
@@ -63,7 +63,7 @@ def test_lost_doubled_unfindable_and_crossed_writes_are_noticed(clients, urls):
 
 def test_a_500_and_work_that_stays_pending_are_noticed(clients, urls, monkeypatch):
     assert checks.unsettled(clients, urls, seconds=0) == []
-    monkeypatch.setattr(data_policy, "pending_counters", [lambda actor: 3])
+    monkeypatch.setitem(jobs, "owing", Job("owing", "Owing", lambda run: False, pending=lambda actor: 3))
     assert checks.unsettled(clients, urls, seconds=0) == ["pending: 3 in tenant 0 after 0 s"]
     monkeypatch.setattr(services, "check_query", lambda *_: 1 / 0)
     with pytest.raises(Refused, match="status 500"):

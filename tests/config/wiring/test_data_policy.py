@@ -10,16 +10,16 @@ MODELS = [model for app in ("memory", "reflection", "contexts") for model in app
 
 
 def test_every_model_says_how_it_is_erased_and_exported():
-    assert [model.__name__ for model in MODELS if model not in data_policy.holdings] == []
+    assert [model.__name__ for model in MODELS if model not in data_policy.policies] == []
 
 
-@pytest.mark.parametrize("holding", data_policy.holdings.values(), ids=lambda holding: holding.model.__name__)
-def test_rows_go_with_what_they_say_they_go_with(holding):
-    model = holding.model
-    if not holding.erased_with:
+@pytest.mark.parametrize("policy", data_policy.policies.values(), ids=lambda policy: policy.model.__name__)
+def test_rows_go_with_what_they_say_they_go_with(policy):
+    model = policy.model
+    if not policy.erased_with:
         assert not getattr(model, "space_path", ""), "Content of a space must go with it."
         return
-    for name in holding.erased_with.split("__"):
+    for name in policy.erased_with.split("__"):
         field = model._meta.get_field(name)
         assert field.remote_field.on_delete is CASCADE
         model = field.related_model

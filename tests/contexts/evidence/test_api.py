@@ -5,8 +5,8 @@ import pytest
 from django.utils import timezone
 
 from contexts.evidence.models import EvidenceRun
-from memory.conversations import hooks
 from memory.conversations.models import Message
+from memory.jobs.runner import run_to_end
 from memory.memories.models import Memory
 from memory.memories.services import create_memory
 from memory.notes.services import create_note
@@ -108,7 +108,7 @@ def test_a_run_keeps_no_text_forgets_what_is_deleted_and_expires(owner, approved
     assert "yes" not in by_source(ask(owner, run=run, checks={"orders": "It concerns orders"}))
     EvidenceRun.objects.update(created_at=timezone.now() - timedelta(days=2))
     assert post(api(owner), run=run).status_code == 404
-    hooks.cleaning_up.send(sender=None)
+    run_to_end("cleanup")
     assert not EvidenceRun.objects.exists()
 
 

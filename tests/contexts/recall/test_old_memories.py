@@ -4,9 +4,9 @@ import pytest
 from django.db import connection
 
 from memory.index.models import Passage
-from memory.index.passages import index_memories
 from memory.jobs import runner
 from memory.memories import verdicts
+from memory.memories.indexing import index_memories
 from memory.memories.models import Memory
 from memory.memories.services import update_memory
 from reflection.lifecycle import abridging

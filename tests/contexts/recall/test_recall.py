@@ -6,8 +6,8 @@ import pytest
 from memory.conversations.models import Message
 from memory.conversations.recording import record_round
 from memory.identity.spaces.services import update_space
-from memory.index.passages import index_memories
 from memory.memories import verdicts
+from memory.memories.indexing import index_memories
 from memory.memories.models import Memory
 from memory.memories.sharing import share_memory
 from memory.notes.services import trash_note

@@ -5,9 +5,9 @@ import pytest
 from memory.ai import embedder
 from memory.ai.encoders import endpoint, files
 from memory.core.errors import Invalid, Unavailable
-from memory.index import passages as index
 from memory.index import vectors
 from memory.index.models import Passage
+from memory.notes.indexing import index_notes
 from memory.search.services import search
 from tests.fixtures.llm import Raw
 from tests.fixtures.people import api
@@ -45,7 +45,7 @@ def test_an_edit_embeds_only_the_pieces_that_changed(owner):
     row = note(owner, f"# One\n{'First part. ' * 30}\n# Two\n{'Second part. ' * 30}")
     assert (api(owner).get("/status").json()["pending"], embed()) == (2, 2)
     row.body += "More."
-    index.index_notes([row])
+    index_notes([row])
     assert (owed(owner), embed(), owed(owner)) == (1, 1, 0)
 
 

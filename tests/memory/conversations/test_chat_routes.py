@@ -3,8 +3,8 @@ from urllib.parse import quote
 
 import pytest
 
-from memory.conversations import hooks
 from memory.conversations.models import Message, Round, Stream
+from memory.erasure import hooks
 from memory.identity.applications.services import create_application
 from memory.identity.keys import create_key
 from tests.fixtures.people import Api, agent, api, person
@@ -72,8 +72,8 @@ def test_what_was_learned_goes_only_on_request_and_a_failure_undoes_the_clear(ow
     with hearing(hooks.erase_learned, RuntimeError("the user's words")):
         reply = api(owner).delete("/chat/sessions?learned=true")
     assert (reply.status_code, reply.json()["code"], "words" in reply.text) == (500, "MEMORY_ERROR", False)
-    with hearing(hooks.erase_learned, {Stream: 3}) as heard:
+    with hearing(hooks.erase_learned, 3) as heard:
         assert api(owner).delete("/chat/sessions?learned=true").json() == {"deleted": 2, "erased": 3, "trashed": 0}
         say(owner)
         assert api(owner).delete("/chat/sessions").json() == {"deleted": 2, "erased": 0, "trashed": 0}
-    assert [arguments["rounds"] for arguments in heard] == [[1]]
+    assert heard == [[1]]

@@ -2,11 +2,12 @@ import json
 
 import pytest
 
-from memory.conversations.items import add_items, clear_items, list_items, pop_item
+from memory.conversations.items import add_items, list_items
 from memory.conversations.models import Message, Round
 from memory.conversations.recording import record_round
 from memory.conversations.services import set_outcome
 from memory.core.errors import Invalid, TooLarge
+from memory.erasure.items import clear_items, pop_item
 from memory.erasure.services import erase_memory, erase_message
 from memory.jobs import runner
 from memory.memories.models import Memory

@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
-from memory.conversations import hooks
 from memory.conversations.models import Message, Round, Stream
 from memory.conversations.recording import record_round
+from memory.erasure import hooks
 from memory.memories.models import Memory
 from memory.notes.models import Note
 from tests.fixtures.people import PASSWORD, pages, person
@@ -53,7 +53,7 @@ def test_paging_and_clearing_in_a_browser(browser_page):
 
 def test_a_clear_asks_first_and_offers_to_erase_what_was_learned(owner):
     say(owner)
-    with hearing(hooks.count_learned, {Memory: 77}), hearing(hooks.erase_learned, {Memory: 77}) as erased:
+    with hearing(hooks.count_learned, {Memory: 77}), hearing(hooks.erase_learned, 77) as erased:
         assert "<dt>Memories</dt><dd>77</dd>" in pages(owner).get("/memory-manage/clear?learned=on").text
         assert (Round.objects.count(), erased) == (1, [])
         assert "erased: 77" in pages(owner).post("/memory-manage/clear", {"learned": "on"}, follow=True).text

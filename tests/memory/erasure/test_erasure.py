@@ -11,7 +11,6 @@ from memory.conversations.items import add_items, list_items
 from memory.conversations.models import Message, Round, Stream
 from memory.conversations.recording import record_round
 from memory.erasure import replay, services
-from memory.erasure.models import Erasure
 from memory.identity.applications.services import create_application
 from memory.identity.keys import create_key
 from memory.identity.models.people import User
@@ -22,6 +21,7 @@ from memory.memories.sharing import share_memory
 from memory.memories.verdicts import trash_memory
 from memory.notes.models import Note
 from memory.notes.services import create_note, trash_note
+from memory.suppression.models import Erasure
 from memory.transfer.uploads.models import Import
 from reflection.profile.models import ProfileLine
 from reflection.signals.models import Signal

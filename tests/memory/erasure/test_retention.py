@@ -3,9 +3,8 @@ from datetime import timedelta
 from django.utils import timezone
 from django_celery_beat.models import PeriodicTask
 
-from memory.conversations import hooks
 from memory.conversations.models import Round, Stream
-from memory.erasure import retention
+from memory.erasure import hooks, retention
 from memory.identity.access import Delegate
 from memory.identity.applications.services import create_application
 from memory.identity.applications.users import act_for
@@ -71,5 +70,5 @@ def test_rounds_are_offered_for_reflection_in_batches(owner, monkeypatch):
         say_days_ago(owner, days)
     with hearing(hooks.rounds_expiring) as heard, hearing(hooks.cleaning_up) as runs:
         assert run_to_end("cleanup")["rounds"] == 3
-    assert ([arguments["rounds"] for arguments in heard], len(runs)) == ([[1, 2], [3]], 1)
+    assert (heard, len(runs)) == ([[1, 2], [3]], 1)
     assert not Stream.objects.exists()

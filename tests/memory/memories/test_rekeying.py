@@ -28,7 +28,7 @@ CORRECTED = [
 
 
 def rekey():
-    return run_to_end(rekeying.REKEY.name)["memories"]
+    return run_to_end("rekey-memories")["memories"]
 
 
 @pytest.mark.parametrize(("old", "new"), CORRECTED)

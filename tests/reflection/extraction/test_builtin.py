@@ -6,7 +6,7 @@ import pytest
 from reflection.extraction import encoder
 from reflection.extraction.builtin import guess_kind
 from reflection.extraction.candidates import CONFIDENT
-from reflection.extraction.severity import severity_of
+from reflection.extraction.lexicon import severity_of
 from tests.reflection.extraction.helpers import learn, said, texts
 
 

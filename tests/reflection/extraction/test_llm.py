@@ -4,7 +4,7 @@ from datetime import UTC, date
 import pytest
 
 from memory.ai.llm.errors import BadReply, Outage
-from reflection.extraction import llm as modelled
+from reflection.extraction import llm as llm_extraction
 from reflection.extraction.candidates import Brief, KnownMemory
 from reflection.extraction.services import extract
 from tests.reflection.extraction.helpers import said
@@ -87,7 +87,7 @@ def test_users_text_is_sent_as_data_and_without_secrets(run, llm):
 def test_a_long_conversation_goes_in_batches_and_an_empty_one_not_at_all(run, llm):
     run(said("I live in Oslo.", "assistant"), "```code```")
     assert llm.requests == []
-    count = modelled.BATCH_MESSAGES + 1
+    count = llm_extraction.BATCH_MESSAGES + 1
     found = run(*(f"I own boat {number}." for number in range(count)), memories=[claim(f"I own boat {count - 1}.")])
     assert (len(llm.requests), [each.message for each in found.memories]) == (2, [count - 1])
 

@@ -17,7 +17,7 @@ from memory.memories.sharing import start_sharing
 from memory.memories.verdicts import keep_memory
 from reflection.extraction.services import extract_built_in
 from reflection.learning import tasks
-from reflection.learning.holdings import rounds_to_reflect_on
+from reflection.learning.tasks import rounds_to_reflect_on
 from reflection.signals.models import Signal
 from tests.fixtures.memories import learn, remember, texts
 from tests.fixtures.people import agent, api

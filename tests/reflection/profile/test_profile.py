@@ -1,8 +1,8 @@
 from memory.memories.categories.services import mute_category
 from memory.memories.models import Memory
 from memory.memories.services import update_memory
-from reflection.learning.services import set_learning_rule
 from reflection.profile import merging, services, traits
+from reflection.rules.services import set_learning_rule
 from tests.fixtures.memories import learn, remember
 from tests.fixtures.people import agent, api, pages
 

@@ -1,4 +1,4 @@
-from reflection.learning.services import set_learning_rule
+from reflection.rules.services import set_learning_rule
 
 ORDER = 35
 

@@ -1,8 +1,8 @@
 from django.utils import timezone
 
+from memory.conversations.indexing import index_messages
 from memory.conversations.models import Message, Round, Stream, Thread
 from memory.conversations.recording import record_round
-from memory.index.passages import index_messages
 from tests.fixtures.rounds import exchange
 
 ORDER = 20

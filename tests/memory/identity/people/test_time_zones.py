@@ -6,7 +6,6 @@ from memory.identity.keys import create_key
 from memory.identity.models.people import User
 from tests.fixtures.people import PASSWORD, Api, api, pages, person
 from tests.memory.identity.accounts.test_sso import (
-    provider,
     sign_on,  # noqa: F401
 )
 from tests.support.upgrades import migrate_data

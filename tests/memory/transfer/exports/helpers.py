@@ -13,8 +13,8 @@ from memory.memories import verdicts
 from memory.memories.categories.services import set_muted
 from memory.notes.services import create_note, trash_note, update_note
 from memory.transfer.exports.services import export_own
-from reflection.learning.services import set_learning_rule
 from reflection.profile.services import add_line
+from reflection.rules.services import set_learning_rule
 from reflection.signals.services import create_signal
 from tests.fixtures.memories import learn, remember
 from tests.fixtures.rounds import say

@@ -73,7 +73,7 @@ def test_everything_comes_back_in_another_account_and_only_once(owner, outsider)
 
 
 def test_every_exported_model_can_be_written_to_a_file():
-    exported = {model.__name__ for model, holding in data_policy.holdings.items() if not holding.left_out_of_export}
+    exported = {model.__name__ for model, policy in data_policy.policies.items() if not policy.left_out_of_export}
     assert exported - {table.model.__name__ for table in tables().values()} == {"Space"}  # It is settings.json.
 
 

@@ -1,0 +1,98 @@
+"""How a model travels in an export, where the defaults of `Port` aren't enough."""
+
+from django.db.models import Model, Q
+
+from contexts.curation import budgets
+from contexts.curation.models import Budget, ContextSet, Placement, SetEntry
+from memory.conversations.models import Message, Round, Stream, Thread
+from memory.identity.models.spaces import Project
+from memory.memories.indexing import index_memories
+from memory.memories.models import Memory, MemoryChange, SharingRule
+from memory.notes.indexing import index_notes
+from memory.notes.models import Note, Revision
+from memory.transfer.exports import conversations, knowledge
+from memory.transfer.exports.ports import Key, Port
+from reflection.lifecycle import thresholds
+from reflection.lifecycle.models import Thresholds
+from reflection.profile.models import ProfileLine
+from reflection.signals import importing as signals
+from reflection.signals.models import Signal
+
+PORTS: dict[type[Model], Port] = {
+    Project: Port(check=knowledge.check_project),
+    Note: Port(
+        derived=["tokens", "links", "link_names"],
+        keys=[
+            Key(["created_at", "front_matter", "body", "version"]),
+            Key(["path", "front_matter", "body", "trashed_at"]),
+        ],
+        needs_ledger=False,
+        check=knowledge.check_note,
+        admit=knowledge.admit_notes,
+        settle=index_notes,
+    ),
+    Revision: Port(needs_ledger=False, check=knowledge.check_revision, admit=knowledge.admit_revisions),
+    Stream: Port(derived=["session_id"], needs_ledger=False, check=conversations.check_stream),
+    Thread: Port(needs_ledger=False, lock=conversations.lock_for_threads),
+    Round: Port(
+        derived=[
+            "expiry_is_fixed",
+            "fixed_expiry",
+            "reflection_failures",
+            "reflect_after",
+            "nights_spared",
+            "spared_at",
+        ],
+        computed=["expires_at"],
+        ordered=lambda rounds: rounds.select_related("space__application", "thread__stream").order_by(
+            "thread", "index"
+        ),
+        keys=[Key(["thread", "index", "created_at"])],
+        cites=["project"],
+        needs_ledger=False,
+        lock=conversations.lock_for_rounds,
+        check=conversations.check_round,
+        admit=conversations.admit_rounds,
+    ),
+    Message: Port(
+        ordered=lambda messages: messages.order_by("thread", "sequence"),
+        keys=[Key(["thread", "fingerprint"], ~Q(fingerprint="")), Key(["round", "sequence", "created_at"])],
+        needs_ledger=False,
+        lock=conversations.lock_for_messages,
+        check=conversations.check_message,
+        admit=conversations.admit_messages,
+        settle=conversations.settle_messages,
+    ),
+    Memory: Port(
+        derived=["lookup_keys", "keys_version"],
+        keys=[Key(["text", "status", "speaker", "own", "data_source", "project"]), Key(["text", "created_at"])],
+        cites=["project"],
+        made_into="distilled_into",
+        check=knowledge.check_memory,
+        admit=knowledge.admit_memories,
+        settle=index_memories,
+        finish=knowledge.bury_rejected,
+    ),
+    MemoryChange: Port(admit=knowledge.admit_changes),
+    SharingRule: Port(cites=["project"], needs_person=True),
+    Thresholds: Port(needs_person=True, check=lambda arrival, row, record: thresholds.check(row)),
+    ProfileLine: Port(
+        keys=[
+            Key(["memory"], Q(memory__isnull=False)),
+            Key(["trait"], ~Q(trait="")),
+            Key(["section", "text", "memory"]),
+        ]
+    ),
+    Signal: Port(
+        derived=["topic", "topic_version"],
+        keys=[Key(["text", "kind", "due", "data_source"])],
+        cites=["project"],
+        check=signals.check_signal,
+        admit=signals.admit_signals,
+        finish=signals.place_untraced,
+    ),
+    ContextSet: Port(keys=[Key(["name", "created_at"])]),
+    Budget: Port(check=lambda arrival, row, record: budgets.check_limits(tokens=row.tokens, items=row.items)),
+    SetEntry: Port(cites=["note"]),
+    Placement: Port(cites=["note", "context_set"], needs_person=True),
+}

@@ -1,0 +1,57 @@
+"""Who hears of what. The functions of a list run in its order."""
+
+from axes.models import AccessAttempt
+from django.contrib.auth import user_logged_in
+from django.db.models.signals import pre_save
+
+from contexts.admin.builder.memory_pins import pin_button
+from contexts.evidence import runs as evidence_runs
+from contexts.receipts import erasing as receipts
+from contexts.receipts import expiry as receipt_expiry
+from memory.admin.erasure import erase_button
+from memory.admin.memories import views as memory_page
+from memory.conversations import hooks as conversations
+from memory.erasure import hooks as erasure
+from memory.erasure.imported import drop_unlearned
+from memory.identity.people import failed_logins, time_zones
+from memory.memories import hooks as memories
+from memory.transfer.exports import importing
+from memory.transfer.imports import progress
+from reflection.admin.dream import lineage
+from reflection.admin.lifecycle import outlook
+from reflection.dream import erasing as dream
+from reflection.dream.results import follow_changes
+from reflection.extraction.builtin import guess_kind
+from reflection.extraction.lexicon import severity_of
+from reflection.learning import tasks as learning
+from reflection.learning import unlearning
+from reflection.lifecycle.tasks import revive_kept
+from reflection.profile import erasing as profile
+from reflection.profile.merging import merge_memories
+from reflection.signals import erasing as signals
+
+
+def install() -> None:
+    user_logged_in.connect(time_zones.take_zone_from_cookie)
+    pre_save.connect(failed_logins.leave_out_the_request, sender=AccessAttempt)
+
+    conversations.round_marked_error = [signals.withdraw, unlearning.withdraw]
+    conversations.round_restored = [unlearning.reinstate]
+
+    memories.memories_changed = [merge_memories, follow_changes, revive_kept]
+    memories.guess_kind, memories.guess_severity = guess_kind, severity_of
+    memory_page.panel_hooks = [outlook, lineage]
+    memory_page.button_hooks = [pin_button, erase_button]
+
+    importing.all_read_hooks = [drop_unlearned]
+    progress.finished_hooks = [learning.reflect_after_import]
+
+    erasure.erase_traces = [profile.erase_lines, signals.erase_traces, receipts.erase_traces]
+    erasure.find_origins = [dream.sources_of_results]
+    erasure.memories_erasing = [dream.forget]
+    erasure.rounds_deleting = [receipt_expiry.delete_with_rounds]
+    erasure.rounds_expiring = [learning.reflect_before_cleanup]
+    erasure.cleaning_up = [evidence_runs.delete_expired, receipt_expiry.delete_expired]
+    erasure.count_learned = [signals.count_raised, unlearning.count_learned]
+    erasure.erase_learned = [profile.forget_traits, signals.erase_raised, unlearning.erase_learned]
+    erasure.trash_learned = [signals.trash_raised, unlearning.trash_learned]

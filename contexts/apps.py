@@ -1,5 +1,0 @@
-from memory import subjects
-
-
-class ContextsConfig(subjects.SubjectsConfig):
-    name = "contexts"

@@ -1,5 +1,0 @@
-from memory import subjects
-
-
-class MemoryConfig(subjects.SubjectsConfig):
-    name = "memory"

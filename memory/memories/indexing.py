@@ -1,0 +1,35 @@
+"""Keeps the passages of memories in step. Call it in the transaction that changes them."""
+
+from collections.abc import Iterable, Iterator
+
+from memory.index.entries import Trait, metadata_facets, speaker_facets
+from memory.index.passages import passages_of, scope_facets, speaker_traits
+from memory.index.pieces import split_text
+from memory.index.storage import NewPassage, replace_passages
+from memory.memories.models import Memory
+
+
+def index_memories(memories: Iterable[Memory]) -> None:
+    def passages(memory: Memory) -> Iterator[NewPassage]:
+        facets = [
+            *scope_facets(memory.data_source, memory.project_id),
+            *speaker_facets(memory.speaker),
+            *metadata_facets(memory.metadata),
+        ]
+        return passages_of(
+            memory,
+            split_text(memory.text),
+            thread=memory.id,
+            at=memory.at,
+            traits=Trait.MEMORY | speaker_traits(memory.speaker) | (Trait.OWN if memory.own else 0),
+            speaker=memory.speaker,
+            facets=facets,
+        )
+
+    def is_findable(memory: Memory) -> bool:
+        return (
+            memory.status not in (Memory.Status.TRASHED, Memory.Status.REJECTED) and memory.stage != Memory.Stage.PRUNED
+        )
+
+    memories = list(memories)
+    replace_passages("memory", memories, map(passages, filter(is_findable, memories)))

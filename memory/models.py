@@ -1,0 +1,19 @@
+"""Django finds the models of this app through these imports."""
+
+import memory.ai.llm.models
+import memory.conversations.models
+import memory.identity.models.accounts
+import memory.identity.models.applications
+import memory.identity.models.audit
+import memory.identity.models.idempotency
+import memory.identity.models.keys
+import memory.identity.models.people
+import memory.identity.models.spaces
+import memory.index.models
+import memory.jobs.models
+import memory.memories.models
+import memory.notes.models
+import memory.suppression.models
+import memory.transfer.exports.models
+import memory.transfer.uploads.models
+import memory.transfer.vaults.models

@@ -1,5 +1,0 @@
-from memory import subjects
-
-
-class ReflectionConfig(subjects.SubjectsConfig):
-    name = "reflection"

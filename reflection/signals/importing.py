@@ -1,0 +1,27 @@
+"""How signals come in from an export."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db.models import QuerySet
+
+from memory.conversations.models import UNKNOWN_SOURCE
+from memory.memories.models import MemorySource
+from memory.transfer.exports.arrival import Arrival
+from reflection.signals import placing, raising
+from reflection.signals.models import Signal
+
+
+def admit_signals(arrival: Arrival, signals: list[Signal]) -> list[Signal]:
+    for signal in signals:
+        raising.file_under_topic(signal, arrival.actor.user.zone)
+    return signals
+
+
+def check_signal(arrival: Arrival, signal: Signal, record: Mapping[str, Any]) -> None:
+    if "data_source" not in record:
+        signal.data_source = UNKNOWN_SOURCE
+
+
+def place_untraced(signals: QuerySet[Signal]) -> None:
+    placing.place(signals.filter(data_source=UNKNOWN_SOURCE), MemorySource.objects.all())
