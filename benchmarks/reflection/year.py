@@ -92,7 +92,7 @@ def _night(actor: "Actor") -> tuple[int, int]:
         runner.run_to_end(job)
     used = get_stages(actor).budget_used
     for space_id in jobs["dream"].due(False):
-        runner.run_turn("dream", space_id, forced=False)
+        runner.run_slice("dream", space_id, forced=False)
     for job in ("consolidate", "embed"):
         runner.run_to_end(job)
     # Stated again here, so that the rules aren't their own judge.

@@ -18,8 +18,8 @@ from memory.identity.access import Actor
 from memory.jobs.definitions import Run
 from memory.transfer.exports.arriving import arrived
 
-ROUNDS_PER_TURN = 20
-SECONDS_PER_TURN = 5
+ROUNDS_PER_SLICE = 20
+SLICE_SECONDS = 5
 # After this many turns of unusable replies the fault is taken to be the round's, and it gets the built-in summary.
 MOST_FAILURES = 8
 
@@ -31,8 +31,8 @@ def spaces_owed(forced: bool) -> Iterable[UUID]:
 def summarise_some(run: Run) -> bool:
     """Rounds that failed before go last, so that one which can't be summarised holds up no other."""
     owed = arrived(Round.objects.filter(space_id=run.unit, summary_due=True))
-    batch = with_messages(owed.select_related("space").order_by("summary_failures", "-at"))[:ROUNDS_PER_TURN]
-    deadline, failure = time.monotonic() + SECONDS_PER_TURN, None
+    batch = with_messages(owed.select_related("space").order_by("summary_failures", "-at"))[:ROUNDS_PER_SLICE]
+    deadline, failure = time.monotonic() + SLICE_SECONDS, None
     for round_ in batch:
         try:
             run.counts["rounds"] += _summarise(round_)

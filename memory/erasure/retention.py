@@ -19,7 +19,7 @@ from memory.jobs.pacing import for_a_moment
 
 logger = logging.getLogger(__name__)
 
-ROUNDS_PER_TURN = 200
+ROUNDS_PER_SLICE = 200
 ROUNDS_AT_ONCE = 10
 # A round that can't be learned from is spared this often, and no more: retention is a promise to the user.
 MOST_NIGHTS_SPARED = 3
@@ -50,7 +50,7 @@ def delete_some(run: Run) -> bool:
         return False
     expired = _expired().filter(space_id=run.unit)
     in_order = expired.order_by(F("spared_at").asc(nulls_first=True), "at")
-    if not (round_ids := list(in_order.values_list("id", flat=True)[:ROUNDS_PER_TURN])):
+    if not (round_ids := list(in_order.values_list("id", flat=True)[:ROUNDS_PER_SLICE])):
         return False
     for hook in hooks.rounds_expiring:
         try:
@@ -65,7 +65,7 @@ def delete_some(run: Run) -> bool:
     _delete(tried.filter(~_UNLEARNED | out_of_time), run)
     for round_id in list(tried.filter(is_new_night).values_list("id", flat=True)):
         Round.objects.filter(id=round_id).update(nights_spared=F("nights_spared") + 1, spared_at=now)
-    if len(round_ids) == ROUNDS_PER_TURN and (run.counts["rounds"] or expired.filter(is_new_night).exists()):
+    if len(round_ids) == ROUNDS_PER_SLICE and (run.counts["rounds"] or expired.filter(is_new_night).exists()):
         return True
     if (spared := expired.filter(nights_spared__gt=0).count()) or given_up:
         reason = _("Expired rounds could not be learned from. Kept for another night: %(kept)s. Deleted: %(deleted)s.")

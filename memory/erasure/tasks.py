@@ -17,7 +17,7 @@ from memory.identity.models.people import User
 from memory.identity.spaces import ownership
 from memory.jobs.definitions import Run
 
-USERS_PER_TURN = 10
+USERS_PER_SLICE = 10
 
 
 def applications_owed(forced: bool) -> list[UUID]:
@@ -26,7 +26,7 @@ def applications_owed(forced: bool) -> list[UUID]:
 
 def erase_some(run: Run) -> bool:
     idle = _idle().filter(application_id=run.unit)
-    for user_id in list(idle.values_list("id", flat=True)[:USERS_PER_TURN]):
+    for user_id in list(idle.values_list("id", flat=True)[:USERS_PER_SLICE]):
         with transaction.atomic():
             # They may have come back since the list was read.
             for user in idle.filter(id=user_id).select_for_update(of=["self"], no_key=True):

@@ -20,7 +20,7 @@ from memory.language.retelling import retell
 
 JOB = "embed"
 BATCH = 128
-TURN_SECONDS = 4
+SLICE_SECONDS = 4
 
 # A row that another transaction holds is being replaced or deleted, so waiting for it could only deadlock.
 # One that was written again since it was read has other text.
@@ -49,7 +49,7 @@ def waits_on(unit: str) -> str:
 
 
 def embed_some(run: Run) -> bool:
-    deadline = time.monotonic() + TURN_SECONDS
+    deadline = time.monotonic() + SLICE_SECONDS
     owing = _owing().filter(space_id=run.unit).values_list("id", "written", "label", "text", "traits", named=True)
     while batch := list(owing[:BATCH]):
         model = embedder.get()

@@ -1,4 +1,4 @@
-"""Turns that wait for a model's endpoint run on threads of their own, so that one that hangs holds up no other job."""
+"""Slices that wait for a model's endpoint run on threads of their own, so that one that hangs holds up no other job."""
 
 import logging
 import threading
@@ -8,27 +8,27 @@ from collections.abc import Callable
 from django.conf import settings
 from django.db import connection
 
-from memory.jobs.tenant_queues import Turn
+from memory.jobs.tenant_queues import Slice
 
 logger = logging.getLogger(__name__)
 
-# Beyond DAYBOOK_WORKER_THREADS, each for a tenant that has no turn running.
+# Beyond DAYBOOK_WORKER_THREADS, each for a tenant that has no slice running.
 SPARE_THREADS = 4
 
 
 class EndpointThreads:
-    """For one endpoint. Turns wait in this process: if it dies, the sweep finds their work again."""
+    """For one endpoint. Slices wait in this process: if it dies, the sweep finds their work again."""
 
     def __init__(self, work: Callable[[str, str, bool], object]) -> None:
         self._work = work
         self._lock = threading.Lock()
-        self._waiting: dict[str, dict[Turn, None]] = {}  # By tenant, the one served longest ago first.
+        self._waiting: dict[str, dict[Slice, None]] = {}  # By tenant, the one served longest ago first.
         self._running: Counter[str] = Counter()
 
-    def submit(self, tenant: str, turn: Turn) -> None:
-        """A turn that already waits keeps its place."""
+    def submit(self, tenant: str, job_slice: Turn) -> None:
+        """A slice that already waits keeps its place."""
         with self._lock:
-            self._waiting.setdefault(tenant, {})[turn] = None
+            self._waiting.setdefault(tenant, {})[job_slice] = None
             self._start_next()
 
     def _start_next(self) -> None:
@@ -43,11 +43,11 @@ class EndpointThreads:
             threading.Thread(target=self._run, args=(tenant, first), name=first.job, daemon=True).start()
             self._running[tenant] += 1
 
-    def _run(self, tenant: str, turn: Turn) -> None:
+    def _run(self, tenant: str, job_slice: Turn) -> None:
         try:
-            self._work(*turn)
+            self._work(*job_slice)
         except Exception:
-            logger.exception("Job %s failed.", turn.job)
+            logger.exception("Job %s failed.", job_slice.job)
         finally:
             with self._lock:
                 self._running -= Counter([tenant])

@@ -46,7 +46,7 @@ def is_backing_off(previous: JobRun | None) -> bool:
     return timezone.now() < previous.finished_at + pause
 
 
-def take_turn(job: Job, run: Run, previous: JobRun | None) -> bool:
+def run_and_record(job: Job, run: Run, previous: JobRun | None) -> bool:
     """The caller holds the unit's lease. Returns whether more is left."""
     record = _open(job, run, previous)
     try:
@@ -84,11 +84,11 @@ def _open(job: Job, run: Run, previous: JobRun | None) -> JobRun:
         previous.error = previous.error or "Interrupted."
         previous.status, previous.retry = Status.FAILED, False
         previous.save()
-    elif previous and not job.schedule and _takes_more_turns(previous):
+    elif previous and not job.schedule and _takes_more_slices(previous):
         # It stays done meanwhile. If this turn is killed, the sweep finds the work still owed.
         return previous
     return JobRun.objects.create(job=job.name, unit=run.unit, attempt=attempt)
 
 
-def _takes_more_turns(record: JobRun) -> bool:
+def _takes_more_slices(record: JobRun) -> bool:
     return record.status == Status.DONE and record.attempt == 1 and timezone.now() < record.created_at + RECORD_SPAN

@@ -14,7 +14,7 @@ from memory.core.lease import lease
 from memory.jobs import records, schedules, tenant_queues
 from memory.jobs.definitions import Run, jobs
 from memory.jobs.endpoint_threads import EndpointThreads
-from memory.jobs.tenant_queues import Turn
+from memory.jobs.tenant_queues import Slice
 
 logger = logging.getLogger(__name__)
 
@@ -24,8 +24,8 @@ _endpoints: dict[str, EndpointThreads] = {}
 
 
 def wake(name: str, unit: object = "", *, forced: bool = False) -> None:
-    """Asks a worker to take a turn once the transaction commits. With the broker down, the sweep does it later."""
-    transaction.on_commit(partial(_send, _lane(name, str(unit)), Turn(name, str(unit), forced)))
+    """Asks a worker to take a slice once the transaction commits. With the broker down, the sweep does it later."""
+    transaction.on_commit(partial(_send, _queue_of(name, str(unit)), Slice(name, str(unit), forced)))
 
 
 def run_to_end(name: str) -> Counter[str]:
@@ -46,15 +46,15 @@ def run_unit_to_end(name: str, unit: object) -> Counter[str]:
     total: Counter[str] = Counter()
     more = True
     while more:
-        more = run_turn(name, unit, counts=total)
+        more = run_slice(name, unit, counts=total)
     return total
 
 
-def run_turn(name: str, unit: object, *, forced: bool = True, counts: Counter[str] | None = None) -> bool:
-    """Waits for the lease, takes one turn in this process, and returns whether more is left."""
+def run_slice(name: str, unit: object, *, forced: bool = True, counts: Counter[str] | None = None) -> bool:
+    """Waits for the lease, takes one slice in this process, and returns whether more is left."""
     run = Run(str(unit), forced)
     with lease(f"{name}:{unit}", wait=True):
-        more = records.take_turn(jobs[name], run, records.latest(jobs[name], run.unit))
+        more = records.run_and_record(jobs[name], run, records.latest(jobs[name], run.unit))
     if counts is not None:
         counts += run.counts
     return more
@@ -78,16 +78,16 @@ def sweep() -> None:
 
 
 @shared_task(name="daybook.serve")
-def serve(lane: str) -> None:
-    turn, again = tenant_queues.take(lane)
+def serve(queue: str) -> None:
+    job_slice, again = tenant_queues.take(queue)
     if again:
-        serve.apply_async((lane,), retry=False)
-    if turn is None:
+        serve.apply_async((queue,), retry=False)
+    if job_slice is None:
         return
-    if endpoint := jobs[turn.job].waits_on(turn.unit):
-        _endpoints.setdefault(endpoint, EndpointThreads(work)).submit(lane, turn)
+    if endpoint := jobs[job_slice.job].waits_on(job_slice.unit):
+        _endpoints.setdefault(endpoint, EndpointThreads(work)).submit(queue, job_slice)
     else:
-        work(*turn)
+        work(*job_slice)
 
 
 @shared_task(name="daybook.wake")
@@ -96,7 +96,7 @@ def wake_later(name: str, unit: str, forced: bool) -> None:
 
 
 def work(name: str, unit: str, forced: bool = False) -> None:
-    """A worker's turn."""
+    """A worker's slice."""
     with lease(f"{name}:{unit}") as held:
         if not held:
             # The holder may have looked for work before this wake-up's was committed.
@@ -107,7 +107,7 @@ def work(name: str, unit: str, forced: bool = False) -> None:
         if not forced and records.is_backing_off(previous):
             return
         try:
-            more = records.take_turn(jobs[name], Run(unit, forced), previous)
+            more = records.run_and_record(jobs[name], Run(unit, forced), previous)
         except DaybookError as error:
             logger.warning("Job %s will try again: %s", name, error.code)
             return
@@ -115,15 +115,15 @@ def work(name: str, unit: str, forced: bool = False) -> None:
         wake(name, unit, forced=forced)
 
 
-def _send(lane: str, turn: Turn) -> None:
+def _send(queue: str, job_slice: Turn) -> None:
     def send() -> None:
-        if tenant_queues.join(lane, turn):
-            serve.apply_async((lane,), retry=False)
+        if tenant_queues.join(queue, job_slice):
+            serve.apply_async((queue,), retry=False)
 
-    valkey.attempt(send, otherwise=f"job {turn.job} waits for the next sweep")
+    valkey.attempt(send, otherwise=f"job {job_slice.job} waits for the next sweep")
 
 
 @lru_cache(maxsize=50_000)
-def _lane(name: str, unit: str) -> str:
-    """A unit never changes its tenant. Work on the whole installation has a lane of its own."""
+def _queue_of(name: str, unit: str) -> str:
+    """A unit never changes its tenant. Work on the whole installation has a queue of its own."""
     return str(unit and (jobs[name].tenant_of(unit) or ""))

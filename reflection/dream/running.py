@@ -19,12 +19,12 @@ Action, Outcome = DreamChange.Action, DreamChange.Outcome
 Reason, Stage = MemoryChange.Reason, Memory.Stage
 
 JOB = "consolidate"
-TURN_SECONDS = 3.0
+SLICE_SECONDS = 3.0
 
 
 def advance(dream: Dream, counts: Counter[str]) -> None:
     """Works for a few seconds, or until the run has finished."""
-    deadline = time.monotonic() + TURN_SECONDS
+    deadline = time.monotonic() + SLICE_SECONDS
     if dream.status == Dream.Status.QUEUED:
         _plan(dream, counts)
     while True:
@@ -43,7 +43,7 @@ def advance(dream: Dream, counts: Counter[str]) -> None:
 
 def _plan(dream: Dream, counts: Counter[str]) -> None:
     if dream.trigger == Dream.Trigger.TIDY and not dream.dry_run:
-        while ageing.age(dream.space, counts, seconds=TURN_SECONDS):
+        while ageing.age(dream.space, counts, seconds=SLICE_SECONDS):
             pass
     planning.record_steps(dream, planning.choose_steps(dream))
 

@@ -40,7 +40,7 @@ def dream(run: Run) -> bool:
     if not run.forced:
         runner.wake(running.JOB, run.unit)
         return False
-    runner.run_turn(running.JOB, run.unit, counts=run.counts)
+    runner.run_slice(running.JOB, run.unit, counts=run.counts)
     return own.exists()
 
 

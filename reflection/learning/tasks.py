@@ -16,7 +16,7 @@ from memory.transfer.uploads.models import Import
 from reflection.learning import backlog
 from reflection.learning.reflecting import reflect_on
 
-TURN_SECONDS = 3.0
+SLICE_SECONDS = 3.0
 
 
 def spaces_due(forced: bool) -> list[UUID]:
@@ -24,7 +24,7 @@ def spaces_due(forced: bool) -> list[UUID]:
 
 
 def reflect(run: Run) -> bool:
-    deadline = time.monotonic() + TURN_SECONDS
+    deadline = time.monotonic() + SLICE_SECONDS
     for thread, counts in reflect_on(backlog.due_rounds(forced=run.forced).filter(space_id=run.unit)):
         run.counts.update(counts)
         if thread.stream.imported and not run.forced and backlog.running_imports().exists():

@@ -11,7 +11,7 @@ from memory.memories.ledger import open_ledger
 from memory.memories.models import Memory, MemoryChange
 from reflection.lifecycle import ageing
 
-TURN_SECONDS = 5.0
+SLICE_SECONDS = 5.0
 
 
 def spaces_with_memories(forced: bool) -> Iterable[UUID]:
@@ -24,7 +24,7 @@ def spaces_to_revive(forced: bool) -> Iterable[UUID]:
 
 def age(run: Run) -> bool:
     space = Space.objects.filter(id=run.unit).first()
-    return space is not None and ageing.age(space, run.counts, seconds=TURN_SECONDS)
+    return space is not None and ageing.age(space, run.counts, seconds=SLICE_SECONDS)
 
 
 def revive(run: Run) -> bool:

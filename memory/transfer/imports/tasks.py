@@ -24,7 +24,7 @@ from memory.transfer.uploads.models import Import
 from memory.transfer.uploads.parts import DAMAGE, Part, damaged, open_parts
 from memory.transfer.uploads.records import Position
 
-TURN_SECONDS = 3.0
+SLICE_SECONDS = 3.0
 # Finding its place in a large zip takes a while. A turn then works this many times as long, so little is wasted.
 WORK_PER_SEEK = 3
 
@@ -69,7 +69,7 @@ def _read(upload: Import, run: Run) -> bool:
     records = (kind.read(part, Position() if index else start) for index, part in enumerate(parts))
     for batch in batches(records, start):
         now = time.monotonic()
-        deadline = deadline or now + max(TURN_SECONDS, (now - started) * WORK_PER_SEEK)
+        deadline = deadline or now + max(SLICE_SECONDS, (now - started) * WORK_PER_SEEK)
         with _locked(upload) as current:
             _write(current, batch, run)
             unread = [part.size for part in parts[len(parts) - len(current.unread_parts) :]]
@@ -113,7 +113,7 @@ def _end_reading(upload: Import) -> None:
 
 
 def _adopt(upload: Import) -> bool:
-    deadline = time.monotonic() + TURN_SECONDS
+    deadline = time.monotonic() + SLICE_SECONDS
     for message_ids in batched(speakers.to_adopt(upload), BATCH_ITEMS):
         with _locked(upload):
             speakers.adopt(message_ids)
@@ -127,7 +127,7 @@ def _embed(upload: Import) -> bool:
     brought_something = upload.messages or upload.notes or upload.others or upload.known
     left = vectors.owed([upload.space_id]) if brought_something else 0
     if left:
-        runner.run_turn(vectors.JOB, upload.space_id)
+        runner.run_slice(vectors.JOB, upload.space_id)
         left = vectors.owed([upload.space_id])
     with _locked(upload) as current:
         current.passages_left = left

@@ -65,7 +65,7 @@ def test_each_space_has_its_own_retention_and_a_managed_user_their_applications(
 
 
 def test_rounds_are_offered_for_reflection_in_batches(owner, monkeypatch):
-    monkeypatch.setattr(retention, "ROUNDS_PER_TURN", 2)
+    monkeypatch.setattr(retention, "ROUNDS_PER_SLICE", 2)
     for days in (33, 32, 31):
         say_days_ago(owner, days)
     with hearing(hooks.rounds_expiring) as heard, hearing(hooks.cleaning_up) as runs:

@@ -26,13 +26,13 @@ TALK = lines(
 def _one_record_a_turn(settings, monkeypatch):
     settings.DAYBOOK_EMBEDDER = settings.DAYBOOK_RERANKER = ""
     monkeypatch.setattr(batches, "BATCH_ITEMS", 1)
-    monkeypatch.setattr(tasks, "TURN_SECONDS", 0)
+    monkeypatch.setattr(tasks, "SLICE_SECONDS", 0)
     monkeypatch.setattr(tasks, "WORK_PER_SEEK", 0)
 
 
 def read_until(upload, rows):
     while not rows.exists():
-        runner.run_turn("import", upload.id)
+        runner.run_slice("import", upload.id)
     upload.refresh_from_db()
     assert upload.stage == "reading"
     return upload

@@ -10,7 +10,7 @@ from memory.index import vectors
 from memory.jobs import runner
 from memory.jobs.endpoint_threads import SPARE_THREADS, EndpointThreads
 from memory.jobs.models import JobRun
-from memory.jobs.tenant_queues import Turn
+from memory.jobs.tenant_queues import Slice
 from tests.fixtures.llm import HANG
 from tests.fixtures.people import person
 from tests.fixtures.rounds import say
@@ -52,9 +52,9 @@ def test_waiting_tenants_take_turns_on_a_bounded_number_of_threads(settings, thr
     started, one_ends = [], Semaphore(0)
     pool = EndpointThreads(lambda job, unit, forced: (started.append(unit), one_ends.acquire()))
     for number in range(10):
-        pool.submit("busy", Turn("job", f"busy{number}", False))
+        pool.submit("busy", Slice("job", f"busy{number}", False))
     for number in range(SPARE_THREADS + 1):
-        pool.submit(f"other{number}", Turn("job", f"other{number}", False))
+        pool.submit(f"other{number}", Slice("job", f"other{number}", False))
     wait_until(lambda: len(started) == threads + SPARE_THREADS)
     assert sum(unit.startswith("busy") for unit in started) == threads
     one_ends.release()

@@ -178,7 +178,7 @@ def test_the_schedule_takes_only_the_archive_of_an_idle_space(owner):
     assert list(jobs["dream"].due(False)) == []
     let_pass(1)
     assert list(jobs["dream"].due(False)) == [new.space_id]
-    runner.run_turn("dream", new.space_id, forced=False)
+    runner.run_slice("dream", new.space_id, forced=False)
     runner.run_to_end("consolidate")
     assert (stages(*old, new), list(jobs["dream"].due(False))) == (["compressed", "compressed", "active"], [])
 

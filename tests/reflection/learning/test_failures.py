@@ -61,7 +61,7 @@ def test_it_is_spared_for_three_nights_of_trying(owner, poisons):
 
 
 def test_more_of_them_than_a_turn_takes_hold_up_no_other_round(owner, poisons, monkeypatch):
-    monkeypatch.setattr("memory.erasure.retention.ROUNDS_PER_TURN", 2)
+    monkeypatch.setattr("memory.erasure.retention.ROUNDS_PER_SLICE", 2)
     poisoned = {say(owner, POISON, at=timezone.now() - timedelta(40)).id for _ in range(5)}
     say(owner, AFTER, at=timezone.now() - timedelta(35))
     assert (set(clean_up()), texts()) == (poisoned, [AFTER])

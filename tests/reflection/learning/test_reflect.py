@@ -41,10 +41,10 @@ def test_a_live_conversation_is_due_once_it_ends_or_goes_quiet(owner):
     assert client.post("/conversations/end", {"conversation": "none"}).json() == {"rounds": 0}
     assert client.post("/conversations/end", {"conversation": "a"}).json() == {"rounds": 1}
     assert rounds_to_reflect_on(owner) == 1
-    runner.run_turn("reflect", owner.user.personal_space_id, forced=False)
+    runner.run_slice("reflect", owner.user.personal_space_id, forced=False)
     assert (texts(), rounds_to_reflect_on(owner)) == ([KYOTO], 0)
     Thread.objects.update(written_at=timezone.now() - timedelta(minutes=6))
-    runner.run_turn("reflect", owner.user.personal_space_id, forced=False)
+    runner.run_slice("reflect", owner.user.personal_space_id, forced=False)
     assert texts() == [KYOTO, PREFERENCE]
 
 

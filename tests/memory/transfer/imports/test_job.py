@@ -31,7 +31,7 @@ TALK = [said(text) for text in TEXTS]
 def short_turns(monkeypatch):
     """Each turn writes one batch of two messages."""
     monkeypatch.setattr(batches, "BATCH_ITEMS", 2)
-    monkeypatch.setattr(tasks, "TURN_SECONDS", 0)
+    monkeypatch.setattr(tasks, "SLICE_SECONDS", 0)
     monkeypatch.setattr(tasks, "WORK_PER_SEEK", 0)
     monkeypatch.setattr(chunks, "CHUNK_BYTES", 64)
 
