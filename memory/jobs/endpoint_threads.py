@@ -25,7 +25,7 @@ class EndpointThreads:
         self._waiting: dict[str, dict[Slice, None]] = {}  # By tenant, the one served longest ago first.
         self._running: Counter[str] = Counter()
 
-    def submit(self, tenant: str, job_slice: Turn) -> None:
+    def submit(self, tenant: str, job_slice: Slice) -> None:
         """A slice that already waits keeps its place."""
         with self._lock:
             self._waiting.setdefault(tenant, {})[job_slice] = None
@@ -43,7 +43,7 @@ class EndpointThreads:
             threading.Thread(target=self._run, args=(tenant, first), name=first.job, daemon=True).start()
             self._running[tenant] += 1
 
-    def _run(self, tenant: str, job_slice: Turn) -> None:
+    def _run(self, tenant: str, job_slice: Slice) -> None:
         try:
             self._work(*job_slice)
         except Exception:

@@ -115,7 +115,7 @@ def work(name: str, unit: str, forced: bool = False) -> None:
         wake(name, unit, forced=forced)
 
 
-def _send(queue: str, job_slice: Turn) -> None:
+def _send(queue: str, job_slice: Slice) -> None:
     def send() -> None:
         if tenant_queues.join(queue, job_slice):
             serve.apply_async((queue,), retry=False)

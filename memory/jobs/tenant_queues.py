@@ -22,7 +22,7 @@ class Slice(NamedTuple):
     forced: bool
 
 
-def join(queue: str, job_slice: Turn) -> bool:
+def join(queue: str, job_slice: Slice) -> bool:
     """A slice that already waits keeps its place. Returns whether the caller must send the queue's message."""
     steps = _client(settings.DAYBOOK_VALKEY_URL).pipeline(transaction=False)
     steps.zadd(_SLICES + queue, {json.dumps(job_slice): time.time()}, nx=True)
