@@ -9,7 +9,7 @@ class Command(BaseCommand):
     help = "Run a job now, for everyone, to its end."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("job", choices=["cleanup", "dream", "reflect"])
+        parser.add_argument("job", choices=["cleanup", "dream", "expire-users", "lifecycle", "reflect", "summarise"])
 
     def handle(self, *, job: str, **options: Any) -> None:
         counts = ", ".join(f"{name}: {count}" for name, count in run_to_end(job).items())
