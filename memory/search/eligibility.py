@@ -9,6 +9,13 @@ from django.utils import timezone
 
 from memory.core import sql
 
+# This is a condition on a row named `memory`. `{spaces}` is an SQL array that includes the id of its space.
+THROWN_OUT_OR_HELD = """(
+    memory.status IN ('rejected', 'trashed') OR memory.status = 'pending' AND memory.space_id IN (
+        SELECT space.id FROM memory_space space LEFT JOIN memory_application app ON app.id = space.application_id
+        WHERE space.id = ANY({spaces}) AND coalesce(app.hold_for_review, space.hold_for_review)
+    )
+)"""
 _PENDING = """
     SELECT passage.id FROM memory_memory memory JOIN memory_passage passage ON passage.memory_id = memory.id
     WHERE memory.space_id = ANY(%(spaces)s) AND memory.status = 'pending'
@@ -29,17 +36,14 @@ _FADED = """
         )
     )
 """
-# A message that backs a muted memory stays if it backs another. One that a person threw out, or has yet to review,
-# stays only if its very words back another.
-_WITHHELD_MESSAGES = """
+# A message that backs a muted memory stays if it backs another memory. A message that backs a memory which was thrown
+# out or is held for review stays only if the very same words back another.
+_WITHHELD_MESSAGES = f"""
     SELECT passage.id FROM (
         SELECT id, space_id, false AS refused FROM memory_memory WHERE category_id IN (TABLE muted)
         UNION ALL
-        SELECT id, space_id, true FROM memory_memory
-        WHERE space_id = ANY(%(spaces)s) AND (status IN ('rejected', 'trashed') OR status = 'pending' AND space_id IN (
-            SELECT space.id FROM memory_space space LEFT JOIN memory_application app ON app.id = space.application_id
-            WHERE space.id = ANY(%(spaces)s) AND coalesce(app.hold_for_review, space.hold_for_review)
-        ))
+        SELECT id, space_id, true FROM memory_memory memory
+        WHERE space_id = ANY(%(spaces)s) AND {THROWN_OUT_OR_HELD.format(spaces="%(spaces)s")}
     ) memory
     JOIN memory_memorysource source ON source.memory_id = memory.id
     JOIN memory_message said ON said.id = source.message_id

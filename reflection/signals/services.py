@@ -16,6 +16,7 @@ from memory.identity.access import Actor, Reference
 from memory.identity.models.spaces import Project
 from memory.identity.spaces.projects import get_project
 from memory.language.masking.stored import masked
+from memory.search.eligibility import THROWN_OUT_OR_HELD
 from reflection.signals import raising
 from reflection.signals.models import Signal, SignalSource
 
@@ -26,18 +27,14 @@ LONGEST_TEXT = 2000
 SNOOZE_DAYS = 3
 
 # By words and time, which outlive the message.
-_WITHHELD = """
+_WITHHELD = f"""
     SELECT said.signal_id FROM reflection_signalsource said
     JOIN reflection_signal signal ON signal.id = said.signal_id
     JOIN memory_memorysource source ON source.quote = said.quote AND source.at = said.at
     JOIN memory_memory memory ON memory.id = source.memory_id
     JOIN memory_category category ON category.id = memory.category_id
-    JOIN memory_space space ON space.id = memory.space_id
-    LEFT JOIN memory_application app ON app.id = space.application_id
-    WHERE signal.space_id = %s AND signal.closed_as = '' AND memory.space_id = signal.space_id AND (
-        category.muted OR memory.status IN ('rejected', 'trashed')
-        OR memory.status = 'pending' AND coalesce(app.hold_for_review, space.hold_for_review)
-    )
+    WHERE signal.space_id = %s AND signal.closed_as = '' AND memory.space_id = signal.space_id
+      AND (category.muted OR {THROWN_OUT_OR_HELD.format(spaces="ARRAY[signal.space_id]")})
 """
 
 
