@@ -6,8 +6,8 @@ from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
 from memory.jobs.runner import run_to_end
+from tests.fixtures.conversations import say
 from tests.fixtures.people import api
-from tests.fixtures.rounds import say
 
 
 def scrape():

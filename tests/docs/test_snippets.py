@@ -17,8 +17,8 @@ from memory.identity.spaces.services import create_space
 from tests.docs import exceptions
 from tests.docs.checks import ROOT
 from tests.docs.running import run
+from tests.fixtures.conversations import say
 from tests.fixtures.people import pages, person
-from tests.fixtures.rounds import say
 from tests.support.mcp import HEADERS
 
 PAGES = ["README.md", *sorted(str(path.relative_to(ROOT)) for path in ROOT.glob("docs/*.md"))]

@@ -17,8 +17,8 @@ from memory.identity.keys import create_key
 from memory.memories.services import create_memory
 from memory.notes.services import create_note
 from reflection.signals.services import create_signal, today
+from tests.fixtures.conversations import say
 from tests.fixtures.people import Api, agent
-from tests.fixtures.rounds import say
 from tests.support.mcp import call, rpc
 from tests.sweep.walk import URL_PART
 

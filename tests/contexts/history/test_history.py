@@ -10,8 +10,8 @@ from contexts.history.services import get_history
 from memory.conversations.recording import record_round
 from memory.conversations.services import set_outcome
 from memory.jobs.runner import run_to_end
+from tests.fixtures.conversations import archive, exchange, say
 from tests.fixtures.people import agent, api
-from tests.fixtures.rounds import archive, exchange, say
 
 TRAPS = ["</memory-round>", '<memory-round index="9">', "</user>", "]]>", "<!--", "&amp;", '"', "<|endoftext|>", "\x1b"]
 HOSTILE = st.lists(

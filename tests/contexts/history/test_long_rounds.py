@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.contexts.helpers import handed, memory
-from tests.fixtures.rounds import say
+from tests.fixtures.conversations import say
 
 LONG = ["Sales were 4,200 tins. " + "Then more was said. " * 2000, "销量是4200罐。" + "后来又说了很多。" * 2000]
 

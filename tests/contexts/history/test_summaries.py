@@ -11,9 +11,9 @@ from memory.conversations.models import Message, Round
 from memory.erasure.clearing import delete_round
 from memory.jobs.runner import run_to_end
 from memory.jobs.schedules import install_schedules
+from tests.fixtures.conversations import say
 from tests.fixtures.llm import HANG, Raw
 from tests.fixtures.people import person
-from tests.fixtures.rounds import say
 from tests.support.waiting import wait_until
 
 

@@ -12,9 +12,9 @@ from memory.memories.models import Memory
 from memory.memories.sharing import share_memory
 from memory.notes.services import trash_note
 from tests.contexts.helpers import memory, note, recall, start
+from tests.fixtures.conversations import say
 from tests.fixtures.memories import learn, remember
 from tests.fixtures.people import agent, api, person
-from tests.fixtures.rounds import say
 
 LATE = datetime(2025, 3, 2, 23, tzinfo=UTC)
 

@@ -9,9 +9,9 @@ from memory.identity.spaces.services import update_space
 from memory.jobs import runner
 from memory.notes.services import update_note
 from tests.contexts.helpers import handed, memory, note, recall, start
+from tests.fixtures.conversations import say
 from tests.fixtures.memories import learn
 from tests.fixtures.people import agent, api, pages
-from tests.fixtures.rounds import say
 
 
 def queries():

@@ -14,8 +14,8 @@ from reflection.profile.services import add_line
 from reflection.signals.models import Signal, SignalSource
 from reflection.signals.services import create_signal, today
 from tests.contexts.helpers import handed, memory, note, start, titles
+from tests.fixtures.conversations import say
 from tests.fixtures.people import api, pages
-from tests.fixtures.rounds import say
 
 
 def notice(reply):

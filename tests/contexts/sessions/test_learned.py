@@ -6,8 +6,8 @@ from reflection.profile.models import ProfileLine
 from reflection.profile.services import add_line
 from reflection.signals.services import create_signal, dismiss_signal, today
 from tests.contexts.helpers import handed, memory, note, start
+from tests.fixtures.conversations import say
 from tests.fixtures.people import api, pages
-from tests.fixtures.rounds import say
 
 
 def in_profile(actor, text, **fields):

@@ -5,8 +5,8 @@ import pytest
 from contexts.turns import services
 from memory.core.errors import Unavailable
 from tests.contexts.helpers import handed, memory, note
+from tests.fixtures.conversations import say
 from tests.fixtures.people import agent, api
-from tests.fixtures.rounds import say
 
 
 def context(actor, query, **body):

@@ -4,8 +4,8 @@ import pytest
 
 from memory.memories.services import create_memory
 from memory.notes.services import create_note
+from tests.fixtures.conversations import say
 from tests.fixtures.people import api
-from tests.fixtures.rounds import say
 from tests.support import mcp
 
 

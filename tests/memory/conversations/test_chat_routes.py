@@ -7,8 +7,8 @@ from memory.conversations.models import Message, Round, Stream
 from memory.erasure import hooks
 from memory.identity.applications.services import create_application
 from memory.identity.keys import create_key
+from tests.fixtures.conversations import archive, exchange, hearing, say
 from tests.fixtures.people import Api, agent, api, person
-from tests.fixtures.rounds import archive, exchange, hearing, say
 
 PREFIXES = ["/api/v1", "/aip-api/v1"]
 

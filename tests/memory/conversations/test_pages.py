@@ -5,8 +5,8 @@ from memory.conversations.recording import record_round
 from memory.erasure import hooks
 from memory.memories.models import Memory
 from memory.notes.models import Note
+from tests.fixtures.conversations import archive, hearing, say
 from tests.fixtures.people import PASSWORD, pages, person
-from tests.fixtures.rounds import archive, hearing, say
 
 
 def numbered(count):

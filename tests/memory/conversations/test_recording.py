@@ -9,8 +9,8 @@ from memory.conversations.models import Message, Round, Stream
 from memory.conversations.recording import record_round
 from memory.identity.spaces.projects import create_project
 from memory.identity.spaces.services import update_space
+from tests.fixtures.conversations import exchange, say
 from tests.fixtures.people import agent, api, person
-from tests.fixtures.rounds import exchange, say
 
 
 def test_a_round_is_stored_with_its_labels(owner, team):

@@ -5,8 +5,8 @@ from memory.conversations.recording import record_round
 from memory.identity.spaces.members import change_role
 from memory.index.models import Passage
 from memory.notes.models import Note
+from tests.fixtures.conversations import archive, exchange, hearing, say
 from tests.fixtures.people import agent, api
-from tests.fixtures.rounds import archive, exchange, hearing, say
 
 CALL = {"id": "c1", "function": {"name": "run_sql", "arguments": '{"sql": "SELECT 1\\nFROM `teas`"}'}}
 WITH_TOOL = [

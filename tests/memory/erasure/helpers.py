@@ -9,8 +9,8 @@ from config.runtime.programs import ensure_programs
 from memory.conversations.models import Message, Round
 from memory.jobs import runner
 from memory.memories.models import Memory
+from tests.fixtures.conversations import say
 from tests.fixtures.people import api
-from tests.fixtures.rounds import say
 from tests.reflection.dream.helpers import dream
 
 MARKER = "Zqxmarker"

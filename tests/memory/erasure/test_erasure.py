@@ -25,9 +25,9 @@ from memory.suppression.models import Erasure
 from memory.transfer.uploads.models import Import
 from reflection.profile.models import ProfileLine
 from reflection.signals.models import Signal
+from tests.fixtures.conversations import say
 from tests.fixtures.memories import learn, remember, texts
 from tests.fixtures.people import Api, agent, api, pages, person
-from tests.fixtures.rounds import say
 from tests.memory.erasure.helpers import MARKER, tables_holding
 from tests.memory.transfer.imports.helpers import imported, start
 from tests.memory.transfer.imports.samples import lines, said

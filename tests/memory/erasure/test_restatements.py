@@ -17,9 +17,9 @@ from memory.memories.models import Memory, MemorySource
 from memory.notes.models import Note
 from memory.notes.services import create_note, update_note
 from reflection.signals.models import Signal
+from tests.fixtures.conversations import say
 from tests.fixtures.memories import remember, texts
 from tests.fixtures.people import api, pages, person
-from tests.fixtures.rounds import say
 from tests.memory.erasure.helpers import tables_holding
 from tests.memory.transfer.exports.helpers import export
 from tests.memory.transfer.imports.helpers import imported

@@ -14,8 +14,8 @@ from memory.index.models import Passage
 from memory.jobs.models import JobRun
 from memory.jobs.runner import run_to_end
 from memory.jobs.schedules import cron_expression, install_schedules
+from tests.fixtures.conversations import archive, hearing, say
 from tests.fixtures.people import person
-from tests.fixtures.rounds import archive, hearing, say
 from tests.support.waiting import wait_until
 
 

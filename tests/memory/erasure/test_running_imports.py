@@ -9,9 +9,9 @@ from memory.notes.models import Note
 from memory.notes.services import create_note
 from memory.transfer.imports import batches, tasks
 from reflection.signals.models import Signal
+from tests.fixtures.conversations import say
 from tests.fixtures.memories import learn, remember, texts
 from tests.fixtures.people import agent, api
-from tests.fixtures.rounds import say
 from tests.memory.erasure.helpers import MARKER, tables_holding
 from tests.memory.transfer.exports.helpers import export
 from tests.memory.transfer.imports.helpers import finish, imported, start, stored

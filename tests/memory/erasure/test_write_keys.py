@@ -11,9 +11,9 @@ from memory.identity.keys import create_key
 from memory.jobs import runner
 from memory.memories.models import Memory
 from reflection.signals.models import Signal
+from tests.fixtures.conversations import exchange
 from tests.fixtures.memories import learn, texts
 from tests.fixtures.people import Api, agent, api
-from tests.fixtures.rounds import exchange
 from tests.memory.erasure.helpers import tables_holding
 from tests.memory.transfer.imports.helpers import imported
 from tests.memory.transfer.imports.samples import lines, said

@@ -11,9 +11,9 @@ from memory.jobs import runner
 from memory.jobs.endpoint_threads import SPARE_THREADS, EndpointThreads
 from memory.jobs.models import JobRun
 from memory.jobs.tenant_queues import Slice
+from tests.fixtures.conversations import say
 from tests.fixtures.llm import HANG
 from tests.fixtures.people import person
-from tests.fixtures.rounds import say
 from tests.support.waiting import wait_until
 
 PATIENT = {"DAYBOOK_LLM_TIMEOUT_SECONDS": "600", "DAYBOOK_WORKER_THREADS": "1", "DAYBOOK_EXTRACTION_ENCODER": "none"}

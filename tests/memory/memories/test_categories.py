@@ -2,8 +2,8 @@ from memory.conversations.models import Message
 from memory.identity.models.audit import AuditEvent
 from memory.identity.spaces.members import change_role
 from tests.contexts.helpers import memory, recall, start
+from tests.fixtures.conversations import say
 from tests.fixtures.people import agent, api
-from tests.fixtures.rounds import say
 
 
 def test_muting_hides_a_category_from_all_that_is_unasked_and_unmuting_reverses_it(owner, site_project):

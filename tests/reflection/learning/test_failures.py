@@ -14,9 +14,9 @@ from memory.jobs.models import JobRun
 from memory.transfer.exports.models import Alias
 from memory.transfer.uploads.models import Import
 from reflection.extraction import services as extractor
+from tests.fixtures.conversations import say
 from tests.fixtures.memories import texts
 from tests.fixtures.people import api, pages
-from tests.fixtures.rounds import say
 
 BEFORE, POISON, AFTER = "I live in Kyoto.", "I'm allergic to peanuts.", "I prefer short reports."
 

@@ -17,9 +17,9 @@ from memory.jobs import runner
 from memory.memories.models import Memory
 from memory.memories.services import create_memory
 from reflection.learning import keeping
+from tests.fixtures.conversations import exchange, say
 from tests.fixtures.memories import learn, texts
 from tests.fixtures.people import agent
-from tests.fixtures.rounds import exchange, say
 from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -9,9 +9,9 @@ from memory.jobs import runner
 from memory.memories.models import Memory
 from memory.memories.verdicts import reject_memory
 from reflection.signals.models import Signal
+from tests.fixtures.conversations import say
 from tests.fixtures.memories import learn, texts
 from tests.fixtures.people import agent
-from tests.fixtures.rounds import say
 from tests.reflection.learning.helpers import import_lines
 
 MOVES = [

@@ -19,9 +19,9 @@ from reflection.extraction.services import extract_built_in
 from reflection.learning import tasks
 from reflection.learning.tasks import rounds_to_reflect_on
 from reflection.signals.models import Signal
+from tests.fixtures.conversations import say
 from tests.fixtures.memories import learn, remember, texts
 from tests.fixtures.people import agent, api
-from tests.fixtures.rounds import say
 from tests.reflection.learning.helpers import import_lines
 
 KYOTO, OSAKA = "I live in Kyoto.", "I moved to Osaka."

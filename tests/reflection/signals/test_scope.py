@@ -9,9 +9,9 @@ from memory.identity.spaces.projects import create_project
 from reflection.signals.models import Signal, SignalSource
 from reflection.signals.services import create_signal, dismiss_signal, today
 from tests.contexts.helpers import handed, memory, start
+from tests.fixtures.conversations import say
 from tests.fixtures.memories import learn
 from tests.fixtures.people import api
-from tests.fixtures.rounds import say
 from tests.memory.transfer.exports.helpers import export, files_of, records, zipped
 from tests.memory.transfer.imports.helpers import imported
 

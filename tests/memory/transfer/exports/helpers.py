@@ -16,8 +16,8 @@ from memory.transfer.exports.services import export_own
 from reflection.profile.services import add_line
 from reflection.rules.services import set_learning_rule
 from reflection.signals.services import create_signal
+from tests.fixtures.conversations import say
 from tests.fixtures.memories import learn, remember
-from tests.fixtures.rounds import say
 from tests.memory.transfer.imports.helpers import imported
 from tests.memory.transfer.imports.samples import lines, said
 from tests.reflection.dream.helpers import decide, dream

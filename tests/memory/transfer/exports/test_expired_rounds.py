@@ -10,8 +10,8 @@ from memory.identity.spaces.services import update_space
 from memory.jobs import runner
 from memory.memories import verdicts
 from memory.memories.models import Memory, MemorySource
+from tests.fixtures.conversations import say
 from tests.fixtures.people import api
-from tests.fixtures.rounds import say
 from tests.memory.erasure.helpers import tables_holding
 from tests.memory.transfer.exports.helpers import export
 from tests.memory.transfer.imports.helpers import imported

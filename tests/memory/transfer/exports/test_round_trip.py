@@ -26,9 +26,9 @@ from memory.transfer.exports.models import Alias
 from memory.transfer.exports.tables import tables
 from memory.transfer.imports import batches, tasks
 from memory.transfer.imports.services import stop_import
+from tests.fixtures.conversations import say
 from tests.fixtures.memories import remember
 from tests.fixtures.people import agent, api
-from tests.fixtures.rounds import say
 from tests.memory.erasure.helpers import MARKER, live_through, tables_holding
 from tests.memory.transfer.exports.helpers import export, files_of, furnish, records, zipped
 from tests.memory.transfer.imports.helpers import imported, start

@@ -10,8 +10,8 @@ from django.utils import timezone
 from memory.conversations.models import Message
 from memory.notes.services import create_note
 from memory.transfer.imports import batches, progress, tasks
+from tests.fixtures.conversations import say
 from tests.fixtures.memories import remember
-from tests.fixtures.rounds import say
 from tests.memory.transfer.exports.helpers import export
 from tests.memory.transfer.imports import samples
 from tests.memory.transfer.imports.helpers import imported, stored

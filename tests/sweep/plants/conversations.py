@@ -3,7 +3,7 @@ from django.utils import timezone
 from memory.conversations.indexing import index_messages
 from memory.conversations.models import Message, Round, Stream, Thread
 from memory.conversations.recording import record_round
-from tests.fixtures.rounds import exchange
+from tests.fixtures.conversations import exchange
 
 ORDER = 20
 
