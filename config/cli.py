@@ -73,7 +73,7 @@ def _run(name: str, arguments: list[str]) -> None:
     if name == "makemigrations":
         settings.DATABASE_ROUTERS = [_NoDatabaseRouter()]
     if name in WITH_MODELS:
-        from config.runtime.downloads import fetch_models
+        from config.runtime.setup import fetch_models
 
         fetch_models()
     with ExitStack() as stack:

@@ -14,6 +14,5 @@ import memory.jobs.models
 import memory.memories.models
 import memory.notes.models
 import memory.suppression.models
-import memory.transfer.exports.models
 import memory.transfer.uploads.models
 import memory.transfer.vaults.models

@@ -1,10 +1,14 @@
 """What `daybook serve` does before it starts the roles."""
 
+import sys
+
 from django.conf import settings
 
-from config.runtime import database, downloads, upgrades
+from config.runtime import database, upgrades
+from memory.ai import embedder
 from memory.identity.bootstrap import create_first_admin
 from memory.jobs.schedules import install_schedules
+from reflection.extraction import encoder
 
 WELCOME = """
 Welcome to Daybook. The password and the key are shown only this once.
@@ -26,7 +30,13 @@ def set_up(*, roles: list[str], url: str) -> None:
     upgrades.upgrade()
     install_schedules()
     if roles != ["beat"]:
-        downloads.fetch_models()
+        fetch_models()
     if "web" in roles and (admin := create_first_admin()):
         print(WELCOME.format(url=url, admin=admin, zone=settings.DAYBOOK_MACHINE_ZONE), flush=True)
     database.disconnect()
+
+
+def fetch_models() -> None:
+    """Fetch the local models that are missing. Daybook does without any that can't be had."""
+    for prepare in (embedder.prepare, encoder.prepare):
+        prepare(announce=lambda news: print(news, file=sys.stderr, flush=True))

@@ -15,7 +15,7 @@ from django.core.exceptions import RequestDataTooBig
 
 from memory.core import disk
 from memory.core.errors import DaybookError, Invalid, TooLarge
-from memory.transfer.uploads.receiving import ENVELOPE_BYTES
+from memory.transfer.uploads.handlers import ENVELOPE_BYTES
 
 SILENT_SECONDS = 60
 # Enough for a login. More is taken only from someone who has shown credentials.

@@ -21,8 +21,7 @@ from memory.jobs.models import JobRun
 from memory.memories.models import Category, Memory, MemoryChange, MemorySource, SharingRule
 from memory.notes.models import Note, Revision
 from memory.suppression.models import Erasure, Tombstone
-from memory.transfer.exports.models import Alias
-from memory.transfer.uploads.models import Import, Repeat, UploadChunk
+from memory.transfer.uploads.models import Alias, Import, Repeat, UploadChunk
 from memory.transfer.vaults.models import SyncedMemory, SyncedNote, Vault
 from reflection.dream.models import Dream, DreamChange, DreamSource
 from reflection.lifecycle.models import StageCount, Thresholds

@@ -10,8 +10,8 @@ from memory.memories.indexing import index_memories
 from memory.memories.models import Memory, MemoryChange, SharingRule
 from memory.notes.indexing import index_notes
 from memory.notes.models import Note, Revision
-from memory.transfer.exports import conversations, knowledge
 from memory.transfer.exports.ports import Key, Port
+from memory.transfer.imports.daybook import conversations, notes_and_memories
 from reflection.lifecycle import thresholds
 from reflection.lifecycle.models import Thresholds
 from reflection.profile.models import ProfileLine
@@ -19,7 +19,7 @@ from reflection.signals import importing as signals
 from reflection.signals.models import Signal
 
 PORTS: dict[type[Model], Port] = {
-    Project: Port(check=knowledge.check_project),
+    Project: Port(check=notes_and_memories.check_project),
     Note: Port(
         derived=["tokens", "links", "link_names"],
         keys=[
@@ -27,11 +27,13 @@ PORTS: dict[type[Model], Port] = {
             Key(["path", "front_matter", "body", "trashed_at"]),
         ],
         needs_ledger=False,
-        check=knowledge.check_note,
-        admit=knowledge.admit_notes,
+        check=notes_and_memories.check_note,
+        admit=notes_and_memories.admit_notes,
         settle=index_notes,
     ),
-    Revision: Port(needs_ledger=False, check=knowledge.check_revision, admit=knowledge.admit_revisions),
+    Revision: Port(
+        needs_ledger=False, check=notes_and_memories.check_revision, admit=notes_and_memories.admit_revisions
+    ),
     Stream: Port(derived=["session_id"], needs_ledger=False, check=conversations.check_stream),
     Thread: Port(needs_ledger=False, lock=conversations.lock_for_threads),
     Round: Port(
@@ -68,14 +70,14 @@ PORTS: dict[type[Model], Port] = {
         keys=[Key(["text", "status", "speaker", "own", "data_source", "project"]), Key(["text", "created_at"])],
         cites=["project"],
         made_into="distilled_into",
-        check=knowledge.check_memory,
-        admit=knowledge.admit_memories,
+        check=notes_and_memories.check_memory,
+        admit=notes_and_memories.admit_memories,
         settle=index_memories,
-        finish=knowledge.bury_rejected,
+        finish=notes_and_memories.bury_rejected,
     ),
-    MemoryChange: Port(admit=knowledge.admit_changes),
+    MemoryChange: Port(admit=notes_and_memories.admit_changes),
     SharingRule: Port(cites=["project"], needs_person=True),
-    Thresholds: Port(needs_person=True, check=lambda arrival, row, record: thresholds.check(row)),
+    Thresholds: Port(needs_person=True, check=lambda loader, row, record: thresholds.check(row)),
     ProfileLine: Port(
         keys=[
             Key(["memory"], Q(memory__isnull=False)),
@@ -92,7 +94,7 @@ PORTS: dict[type[Model], Port] = {
         finish=signals.place_untraced,
     ),
     ContextSet: Port(keys=[Key(["name", "created_at"])]),
-    Budget: Port(check=lambda arrival, row, record: budgets.check_limits(tokens=row.tokens, items=row.items)),
+    Budget: Port(check=lambda loader, row, record: budgets.check_limits(tokens=row.tokens, items=row.items)),
     SetEntry: Port(cites=["note"]),
     Placement: Port(cites=["note", "context_set"], needs_person=True),
 }

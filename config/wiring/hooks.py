@@ -12,11 +12,11 @@ from memory.admin.erasure import erase_button
 from memory.admin.memories import views as memory_page
 from memory.conversations import hooks as conversations
 from memory.erasure import hooks as erasure
-from memory.erasure.imported import drop_unlearned
+from memory.erasure.running_imports import drop_unlearned
 from memory.identity.people import failed_logins, time_zones
 from memory.memories import hooks as memories
-from memory.transfer.exports import importing
 from memory.transfer.imports import progress
+from memory.transfer.imports.daybook import importer
 from reflection.admin.dream import lineage
 from reflection.admin.lifecycle import outlook
 from reflection.dream import erasing as dream
@@ -43,7 +43,7 @@ def install() -> None:
     memory_page.panel_hooks = [outlook, lineage]
     memory_page.button_hooks = [pin_button, erase_button]
 
-    importing.all_read_hooks = [drop_unlearned]
+    importer.all_read_hooks = [drop_unlearned]
     progress.finished_hooks = [learning.reflect_after_import]
 
     erasure.erase_traces = [profile.erase_lines, signals.erase_traces, receipts.erase_traces]

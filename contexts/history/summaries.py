@@ -16,7 +16,7 @@ from memory.conversations.services import with_messages
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.jobs.definitions import Run
-from memory.transfer.exports.arriving import arrived
+from memory.transfer.uploads.loader import fully_loaded
 
 ROUNDS_PER_SLICE = 20
 SLICE_SECONDS = 5
@@ -25,12 +25,12 @@ MOST_FAILURES = 8
 
 
 def spaces_owed(forced: bool) -> Iterable[UUID]:
-    return arrived(Round.objects.filter(summary_due=True)).values_list("space_id", flat=True).distinct()
+    return fully_loaded(Round.objects.filter(summary_due=True)).values_list("space_id", flat=True).distinct()
 
 
 def summarise_some(run: Run) -> bool:
     """Rounds that failed before go last, so that one which can't be summarised holds up no other."""
-    owed = arrived(Round.objects.filter(space_id=run.unit, summary_due=True))
+    owed = fully_loaded(Round.objects.filter(space_id=run.unit, summary_due=True))
     batch = with_messages(owed.select_related("space").order_by("summary_failures", "-at"))[:ROUNDS_PER_SLICE]
     deadline, failure = time.monotonic() + SLICE_SECONDS, None
     for round_ in batch:

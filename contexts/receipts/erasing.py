@@ -6,7 +6,7 @@ from django.db.models import F, Q, QuerySet, Value
 from contexts.receipts.models import Receipt
 from memory.core.batching import batched
 from memory.erasure.hooks import Erased
-from memory.erasure.traces import readers
+from memory.erasure.text_copies import readers
 
 RECEIPTS_AT_ONCE = 500
 TEXTS_AT_ONCE = 100

@@ -8,8 +8,8 @@ from memory.conversations.item_shapes import Item
 from memory.conversations.items import items_of, shorten, usable
 from memory.conversations.models import Round, Stream
 from memory.conversations.services import list_rounds
-from memory.erasure.clearing import clear_rounds
 from memory.erasure.locks import lock_imports
+from memory.erasure.round_deletion import clear_rounds
 from memory.identity import access, audit
 from memory.identity.access import Actor
 

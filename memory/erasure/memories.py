@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from memory.conversations.models import Message, Round
-from memory.erasure import derived_notes, hooks, notes, traces
+from memory.erasure import derived_notes, hooks, notes, text_copies
 from memory.erasure.counts import Counts
 from memory.erasure.hooks import Erased
 from memory.erasure.locks import lock_imports_and_streams
@@ -20,7 +20,7 @@ from memory.memories import corrections, quotes, suppression
 from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import Category, Memory, MemoryChange, MemorySource
 from memory.suppression import log, tombstones
-from memory.transfer.uploads import withholding
+from memory.transfer.uploads import exclusions
 from memory.transfer.uploads.models import Import
 from memory.transfer.vaults.models import Vault
 
@@ -141,16 +141,16 @@ def _erase(
     messages = Message.objects.filter(id__in=changed)
     rounds = Round.objects.filter(id__in=messages.values("round"))
     note_ids |= derived_notes.saved_from(ledger.actor, space, rounds)
-    withholding.withhold_saved_notes(space.id, rounds)
+    exclusions.exclude_saved_notes(space.id, rounds)
 
     anywhere = Statement(text for each in said if each.everywhere for text in each.statement.texts)
     if anywhere.wordings:
         quotes.drop_items_that_quote(space.id, anywhere)
         note_ids |= derived_notes.quoting(ledger.actor, space, anywhere)
-        withholding.withhold_words(space.id, anywhere)
+        exclusions.exclude_words(space.id, anywhere)
     texts = {text for each in said for text in each.statement.texts}
     rows: Sequence[QuerySet[Any]] = (going, messages)
-    counts = traces.erase(Erased(space, rows, texts=texts, quotes=texts if changed else anywhere.texts))
+    counts = text_copies.erase(Erased(space, rows, texts=texts, quotes=texts if changed else anywhere.texts))
     counts += notes.erase_along(ledger.actor, note_ids)
     tombstones.bury_rows(space.id, ids)
     log.record(log.Kind.MEMORY, ids & set(everywhere), everywhere=True)

@@ -7,16 +7,16 @@ from django.db.models import QuerySet
 
 from memory.conversations.models import Message, Round, Stream
 from memory.core.batching import batched
-from memory.erasure import derived_notes, memories, notes, traces
-from memory.erasure.clearing import drop_emptied
+from memory.erasure import derived_notes, memories, notes, text_copies
 from memory.erasure.counts import Counts
 from memory.erasure.hooks import Erased
+from memory.erasure.round_deletion import drop_emptied
 from memory.identity.access import Actor
 from memory.language.restatements.folding import BLANK
 from memory.language.restatements.restating import Statement
 from memory.memories import quotes
 from memory.suppression import log, tombstones
-from memory.transfer.uploads import withholding
+from memory.transfer.uploads import exclusions
 from memory.transfer.uploads.models import Import
 
 AT_ONCE = 1000
@@ -25,14 +25,14 @@ AT_ONCE = 1000
 def erase_message(actor: Actor | None, message: Message) -> Counts:
     rounds = Round.objects.filter(id=message.round_id)
     rows: Sequence[QuerySet[Any]] = (Message.objects.filter(id=message.id), rounds)
-    counts = traces.erase(Erased(message.space, rows, texts=[message.content], unlearned=[message.id]))
+    counts = text_copies.erase(Erased(message.space, rows, texts=[message.content], unlearned=[message.id]))
     quoted = message.memory_sources.values_list("quote", flat=True)
     quotes.drop_items_that_quote(message.space_id, Statement([message.content, *quoted]))
     if message.role in (Message.Role.USER, Message.Role.ASSISTANT):  # A saved round has no others.
         counts += notes.erase_along(actor, derived_notes.saved_from(actor, message.space, rounds))
-        withholding.withhold_saved_notes(message.space_id, rounds)
+        exclusions.exclude_saved_notes(message.space_id, rounds)
     counts += memories.unlearn(actor, message)
-    withholding.withhold_learned(message.space_id)
+    exclusions.exclude_learned(message.space_id)
     log.record(log.Kind.MESSAGE, [message.id])
     quotes.bury([message])
     Message.objects.filter(id=message.id).delete()
@@ -50,8 +50,8 @@ def bury_stream(stream: Stream) -> None:
         quotes.bury(batch)
     # For its rounds that had expired, which an older export holds.
     tombstones.bury(stream.space_id, "stream", [str(stream.id)])
-    withholding.withhold_stream(stream, for_good=True)
+    exclusions.exclude_stream(stream, for_good=True)
     # An import's rows bear its time.
     brought_it = Import.objects.filter(space_id=stream.space_id, created_at__in=said.values("created_at"))
-    withholding.withhold_names(brought_it)
+    exclusions.blank_names_later(brought_it)
     brought_it.exclude(finished_at=None).update(name=BLANK, me="")

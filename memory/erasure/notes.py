@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from memory.erasure import cascade, traces
+from memory.erasure import cascade, text_copies
 from memory.erasure.counts import Counts
 from memory.erasure.hooks import Erased
 from memory.identity import access, audit
@@ -44,7 +44,7 @@ def erase_notes(actor: Actor | None, space: Space, notes: QuerySet[Note]) -> Cou
         bury(note)
         texts |= {note.title, note.body[:LONGEST_TEXT]}
     rows: Sequence[QuerySet[Any]] = (going,)
-    counts = traces.erase(Erased(space, rows, texts=texts))
+    counts = text_copies.erase(Erased(space, rows, texts=texts))
     names = set(map(posixpath.basename, Revision.objects.filter(note__in=ids).values_list("path", flat=True)))
     Import.objects.filter(space=space, name__in=names).exclude(finished_at=None).update(name=BLANK)
     tombstones.bury_rows(space.id, ids)

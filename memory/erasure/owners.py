@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from memory.conversations.indexing import index_messages
 from memory.conversations.models import Message, Round
 from memory.core.batching import batched
-from memory.erasure import cascade, traces
+from memory.erasure import cascade, text_copies
 from memory.erasure.hooks import Erased
 from memory.erasure.locks import lock_imports_and_streams
 from memory.identity import audit
@@ -58,7 +58,7 @@ def _wipe(space: Space) -> None:
             rows: Sequence[QuerySet[Any]] = [
                 model._default_manager.filter(space=space) for model in (Note, Memory, Round, Message)
             ]
-            traces.erase(Erased(space, rows))
+            text_copies.erase(Erased(space, rows))
             audit.keep_events_visible(space)
         cascade.delete(Space.objects.filter(id=space.id))
         erase_stranded_revisions()

@@ -18,7 +18,7 @@ from memory.conversations.messages import ToolCall
 from memory.conversations.models import Message, Round, Stream
 from memory.core.batching import batched
 from memory.core.files import replacing
-from memory.erasure import clearing, memories, messages, notes, owners, trash
+from memory.erasure import memories, messages, notes, owners, round_deletion, trashed_rows
 from memory.identity.access import Actor
 from memory.identity.models.applications import Application
 from memory.identity.models.people import User
@@ -56,7 +56,7 @@ def replay_log(file: Path) -> int:
     for turn in range(3):
         repeated += _repeat_unknown(erasure for erasure in _erasures(file) if _TURNS.get(erasure.kind, 1) == turn)
     _restore_tombstones(file)
-    trash.erase_again()
+    trashed_rows.erase_again()
     file.unlink(missing_ok=True)
     return repeated
 
@@ -106,11 +106,11 @@ def _quote(message: Message, *, spans: list[list[int]], calls: bool) -> None:
 def _round(round_: Round, *, learned: bool | None) -> None:
     """The log has its own entries for notes, and the tombstones come with it."""
     rounds = Round.objects.filter(id=round_.id)
-    clearing.remove_rounds(_an_owner(round_.space), rounds, clearing.Learned(learned))
+    round_deletion.remove_rounds(_an_owner(round_.space), rounds, round_deletion.Learned(learned))
 
 
 def _stream(stream: Stream, *, learned: bool | None) -> None:
-    clearing.remove_streams(_an_owner(stream.space), [stream], clearing.Learned(learned))
+    round_deletion.remove_streams(_an_owner(stream.space), [stream], round_deletion.Learned(learned))
 
 
 def _an_owner(space: Space) -> Actor:

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from memory.conversations.models import Round, Stream
 from memory.core.batching import batched
 from memory.erasure import hooks
-from memory.erasure.clearing import delete_rounds, drop_emptied
+from memory.erasure.round_deletion import delete_rounds, drop_emptied
 from memory.jobs.definitions import PartlyFailed, Run
 from memory.jobs.pacing import for_a_moment
 

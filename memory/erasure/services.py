@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from memory.conversations.models import Message, Round, Stream
 from memory.conversations.services import lock_round
 from memory.core.errors import Conflict, Forbidden
-from memory.erasure import clearing, derived_notes, memories, messages, notes, owners, trash
+from memory.erasure import derived_notes, memories, messages, notes, owners, round_deletion, trashed_rows
 from memory.erasure.counts import Counts, held_in, rehearse
 from memory.erasure.locks import lock_imports, lock_stream_to_delete
 from memory.identity import access, audit, data_policy
@@ -23,7 +23,7 @@ from memory.identity.models.spaces import Space
 from memory.identity.spaces import ownership
 from memory.memories.models import Memory
 from memory.notes.models import Note
-from memory.transfer.uploads import withholding
+from memory.transfer.uploads import exclusions
 
 
 @dataclass(frozen=True)
@@ -82,8 +82,8 @@ def erase_stream(actor: Actor, *, stream_id: Reference, learned: bool = False) -
     messages.bury_stream(stream)
     rounds = Round.objects.filter(thread__stream=stream)
     saved = derived_notes.saved_from(actor, stream.space, rounds)
-    withholding.withhold_saved_notes(stream.space_id, rounds)
-    clearing.clear_stream(actor, stream_id=stream_id, learned=learned)
+    exclusions.exclude_saved_notes(stream.space_id, rounds)
+    round_deletion.clear_stream(actor, stream_id=stream_id, learned=learned)
     notes.erase_along(actor, saved)
     audit.record(actor, "stream.erase", stream, **counts)
     return counts
@@ -93,7 +93,7 @@ def count_stream(actor: Actor, *, stream_id: Reference, learned: bool = False) -
     stream = access.get_writable(actor, Stream, stream_id)
     access.require_person(actor)
     rounds = Round.objects.filter(thread__stream=stream)
-    extent, saved = clearing.measure(actor, rounds), derived_notes.saved_from(actor, stream.space, rounds)
+    extent, saved = round_deletion.measure(actor, rounds), derived_notes.saved_from(actor, stream.space, rounds)
     taught = {data_policy.policies[model].counted_as: count for model, count in extent.learned.items() if learned}
     return Counts(messages=extent.messages, notes=len(saved)) + Counts(taught)
 
@@ -102,7 +102,9 @@ def list_trash(actor: Actor) -> list[Trash]:
     """Of each space whose trash the actor could empty, and which has any."""
     old_notes = _count_by_space(access.writable(actor, Note).exclude(trashed_at=None))
     old_memories = _count_by_space(access.writable(actor, Memory).filter(status=Memory.Status.TRASHED))
-    old_signals = sum((_count_by_space(rows) for rows in trash.other_rows(access.writable_space_ids(actor))), Counter())
+    old_signals = sum(
+        (_count_by_space(rows) for rows in trashed_rows.in_spaces(access.writable_space_ids(actor))), Counter()
+    )
     spaces = Space.objects.filter(id__in={*old_notes, *old_memories, *old_signals}).order_by("kind", "name")
     return [Trash(space, old_notes[space.id], old_memories[space.id], old_signals[space.id]) for space in spaces]
 
@@ -114,7 +116,7 @@ def empty_trash(actor: Actor, *, space: Reference | None = None) -> Counts:
     access.require_person(actor)
     counts = memories.erase_trashed(actor, found)
     counts += notes.erase_notes(actor, found, Note.objects.filter(space=found, trashed_at__isnull=False))
-    counts += trash.erase_other_rows(found)
+    counts += trashed_rows.erase(found)
     audit.record(actor, "space.empty_trash", found, **counts)
     return counts
 

@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from memory.conversations.models import Round
-from memory.transfer.exports.arriving import arrived
+from memory.transfer.uploads.loader import fully_loaded
 from memory.transfer.uploads.models import Import
 
 JOB = "reflect"
@@ -22,7 +22,7 @@ def unreflected(rounds: QuerySet[Round]) -> QuerySet[Round]:
 def due_rounds(*, forced: bool) -> QuerySet[Round]:
     """Imported ones wait for their import to finish, which settles whose words are whose."""
     importing = Q(thread__stream__imported=True, space__in=running_imports().values("space"))
-    rounds = unreflected(arrived(Round.objects.exclude(importing)))
+    rounds = unreflected(fully_loaded(Round.objects.exclude(importing)))
     if forced:
         return rounds
     now, quiet = timezone.now(), timedelta(seconds=settings.DAYBOOK_REFLECT_QUIET_SECONDS)

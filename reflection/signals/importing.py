@@ -7,18 +7,18 @@ from django.db.models import QuerySet
 
 from memory.conversations.models import UNKNOWN_SOURCE
 from memory.memories.models import MemorySource
-from memory.transfer.exports.arrival import Arrival
+from memory.transfer.uploads.loader import Loader
 from reflection.signals import placing, raising
 from reflection.signals.models import Signal
 
 
-def admit_signals(arrival: Arrival, signals: list[Signal]) -> list[Signal]:
+def admit_signals(loader: Loader, signals: list[Signal]) -> list[Signal]:
     for signal in signals:
-        raising.file_under_topic(signal, arrival.actor.user.zone)
+        raising.file_under_topic(signal, loader.actor.user.zone)
     return signals
 
 
-def check_signal(arrival: Arrival, signal: Signal, record: Mapping[str, Any]) -> None:
+def check_signal(loader: Loader, signal: Signal, record: Mapping[str, Any]) -> None:
     if "data_source" not in record:
         signal.data_source = UNKNOWN_SOURCE
 

@@ -13,7 +13,7 @@ if __name__ == "__main__":
     ensure_programs(settings.DAYBOOK_CACHE_DIR)
     del os.environ["HF_HUB_OFFLINE"]
     django.setup()
-    from config.runtime.downloads import fetch_models
+    from config.runtime.setup import fetch_models
     from memory.ai import embedder
 
     fetch_models()

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from config.demo.creating import create_workspace
+from config.demo.workspace import create_workspace
 
 
 class Command(BaseCommand):

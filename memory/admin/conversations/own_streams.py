@@ -9,7 +9,7 @@ from memory.admin.base.site import done, public_address, show
 from memory.admin.conversations.shared import MANAGE, cleared_message, confirm_removal, paged
 from memory.conversations import browsing
 from memory.conversations.models import Round
-from memory.erasure import clearing
+from memory.erasure import round_deletion
 from memory.identity import access
 from memory.identity.access import Actor
 
@@ -44,7 +44,7 @@ def messages(request: HttpRequest, actor: Actor, stream_id: UUID) -> HttpRespons
 
 def clear_all(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def clear(learned: bool) -> HttpResponseBase:
-        return done(request, cleared_message(clearing.clear_own_streams(actor, learned=learned)), MANAGE[1])
+        return done(request, cleared_message(round_deletion.clear_own_streams(actor, learned=learned)), MANAGE[1])
 
     rounds = Round.objects.filter(thread__stream__in=browsing.own_streams(actor))
     title = _("Clear all your streams?")

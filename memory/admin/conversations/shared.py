@@ -14,7 +14,7 @@ from django_stubs_ext import StrOrPromise
 from memory.admin.base.forms import Form, form_page
 from memory.admin.base.site import Crumb
 from memory.conversations.models import Round
-from memory.erasure import clearing
+from memory.erasure import round_deletion
 from memory.identity.access import Actor
 
 MANAGE: Crumb = (_("Your history"), reverse_lazy("memory_manage"))
@@ -45,7 +45,7 @@ def confirm_removal(
     parent: Crumb,
 ) -> HttpResponseBase:
     """Shows what will go. `remove` is told whether what was learned goes too."""
-    extent = clearing.measure(actor, rounds)
+    extent = round_deletion.measure(actor, rounds)
     return form_page(
         request,
         ClearForm,
@@ -61,6 +61,6 @@ def confirm_removal(
     )
 
 
-def cleared_message(cleared: clearing.Cleared) -> str:
+def cleared_message(cleared: round_deletion.Cleared) -> str:
     message = _("Messages deleted: %(deleted)s. Learned items erased: %(erased)s.")
     return (message if cleared.erased else _("Messages deleted: %(deleted)s.")) % vars(cleared)

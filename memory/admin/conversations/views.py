@@ -19,7 +19,7 @@ from memory.admin.conversations.shared import MANAGE, cleared_message, confirm_r
 from memory.conversations import browsing, services
 from memory.conversations.markdown import title_of
 from memory.conversations.models import Round, Stream, Thread
-from memory.erasure import clearing
+from memory.erasure import round_deletion
 from memory.identity import access
 from memory.identity.access import Actor
 
@@ -114,7 +114,7 @@ def clear_stream(request: HttpRequest, actor: Actor, stream_id: UUID) -> HttpRes
     parent = MANAGE if found.space.is_personal else STREAMS
 
     def clear(learned: bool) -> HttpResponseBase:
-        cleared = clearing.clear_stream(actor, stream_id=stream_id, learned=learned)
+        cleared = round_deletion.clear_stream(actor, stream_id=stream_id, learned=learned)
         return done(request, cleared_message(cleared), parent[1])
 
     title = _("Clear “%(source)s”?") % {"source": found}
@@ -176,7 +176,7 @@ def delete_round(request: HttpRequest, actor: Actor, round_id: UUID) -> HttpResp
     found = access.get_writable(actor, Round, round_id)
 
     def delete(learned: bool) -> HttpResponseBase:
-        clearing.delete_round(actor, round_id=round_id, learned=learned)
+        round_deletion.delete_round(actor, round_id=round_id, learned=learned)
         is_left = access.readable(actor, Thread).filter(id=found.thread_id).exists()
         address = reverse("admin:conversation", args=[found.thread_id]) if is_left else CONVERSATIONS[1]
         return done(request, _("Deleted."), address)

@@ -13,7 +13,7 @@ from memory.api.conversations.serializers import ClearedReply, ClearQuery, Messa
 from memory.conversations import browsing
 from memory.conversations.session_ids import BAD_SESSION
 from memory.core.errors import DaybookError, Invalid
-from memory.erasure import clearing
+from memory.erasure import round_deletion
 
 
 class AnyText(StringConverter):
@@ -44,12 +44,16 @@ urlpatterns = [
             reply=StreamReply,
             sort_key_at=browsing.last_activity_at,
         ),
-        delete=Operation(clearing.clear_own_streams, "Clear all your streams", query=ClearQuery, reply=ClearedReply),
+        delete=Operation(
+            round_deletion.clear_own_streams, "Clear all your streams", query=ClearQuery, reply=ClearedReply
+        ),
     ),
     route(
         "chat/sessions/<any:session_id>/memory",
         ChatEndpoint,
         get=Operation(browsing.list_session_messages, "Read a stream", query=PageQuery, reply=MessageReply),
-        delete=Operation(clearing.clear_session, "Clear one of your streams", query=ClearQuery, reply=ClearedReply),
+        delete=Operation(
+            round_deletion.clear_session, "Clear one of your streams", query=ClearQuery, reply=ClearedReply
+        ),
     ),
 ]

@@ -17,7 +17,7 @@ from memory.api.conversations.serializers import (
 )
 from memory.api.notes import NoteReply
 from memory.conversations import browsing, recording, services
-from memory.erasure import clearing
+from memory.erasure import round_deletion
 
 urlpatterns = [
     route(
@@ -29,7 +29,7 @@ urlpatterns = [
         "rounds/<uuid:round_id>",
         get=Operation(services.get_round, "Read a round", reply=RoundReply),
         patch=Operation(services.set_outcome, "Change a round's outcome", body=OutcomeInput, reply=RoundReply),
-        delete=Operation(clearing.delete_round, "Delete a round", query=ClearQuery),
+        delete=Operation(round_deletion.delete_round, "Delete a round", query=ClearQuery),
     ),
     route(
         "rounds/<uuid:round_id>/note",
@@ -49,7 +49,7 @@ urlpatterns = [
     ),
     route(
         "streams/<uuid:stream_id>",
-        delete=Operation(clearing.clear_stream, "Clear a stream", query=ClearQuery, reply=ClearedReply),
+        delete=Operation(round_deletion.clear_stream, "Clear a stream", query=ClearQuery, reply=ClearedReply),
     ),
     route(
         "conversations",

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Model, Q, QuerySet
 
-from memory.transfer.exports.arrival import Arrival
+from memory.transfer.uploads.loader import Loader
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,9 @@ class Port:
     needs_ledger: bool = True  # Its rows are memories, or change with them.
     lock: Callable[[list[Any]], None] | None = None  # Given new rows whose references are resolved.
     # Given a row and its record, before references are resolved. Raises `Invalid` for what no service would store.
-    check: Callable[[Arrival, Any, Mapping[str, Any]], object] | None = None
+    check: Callable[[Loader, Any, Mapping[str, Any]], object] | None = None
     # Fits new rows to the space, and returns those to add.
-    admit: Callable[[Arrival, list[Any]], list[Any]] | None = None
+    admit: Callable[[Loader, list[Any]], list[Any]] | None = None
     settle: Callable[[list[Any]], None] | None = None  # Given each batch that was added.
     finish: Callable[[QuerySet[Any]], None] | None = None  # Given all that was added, at the end.
 

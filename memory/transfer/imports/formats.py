@@ -9,10 +9,10 @@ from django_stubs_ext import StrOrPromise
 
 from memory.core.errors import Invalid
 from memory.identity.access import Actor
-from memory.transfer.exports import importing
-from memory.transfer.imports import archive, documents
+from memory.transfer.imports.daybook import importer
 from memory.transfer.imports.readers import chatgpt, claude, claude_code, markdown, transcript
 from memory.transfer.imports.readers.chats import JSON_SUFFIXES
+from memory.transfer.imports.writers import write_messages, write_notes
 from memory.transfer.uploads.json_values import read_values
 from memory.transfer.uploads.models import Import
 from memory.transfer.uploads.parts import DAMAGE, Part, damaged
@@ -36,12 +36,14 @@ def _transcripts(parts: Sequence[Part]) -> list[Part]:
 
 # The first that finds files of its own wins. An export also holds whatever its user attached, so exports come first.
 FORMATS = {
-    "daybook": Format(_("Daybook export"), importing.select, importing.read, importing.write, personal_only=True),
-    "chatgpt": Format(_("ChatGPT export"), chatgpt.reader.select, chatgpt.reader.read, archive.write),
-    "claude": Format(_("Claude export"), claude.reader.select, claude.reader.read, archive.write),
-    "claude-code": Format(_("Claude Code sessions"), claude_code.reader.select, claude_code.reader.read, archive.write),
-    "transcript": Format(_("Transcript"), _transcripts, transcript.reader.read, archive.write),
-    "markdown": Format(_("Markdown"), markdown.select, markdown.read, documents.write),
+    "daybook": Format(_("Daybook export"), importer.select, importer.read, importer.write, personal_only=True),
+    "chatgpt": Format(_("ChatGPT export"), chatgpt.reader.select, chatgpt.reader.read, write_messages),
+    "claude": Format(_("Claude export"), claude.reader.select, claude.reader.read, write_messages),
+    "claude-code": Format(
+        _("Claude Code sessions"), claude_code.reader.select, claude_code.reader.read, write_messages
+    ),
+    "transcript": Format(_("Transcript"), _transcripts, transcript.reader.read, write_messages),
+    "markdown": Format(_("Markdown"), markdown.select, markdown.read, write_notes),
 }
 
 

@@ -6,8 +6,8 @@ from dataclasses import asdict
 from django.utils import timezone
 
 from memory.language.masking import mask_secrets
-from memory.transfer.imports import archive
-from memory.transfer.uploads import chunks, withholding
+from memory.transfer.imports import writers
+from memory.transfer.uploads import chunks, exclusions
 from memory.transfer.uploads.models import Import
 from memory.transfer.uploads.records import Outcome, Problem
 
@@ -41,11 +41,11 @@ def fail(upload: Import, reason: str) -> None:
 def finish(upload: Import, status: Import.Status) -> None:
     upload.status, upload.finished_at, upload.unread_parts, upload.speakers = status, timezone.now(), [], []
     upload.save()
-    withholding.blank_name(upload)
+    exclusions.blank_name(upload)
     for hook in finished_hooks:
         hook(upload)
     chunks.discard(upload)
-    archive.end_conversations(upload)
+    writers.end_conversations(upload)
 
 
 def _storable(problem: Problem) -> dict[str, str]:

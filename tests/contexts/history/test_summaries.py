@@ -8,7 +8,7 @@ from contexts.history.summaries import MOST_FAILURES
 from memory.ai.llm.errors import ModelError
 from memory.ai.llm.models import ModelUsage
 from memory.conversations.models import Message, Round
-from memory.erasure.clearing import delete_round
+from memory.erasure.round_deletion import delete_round
 from memory.jobs.runner import run_to_end
 from memory.jobs.schedules import install_schedules
 from tests.fixtures.conversations import say

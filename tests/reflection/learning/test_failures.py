@@ -11,8 +11,7 @@ from memory.conversations.models import Round
 from memory.core.errors import DaybookError
 from memory.jobs import backlog, runner
 from memory.jobs.models import JobRun
-from memory.transfer.exports.models import Alias
-from memory.transfer.uploads.models import Import
+from memory.transfer.uploads.models import Alias, Import
 from reflection.extraction import services as extractor
 from tests.fixtures.conversations import say
 from tests.fixtures.memories import texts

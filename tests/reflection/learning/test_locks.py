@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from memory.conversations.models import Message, Round
 from memory.conversations.services import set_outcome
-from memory.erasure import clearing, retention
+from memory.erasure import retention, round_deletion
 from memory.erasure.services import erase_message
 from memory.jobs import runner
 from memory.memories.models import Memory
@@ -103,8 +103,8 @@ def test_a_memory_is_written_between_two_statements_of_one_round(owner, monkeypa
     "take_back",
     [
         lambda owner, said: set_outcome(owner, round_id=said.id, outcome="error"),
-        lambda owner, said: clearing.delete_round(owner, round_id=said.id, learned=True),
-        lambda owner, said: clearing.clear_own_streams(owner, learned=True),
+        lambda owner, said: round_deletion.delete_round(owner, round_id=said.id, learned=True),
+        lambda owner, said: round_deletion.clear_own_streams(owner, learned=True),
         lambda owner, said: erase_message(owner, message_id=Message.objects.get(role="user").id),
     ],
     ids=["error", "delete", "clear", "erase"],
@@ -177,7 +177,7 @@ def test_a_round_is_recorded_between_two_parts_of_the_cleanup(owner, monkeypatch
             elsewhere(pool, lambda: say(owner))
             wait_until(is_anyone_waiting)
         left.append(Round.objects.filter(index=26).exists())
-        return clearing.delete_rounds(rounds)
+        return round_deletion.delete_rounds(rounds)
 
     monkeypatch.setattr(retention, "delete_rounds", delete_rounds)
     with ThreadPoolExecutor(1) as pool:

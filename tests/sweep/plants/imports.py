@@ -1,4 +1,4 @@
-from memory.transfer.imports import archive
+from memory.transfer.imports import writers
 from memory.transfer.uploads.records import Said
 from tests.memory.transfer.imports.helpers import imported, start
 from tests.memory.transfer.imports.samples import lines, said
@@ -12,4 +12,6 @@ def plant(scene):
         imported(scene.owner, data, scene.text, space=space, me=scene.text)
         # One that is midway, and so still holds its file.
         running = start(scene.owner, data, scene.text, space=space)
-        archive.write(scene.owner, running, [Said("", scene.text, {"role": "user", "content": scene.text, "id": ""})])
+        writers.write_messages(
+            scene.owner, running, [Said("", scene.text, {"role": "user", "content": scene.text, "id": ""})]
+        )

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping
 from django.utils.translation import gettext as _
 
 from memory.core.errors import Invalid
-from memory.transfer.imports.readers.attachments import kinds_of_files
 from memory.transfer.imports.readers.chats import (
     ChatReader,
     Json,
@@ -16,6 +15,7 @@ from memory.transfer.imports.readers.chats import (
     as_text,
     branch,
     join_texts,
+    kinds_of_files,
     message_place,
 )
 from memory.transfer.imports.readers.times import read_export_time

@@ -1,5 +1,6 @@
 """What the readers of chats share: each only says which JSON objects are its own, and what was said in one."""
 
+import mimetypes
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,9 @@ Json = Mapping[str, Any]
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 # How far into a file to look for a record that tells its format.
 SAMPLED_RECORDS = 50
+_MEDIA = ("image", "audio", "video")
+# Not every system's table of types has these.
+_IMAGE_SUFFIXES = (".webp", ".heic", ".avif")
 
 
 @dataclass(frozen=True)
@@ -94,3 +98,20 @@ def branch(nodes: Mapping[str, Json], leaf: str, parent_key: str) -> list[Json]:
 
 def message_place(place: str, number: int) -> str:
     return _("%(place)s, message %(number)s") % {"place": place, "number": number}
+
+
+def kinds_of_files(files: Iterable[Json]) -> list[str]:
+    return [_kind_of_file(file) for file in files]
+
+
+def kinds_of_blocks(content: object) -> list[str]:
+    """Among Anthropic's content blocks."""
+    kinds = (as_text(as_object(block).get("type")) for block in as_list(content))
+    return [kind for kind in kinds if kind in (*_MEDIA, "document")]
+
+
+def _kind_of_file(file: Json) -> str:
+    name = as_text(file.get("file_name") or file.get("name")).lower()
+    declared = as_text(file.get("mime_type") or file.get("mimeType") or file.get("file_kind"))
+    kind = (declared or mimetypes.types_map.get(name[name.rfind(".") :], "")).partition("/")[0]
+    return kind if kind in _MEDIA else "image" if name.endswith(_IMAGE_SUFFIXES) else "file"

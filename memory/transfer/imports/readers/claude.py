@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from django.utils.translation import gettext as _
 
 from memory.core.errors import Invalid
-from memory.transfer.imports.readers.attachments import kinds_of_blocks, kinds_of_files
 from memory.transfer.imports.readers.chats import (
     ChatReader,
     Json,
@@ -17,6 +16,8 @@ from memory.transfer.imports.readers.chats import (
     as_text,
     branch,
     join_texts,
+    kinds_of_blocks,
+    kinds_of_files,
     message_place,
     text_blocks,
 )

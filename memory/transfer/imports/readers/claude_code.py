@@ -4,8 +4,15 @@ import re
 from collections.abc import Iterator
 from pathlib import PureWindowsPath
 
-from memory.transfer.imports.readers.attachments import kinds_of_blocks
-from memory.transfer.imports.readers.chats import ChatReader, Json, as_object, as_text, join_texts, text_blocks
+from memory.transfer.imports.readers.chats import (
+    ChatReader,
+    Json,
+    as_object,
+    as_text,
+    join_texts,
+    kinds_of_blocks,
+    text_blocks,
+)
 from memory.transfer.imports.readers.times import read_export_time
 from memory.transfer.uploads.records import Said
 

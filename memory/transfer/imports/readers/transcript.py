@@ -2,8 +2,10 @@
 
 import json
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import Any
 from unicodedata import normalize
 
@@ -12,7 +14,6 @@ from django.utils.translation import gettext as _
 from memory.conversations.messages import ROLES
 from memory.core.errors import Invalid
 from memory.transfer.imports.readers.chats import ChatReader, Json
-from memory.transfer.imports.readers.first_reading import first_reading
 from memory.transfer.imports.readers.times import read_time
 from memory.transfer.uploads.records import Said
 
@@ -30,6 +31,8 @@ _ROLES = {
 }
 # How pandas, SQL and JavaScript print an empty cell.
 _NOTHING = frozenset({"", "nan", "nat", "none", "null", "undefined", "<na>"})
+_UNIX_TIME = re.compile(r"\d{9,13}(?:\.\d+)?")
+_UNREAD_OFFSET = re.compile(r"(?:GMT|UTC) +[+-]\d")
 
 
 def _claims(line: Json) -> bool:
@@ -52,7 +55,7 @@ def _parse(line: Json, place: str) -> Iterator[Said]:
         message["content"] = _content(fields["content"])
     at = read_time(next((fields[name] for name in _TIMES if _is_given(fields.get(name))), None))
     said = Said(place, conversation, message, at, data_source=_text("data_source", fields.get("data_source")))
-    yield replace(said, first_read_as=first_reading(line, said))
+    yield replace(said, first_read_as=_first_reading(line, said))
 
 
 def _fields(line: Json) -> dict[str, Any]:
@@ -100,6 +103,19 @@ def _decoded(field: str, value: object) -> object:
             reason = _("Can't read %(value).40r. Write it as JSON, with double quotes.")
             raise Invalid(field, reason % {"value": value}) from None
     return {name: _value(each) for name, each in value.items()} if isinstance(value, dict) else value
+
+
+def _first_reading(line: Json, said: Said) -> Said | None:
+    """None where it is the same. It knew fewer spellings of a field's name, and took any long number for Unix time."""
+    fields = {name.strip().lower(): value for name, value in line.items()}
+    written = next((fields[name] for name in ("at", "timestamp", "created_at") if name in fields), None)
+    text, at = "" if written is None else str(written).strip(), said.at
+    if _UNIX_TIME.fullmatch(text):
+        at = datetime.fromtimestamp(float(text) / (1000 if float(text) > 1e11 else 1), UTC)
+    elif at and _UNREAD_OFFSET.search(text):
+        at = at.replace(tzinfo=UTC)
+    first = replace(said, at=at if text else None, data_source=said.data_source if "data_source" in fields else "")
+    return None if first == said and str(first.at) == str(said.at) else first
 
 
 reader = ChatReader(_claims, _parse)

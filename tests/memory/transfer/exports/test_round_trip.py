@@ -22,10 +22,10 @@ from memory.jobs.definitions import Run
 from memory.memories.models import Memory, MemorySource
 from memory.notes.models import Note
 from memory.notes.services import create_note, update_note
-from memory.transfer.exports.models import Alias
 from memory.transfer.exports.tables import tables
 from memory.transfer.imports import batches, tasks
 from memory.transfer.imports.services import stop_import
+from memory.transfer.uploads.models import Alias
 from tests.fixtures.conversations import say
 from tests.fixtures.memories import remember
 from tests.fixtures.people import agent, api

@@ -13,7 +13,7 @@ from memory.identity.models.keys import AgentKey
 from memory.identity.spaces.members import remove_member
 from memory.index import vectors
 from memory.jobs.definitions import Run
-from memory.transfer.imports import archive, batches, tasks
+from memory.transfer.imports import batches, tasks, writers
 from memory.transfer.imports.services import stop_import
 from memory.transfer.uploads import chunks
 from memory.transfer.uploads.models import Repeat, UploadChunk
@@ -66,14 +66,14 @@ def test_a_turn_that_dies_loses_and_doubles_nothing(owner, short_turns, monkeypa
     upload = start(owner, lines(*TALK))
     turn(upload)
     with monkeypatch.context() as patch:
-        patch.setattr(archive, "index_messages", die)
+        patch.setattr(writers, "index_messages", die)
         with pytest.raises(OperationalError):
             turn(upload)
     assert (finish(upload).status, upload.messages, stored()) == ("done", 6, TEXTS)
 
 
 def test_a_fault_fails_the_import_instead_of_retrying_for_ever(owner, monkeypatch):
-    monkeypatch.setattr(archive, "index_messages", lambda messages: 1 / 0)
+    monkeypatch.setattr(writers, "index_messages", lambda messages: 1 / 0)
     upload = start(owner, lines(*TALK))
     with pytest.raises(ZeroDivisionError):
         turn(upload)

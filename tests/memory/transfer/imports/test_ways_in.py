@@ -8,8 +8,8 @@ from django.core.management import CommandError, call_command
 from memory.identity.spaces.members import add_member
 from memory.jobs.runner import run_to_end
 from memory.transfer.uploads import parts
+from memory.transfer.uploads.handlers import BoundedUploadHandler
 from memory.transfer.uploads.models import Import
-from memory.transfer.uploads.receiving import BoundedUploadHandler
 from tests.fixtures.people import agent, api, pages
 from tests.memory.transfer.imports.helpers import imported, start, stored
 from tests.memory.transfer.imports.samples import lines, said, zipped

@@ -11,8 +11,8 @@ from memory.conversations.models import Message, Round, Stream, Thread
 from memory.memories.models import MemorySource
 from memory.suppression import tombstones
 from memory.suppression.tombstones import buried
-from memory.transfer.exports.arrival import Arrival
-from memory.transfer.uploads import withholding
+from memory.transfer.uploads import exclusions
+from memory.transfer.uploads.loader import Loader
 
 # With less than this left, the next cleanup or the one after would take it.
 NEARLY_EXPIRED = timedelta(days=2)
@@ -24,17 +24,17 @@ def has_expired(round_: Round) -> bool:
     return expiry is not None and expiry - min(NEARLY_EXPIRED, (expiry - round_.at) / 2) <= timezone.now()
 
 
-def move_to_archive(arrival: Arrival, rounds: Sequence[Round]) -> set[UUID]:
+def move_to_archive(loader: Loader, rounds: Sequence[Round]) -> set[UUID]:
     """Each goes to the imported conversation with its own data source and name. Returns those that may."""
     for stream in {round_.thread.stream for round_ in rounds}:
-        if withholding.is_erased(arrival.upload, stream.data_source):
-            tombstones.bury_rows(arrival.space.id, [each.id for each in rounds if each.thread.stream == stream])
-        if withholding.is_withheld(arrival.upload, stream.data_source) or _was_erased(arrival, stream):
+        if exclusions.is_erased(loader.upload, stream.data_source):
+            tombstones.bury_rows(loader.space.id, [each.id for each in rounds if each.thread.stream == stream])
+        if exclusions.is_excluded(loader.upload, stream.data_source) or _was_erased(loader, stream):
             rounds = [each for each in rounds if each.thread.stream != stream]
     threads = sorted({round_.thread for round_ in rounds}, key=lambda thread: thread.stream.data_source)
-    archives = {thread.id: _archive_of(arrival, thread) for thread in threads}
+    archives = {thread.id: _archive_of(loader, thread) for thread in threads}
     unreflected = [round_.at for round_ in rounds if not round_.reflected_at]
-    learned_at = set(arrival.rows(MemorySource).filter(message=None, at__in=unreflected).values_list("at", flat=True))
+    learned_at = set(loader.rows(MemorySource).filter(message=None, at__in=unreflected).values_list("at", flat=True))
     for round_ in rounds:
         round_.thread, round_.summary_due = archives[round_.thread_id], False
         # The export was made before the round was learned from, and the round has expired here since.
@@ -43,10 +43,10 @@ def move_to_archive(arrival: Arrival, rounds: Sequence[Round]) -> set[UUID]:
     return {round_.id for round_ in rounds}
 
 
-def without_twins(arrival: Arrival, rounds: Sequence[Round]) -> list[Round]:
+def without_twins(loader: Loader, rounds: Sequence[Round]) -> list[Round]:
     """A round may be live in one account and archived, under another id and index, in the next."""
-    brought = arrival.upload.aliases.filter(table="round", added=True, row_id=OuterRef("id"))
-    alike = arrival.rows(Round).filter(
+    brought = loader.upload.aliases.filter(table="round", added=True, row_id=OuterRef("id"))
+    alike = loader.rows(Round).filter(
         ~Exists(brought), at__in={each.at for each in rounds}, created_at__in={each.created_at for each in rounds}
     )
     # All the rounds of a chat import share their times of creation. Its messages are known by their fingerprints.
@@ -60,21 +60,21 @@ def without_twins(arrival: Arrival, rounds: Sequence[Round]) -> list[Round]:
     ]
 
 
-def _was_erased(arrival: Arrival, live: Stream) -> bool:
+def _was_erased(loader: Loader, live: Stream) -> bool:
     """An erasure buries the rounds that it finds, but not those that had expired before it."""
-    exported = arrival.upload.aliases.filter(table="stream", row_id=live.id).values_list("exported_id", flat=True)
+    exported = loader.upload.aliases.filter(table="stream", row_id=live.id).values_list("exported_id", flat=True)
     return bool(
-        buried(arrival.space.id, "stream", [str(each) for one in exported for each in (one, arrival.new_id(one))])
+        buried(loader.space.id, "stream", [str(each) for one in exported for each in (one, loader.new_id(one))])
     )
 
 
-def _archive_of(arrival: Arrival, live: Thread) -> Thread:
+def _archive_of(loader: Loader, live: Thread) -> Thread:
     streams = Stream.objects.select_for_update(no_key=True)
-    stream, is_new = streams.get_or_create(space=arrival.space, data_source=live.stream.data_source, imported=True)
-    arrival.upload.others += is_new
+    stream, is_new = streams.get_or_create(space=loader.space, data_source=live.stream.data_source, imported=True)
+    loader.upload.others += is_new
     copied = {"title": live.title, "created_at": live.created_at, "written_at": live.written_at}
     thread, is_new = stream.threads.get_or_create(
-        conversation=live.conversation, defaults={"space": arrival.space, "ended_at": timezone.now(), **copied}
+        conversation=live.conversation, defaults={"space": loader.space, "ended_at": timezone.now(), **copied}
     )
-    arrival.upload.conversations += is_new
+    loader.upload.conversations += is_new
     return thread

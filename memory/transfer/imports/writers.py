@@ -14,14 +14,15 @@ from memory.identity.access import Actor
 from memory.suppression.tombstones import buried
 from memory.transfer.imports import speakers
 from memory.transfer.imports.entries import Entry, prepare
-from memory.transfer.uploads import withholding
+from memory.transfer.uploads import exclusions
 from memory.transfer.uploads.models import Import
-from memory.transfer.uploads.records import Item, Outcome
+from memory.transfer.uploads.records import Document, Item, Outcome, Problem
+from memory.transfer.vaults.importing import import_files
 
 ROWS_PER_INSERT = 1000
 
 
-def write(actor: Actor, upload: Import, items: Sequence[Item]) -> Outcome:
+def write_messages(actor: Actor, upload: Import, items: Sequence[Item]) -> Outcome:
     entries, problems = prepare(upload, items)
     speakers.note(upload, (entry.message.speaker for entry in entries if entry.message.role == Message.Role.USER))
     by_source: dict[str, list[Entry]] = defaultdict(list)
@@ -30,10 +31,18 @@ def write(actor: Actor, upload: Import, items: Sequence[Item]) -> Outcome:
     added = [
         _write_stream(upload, source, said)
         for source, said in sorted(by_source.items())
-        if not withholding.leaves_out(upload, source, (entry.fingerprint for entry in said))
+        if not exclusions.leaves_out(upload, source, (entry.fingerprint for entry in said))
     ]
     conversations, messages = sum(count for count, _ in added), sum(count for _, count in added)
     return Outcome(conversations, messages, known=len(entries) - messages, problems=problems)
+
+
+def write_notes(actor: Actor, upload: Import, items: Sequence[Item]) -> Outcome:
+    files = [(item.path, item.data) for item in items if isinstance(item, Document)]
+    imported = import_files(actor, space=upload.space_id, files=files)
+    problems = [item for item in items if isinstance(item, Problem)]
+    problems += [Problem(event.path, event.detail) for event in imported.problems]
+    return Outcome(notes=imported.added, known=imported.known, problems=problems)
 
 
 def end_conversations(upload: Import) -> None:
@@ -68,7 +77,7 @@ def _write_stream(upload: Import, data_source: str, entries: Sequence[Entry]) ->
     Round.objects.bulk_create(rounds, ROWS_PER_INSERT)
     Message.objects.bulk_create(messages, ROWS_PER_INSERT)
     index_messages(messages)
-    withholding.blank_erased(messages)
+    exclusions.blank_erased(messages)
     return sum(thread.conversation not in existing for thread in threads), len(messages)
 
 

@@ -13,10 +13,10 @@ from memory.identity import data_policy
 from memory.identity.access import Actor
 from memory.memories.ledger import open_ledger
 from memory.notes.models import Note
-from memory.transfer.exports import finishing, placing, preferences, values, withholding
-from memory.transfer.exports.arrival import Arrival
 from memory.transfer.exports.tables import FORMAT, MANIFEST, SETTINGS, VERSION, Table, tables
+from memory.transfer.imports.daybook import decoding, excluded_rows, inserting, last_pass, settings_file
 from memory.transfer.uploads.json_values import read_values
+from memory.transfer.uploads.loader import Loader
 from memory.transfer.uploads.models import Import
 from memory.transfer.uploads.parts import Part
 from memory.transfer.uploads.records import Exported, Item, Outcome, Position, Problem, Record
@@ -25,7 +25,7 @@ _COUNTS: dict[type[Row], str] = {Thread: "conversations", Message: "messages", N
 
 
 # Called once every row of an export has been read. `config.wiring.hooks` fills the list.
-all_read_hooks: list[Callable[[Arrival], None]] = []
+all_read_hooks: list[Callable[[Loader], None]] = []
 
 
 def select(parts: Sequence[Part]) -> list[Part]:
@@ -63,45 +63,45 @@ def read(part: Part, start: Position) -> Iterator[Record]:
 
 def write(actor: Actor, upload: Import, items: Sequence[Item]) -> Outcome:
     """A batch holds the rows of one file, and takes only the locks that those need."""
-    arrival = Arrival(actor, upload)
+    loader = Loader(actor, upload)
     problems = [item for item in items if isinstance(item, Problem)]
     if not (records := [item for item in items if isinstance(item, Exported)]):
         return Outcome(problems=problems)
     if records[0].file == SETTINGS:
-        return Outcome(problems=problems + _apply_settings(arrival, records[0]))
+        return Outcome(problems=problems + _apply_settings(loader, records[0]))
     if records[0].file == MANIFEST:
         for hook in all_read_hooks:
-            hook(arrival)
-        dropped = finishing.finish(arrival)
+            hook(loader)
+        dropped = last_pass.finish(loader)
         # Some may have been added by an import that was stopped.
         threads, others = min(dropped.pop(Thread), upload.conversations), min(dropped.total(), upload.others)
         return Outcome(conversations=-threads, others=-others, problems=problems)
     table = tables()[records[0].file]
-    placed = _place(arrival, table, withholding.standing(arrival, table, records))
+    inserted = _load(loader, table, excluded_rows.without_excluded(loader, table, records))
     is_counted = data_policy.policies[table.model].counted_as
-    known = len(records) - placed.added - len(placed.problems) if is_counted else 0
-    added: dict[str, Any] = {_COUNTS.get(table.model, "others"): placed.added}
-    return Outcome(known=known, problems=problems + placed.problems, **added)
+    known = len(records) - inserted.added - len(inserted.problems) if is_counted else 0
+    added: dict[str, Any] = {_COUNTS.get(table.model, "others"): inserted.added}
+    return Outcome(known=known, problems=problems + inserted.problems, **added)
 
 
-def _apply_settings(arrival: Arrival, record: Exported) -> list[Problem]:
+def _apply_settings(loader: Loader, record: Exported) -> list[Problem]:
     try:
-        preferences.apply(arrival, record.data)
+        settings_file.apply(loader, record.data)
     except (Invalid, TooLarge) as error:
         return [Problem(record.place, error.message)]
     return []
 
 
-def _place(arrival: Arrival, table: Table, records: Sequence[Exported]) -> placing.Placed:
-    if table.port.needs_person and not arrival.actor.is_person:
+def _load(loader: Loader, table: Table, records: Sequence[Exported]) -> inserting.Inserted:
+    if table.port.needs_person and not loader.actor.is_person:
         reason = _("An agent key may not add this. Import the file again as a person.")
-        return placing.Placed(problems=[Problem(record.place, reason) for record in records])
+        return inserting.Inserted(problems=[Problem(record.place, reason) for record in records])
     batch, problems = [], []
     for record in records:
         try:
-            batch.append(values.decode(arrival, table, record.data, place=record.place))
+            batch.append(decoding.decode(loader, table, record.data, place=record.place))
         except (Invalid, TooLarge) as error:
             problems.append(Problem(record.place, error.message))
-    with open_ledger(arrival.space) if table.port.needs_ledger else nullcontext():
-        placed = placing.place(arrival, table, batch)
-    return placing.Placed(placed.added, problems + placed.problems)
+    with open_ledger(loader.space) if table.port.needs_ledger else nullcontext():
+        inserted = inserting.insert(loader, table, batch)
+    return inserting.Inserted(inserted.added, problems + inserted.problems)

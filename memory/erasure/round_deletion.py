@@ -13,7 +13,7 @@ from django.db.models import Count, Model, QuerySet
 from memory.conversations.browsing import find_session, own_streams
 from memory.conversations.models import Message, Round, Stream, Thread
 from memory.conversations.services import lock_round
-from memory.erasure import hooks, traces
+from memory.erasure import hooks, text_copies
 from memory.erasure.hooks import Erased
 from memory.erasure.locks import lock_imports, lock_stream_to_delete
 from memory.identity import access, audit
@@ -21,7 +21,7 @@ from memory.identity.access import Actor, Reference
 from memory.identity.models.spaces import Space
 from memory.memories import quotes
 from memory.suppression import log, tombstones
-from memory.transfer.uploads import withholding
+from memory.transfer.uploads import exclusions
 
 ROUNDS_AT_ONCE = 500
 
@@ -85,7 +85,7 @@ def clear_stream(actor: Actor, *, stream_id: Reference, learned: bool = False) -
     stream = lock_stream_to_delete(actor, stream_id)
     access.require_right_to_delete_rounds(actor, stream.space_id, imported=stream.imported)
     if access.may_delete_for_good(actor):
-        withholding.withhold_stream(stream, for_good=False)
+        exclusions.exclude_stream(stream, for_good=False)
     return remove_streams(actor, [stream], _fate(actor, learned=learned))
 
 
@@ -95,9 +95,9 @@ def clear_own_streams(actor: Actor, *, learned: bool = False) -> Cleared:
     lock_imports([space.id])
     streams, fate = own_streams(actor), _fate(actor, learned=learned)
     if access.may_delete_for_good(actor):
-        withholding.withhold_every_stream(space.id)
+        exclusions.exclude_every_stream(space.id)
         if learned:
-            withholding.withhold_learned(space.id)  # Also where no stream has arrived yet.
+            exclusions.exclude_learned(space.id)  # Also where no stream has arrived yet.
     else:
         streams = streams.filter(imported=False)
     return remove_streams(actor, list(streams.select_for_update(of=["self"], no_key=True).order_by("id")), fate)
@@ -163,9 +163,9 @@ def _fate(actor: Actor, *, learned: bool) -> Learned:
 
 def _prepare(space: Space, rounds: QuerySet[Round], learned: Learned) -> None:
     rows: Sequence[QuerySet[Any]] = (rounds, Message.objects.filter(round__in=rounds))
-    traces.erase(Erased(space, rows))
+    text_copies.erase(Erased(space, rows))
     if learned is Learned.ERASED:
-        withholding.withhold_learned(space.id)
+        exclusions.exclude_learned(space.id)
 
 
 def _remove(actor: Actor, rounds: QuerySet[Round], learned: Learned) -> Cleared:

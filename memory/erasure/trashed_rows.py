@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from memory.erasure import cascade, traces
+from memory.erasure import cascade, text_copies
 from memory.erasure.counts import Counts
 from memory.erasure.hooks import Erased
 from memory.identity import data_policy
@@ -14,17 +14,17 @@ from memory.suppression import tombstones
 from memory.suppression.tombstones import buried
 
 
-def other_rows(space_ids: Iterable[Any]) -> Iterator[QuerySet[Any]]:
+def in_spaces(space_ids: Iterable[Any]) -> Iterator[QuerySet[Any]]:
     for policy in data_policy.policies.values():
         if policy.in_trash:
             yield policy.model._default_manager.filter(policy.in_trash, space__in=space_ids)
 
 
-def erase_other_rows(space: Space) -> Counts:
+def erase(space: Space) -> Counts:
     counts = Counts()
-    for rows in other_rows([space.id]):
+    for rows in in_spaces([space.id]):
         if ids := list(rows.select_for_update().values_list("id", flat=True)):
-            traces.erase(Erased(space, [rows]))
+            text_copies.erase(Erased(space, [rows]))
             tombstones.bury_rows(space.id, ids)
             cascade.delete(rows)
             counts[data_policy.policies[rows.model].counted_as] += len(ids)
@@ -33,7 +33,7 @@ def erase_other_rows(space: Space) -> Counts:
 
 def erase_again() -> None:
     """After a restore. These rows aren't in the log of erasures, so their tombstones tell."""
-    for rows in other_rows(Space.objects.values("id")):
+    for rows in in_spaces(Space.objects.values("id")):
         for space_id in set(rows.values_list("space", flat=True)):
             ids = map(str, rows.filter(space=space_id).values_list("id", flat=True))
             cascade.delete(rows.filter(id__in=buried(space_id, tombstones.ROW, ids)))

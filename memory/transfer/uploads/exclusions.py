@@ -26,33 +26,33 @@ _EVERY_STREAM, _LEARNED, _NAME, _SAVED, _WORDS = "every stream", "learned", "nam
 # For whoever removes
 
 
-def withhold_stream(stream: Stream, *, for_good: bool) -> None:
+def exclude_stream(stream: Stream, *, for_good: bool) -> None:
     _mark(_unfinished(stream.space_id), [_stream_mark(stream.data_source, stream.imported, for_good=for_good)])
     if for_good and _unfinished(stream.space_id).exists():
         tombstones.bury_rows(stream.space_id, [stream.id])  # For the rounds that an export hadn't brought yet.
 
 
-def withhold_every_stream(space_id: UUID) -> None:
+def exclude_every_stream(space_id: UUID) -> None:
     _mark(_unfinished(space_id), [_EVERY_STREAM])
 
 
-def withhold_learned(space_id: UUID) -> None:
+def exclude_learned(space_id: UUID) -> None:
     """An export also holds what its rounds taught."""
     _mark(_unfinished(space_id), [_LEARNED])
 
 
-def withhold_words(space_id: UUID, statement: Statement) -> None:
+def exclude_words(space_id: UUID, statement: Statement) -> None:
     said = [wording.letters for wording in statement.wordings if wording.is_long or len(wording.words) > 1]
     _mark(_unfinished(space_id), [_WORDS, *(f"{_WORDS}\n{letters}" for letters in said)])
 
 
-def withhold_saved_notes(space_id: UUID, rounds: QuerySet[Round]) -> None:
+def exclude_saved_notes(space_id: UUID, rounds: QuerySet[Round]) -> None:
     """An export's notes come after its rounds."""
     if uploads := list(_unfinished(space_id)):
         _mark(uploads, [f"{_SAVED}\n{round_id}" for round_id in rounds.values_list("id", flat=True)])
 
 
-def withhold_names(uploads: QuerySet[Import]) -> None:
+def blank_names_later(uploads: QuerySet[Import]) -> None:
     """An import needs its file's name until it ends."""
     _mark(uploads.filter(finished_at=None), [_NAME])
 
@@ -60,7 +60,7 @@ def withhold_names(uploads: QuerySet[Import]) -> None:
 # For the import
 
 
-def is_withheld(upload: Import, data_source: str, *, imported: bool = True) -> bool:
+def is_excluded(upload: Import, data_source: str, *, imported: bool = True) -> bool:
     """Tells the importer, among the import's errors."""
     marks = [_EVERY_STREAM, *(_stream_mark(data_source, imported, for_good=for_good) for for_good in (True, False))]
     if not _marked(upload, marks):
@@ -76,17 +76,17 @@ def is_erased(upload: Import, data_source: str, *, imported: bool = True) -> boo
     return bool(_marked(upload, [_stream_mark(data_source, imported, for_good=True)]))
 
 
-def is_learned_withheld(upload: Import) -> bool:
+def is_learned_excluded(upload: Import) -> bool:
     return bool(_marked(upload, [_LEARNED]))
 
 
-def is_saved_note_withheld(upload: Import, round_ids: Iterable[UUID]) -> bool:
+def is_saved_note_excluded(upload: Import, round_ids: Iterable[UUID]) -> bool:
     return bool(_marked(upload, [f"{_SAVED}\n{round_id}" for round_id in round_ids]))
 
 
 def leaves_out(upload: Import, data_source: str, fingerprints: Iterable[str]) -> bool:
     """For a batch of an imported stream. What an erasure leaves out stays out of later imports too."""
-    if not is_withheld(upload, data_source):
+    if not is_excluded(upload, data_source):
         return False
     if is_erased(upload, data_source):
         tombstones.bury(upload.space_id, "message", fingerprints)

@@ -12,13 +12,13 @@ from memory.identity.models.people import User
 from memory.identity.models.spaces import Policy
 from memory.identity.people.services import update_me
 from memory.identity.spaces.services import update_space
-from memory.transfer.exports.arrival import Arrival
-from memory.transfer.exports.values import read_value
+from memory.transfer.imports.daybook.decoding import read_value
+from memory.transfer.uploads.loader import Loader
 
 
-def apply(arrival: Arrival, record: Mapping[str, Any]) -> None:
+def apply(loader: Loader, record: Mapping[str, Any]) -> None:
     """Only a person may change settings, so an agent's import leaves them."""
-    actor, space = arrival.actor, arrival.space
+    actor, space = loader.actor, loader.space
     if not access.managed_spaces(actor).filter(id=space.id).exists():
         return
     unchosen = [column for column in Policy._meta.fields if getattr(space, column.name) == column.get_default()]

@@ -16,8 +16,8 @@ from memory.core.base_models import Row
 from memory.core.errors import Invalid
 from memory.core.validators import check_metadata, check_storable, check_text
 from memory.identity import access
-from memory.transfer.exports.arrival import Arrival
 from memory.transfer.exports.tables import OWNER, Column, Table
+from memory.transfer.uploads.loader import Loader
 
 # JSON that users wrote. In any other, an id is taken to be a row's, and becomes that row's new one.
 _VERBATIM = ("metadata", "tool_calls", "glossary")
@@ -40,28 +40,28 @@ class Incoming:
     references: dict[str, UUID]  # By field, as exported.
 
 
-def decode(arrival: Arrival, table: Table, record: Mapping[str, Any], *, place: str) -> Incoming:
+def decode(loader: Loader, table: Table, record: Mapping[str, Any], *, place: str) -> Incoming:
     """A column that the file lacks takes its default, and one that Daybook lacks is passed over."""
     exported_id, row = read_id("id", record.get("id")), table.model()
     for column in table.columns:
         if column.name in record:
             value = read_value(column, record[column.name])
-            setattr(row, column.attname, value if column.name in _VERBATIM else _with_new_ids(arrival, column, value))
+            setattr(row, column.attname, value if column.name in _VERBATIM else _with_new_ids(loader, column, value))
         elif not (column.null or column.has_default()):
             raise Invalid(column.name, _("Is missing."))
     for person in table.people:
         is_owner = record.get(person.name) == OWNER or not person.null
-        setattr(row, person.attname, arrival.actor.user.id if is_owner else None)
-    row.id = arrival.new_id(exported_id)
+        setattr(row, person.attname, loader.actor.user.id if is_owner else None)
+    row.id = loader.new_id(exported_id)
     if table.model.space_path == "space":
-        row.space = arrival.space  # type: ignore[attr-defined]
+        row.space = loader.space  # type: ignore[attr-defined]
     references = {
         column.name: read_id(column.name, record.get(column.name))
         for column in table.references
         if record.get(column.name) is not None or not column.null
     }
     if table.port.check:
-        table.port.check(arrival, row, record)
+        table.port.check(loader, row, record)
     return Incoming(place, exported_id, row, references)
 
 
@@ -106,16 +106,14 @@ def _check_nested(name: str, value: object, *, depth: int) -> None:
             _check_nested(name, item, depth=depth + 1)
 
 
-def _with_new_ids(arrival: Arrival, column: Column, value: Any) -> Any:
+def _with_new_ids(loader: Loader, column: Column, value: Any) -> Any:
     """Ids that no foreign key guards must not reach anyone else's rows either."""
     if isinstance(value, UUID):
-        return arrival.new_id(value)
+        return loader.new_id(value)
     if isinstance(value, list):
-        return [_with_new_ids(arrival, column, item) for item in value]
+        return [_with_new_ids(loader, column, item) for item in value]
     if isinstance(value, dict):
-        return {
-            _with_new_ids(arrival, column, key): _with_new_ids(arrival, column, item) for key, item in value.items()
-        }
+        return {_with_new_ids(loader, column, key): _with_new_ids(loader, column, item) for key, item in value.items()}
     if isinstance(value, str) and isinstance(column, models.JSONField) and (found := access.as_uuid(value)):
-        return str(arrival.new_id(found))
+        return str(loader.new_id(found))
     return value

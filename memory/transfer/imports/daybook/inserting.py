@@ -11,66 +11,66 @@ from django.utils.translation import gettext as _
 
 from memory.identity import access
 from memory.suppression.tombstones import ROW, buried
-from memory.transfer.exports.arrival import Arrival
-from memory.transfer.exports.models import Alias
 from memory.transfer.exports.ports import Key
 from memory.transfer.exports.tables import Reference, Table, table_of
-from memory.transfer.exports.values import Incoming
+from memory.transfer.imports.daybook.decoding import Incoming
+from memory.transfer.uploads.loader import Loader
+from memory.transfer.uploads.models import Alias
 from memory.transfer.uploads.records import Problem
 
 
 @dataclass(frozen=True)
-class Placed:
+class Inserted:
     added: int = 0
     problems: list[Problem] = field(default_factory=list)
 
 
-def place(arrival: Arrival, table: Table, batch: Sequence[Incoming]) -> Placed:
+def insert(loader: Loader, table: Table, batch: Sequence[Incoming]) -> Inserted:
     batch = list({incoming.exported_id: incoming for incoming in batch}.values())
-    known = _known_by_id(arrival, table, batch)
-    new = _not_erased(arrival, [incoming for incoming in batch if incoming.exported_id not in known])
+    known = _known_by_id(loader, table, batch)
+    new = _not_erased(loader, [incoming for incoming in batch if incoming.exported_id not in known])
     for reference in table.references:
         if not table.comes_later(reference):
-            new = _resolve(arrival, table, reference, new)
+            new = _resolve(loader, table, reference, new)
     if table.port.lock and new:
         table.port.lock([incoming.row for incoming in new])
     for key in table.keys:
-        known |= _known_by_key(arrival, table, key, new)
+        known |= _known_by_key(loader, table, key, new)
         new = [incoming for incoming in new if incoming.exported_id not in known]
     if table.parent:
-        new = _of_added_parents(arrival, table, new)
+        new = _of_added_parents(loader, table, new)
     if table.port.admit and new:
-        admitted = {row.id for row in table.port.admit(arrival, [incoming.row for incoming in new])}
+        admitted = {row.id for row in table.port.admit(loader, [incoming.row for incoming in new])}
         new = [incoming for incoming in new if incoming.row.id in admitted]
 
-    new, problems = _insert(table, new)
+    new, problems = _bulk_create(table, new)
     if table.port.settle and new:
         table.port.settle([incoming.row for incoming in new])
-    _note_aliases(arrival, table, batch, known=known, added={incoming.exported_id: incoming.row.id for incoming in new})
-    return Placed(len(new), problems)
+    _save_aliases(loader, table, batch, known=known, added={incoming.exported_id: incoming.row.id for incoming in new})
+    return Inserted(len(new), problems)
 
 
-def _known_by_id(arrival: Arrival, table: Table, batch: Sequence[Incoming]) -> dict[UUID, UUID]:
+def _known_by_id(loader: Loader, table: Table, batch: Sequence[Incoming]) -> dict[UUID, UUID]:
     """The export came from this very space, or has been imported before."""
     meant = {row_id: each.exported_id for each in batch for row_id in (each.exported_id, each.row.id)}
     return {
-        meant[row_id]: row_id for row_id in arrival.rows(table.model).filter(id__in=meant).values_list("id", flat=True)
+        meant[row_id]: row_id for row_id in loader.rows(table.model).filter(id__in=meant).values_list("id", flat=True)
     }
 
 
-def _not_erased(arrival: Arrival, batch: Sequence[Incoming]) -> list[Incoming]:
+def _not_erased(loader: Loader, batch: Sequence[Incoming]) -> list[Incoming]:
     ids = [{str(incoming.exported_id), str(incoming.row.id)} for incoming in batch]
-    erased = buried(arrival.space.id, ROW, set().union(*ids))
+    erased = buried(loader.space.id, ROW, set().union(*ids))
     return [incoming for incoming, own in zip(batch, ids, strict=True) if not own & erased]
 
 
-def _resolve(arrival: Arrival, table: Table, reference: Reference, batch: Sequence[Incoming]) -> list[Incoming]:
+def _resolve(loader: Loader, table: Table, reference: Reference, batch: Sequence[Incoming]) -> list[Incoming]:
     """A row that depends on one which isn't here is left out, as it would have gone with it."""
     target = table_of(reference)
     wanted = {incoming.references[reference.name] for incoming in batch if reference.name in incoming.references}
-    found = arrival.resolve(target.model, target.name, wanted) if wanted else {}
+    found = loader.resolve(target.model, target.name, wanted) if wanted else {}
     if reference.name in table.port.cites and (elsewhere := wanted - found.keys()):
-        readable = access.readable(arrival.actor, target.model).filter(id__in=elsewhere)
+        readable = access.readable(loader.actor, target.model).filter(id__in=elsewhere)
         found |= {row_id: row_id for row_id in readable.values_list("id", flat=True)}
     kept = []
     for incoming in batch:
@@ -83,28 +83,28 @@ def _resolve(arrival: Arrival, table: Table, reference: Reference, batch: Sequen
     return kept
 
 
-def _known_by_key(arrival: Arrival, table: Table, key: Key, batch: Sequence[Incoming]) -> dict[UUID, UUID]:
+def _known_by_key(loader: Loader, table: Table, key: Key, batch: Sequence[Incoming]) -> dict[UUID, UUID]:
     columns = [column.attname for column in table.model._meta.fields if column.name in key.fields]
     keys = {incoming.exported_id: tuple(getattr(incoming.row, name) for name in columns) for incoming in batch}
     if not keys:
         return {}
     # Two rows of one export are two rows, however alike.
-    brought = arrival.upload.aliases.filter(table=table.name, added=True).values("row_id")
-    rows = arrival.rows(table.model).filter(key.condition).exclude(id__in=brought)
+    brought = loader.upload.aliases.filter(table=table.name, added=True).values("row_id")
+    rows = loader.rows(table.model).filter(key.condition).exclude(id__in=brought)
     for name, values in zip(columns, zip(*keys.values(), strict=True), strict=True):
         rows = rows if None in values else rows.filter(**{f"{name}__in": set(values)})
     here = {found[1:]: found[0] for found in rows.values_list("id", *columns)}
     return {exported_id: here[values] for exported_id, values in keys.items() if values in here}
 
 
-def _of_added_parents(arrival: Arrival, table: Table, batch: Sequence[Incoming]) -> list[Incoming]:
+def _of_added_parents(loader: Loader, table: Table, batch: Sequence[Incoming]) -> list[Incoming]:
     """What the space already had keeps its own history and sources."""
     column = f"{table.parent}_id"
-    added = arrival.added(getattr(incoming.row, column) for incoming in batch)
+    added = loader.added(getattr(incoming.row, column) for incoming in batch)
     return [incoming for incoming in batch if getattr(incoming.row, column) in added]
 
 
-def _insert(table: Table, batch: list[Incoming]) -> tuple[list[Incoming], list[Problem]]:
+def _bulk_create(table: Table, batch: list[Incoming]) -> tuple[list[Incoming], list[Problem]]:
     """Halves a batch that the database refuses, until it has the rows at fault."""
     rows: list[Any] = [incoming.row for incoming in batch]
     try:
@@ -113,18 +113,18 @@ def _insert(table: Table, batch: list[Incoming]) -> tuple[list[Incoming], list[P
     except (IntegrityError, DataError):
         if len(batch) == 1:
             return [], [Problem(batch[0].place, _("This row contradicts itself or another, and was left out."))]
-        first, second = _insert(table, batch[: len(batch) // 2]), _insert(table, batch[len(batch) // 2 :])
+        first, second = _bulk_create(table, batch[: len(batch) // 2]), _bulk_create(table, batch[len(batch) // 2 :])
         return first[0] + second[0], first[1] + second[1]
     return batch, []
 
 
-def _note_aliases(
-    arrival: Arrival, table: Table, batch: Sequence[Incoming], *, known: dict[UUID, UUID], added: dict[UUID, UUID]
+def _save_aliases(
+    loader: Loader, table: Table, batch: Sequence[Incoming], *, known: dict[UUID, UUID], added: dict[UUID, UUID]
 ) -> None:
     later = [reference.name for reference in table.references if table.comes_later(reference)]
     aliases = [
         Alias(
-            upload=arrival.upload,
+            upload=loader.upload,
             table=table.name,
             exported_id=incoming.exported_id,
             row_id=added.get(incoming.exported_id) or known.get(incoming.exported_id),

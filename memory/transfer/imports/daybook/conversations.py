@@ -1,12 +1,12 @@
 """How streams, rounds and messages come in. They join the conversations that the space already has, at the end."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import SET_NULL, QuerySet
 from django.utils.translation import gettext as _
 
 from memory.conversations.indexing import index_messages
@@ -16,20 +16,23 @@ from memory.core.base_models import Row
 from memory.core.errors import Invalid
 from memory.core.validators import check_name
 from memory.language.masking.stored import masked
-from memory.memories import quotes
+from memory.language.restatements import restating
+from memory.memories import quotes, suppression
+from memory.memories.models import Memory
+from memory.suppression.models import Tombstone
 from memory.suppression.tombstones import buried
-from memory.transfer.exports import expiry, returning
-from memory.transfer.exports.arrival import Arrival
-from memory.transfer.exports.values import read_value
-from memory.transfer.uploads import withholding
+from memory.transfer.imports.daybook import expired_rounds
+from memory.transfer.imports.daybook.decoding import read_value
+from memory.transfer.uploads import exclusions
+from memory.transfer.uploads.loader import Loader
 
 
-def check_stream(arrival: Arrival, stream: Stream, record: Mapping[str, Any]) -> None:
+def check_stream(loader: Loader, stream: Stream, record: Mapping[str, Any]) -> None:
     check_name("data_source", stream.data_source)
     stream.session_id = stream.make_session_id()
 
 
-def check_round(arrival: Arrival, round_: Round, record: Mapping[str, Any]) -> None:
+def check_round(loader: Loader, round_: Round, record: Mapping[str, Any]) -> None:
     if round_.items and not _are_items(round_.items):
         round_.items = ""  # They can be made again from its messages.
     if "expires_at" in record:
@@ -51,24 +54,24 @@ def lock_for_messages(messages: list[Message]) -> None:
     _lock(Stream.objects.filter(id__in=rounds.values("thread__stream")))
 
 
-def admit_rounds(arrival: Arrival, rounds: list[Round]) -> list[Round]:
+def admit_rounds(loader: Loader, rounds: list[Round]) -> list[Round]:
     """One whose expiry is what this space would give it follows the space from now on."""
     threads = _threads({round_.thread_id for round_ in rounds}).in_bulk()
     rounds = [round_ for round_ in rounds if round_.thread_id in threads]
     for round_ in rounds:
         round_.thread = threads[round_.thread_id]
-    rounds = expiry.without_twins(arrival, rounds)
-    expired = {round_.id for round_ in rounds if expiry.has_expired(round_)}
-    archived = expiry.move_to_archive(arrival, [round_ for round_ in rounds if round_.id in expired])
+    rounds = expired_rounds.without_twins(loader, rounds)
+    expired = {round_.id for round_ in rounds if expired_rounds.has_expired(round_)}
+    archived = expired_rounds.move_to_archive(loader, [round_ for round_ in rounds if round_.id in expired])
     rounds = [round_ for round_ in rounds if round_.id not in expired or round_.id in archived]
     for round_ in rounds:
         if round_.fixed_expiry == round_.usual_expiry or round_.thread.stream.imported:
             round_.expiry_is_fixed, round_.fixed_expiry = False, None
-    _number(arrival, rounds, place="index", last="last_index", moved=archived)
+    _number(loader, rounds, place="index", last="last_index", moved=archived)
     return rounds
 
 
-def check_message(arrival: Arrival, message: Message, record: Mapping[str, Any]) -> None:
+def check_message(loader: Loader, message: Message, record: Mapping[str, Any]) -> None:
     for call in message.tool_calls:
         is_whole = isinstance(call, dict) and call.keys() == ToolCall.__required_keys__
         if not is_whole or not all(isinstance(value, str) for value in call.values()):
@@ -77,9 +80,9 @@ def check_message(arrival: Arrival, message: Message, record: Mapping[str, Any])
     message.content = masked(message.content)
 
 
-def admit_messages(arrival: Arrival, messages: list[Message]) -> list[Message]:
-    erased = buried(arrival.space.id, "message", {message.fingerprint for message in messages} - {""})
-    added = arrival.added(message.round_id for message in messages)
+def admit_messages(loader: Loader, messages: list[Message]) -> list[Message]:
+    erased = buried(loader.space.id, "message", {message.fingerprint for message in messages} - {""})
+    added = loader.added(message.round_id for message in messages)
     quotes.renew(
         {message.round_id for message in messages if message.fingerprint in erased and message.round_id in added}
     )
@@ -89,23 +92,23 @@ def admit_messages(arrival: Arrival, messages: list[Message]) -> list[Message]:
     for message in messages:
         message.thread_id = thread_of[message.round_id]
     messages = _without_repeats(messages)
-    _number(arrival, messages, place="sequence", last="last_sequence", moved=moved)
+    _number(loader, messages, place="sequence", last="last_sequence", moved=moved)
     return messages
 
 
 def settle_messages(messages: list[Message]) -> None:
     index_messages(messages)
-    returning.rejoin_sources(messages)
-    returning.blank_erased_memories(messages)
-    withholding.blank_erased(messages)
+    _rejoin_sources(messages)
+    _blank_erased_memories(messages)
+    exclusions.blank_erased(messages)
 
 
-def find_empty(arrival: Arrival) -> dict[type[Row], list[UUID]]:
+def find_empty(loader: Loader) -> dict[type[Row], list[UUID]]:
     """What was added for messages that were then left out, or that went to the archive."""
-    rounds = arrival.added_rows(Round).filter(messages=None)
-    threads = [*arrival.added_rows(Thread).filter(rounds=None).values_list("id", flat=True)]
+    rounds = loader.added_rows(Round).filter(messages=None)
+    threads = [*loader.added_rows(Thread).filter(rounds=None).values_list("id", flat=True)]
     threads += rounds.values_list("thread", flat=True).distinct()
-    streams = [*arrival.added_rows(Stream).filter(threads=None).values_list("id", flat=True)]
+    streams = [*loader.added_rows(Stream).filter(threads=None).values_list("id", flat=True)]
     streams += _threads(threads).values_list("stream", flat=True).distinct()
     return {Round: list(rounds.values_list("id", flat=True)), Thread: threads, Stream: streams}
 
@@ -148,12 +151,47 @@ def _are_items(text: str) -> bool:
     return isinstance(items, list) and all(isinstance(item, dict) for item in items) and masked(text) == text
 
 
-def _number(arrival: Arrival, rows: Sequence[Round | Message], *, place: str, last: str, moved: set[UUID]) -> None:
+def _number(loader: Loader, rows: Sequence[Round | Message], *, place: str, last: str, moved: set[UUID]) -> None:
     threads = Thread.objects.in_bulk({row.thread_id for row in rows})
-    added = arrival.added(threads)
+    added = loader.added(threads)
     for row in rows:
         thread = threads[row.thread_id]
         if thread.id not in added or row.id in moved:
             setattr(row, place, getattr(thread, last) + 1)
         setattr(thread, last, max(getattr(thread, last), getattr(row, place)))
     Thread.objects.bulk_update(threads.values(), [last])
+
+
+def _rejoin_sources(messages: Sequence[Message]) -> None:
+    """Gives back their message to the quotes, of memories and of signals, that outlived it."""
+    said_at = defaultdict(list)
+    for message in messages:
+        said_at[message.at].append(message)
+    for model in _quoting_models():
+        orphans = model.objects.filter(message=None, at__in=said_at, **{model.space_path: messages[0].space_id})
+        for source in (sources := list(orphans)):
+            source.message = next((each for each in said_at[source.at] if source.quote in each.content), None)
+        model.objects.bulk_update([source for source in sources if source.message], ["message"])
+
+
+def _blank_erased_memories(messages: Sequence[Message]) -> None:
+    """A memory that was erased after its round had expired left no mark for the round, only hashes of its words."""
+    space = messages[0].space
+    if not Tombstone.objects.filter(space=space, kind=suppression.KIND).exists():
+        return
+    archives = Thread.objects.filter(id__in={each.thread_id for each in messages}, stream__imported=True).in_bulk()
+    said = {
+        Memory(space=space, text=clause, own=message.own, speaker=message.speaker): message.round_id
+        for message in messages
+        if message.role == Message.Role.USER and message.thread_id in archives
+        for clause in restating.clauses_of(message.content)
+    }
+    # A rejection buries its words too, but leaves the conversation as it was.
+    rejected = Memory.objects.filter(space=space, status=Memory.Status.REJECTED)
+    found = suppression.buried_among(space.id, list(said), besides=rejected)
+    erased = [quotes.Said(restating.Statement([f"{each.text}."]), {said[each]}) for each in found]
+    quotes.erase(space, erased)
+
+
+def _quoting_models() -> list[Any]:
+    return [relation.related_model for relation in Message._meta.related_objects if relation.on_delete is SET_NULL]

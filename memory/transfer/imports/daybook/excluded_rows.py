@@ -8,21 +8,21 @@ from memory.identity import access
 from memory.notes.models import FROM_MEMORY, FROM_ROUND, Note
 from memory.suppression import tombstones
 from memory.suppression.tombstones import buried
-from memory.transfer.exports.arrival import Arrival
 from memory.transfer.exports.tables import Table
-from memory.transfer.uploads import withholding
+from memory.transfer.uploads import exclusions
+from memory.transfer.uploads.loader import Loader
 from memory.transfer.uploads.records import Exported
 
 
-def standing(arrival: Arrival, table: Table, records: Sequence[Exported]) -> list[Exported]:
+def without_excluded(loader: Loader, table: Table, records: Sequence[Exported]) -> list[Exported]:
     """Those that may still come. What depends on the others is left out with them."""
     if table.model is Stream:
-        return [record for record in records if not _is_withheld(arrival, record)]
+        return [record for record in records if not _is_excluded(loader, record)]
     if table.model is Note:
-        return [record for record in records if not _has_erased_origin(arrival, record)]
-    if holds_quotes(table) and withholding.is_learned_withheld(arrival.upload):
+        return [record for record in records if not _has_erased_origin(loader, record)]
+    if holds_quotes(table) and exclusions.is_learned_excluded(loader.upload):
         cited = [access.as_uuid(str(record.data.get("message"))) for record in records]
-        here = arrival.resolve(Message, Table(Message).name, set(filter(None, cited)))
+        here = loader.resolve(Message, Table(Message).name, set(filter(None, cited)))
         return [record for record, message in zip(records, cited, strict=True) if message is None or message in here]
     return list(records)
 
@@ -31,22 +31,22 @@ def holds_quotes(table: Table) -> bool:
     return bool(table.parent) and any(reference.related_model is Message for reference in table.references)
 
 
-def _is_withheld(arrival: Arrival, stream: Exported) -> bool:
+def _is_excluded(loader: Loader, stream: Exported) -> bool:
     source, imported = str(stream.data.get("data_source", UNKNOWN_SOURCE)), bool(stream.data.get("imported"))
-    if withholding.is_erased(arrival.upload, source, imported=imported):
-        tombstones.bury_rows(arrival.space.id, _ids(arrival, stream.data.get("id")))
-    return withholding.is_withheld(arrival.upload, source, imported=imported)
+    if exclusions.is_erased(loader.upload, source, imported=imported):
+        tombstones.bury_rows(loader.space.id, _ids(loader, stream.data.get("id")))
+    return exclusions.is_excluded(loader.upload, source, imported=imported)
 
 
-def _has_erased_origin(arrival: Arrival, note: Exported) -> bool:
+def _has_erased_origin(loader: Loader, note: Exported) -> bool:
     labels = note.data.get("metadata")
     if not isinstance(labels, dict):
         return False
-    memory_ids, round_ids = (_ids(arrival, labels.get(key)) for key in (FROM_MEMORY, FROM_ROUND))
-    is_erased = bool(buried(arrival.space.id, tombstones.ROW, map(str, memory_ids)))
-    return is_erased or withholding.is_saved_note_withheld(arrival.upload, round_ids)
+    memory_ids, round_ids = (_ids(loader, labels.get(key)) for key in (FROM_MEMORY, FROM_ROUND))
+    is_erased = bool(buried(loader.space.id, tombstones.ROW, map(str, memory_ids)))
+    return is_erased or exclusions.is_saved_note_excluded(loader.upload, round_ids)
 
 
-def _ids(arrival: Arrival, exported: object) -> list[UUID]:
+def _ids(loader: Loader, exported: object) -> list[UUID]:
     found = access.as_uuid(str(exported))
-    return [found, arrival.new_id(found)] if found else []
+    return [found, loader.new_id(found)] if found else []

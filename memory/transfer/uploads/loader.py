@@ -2,18 +2,18 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from uuid import UUID, uuid5
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
+from memory.conversations.models import Round
 from memory.core.base_models import Row
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.models.spaces import Space
-from memory.transfer.exports.models import Alias
-from memory.transfer.uploads.models import Import
+from memory.transfer.uploads.models import Alias, Import
 
 
 @dataclass(frozen=True)
-class Arrival:
+class Loader:
     """An export on its way into a personal space."""
 
     actor: Actor
@@ -50,3 +50,9 @@ class Arrival:
         found = {exported: row for exported, row in aliases.values_list("exported_id", "row_id") if row}
         standing = set(self.rows(model).filter(id__in=found.values()).values_list("id", flat=True))
         return {exported: row for exported, row in found.items() if row in standing}
+
+
+def fully_loaded(rounds: QuerySet[Round]) -> QuerySet[Round]:
+    """Without those of an export that is being read, whose messages and memories come later in the file."""
+    loading = Alias.objects.filter(table="round", added=True, upload__finished_at=None, row_id=OuterRef("id"))
+    return rounds.filter(~Exists(loading))

@@ -16,52 +16,52 @@ from memory.memories.models import Memory, MemoryChange
 from memory.notes import drafts, paths, screening, store
 from memory.notes import suppression as note_suppression
 from memory.notes.models import Note, Revision
-from memory.transfer.exports.arrival import Arrival
+from memory.transfer.uploads.loader import Loader
 
 Version = TypeVar("Version", Revision, MemoryChange)
 
 
-def check_project(arrival: Arrival, project: Project, record: Mapping[str, Any]) -> None:
+def check_project(loader: Loader, project: Project, record: Mapping[str, Any]) -> None:
     project.path = check_folder(project.path)
 
 
-def check_note(arrival: Arrival, note: Note, record: Mapping[str, Any]) -> None:
-    screening.screen_row(arrival.actor, note)
+def check_note(loader: Loader, note: Note, record: Mapping[str, Any]) -> None:
+    screening.screen_row(loader.actor, note)
     _redraft(note, note.path)
 
 
-def check_revision(arrival: Arrival, revision: Revision, record: Mapping[str, Any]) -> None:
-    revision.path, revision.space = paths.check(revision.path), arrival.space
-    screening.screen_row(arrival.actor, revision)
+def check_revision(loader: Loader, revision: Revision, record: Mapping[str, Any]) -> None:
+    revision.path, revision.space = paths.check(revision.path), loader.space
+    screening.screen_row(loader.actor, revision)
 
 
-def admit_notes(arrival: Arrival, notes: list[Note]) -> list[Note]:
+def admit_notes(loader: Loader, notes: list[Note]) -> list[Note]:
     """Another note at the same path stays, and this one goes beside it."""
-    erased = note_suppression.erased_ids(arrival.space.id, notes)
+    erased = note_suppression.erased_ids(loader.space.id, notes)
     notes = [note for note in notes if note.id not in erased]
-    live = Note.objects.filter(space=arrival.space, trashed_at=None, path__in=[note.path for note in notes])
+    live = Note.objects.filter(space=loader.space, trashed_at=None, path__in=[note.path for note in notes])
     taken = set(live.values_list("path", flat=True))
     coming = {note.path for note in notes}
     for note in notes:
         if note.path in taken and not note.trashed_at:
-            free = (store.free_path(arrival.space, path) for path in paths.alternatives(note.path))
+            free = (store.free_path(loader.space, path) for path in paths.alternatives(note.path))
             _redraft(note, next(path for path in free if path not in coming))
             coming.add(note.path)
     return notes
 
 
-def admit_revisions(arrival: Arrival, revisions: list[Revision]) -> list[Revision]:
+def admit_revisions(loader: Loader, revisions: list[Revision]) -> list[Revision]:
     return _no_newer_than(Note.objects.all(), revisions, parent="note_id")
 
 
-def check_memory(arrival: Arrival, memory: Memory, record: Mapping[str, Any]) -> None:
+def check_memory(loader: Loader, memory: Memory, record: Mapping[str, Any]) -> None:
     if not memory.text.strip() or not 0 <= memory.confidence <= 1 or memory.times_said < 1:
         raise Invalid("text", _("A memory needs text, a confidence from 0 to 1, and to have been said."))
 
 
-def admit_memories(arrival: Arrival, memories: list[Memory]) -> list[Memory]:
-    ledger = Ledger(arrival.space, arrival.actor)
-    is_held = arrival.space.policy.hold_for_review and not arrival.actor.is_person
+def admit_memories(loader: Loader, memories: list[Memory]) -> list[Memory]:
+    ledger = Ledger(loader.space, loader.actor)
+    is_held = loader.space.policy.hold_for_review and not loader.actor.is_person
     for memory in memories:
         memory.lookup_keys = ledger.lookup_keys(memory.text, by_dream=memory.method == Memory.Method.DREAM)
         memory.keys_version = KEYS_VERSION
@@ -76,7 +76,7 @@ def bury_rejected(memories: QuerySet[Memory]) -> None:
         suppression.bury(memory)
 
 
-def admit_changes(arrival: Arrival, changes: list[MemoryChange]) -> list[MemoryChange]:
+def admit_changes(loader: Loader, changes: list[MemoryChange]) -> list[MemoryChange]:
     return _no_newer_than(Memory.objects.all(), changes, parent="memory_id")
 
 

@@ -1,0 +1,40 @@
+"""These settings choose the models: those of search, the extraction encoder, and the optional language model."""
+
+import os
+
+from django.core.exceptions import ImproperlyConfigured
+
+from config.settings import environment as env
+
+# Ranking multiplies small matrices, where NumPy's extra threads only spin and take the processor from other requests.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+# A repository[@revision] on huggingface.co or a folder; with DAYBOOK_EMBEDDER_URL, the endpoint's name for the model.
+DAYBOOK_EMBEDDER = env.model("DAYBOOK_EMBEDDER", "Xenova/all-MiniLM-L6-v2")
+DAYBOOK_EMBEDDER_URL = env.web_address("DAYBOOK_EMBEDDER_URL", like="http://localhost:11434/v1")
+DAYBOOK_EMBEDDER_KEY = env.text("DAYBOOK_EMBEDDER_KEY")
+DAYBOOK_EMBEDDER_QUERY_PREFIX = env.text("DAYBOOK_EMBEDDER_QUERY_PREFIX")
+DAYBOOK_EMBEDDER_PASSAGE_PREFIX = env.text("DAYBOOK_EMBEDDER_PASSAGE_PREFIX")
+DAYBOOK_RERANKER = env.model("DAYBOOK_RERANKER", "cross-encoder/ms-marco-MiniLM-L6-v2")
+# A file of ranker weights, fitted on your own questions, in place of those that Daybook ships.
+DAYBOOK_SEARCH_WEIGHTS = env.text("DAYBOOK_SEARCH_WEIGHTS")
+DAYBOOK_SEARCH_CACHE_MB = env.whole("DAYBOOK_SEARCH_CACHE_MB", 512)
+
+# It helps built-in extraction. Give the repository on huggingface.co, a folder with a copy of it, or "none".
+DAYBOOK_EXTRACTION_ENCODER = env.model(
+    "DAYBOOK_EXTRACTION_ENCODER", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+)
+
+DAYBOOK_LLM_URL = env.web_address("DAYBOOK_LLM_URL", like="http://localhost:11434/v1")
+DAYBOOK_LLM_MODEL = env.text("DAYBOOK_LLM_MODEL")
+DAYBOOK_LLM_KEY = env.text("DAYBOOK_LLM_KEY")
+DAYBOOK_LLM_TIMEOUT_SECONDS = env.number("DAYBOOK_LLM_TIMEOUT_SECONDS", 60)
+DAYBOOK_LLM_ATTEMPTS = env.whole("DAYBOOK_LLM_ATTEMPTS", 3, least=1)
+DAYBOOK_LLM_RETRY_SECONDS = env.number("DAYBOOK_LLM_RETRY_SECONDS", 0.5)
+DAYBOOK_LLM_DAILY_CAP = env.whole("DAYBOOK_LLM_DAILY_CAP", 5000)
+DAYBOOK_LLM_MAX_TOKENS = env.whole("DAYBOOK_LLM_MAX_TOKENS", 4096, least=1)
+DAYBOOK_LLM_JSON_MODE = env.choice("DAYBOOK_LLM_JSON_MODE", "json_schema", "json_object", "none")
+DAYBOOK_LLM_OPTIONS = env.json_object("DAYBOOK_LLM_OPTIONS")
+
+if DAYBOOK_LLM_URL and not DAYBOOK_LLM_MODEL:
+    raise ImproperlyConfigured("DAYBOOK_LLM_URL is set, so DAYBOOK_LLM_MODEL must name a model.")

@@ -1,4 +1,0 @@
-from config.settings import environment as env
-
-DAYBOOK_MAX_MEMORY_CHARACTERS = env.whole("DAYBOOK_MAX_MEMORY_CHARACTERS", 10_000, least=1)
-DAYBOOK_REFLECT_QUIET_SECONDS = env.whole("DAYBOOK_REFLECT_QUIET_SECONDS", 300)
