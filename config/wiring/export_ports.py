@@ -73,7 +73,7 @@ PORTS: dict[type[Model], Port] = {
         check=notes_and_memories.check_memory,
         admit=notes_and_memories.admit_memories,
         settle=index_memories,
-        finish=notes_and_memories.bury_rejected,
+        finish=notes_and_memories.suppress_rejected,
     ),
     MemoryChange: Port(admit=notes_and_memories.admit_changes),
     SharingRule: Port(cites=["project"], needs_person=True),

@@ -27,7 +27,7 @@ from memory.identity.access import Actor, Reference
 from memory.identity.models.spaces import Space
 from memory.identity.spaces.projects import get_project
 from memory.language.masking.stored import masked_metadata
-from memory.suppression.tombstones import buried
+from memory.suppression.tombstones import suppressed
 
 MOST_RECEIPTS = 100
 
@@ -160,7 +160,7 @@ def _without_repeats(thread: Thread, said: Sequence[tuple[str, NewMessage]]) -> 
     if not fingerprints:
         return list(said)
     known = set(_messages_known_as(thread, fingerprints).values_list("fingerprint", flat=True))
-    known |= buried(thread.space_id, "message", fingerprints)
+    known |= suppressed(thread.space_id, "message", fingerprints)
     new = []
     for fingerprint, message in said:
         if not fingerprint or fingerprint not in known:

@@ -131,13 +131,13 @@ def _erase(
     """
     space, going, said = ledger.space, Memory.objects.filter(id__in=ids), []
     for memory in _each(ids):
-        said.append(quotes.said_in(memory, everywhere=memory.id in everywhere))
-        _bury(memory)
+        said.append(quotes.erased_statement(memory, everywhere=memory.id in everywhere))
+        _suppress(memory)
         quotes.blank_in_siblings(memory, besides=ids)
     note_ids = derived_notes.made_from(ledger.actor, space, going, rewritten_too=blank)
     for eraser in hooks.memories_erasing:
         eraser(space, ids)
-    changed = quotes.erase(space, said, memory_ids=ids) if blank else set()
+    changed = quotes.blank_statements(space, said, memory_ids=ids) if blank else set()
     messages = Message.objects.filter(id__in=changed)
     rounds = Round.objects.filter(id__in=messages.values("round"))
     note_ids |= derived_notes.saved_from(ledger.actor, space, rounds)
@@ -152,7 +152,7 @@ def _erase(
     rows: Sequence[QuerySet[Any]] = (going, messages)
     counts = text_copies.erase(Erased(space, rows, texts=texts, quotes=texts if changed else anywhere.texts))
     counts += notes.erase_along(ledger.actor, note_ids)
-    tombstones.bury_rows(space.id, ids)
+    tombstones.suppress_rows(space.id, ids)
     log.record(log.Kind.MEMORY, ids & set(everywhere), everywhere=True)
     log.record(log.Kind.MEMORY, ids - set(everywhere), everywhere=False)
 
@@ -174,11 +174,11 @@ def _drop_emptied(space: Space, category_ids: Collection[UUID]) -> None:
     chosen.filter(memories=None, muted=False).delete()
 
 
-def _bury(memory: Memory) -> None:
+def _suppress(memory: Memory) -> None:
     """Each wording that it has had, since a file or a message somewhere may hold any of them."""
     for text in {memory.text, *memory.history.values_list("text", flat=True)}:
         memory.text = text
-        suppression.bury(memory)
+        suppression.suppress(memory)
 
 
 def _each(ids: Collection[UUID]) -> Iterator[Memory]:

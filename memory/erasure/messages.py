@@ -34,22 +34,22 @@ def erase_message(actor: Actor | None, message: Message) -> Counts:
     counts += memories.unlearn(actor, message)
     exclusions.exclude_learned(message.space_id)
     log.record(log.Kind.MESSAGE, [message.id])
-    quotes.bury([message])
+    quotes.suppress_messages([message])
     Message.objects.filter(id=message.id).delete()
-    quotes.renew([message.round_id])
+    quotes.refresh_rounds([message.round_id])
     Round.objects.filter(id=message.round_id, messages=None).delete()
     drop_emptied([message.thread_id])
     return counts + Counts(messages=1)
 
 
-def bury_stream(stream: Stream) -> None:
+def suppress_stream(stream: Stream) -> None:
     """What tells an erasure from a clear: sent or imported again, its messages are left out."""
     said = Message.objects.filter(thread__stream=stream)
     found = said.only("space", "round", "fingerprint").iterator(chunk_size=AT_ONCE)
     for batch in batched(found, AT_ONCE):
-        quotes.bury(batch)
+        quotes.suppress_messages(batch)
     # For its rounds that had expired, which an older export holds.
-    tombstones.bury(stream.space_id, "stream", [str(stream.id)])
+    tombstones.suppress(stream.space_id, "stream", [str(stream.id)])
     exclusions.exclude_stream(stream, for_good=True)
     # An import's rows bear its time.
     brought_it = Import.objects.filter(space_id=stream.space_id, created_at__in=said.values("created_at"))

@@ -15,7 +15,7 @@ from memory.identity.access import Actor
 from memory.identity.models.spaces import Space
 from memory.language.restatements.folding import BLANK
 from memory.notes.models import Note, Revision
-from memory.notes.suppression import bury, return_private_versions
+from memory.notes.suppression import return_private_versions, suppress
 from memory.suppression import log, tombstones
 from memory.transfer.uploads.models import Import
 
@@ -41,13 +41,13 @@ def erase_notes(actor: Actor | None, space: Space, notes: QuerySet[Note]) -> Cou
     going, texts = Note.objects.filter(id__in=ids), set()
     returned = return_private_versions(going)
     for note in going.iterator(chunk_size=50):
-        bury(note)
+        suppress(note)
         texts |= {note.title, note.body[:LONGEST_TEXT]}
     rows: Sequence[QuerySet[Any]] = (going,)
     counts = text_copies.erase(Erased(space, rows, texts=texts))
     names = set(map(posixpath.basename, Revision.objects.filter(note__in=ids).values_list("path", flat=True)))
     Import.objects.filter(space=space, name__in=names).exclude(finished_at=None).update(name=BLANK)
-    tombstones.bury_rows(space.id, ids)
+    tombstones.suppress_rows(space.id, ids)
     log.record(log.Kind.NOTE, ids)
     cascade.delete(going)
     if actor and (own := [note.id for note in returned if note.space_id == actor.user.personal_space_id]):

@@ -99,8 +99,8 @@ def _repeat(erasure: Erasure) -> bool:
 
 def _quote(message: Message, *, spans: list[list[int]], calls: bool) -> None:
     left: list[ToolCall] = [call | {"arguments": BLANK} if calls else call for call in message.tool_calls]
-    quotes.blank(message, [(start, end) for start, end in spans if start < len(message.content)], left)
-    quotes.renew([message.round_id])
+    quotes.blank_message(message, [(start, end) for start, end in spans if start < len(message.content)], left)
+    quotes.refresh_rounds([message.round_id])
 
 
 def _round(round_: Round, *, learned: bool | None) -> None:

@@ -71,8 +71,8 @@ def clear_rounds(actor: Actor, rounds: QuerySet[Round], *, learned: bool = False
     """After a person's, the same messages are left out if sent or imported again. See `remove_rounds`."""
     if actor.is_person:
         for round_ in rounds.only("space"):
-            quotes.bury(list(round_.messages.all()))
-            tombstones.bury_rows(round_.space_id, [round_.id])
+            quotes.suppress_messages(list(round_.messages.all()))
+            tombstones.suppress_rows(round_.space_id, [round_.id])
     remove_rounds(actor, rounds, _fate(actor, learned=learned))
 
 

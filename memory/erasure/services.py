@@ -79,7 +79,7 @@ def count_note(actor: Actor, *, note_id: Reference) -> Counts:
 def erase_stream(actor: Actor, *, stream_id: Reference, learned: bool = False) -> Counts:
     stream = lock_stream_to_delete(actor, stream_id)
     counts = count_stream(actor, stream_id=stream_id, learned=learned)
-    messages.bury_stream(stream)
+    messages.suppress_stream(stream)
     rounds = Round.objects.filter(thread__stream=stream)
     saved = derived_notes.saved_from(actor, stream.space, rounds)
     exclusions.exclude_saved_notes(stream.space_id, rounds)

@@ -11,7 +11,7 @@ from memory.erasure.hooks import Erased
 from memory.identity import data_policy
 from memory.identity.models.spaces import Space
 from memory.suppression import tombstones
-from memory.suppression.tombstones import buried
+from memory.suppression.tombstones import suppressed
 
 
 def in_spaces(space_ids: Iterable[Any]) -> Iterator[QuerySet[Any]]:
@@ -25,7 +25,7 @@ def erase(space: Space) -> Counts:
     for rows in in_spaces([space.id]):
         if ids := list(rows.select_for_update().values_list("id", flat=True)):
             text_copies.erase(Erased(space, [rows]))
-            tombstones.bury_rows(space.id, ids)
+            tombstones.suppress_rows(space.id, ids)
             cascade.delete(rows)
             counts[data_policy.policies[rows.model].counted_as] += len(ids)
     return counts
@@ -36,4 +36,4 @@ def erase_again() -> None:
     for rows in in_spaces(Space.objects.values("id")):
         for space_id in set(rows.values_list("space", flat=True)):
             ids = map(str, rows.filter(space=space_id).values_list("id", flat=True))
-            cascade.delete(rows.filter(id__in=buried(space_id, tombstones.ROW, ids)))
+            cascade.delete(rows.filter(id__in=suppressed(space_id, tombstones.ROW, ids)))

@@ -22,7 +22,7 @@ Role = Message.Role
 
 
 @dataclass
-class Said:
+class ErasedStatement:
     """A statement that is being erased, and where to look for it."""
 
     statement: Statement
@@ -37,28 +37,30 @@ def statement_of(memory: Memory) -> Statement:
     return Statement([memory.text, *earlier, *quoted])
 
 
-def said_in(memory: Memory, *, everywhere: bool) -> Said:
+def erased_statement(memory: Memory, *, everywhere: bool) -> ErasedStatement:
     rounds = set(Message.objects.filter(memory_sources__memory=memory).values_list("round", flat=True))
-    return Said(statement_of(memory), rounds, everywhere, None if memory.own else memory.speaker)
+    return ErasedStatement(statement_of(memory), rounds, everywhere, None if memory.own else memory.speaker)
 
 
-def erase(space: Space, erased: Sequence[Said], *, memory_ids: Collection[UUID] = ()) -> set[UUID]:
+def blank_statements(
+    space: Space, erased: Sequence[ErasedStatement], *, memory_ids: Collection[UUID] = ()
+) -> set[UUID]:
     """Returns the messages that lost words. The caller holds the streams' locks."""
     changed = _blank_elsewhere(space, [said for said in erased if said.everywhere])
     for said in erased:
         for round_ in Round.objects.filter(id__in=said.rounds).defer("items").order_by("id"):
             changed |= _blank_round(round_, said.statement, memory_ids)
-    renew(set(Message.objects.filter(id__in=changed).values_list("round", flat=True)))
+    refresh_rounds(set(Message.objects.filter(id__in=changed).values_list("round", flat=True)))
     return changed
 
 
-def blank(message: Message, spans: Sequence[Span], calls: list[ToolCall]) -> bool:
-    """Returns whether that changed it. The caller holds the stream's lock, and calls `renew` afterwards."""
+def blank_message(message: Message, spans: Sequence[Span], calls: list[ToolCall]) -> bool:
+    """Returns whether that changed it. The caller holds the stream's lock, and calls `refresh_rounds` afterwards."""
     if not spans and calls == message.tool_calls:
         return False
     spans = folding.merged(spans)
     log.record(log.Kind.QUOTE, [message.id], spans=list(map(list, spans)), calls=calls != message.tool_calls)
-    bury([message])
+    suppress_messages([message])
     for source in MemorySource.objects.filter(message=message):
         _blank_quote(source, _within(source.quote, message.content, spans))
     # The fingerprint has no key, so it could confirm a guess at the blanked words.
@@ -82,18 +84,20 @@ def drop_items_that_quote(space_id: UUID, statement: Statement) -> None:
     kept = Round.objects.filter(space_id=space_id).exclude(items="").values_list("id", "items")
     ids = [round_id for round_id, items in kept.iterator(chunk_size=20) if statement.repeats(items)]
     Round.objects.filter(id__in=ids).update(items="")
-    tombstones.bury_rows(space_id, ids)
+    tombstones.suppress_rows(space_id, ids)
     log.record(log.Kind.ITEMS, ids)
 
 
-def bury(messages: Collection[Message]) -> None:
+def suppress_messages(messages: Collection[Message]) -> None:
     """Of one space. With their rounds, whose summaries an export holds."""
     for space_id in {message.space_id for message in messages}:
-        tombstones.bury(space_id, "message", [message.fingerprint for message in messages if message.fingerprint])
-        tombstones.bury_rows(space_id, {row_id for message in messages for row_id in (message.id, message.round_id)})
+        tombstones.suppress(space_id, "message", [message.fingerprint for message in messages if message.fingerprint])
+        tombstones.suppress_rows(
+            space_id, {row_id for message in messages for row_id in (message.id, message.round_id)}
+        )
 
 
-def renew(round_ids: Collection[UUID]) -> None:
+def refresh_rounds(round_ids: Collection[UUID]) -> None:
     """A summary or a title may put the erased words in any way, so neither is kept."""
     rounds = Round.objects.filter(id__in=round_ids)
     for round_ in rounds.select_related("space__application"):
@@ -109,7 +113,7 @@ def renew(round_ids: Collection[UUID]) -> None:
         window.queue_summaries(thread)
 
 
-def _blank_elsewhere(space: Space, erased: Sequence[Said]) -> set[UUID]:
+def _blank_elsewhere(space: Space, erased: Sequence[ErasedStatement]) -> set[UUID]:
     """Also adds to each statement's rounds those in which its speaker said it, or a tool was handed it."""
     changed = set()
     for message_id, suspects in list(_suspects(space, erased)):
@@ -128,12 +132,12 @@ def _blank_elsewhere(space: Space, erased: Sequence[Said]) -> set[UUID]:
             # In a shared space, "you" may be anyone.
             if not is_user and space.is_personal and said.speaker is None:
                 spans += said.statement.retellings(message.content)
-            if blank(message, spans, calls):
+            if blank_message(message, spans, calls):
                 changed.add(message.id)
     return changed
 
 
-def _suspects(space: Space, erased: Sequence[Said]) -> Iterator[tuple[UUID, list[Said]]]:
+def _suspects(space: Space, erased: Sequence[ErasedStatement]) -> Iterator[tuple[UUID, list[ErasedStatement]]]:
     """Reads the whole space, since no index knows a text by its letters."""
     if not erased:
         return
@@ -164,7 +168,9 @@ def _blank_round(round_: Round, statement: Statement, memory_ids: Collection[UUI
             besides |= statement.words_in(folding.without(message.content, spans))
         else:
             spans = in_reply(message.content)
-        if blank(message, spans, [_call_without(call, in_reply(call["arguments"])) for call in message.tool_calls]):
+        if blank_message(
+            message, spans, [_call_without(call, in_reply(call["arguments"])) for call in message.tool_calls]
+        ):
             changed.add(message.id)
     relabelled = [_blank_labels(round_, statement), *(_blank_labels(message, statement) for message in messages)]
     if any(relabelled):

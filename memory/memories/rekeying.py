@@ -45,7 +45,7 @@ def _rekey(ledger: Ledger, memory: Memory) -> None:
     keys = ledger.lookup_keys(memory.text, by_dream=not memory.lookup_keys)
     Memory.objects.filter(id=memory.id).update(lookup_keys=keys, keys_version=KEYS_VERSION)
     if memory.status == Memory.Status.REJECTED:
-        suppression.bury(memory)
+        suppression.suppress(memory)
     elif memory.status == Memory.Status.ACCEPTED and set(keys) != set(memory.lookup_keys):
         # The oldest go first, so a newer memory with current keys was stored since the upgrade, and missed this one.
         earlier, later = matching.find_conflicts(ledger, memory)

@@ -113,7 +113,7 @@ def create_memory(
         memory.at = at or timezone.now()
         sources = [MemorySource(quote=text, at=memory.at, speaker=speaker)]
         stored = storing.store(
-            ledger, memory, sources, reason=Reason.WRITTEN, category=category, despite_burial=override
+            ledger, memory, sources, reason=Reason.WRITTEN, category=category, despite_suppression=override
         ) or matching.find_rejected_twin(ledger, memory)
         if stored is None:
             raise Conflict(_("This was rejected or erased earlier, so it isn't stored again."), code="buried")

@@ -22,7 +22,7 @@ def store(
     reason: str,
     category: str = "",
     twin: Memory | None = None,
-    despite_burial: bool = False,
+    despite_suppression: bool = False,
 ) -> Memory | None:
     """Takes unsaved rows. Returns the new memory, or the twin that it strengthened, or None for a buried statement."""
     if ledger.space.policy.hold_for_review:
@@ -30,7 +30,7 @@ def store(
     if twin := twin or matching.find_twin(ledger, memory):
         _strengthen(ledger, twin, memory, sources)
         return twin
-    if not despite_burial and suppression.is_buried(memory, [source.quote for source in sources]):
+    if not despite_suppression and suppression.is_suppressed(memory, [source.quote for source in sources]):
         return None
     memory.category = find_category(ledger, category or f"{memory.kind}s")
     ledger.add(memory, reason)

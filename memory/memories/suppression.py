@@ -15,32 +15,32 @@ from memory.suppression.wording import frozen_key
 KIND = "memory"
 
 
-def bury(memory: Memory) -> None:
+def suppress(memory: Memory) -> None:
     """Call it before the memory's sources are deleted: their quotes are buried too."""
-    tombstones.bury(memory.space_id, KIND, _graves(memory))
+    tombstones.suppress(memory.space_id, KIND, _tombstone_keys(memory))
 
 
-def unbury(memory: Memory) -> None:
-    for key in _graves(memory):
-        tombstones.unbury(memory.space_id, KIND, key)
+def unsuppress(memory: Memory) -> None:
+    for key in _tombstone_keys(memory):
+        tombstones.unsuppress(memory.space_id, KIND, key)
 
 
-def is_buried(memory: Memory, quotes: Iterable[str] = ()) -> bool:
+def is_suppressed(memory: Memory, quotes: Iterable[str] = ()) -> bool:
     keys = _keys(memory, [memory.text, *quotes], whole=("whole", "shortened"), shortened="whole")
-    return bool(tombstones.buried(memory.space_id, KIND, keys))
+    return bool(tombstones.suppressed(memory.space_id, KIND, keys))
 
 
-def buried_among(space_id: UUID, memories: Iterable[Memory], *, besides: Iterable[Memory]) -> list[Memory]:
+def suppressed_among(space_id: UUID, memories: Iterable[Memory], *, besides: Iterable[Memory]) -> list[Memory]:
     """The graves that `besides` account for don't count."""
     keys = {
         memory: _keys(memory, [memory.text], whole=("whole", "shortened"), shortened="whole") for memory in memories
     }
-    if graves := tombstones.buried(space_id, KIND, set().union(*keys.values())):
-        graves = graves.difference(*map(_graves, besides))
+    if graves := tombstones.suppressed(space_id, KIND, set().union(*keys.values())):
+        graves = graves.difference(*map(_tombstone_keys, besides))
     return [memory for memory, own in keys.items() if own & graves]
 
 
-def _graves(memory: Memory) -> set[str]:
+def _tombstone_keys(memory: Memory) -> set[str]:
     texts = [memory.text, *memory.sources.values_list("quote", flat=True)]
     return _keys(memory, texts, whole=("whole",), shortened="shortened")
 

@@ -33,7 +33,7 @@ def reject_memory(actor: Actor, *, memory_id: Reference) -> Memory:
     """It is never learned again, and the copies that were shared of it are withdrawn."""
     with editing(actor, memory_id) as (ledger, memory):
         if memory.status != Status.REJECTED:
-            suppression.bury(memory)
+            suppression.suppress(memory)
             corrections.take_out_of_force(ledger, memory, status=Status.REJECTED, reason=Reason.REJECTED)
             sharing.withdraw_copies(actor, memory, reason=Reason.TRASHED)
     return memory
@@ -78,7 +78,7 @@ def _set_kept(actor: Actor, memory_id: Reference, *, kept: bool) -> Memory:
 def _bring_back(ledger: Ledger, memory: Memory) -> None:
     refuse_twin(ledger, memory)
     if memory.status == Status.REJECTED:
-        suppression.unbury(memory)
+        suppression.unsuppress(memory)
     corrections.bring_back(ledger, memory)
 
 

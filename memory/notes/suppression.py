@@ -14,12 +14,12 @@ from memory.notes.models import Note, Revision, Text
 from memory.suppression import tombstones
 
 
-def bury(note: Note) -> None:
+def suppress(note: Note) -> None:
     """Every version, because a file somewhere may hold any of them."""
     written_in = note.revisions.values_list("space", flat=True).distinct()
     for space_id in {note.space_id, *filter(None, written_in)}:
         versions = note.revisions.all() if space_id == note.space_id else note.revisions.filter(space=space_id)
-        tombstones.bury(space_id, "note", (_fingerprint(one.path, one.document) for one in versions.iterator(50)))
+        tombstones.suppress(space_id, "note", (_fingerprint(one.path, one.document) for one in versions.iterator(50)))
 
 
 def return_private_versions(notes: QuerySet[Note]) -> list[Note]:
@@ -48,14 +48,14 @@ def erase_stranded_revisions() -> None:
 def erased_paths(space_id: UUID, documents: Mapping[str, Document]) -> set[str]:
     """The paths whose documents are those of erased notes."""
     fingerprints = {path: _fingerprint(path, document) for path, document in documents.items()}
-    buried = tombstones.buried(space_id, "note", fingerprints.values())
-    return {path for path, fingerprint in fingerprints.items() if fingerprint in buried}
+    suppressed = tombstones.suppressed(space_id, "note", fingerprints.values())
+    return {path for path, fingerprint in fingerprints.items() if fingerprint in suppressed}
 
 
 def erased_ids(space_id: UUID, notes: Sequence[Note]) -> set[UUID]:
     fingerprints = {note.id: _fingerprint(note.path, note.document) for note in notes}
-    buried = tombstones.buried(space_id, "note", fingerprints.values())
-    return {note_id for note_id, fingerprint in fingerprints.items() if fingerprint in buried}
+    suppressed = tombstones.suppressed(space_id, "note", fingerprints.values())
+    return {note_id for note_id, fingerprint in fingerprints.items() if fingerprint in suppressed}
 
 
 def _fingerprint(path: str, document: Document) -> str:

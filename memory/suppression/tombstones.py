@@ -15,22 +15,22 @@ def digest(space_id: UUID, kind: str, text: str) -> str:
     return salted_hmac(f"daybook.tombstone.{kind}.{space_id}", text, algorithm="sha256").hexdigest()
 
 
-def bury(space_id: UUID, kind: str, texts: Iterable[str]) -> None:
+def suppress(space_id: UUID, kind: str, texts: Iterable[str]) -> None:
     rows = [Tombstone(space_id=space_id, kind=kind, digest=digest(space_id, kind, text)) for text in texts]
     Tombstone.objects.bulk_create(rows, ignore_conflicts=True, batch_size=1000)
 
 
-def unbury(space_id: UUID, kind: str, text: str) -> None:
+def unsuppress(space_id: UUID, kind: str, text: str) -> None:
     Tombstone.objects.filter(space_id=space_id, kind=kind, digest=digest(space_id, kind, text)).delete()
 
 
-def buried(space_id: UUID, kind: str, texts: Iterable[str]) -> set[str]:
+def suppressed(space_id: UUID, kind: str, texts: Iterable[str]) -> set[str]:
     """Those of the texts that must not be stored again."""
     by_digest = {digest(space_id, kind, text): text for text in texts}
     found = Tombstone.objects.filter(space_id=space_id, kind=kind, digest__in=by_digest)
     return {by_digest[value] for value in found.values_list("digest", flat=True)}
 
 
-def bury_rows(space_id: UUID, ids: Iterable[UUID]) -> None:
+def suppress_rows(space_id: UUID, ids: Iterable[UUID]) -> None:
     """An export knows a row by its id, whatever its text was at the time."""
-    bury(space_id, ROW, map(str, ids))
+    suppress(space_id, ROW, map(str, ids))

@@ -133,14 +133,14 @@ def _pass_down(ledger: Ledger, result: Memory) -> None:
 def _discard(ledger: Ledger, source: Memory, status: str) -> None:
     if source.status != status:
         if status == Status.REJECTED:
-            suppression.bury(source)
+            suppression.suppress(source)
         reason = Reason.REJECTED if status == Status.REJECTED else Reason.TRASHED
         corrections.take_out_of_force(ledger, source, status=status, reason=reason)
 
 
 def _bring_back(ledger: Ledger, source: Memory) -> None:
     if source.status == Status.REJECTED:
-        suppression.unbury(source)
+        suppression.unsuppress(source)
     if not matching.find_twin(ledger, source):
         corrections.bring_back(ledger, source)
 

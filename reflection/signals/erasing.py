@@ -5,7 +5,7 @@ from memory.erasure.hooks import Erased
 from memory.identity.access import Actor
 from memory.language.restatements.restating import Statement
 from memory.memories.ledger import open_ledger
-from memory.suppression.tombstones import bury_rows
+from memory.suppression.tombstones import suppress_rows
 from reflection.signals import raising
 from reflection.signals.models import Signal, SignalSource
 
@@ -32,7 +32,7 @@ def erase_traces(erased: Erased) -> dict[str, int]:
         # An edit can put the words into a signal whose sources don't hold them.
         left = Signal.objects.filter(space=erased.space).values_list("id", "text")
         ids = [row for row, text in left if statement.repeats(text)]
-        bury_rows(erased.space.id, ids)
+        suppress_rows(erased.space.id, ids)
         Signal.objects.filter(id__in=ids).delete()
     return {"signals": gone + len(ids)}
 

@@ -11,7 +11,7 @@ from memory.language.statements.version import version_of
 from memory.language.text import term_key
 from memory.memories.ledger import Ledger
 from memory.suppression import tombstones
-from memory.suppression.tombstones import bury_rows
+from memory.suppression.tombstones import suppress_rows
 from memory.suppression.wording import frozen_key
 from reflection.extraction.candidates import SignalCandidate
 from reflection.signals import sameness
@@ -31,7 +31,7 @@ def raise_signal(ledger: Ledger, candidate: SignalCandidate, message: Message) -
     source = Stream.objects.values_list("data_source", flat=True).get(threads=message.thread_id)
     said.data_source, said.project_id = "" if source == UNKNOWN_SOURCE else source, message.round.project_id
     mention = mention_of(said, zone)
-    if tombstones.buried(space.id, TOMBSTONE, _graves(said, zone)):
+    if tombstones.suppressed(space.id, TOMBSTONE, _tombstone_keys(said, zone)):
         return
     _update_topics(space, zone)
     signal = _find_same(said, mention, zone)
@@ -74,9 +74,9 @@ def raised_only_by(rounds: QuerySet[Round]) -> QuerySet[Signal]:
 def erase_sources(sources: QuerySet[SignalSource]) -> int:
     """A signal goes with its last source, and otherwise falls back on the others. Returns how many went."""
     for signal in _signals_of(sources):
-        bury_rows(signal.space_id, [signal.id])
+        suppress_rows(signal.space_id, [signal.id])
         if signal.closed_as == Signal.Status.DISMISSED:
-            tombstones.bury(signal.space_id, TOMBSTONE, _graves(signal, signal.space.owner.zone))
+            tombstones.suppress(signal.space_id, TOMBSTONE, _tombstone_keys(signal, signal.space.owner.zone))
     return drop_sources(sources)
 
 
@@ -140,6 +140,6 @@ def _hashes(signal: Signal, mention: sameness.Mention) -> list[int]:
     return sorted(term_key(f"{signal.space_id} {word}") for word in mention.topic)
 
 
-def _graves(signal: Signal, zone: tzinfo) -> list[str]:
+def _tombstone_keys(signal: Signal, zone: tzinfo) -> list[str]:
     """The topic also knows it on another date, but only until the rules for topics change."""
     return [frozen_key(signal.text), " ".join(sorted(mention_of(signal, zone).topic))]

@@ -11,7 +11,7 @@ from memory.conversations.entities import round_entities
 from memory.conversations.indexing import index_messages
 from memory.conversations.models import Message, Round, Stream, Thread
 from memory.identity.access import Actor
-from memory.suppression.tombstones import buried
+from memory.suppression.tombstones import suppressed
 from memory.transfer.imports import speakers
 from memory.transfer.imports.entries import Entry, prepare
 from memory.transfer.uploads import exclusions
@@ -89,7 +89,7 @@ def _unknown(upload: Import, entries: Sequence[Entry]) -> dict[str, list[Entry]]
     threads = list(Thread.objects.filter(stream__in=archives, conversation__in=names))
     stored = Message.objects.filter(thread__in=threads, fingerprint__in=fingerprints).exclude(fingerprint="")
     known = set(stored.values_list("fingerprint", flat=True))
-    known |= (erased := buried(upload.space_id, "message", fingerprints - known))
+    known |= (erased := suppressed(upload.space_id, "message", fingerprints - known))
     # A conversation may have come without its images. One can't be put back between the words, nor outlive them.
     last_known = {entry.conversation: place for place, entry in enumerate(entries) if entry.fingerprints & known}
     gone = {entry.conversation for entry in entries if entry.fingerprints & erased}

@@ -29,7 +29,7 @@ _EVERY_STREAM, _LEARNED, _NAME, _SAVED, _WORDS = "every stream", "learned", "nam
 def exclude_stream(stream: Stream, *, for_good: bool) -> None:
     _mark(_unfinished(stream.space_id), [_stream_mark(stream.data_source, stream.imported, for_good=for_good)])
     if for_good and _unfinished(stream.space_id).exists():
-        tombstones.bury_rows(stream.space_id, [stream.id])  # For the rounds that an export hadn't brought yet.
+        tombstones.suppress_rows(stream.space_id, [stream.id])  # For the rounds that an export hadn't brought yet.
 
 
 def exclude_every_stream(space_id: UUID) -> None:
@@ -89,7 +89,7 @@ def leaves_out(upload: Import, data_source: str, fingerprints: Iterable[str]) ->
     if not is_excluded(upload, data_source):
         return False
     if is_erased(upload, data_source):
-        tombstones.bury(upload.space_id, "message", fingerprints)
+        tombstones.suppress(upload.space_id, "message", fingerprints)
         _mark([upload], [_NAME])
     return True
 
@@ -104,7 +104,9 @@ def blank_erased(messages: Sequence[Message]) -> None:
             for clause in restating.clauses_of(message.content) if message.own else ():
                 clauses[f"{_WORDS}\n{folding.letters(clause)}"].append((clause, message.round_id))
         found = [place for mark in _marked(upload, clauses) for place in clauses[mark]]
-        quotes.erase(upload.space, [quotes.Said(Statement([f"{clause}."]), {round_id}) for clause, round_id in found])
+        quotes.blank_statements(
+            upload.space, [quotes.ErasedStatement(Statement([f"{clause}."]), {round_id}) for clause, round_id in found]
+        )
 
 
 def blank_name(upload: Import) -> None:
@@ -123,9 +125,9 @@ def _stream_mark(data_source: str, imported: bool, *, for_good: bool) -> str:
 
 def _mark(uploads: Iterable[Import], marks: Sequence[str]) -> None:
     for upload in uploads:
-        tombstones.bury(upload.space_id, KIND, [f"{upload.id}\n{mark}" for mark in marks])
+        tombstones.suppress(upload.space_id, KIND, [f"{upload.id}\n{mark}" for mark in marks])
 
 
 def _marked(upload: Import, marks: Iterable[str]) -> set[str]:
-    found = tombstones.buried(upload.space_id, KIND, [f"{upload.id}\n{mark}" for mark in marks])
+    found = tombstones.suppressed(upload.space_id, KIND, [f"{upload.id}\n{mark}" for mark in marks])
     return {text.partition("\n")[2] for text in found}

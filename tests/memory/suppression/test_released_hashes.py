@@ -19,7 +19,7 @@ from memory.notes.front_matter import split
 from memory.notes.suppression import erased_paths
 from memory.suppression import wording
 from memory.suppression.models import Tombstone
-from memory.suppression.tombstones import bury
+from memory.suppression.tombstones import suppress
 from tests.memory.transfer.imports.helpers import imported
 from tests.memory.transfer.imports.samples import lines
 
@@ -36,8 +36,8 @@ def space(owner, settings):
 def test_an_erased_statement_stays_refused_when_the_rules_change(space, change_rules, text, digest):
     Tombstone.objects.create(space=space, kind="memory", digest=digest)
     change_rules()
-    assert suppression.is_buried(Memory(space=space, text=text))
-    assert not suppression.is_buried(Memory(space=space, text=f"{text} 7"))
+    assert suppression.is_suppressed(Memory(space=space, text=text))
+    assert not suppression.is_suppressed(Memory(space=space, text=f"{text} 7"))
 
 
 def test_the_frozen_rules_are_unedited():
@@ -53,7 +53,7 @@ def test_an_erased_note_stays_refused(space, text, digest):
 
 @pytest.mark.parametrize(("line", "fingerprint"), RELEASED["imports"])
 def test_an_erased_line_of_a_transcript_stays_refused(owner, line, fingerprint):
-    bury(owner.user.personal_space_id, "message", [fingerprint])
+    suppress(owner.user.personal_space_id, "message", [fingerprint])
     upload = imported(owner, lines(line))
     assert (upload.messages, upload.known) == (0, 1)
 
@@ -63,7 +63,7 @@ def test_an_erased_message_stays_refused(owner, request, content, fingerprint):
     if content.startswith(("Open ports", "ID: kai")):
         reason = "A live message's fingerprint is of its masked text, which the release masked otherwise."
         request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
-    bury(owner.user.personal_space_id, "message", [fingerprint])
+    suppress(owner.user.personal_space_id, "message", [fingerprint])
     for message_id in ("m1", "m2"):
         record_round(owner, data_source="chat", messages=[{"role": "user", "content": content, "id": message_id}])
     assert list(Message.objects.values_list("source_id", flat=True)) == ["m2"]

@@ -20,7 +20,7 @@ from memory.language.restatements import restating
 from memory.memories import quotes, suppression
 from memory.memories.models import Memory
 from memory.suppression.models import Tombstone
-from memory.suppression.tombstones import buried
+from memory.suppression.tombstones import suppressed
 from memory.transfer.imports.daybook import expired_rounds
 from memory.transfer.imports.daybook.decoding import read_value
 from memory.transfer.uploads import exclusions
@@ -81,9 +81,9 @@ def check_message(loader: Loader, message: Message, record: Mapping[str, Any]) -
 
 
 def admit_messages(loader: Loader, messages: list[Message]) -> list[Message]:
-    erased = buried(loader.space.id, "message", {message.fingerprint for message in messages} - {""})
+    erased = suppressed(loader.space.id, "message", {message.fingerprint for message in messages} - {""})
     added = loader.added(message.round_id for message in messages)
-    quotes.renew(
+    quotes.refresh_rounds(
         {message.round_id for message in messages if message.fingerprint in erased and message.round_id in added}
     )
     thread_of = dict(Round.objects.filter(id__in=added).values_list("id", "thread"))
@@ -186,11 +186,11 @@ def _blank_erased_memories(messages: Sequence[Message]) -> None:
         if message.role == Message.Role.USER and message.thread_id in archives
         for clause in restating.clauses_of(message.content)
     }
-    # A rejection buries its words too, but leaves the conversation as it was.
+    # A rejection suppresses its words too, but leaves the conversation as it was.
     rejected = Memory.objects.filter(space=space, status=Memory.Status.REJECTED)
-    found = suppression.buried_among(space.id, list(said), besides=rejected)
-    erased = [quotes.Said(restating.Statement([f"{each.text}."]), {said[each]}) for each in found]
-    quotes.erase(space, erased)
+    found = suppression.suppressed_among(space.id, list(said), besides=rejected)
+    erased = [quotes.ErasedStatement(restating.Statement([f"{each.text}."]), {said[each]}) for each in found]
+    quotes.blank_statements(space, erased)
 
 
 def _quoting_models() -> list[Any]:

@@ -7,7 +7,7 @@ from memory.conversations.models import UNKNOWN_SOURCE, Message, Stream
 from memory.identity import access
 from memory.notes.models import FROM_MEMORY, FROM_ROUND, Note
 from memory.suppression import tombstones
-from memory.suppression.tombstones import buried
+from memory.suppression.tombstones import suppressed
 from memory.transfer.exports.tables import Table
 from memory.transfer.uploads import exclusions
 from memory.transfer.uploads.loader import Loader
@@ -34,7 +34,7 @@ def holds_quotes(table: Table) -> bool:
 def _is_excluded(loader: Loader, stream: Exported) -> bool:
     source, imported = str(stream.data.get("data_source", UNKNOWN_SOURCE)), bool(stream.data.get("imported"))
     if exclusions.is_erased(loader.upload, source, imported=imported):
-        tombstones.bury_rows(loader.space.id, _ids(loader, stream.data.get("id")))
+        tombstones.suppress_rows(loader.space.id, _ids(loader, stream.data.get("id")))
     return exclusions.is_excluded(loader.upload, source, imported=imported)
 
 
@@ -43,7 +43,7 @@ def _has_erased_origin(loader: Loader, note: Exported) -> bool:
     if not isinstance(labels, dict):
         return False
     memory_ids, round_ids = (_ids(loader, labels.get(key)) for key in (FROM_MEMORY, FROM_ROUND))
-    is_erased = bool(buried(loader.space.id, tombstones.ROW, map(str, memory_ids)))
+    is_erased = bool(suppressed(loader.space.id, tombstones.ROW, map(str, memory_ids)))
     return is_erased or exclusions.is_saved_note_excluded(loader.upload, round_ids)
 
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 from memory.conversations.models import Message, Round, Stream, Thread
 from memory.memories.models import MemorySource
 from memory.suppression import tombstones
-from memory.suppression.tombstones import buried
+from memory.suppression.tombstones import suppressed
 from memory.transfer.uploads import exclusions
 from memory.transfer.uploads.loader import Loader
 
@@ -28,7 +28,7 @@ def move_to_archive(loader: Loader, rounds: Sequence[Round]) -> set[UUID]:
     """Each goes to the imported conversation with its own data source and name. Returns those that may."""
     for stream in {round_.thread.stream for round_ in rounds}:
         if exclusions.is_erased(loader.upload, stream.data_source):
-            tombstones.bury_rows(loader.space.id, [each.id for each in rounds if each.thread.stream == stream])
+            tombstones.suppress_rows(loader.space.id, [each.id for each in rounds if each.thread.stream == stream])
         if exclusions.is_excluded(loader.upload, stream.data_source) or _was_erased(loader, stream):
             rounds = [each for each in rounds if each.thread.stream != stream]
     threads = sorted({round_.thread for round_ in rounds}, key=lambda thread: thread.stream.data_source)
@@ -61,10 +61,10 @@ def without_twins(loader: Loader, rounds: Sequence[Round]) -> list[Round]:
 
 
 def _was_erased(loader: Loader, live: Stream) -> bool:
-    """An erasure buries the rounds that it finds, but not those that had expired before it."""
+    """An erasure suppresses the rounds that it finds, but not those that had expired before it."""
     exported = loader.upload.aliases.filter(table="stream", row_id=live.id).values_list("exported_id", flat=True)
     return bool(
-        buried(loader.space.id, "stream", [str(each) for one in exported for each in (one, loader.new_id(one))])
+        suppressed(loader.space.id, "stream", [str(each) for one in exported for each in (one, loader.new_id(one))])
     )
 
 

@@ -10,7 +10,7 @@ from django.db.models import CASCADE
 from django.utils.translation import gettext as _
 
 from memory.identity import access
-from memory.suppression.tombstones import ROW, buried
+from memory.suppression.tombstones import ROW, suppressed
 from memory.transfer.exports.ports import Key
 from memory.transfer.exports.tables import Reference, Table, table_of
 from memory.transfer.imports.daybook.decoding import Incoming
@@ -60,7 +60,7 @@ def _known_by_id(loader: Loader, table: Table, batch: Sequence[Incoming]) -> dic
 
 def _not_erased(loader: Loader, batch: Sequence[Incoming]) -> list[Incoming]:
     ids = [{str(incoming.exported_id), str(incoming.row.id)} for incoming in batch]
-    erased = buried(loader.space.id, ROW, set().union(*ids))
+    erased = suppressed(loader.space.id, ROW, set().union(*ids))
     return [incoming for incoming, own in zip(batch, ids, strict=True) if not own & erased]
 
 

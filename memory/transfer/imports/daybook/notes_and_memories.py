@@ -67,13 +67,13 @@ def admit_memories(loader: Loader, memories: list[Memory]) -> list[Memory]:
         memory.keys_version = KEYS_VERSION
         if is_held and memory.status in (Memory.Status.ACCEPTED, Memory.Status.SUPERSEDED):
             memory.status = Memory.Status.PENDING
-    return [memory for memory in memories if not suppression.is_buried(memory)]
+    return [memory for memory in memories if not suppression.is_suppressed(memory)]
 
 
-def bury_rejected(memories: QuerySet[Memory]) -> None:
+def suppress_rejected(memories: QuerySet[Memory]) -> None:
     """The export holds no hashes, since they mean nothing under another installation's key."""
     for memory in memories.filter(status=Memory.Status.REJECTED).iterator():
-        suppression.bury(memory)
+        suppression.suppress(memory)
 
 
 def admit_changes(loader: Loader, changes: list[MemoryChange]) -> list[MemoryChange]:

@@ -12,7 +12,7 @@ from memory.identity.access import Actor
 from memory.index.models import Passage
 from memory.jobs.runner import run_to_end
 from memory.memories.models import Memory, MemorySource
-from memory.suppression.tombstones import bury
+from memory.suppression.tombstones import suppress
 from memory.transfer.imports.readers.times import read_time
 from tests.memory.transfer.imports.helpers import imported, stored
 from tests.memory.transfer.imports.samples import lines, said
@@ -154,7 +154,7 @@ def test_a_line_that_the_first_release_misread_is_still_known(owner, line, time,
     imported(owner, lines(said("Stand-in")))
     fingerprint = digest(digest("unknown", "c1", ["", time], "user", content, [], ""), 1)
     if erased:
-        bury(owner.user.personal_space_id, "message", [fingerprint])
+        suppress(owner.user.personal_space_id, "message", [fingerprint])
     else:
         Message.objects.update(fingerprint=fingerprint)
 

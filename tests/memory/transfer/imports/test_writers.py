@@ -9,7 +9,7 @@ from memory.identity.access import Actor
 from memory.index.entries import Trait
 from memory.index.models import Passage
 from memory.language.masking import SECRET_MASK
-from memory.suppression.tombstones import bury
+from memory.suppression.tombstones import suppress
 from memory.transfer.imports import batches
 from tests.memory.transfer.imports import samples
 from tests.memory.transfer.imports.helpers import imported, stored
@@ -113,7 +113,7 @@ def test_what_was_erased_does_not_come_back(owner):
     data = lines(said("Keep"), said("Forget"))
     imported(owner, data)
     erased = Message.objects.get(content="Forget")
-    bury(erased.space_id, "message", [erased.fingerprint])
+    suppress(erased.space_id, "message", [erased.fingerprint])
     erased.delete()
     imported(owner, data)
     assert stored() == ["Keep"]

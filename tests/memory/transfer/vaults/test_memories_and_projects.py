@@ -121,7 +121,7 @@ def test_a_memory_edited_on_both_sides_keeps_both_texts(desk, sencha):
 
 
 def test_an_erased_memory_leaves_the_file(desk, sencha):
-    suppression.bury(sencha)
+    suppression.suppress(sencha)
     sencha.delete()
     desk.settle()
     assert "sencha" not in desk.read(TEA) + str(texts(desk.actor))
