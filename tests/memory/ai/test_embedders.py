@@ -5,14 +5,11 @@ import pytest
 from memory.ai import embedder
 from memory.ai.encoders import endpoint, files
 from memory.core.errors import Invalid, Unavailable
-from memory.index import vectors
 from memory.index.models import Passage
-from memory.notes.indexing import index_notes
 from memory.search.services import search
 from tests.fixtures.llm import Raw
 from tests.fixtures.people import api
-from tests.memory.search.rows import chat, embed, note, texts
-from tests.support.waiting import wait_until
+from tests.memory.search.rows import chat, embed, note, owed, texts
 
 
 def three_wide(request):
@@ -29,24 +26,6 @@ def use_endpoint(llm, settings):
         settings.DAYBOOK_EMBEDDER, settings.DAYBOOK_EMBEDDER_URL, llm.default = "three-wide", llm.url, three_wide
 
     return use
-
-
-def owed(actor):
-    return vectors.owed([actor.user.personal_space_id])
-
-
-def test_a_worker_embeds_what_is_written(worker, owner):
-    note(owner, "My beagle chewed the sofa.")
-    wait_until(lambda: api(owner).get("/status").json()["pending"] == 0)
-    assert texts(owner, "dog") == ["My beagle chewed the sofa."]
-
-
-def test_an_edit_embeds_only_the_pieces_that_changed(owner):
-    row = note(owner, f"# One\n{'First part. ' * 30}\n# Two\n{'Second part. ' * 30}")
-    assert (api(owner).get("/status").json()["pending"], embed()) == (2, 2)
-    row.body += "More."
-    index_notes([row])
-    assert (owed(owner), embed(), owed(owner)) == (1, 1, 0)
 
 
 @pytest.mark.parametrize("name", ["", "nobody/no-such-model"])

@@ -47,7 +47,7 @@ def test_an_embedder_that_hangs_stops_no_other_job(start_worker, llm):
 
 
 @pytest.mark.parametrize("threads", [1, 3])
-def test_waiting_tenants_take_turns_on_a_bounded_number_of_threads(settings, threads):
+def test_waiting_tenants_share_a_bounded_number_of_threads(settings, threads):
     settings.DAYBOOK_WORKER_THREADS = threads
     started, one_ends = [], Semaphore(0)
     pool = EndpointThreads(lambda job, unit, forced: (started.append(unit), one_ends.acquire()))

@@ -19,11 +19,11 @@ from tests.support.waiting import wait_until
 
 @pytest.fixture
 def steps(db, monkeypatch):
-    """What the job "scripted" does on each turn: return a value, or raise."""
+    """What the job "scripted" does on each slice: return a value, or raise."""
     script = []
 
     def work(run):
-        run.counts["turns"] += 1
+        run.counts["slices"] += 1
         if isinstance(step := script.pop(0), Exception):
             raise step
         return step
@@ -36,18 +36,18 @@ def runs():
     return list(JobRun.objects.order_by("created_at").values_list("status", "attempt", "retry"))
 
 
-def test_a_job_runs_in_turns_to_its_end(steps):
+def test_a_job_runs_in_slices_to_its_end(steps):
     steps += [True, True, False]
-    assert runner.run_to_end("scripted") == {"turns": 3}
+    assert runner.run_to_end("scripted") == {"slices": 3}
 
 
-def test_turns_that_go_well_share_a_record_for_a_while(steps):
+def test_slices_that_go_well_share_a_record_for_a_while(steps):
     steps += [False, False, Unavailable("The model is down."), False, False, False]
     for minutes in (0, 1, 2, 3, 4, 20):
         with time_machine.travel(timezone.now() + timedelta(minutes=minutes)):
             runner.work("scripted", "")
     assert runs() == [("failed", 1, False), ("done", 2, False), ("done", 1, False), ("done", 1, False)]
-    assert [run.counts["turns"] for run in JobRun.objects.order_by("created_at")] == [3, 1, 1, 1]
+    assert [run.counts["slices"] for run in JobRun.objects.order_by("created_at")] == [3, 1, 1, 1]
 
 
 def test_a_failure_is_counted_and_retried_after_a_pause(steps):

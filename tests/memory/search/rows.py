@@ -3,10 +3,13 @@
 from datetime import UTC, datetime
 from uuid import uuid4
 
+from memory.conversations.indexing import index_messages
 from memory.conversations.models import Message, Round, Stream, Thread
-from memory.index import passages, vectors
+from memory.index import vectors
 from memory.jobs import runner
+from memory.memories.indexing import index_memories
 from memory.memories.models import Category, Memory, MemorySource
+from memory.notes.indexing import index_notes
 from memory.notes.models import Note
 from memory.search.filters import Filters
 from memory.search.services import search
@@ -25,14 +28,14 @@ def chat(actor, *turns, space=None, data_source="app", at=NOON, **round_fields):
     messages = Message.objects.bulk_create(
         Message(**home, round=round_, sequence=number, **turn) for number, turn in enumerate(fields, 1)
     )
-    passages.index_messages(messages)
+    index_messages(messages)
     return messages
 
 
 def note(actor, body, *, space=None, **fields):
     fields = {"path": f"{uuid4().hex}.md", "title": "Untitled", **fields}
     row = Note.objects.create(space_id=space.id if space else actor.user.personal_space_id, body=body, **fields)
-    passages.index_notes([row])
+    index_notes([row])
     return row
 
 
@@ -42,7 +45,7 @@ def memory(actor, text, *, muted=False, said_in=None, **fields):
     row = Memory.objects.create(space_id=space_id, category=category, text=text, **fields)
     if said_in:
         MemorySource.objects.create(memory=row, message=said_in, quote=said_in.content, at=said_in.at)
-    passages.index_memories([row])
+    index_memories([row])
     return row
 
 
@@ -53,3 +56,24 @@ def embed():
 def texts(actor, query, *, limit=20, unasked=False, thorough=False, **filters):
     hits = search(actor, query=query, filters=Filters(**filters), limit=limit, unasked=unasked, thorough=thorough)
     return [hit.text for hit in hits]
+
+
+def meanwhile(monkeypatch, module, name, act):
+    """Runs `act` just before the next call of a function."""
+    original = getattr(module, name)
+
+    def interrupted(*args, **kwargs):
+        monkeypatch.setattr(module, name, original)
+        act()
+        return original(*args, **kwargs)
+
+    monkeypatch.setattr(module, name, interrupted)
+
+
+def rewrite(row, body):
+    row.body = body
+    index_notes([row])
+
+
+def owed(actor):
+    return vectors.owed([actor.user.personal_space_id])

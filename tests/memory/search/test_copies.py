@@ -9,13 +9,12 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from memory.conversations.models import Message
-from memory.index import passages, vectors
 from memory.index.models import Passage, Removal
 from memory.index.schema import TransactionId
 from memory.jobs import runner
 from memory.search import copies, hits
 from memory.search.services import search
-from tests.memory.search.rows import NOON, chat, embed, note, texts
+from tests.memory.search.rows import chat, embed, meanwhile, note, rewrite, texts
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -114,31 +113,6 @@ def test_a_copy_left_unused_outlives_no_removal(owner, time_machine):
     assert texts(owner, "zebra") == []
 
 
-def test_rebuilding_restores_a_lost_index(owner):
-    note(owner, "tea note")
-    chat(owner, "tea message", at=NOON)
-    Passage.objects.all().delete()
-    assert passages.rebuild() == 2
-    assert sorted(texts(owner, "tea")) == ["tea message", "tea note"]
-
-
-def meanwhile(monkeypatch, module, name, act):
-    """Runs `act` just before the next call of a function."""
-    original = getattr(module, name)
-
-    def interrupted(*args, **kwargs):
-        monkeypatch.setattr(module, name, original)
-        act()
-        return original(*args, **kwargs)
-
-    monkeypatch.setattr(module, name, interrupted)
-
-
-def rewrite(row, body):
-    row.body = body
-    passages.index_notes([row])
-
-
 def test_a_passage_that_gets_its_vector_during_a_search_is_found(owner, monkeypatch):
     texts(owner, "tea")
     note(owner, "tea new")
@@ -153,13 +127,6 @@ def test_a_note_that_is_edited_during_a_search_is_found(owner, monkeypatch, modu
     meanwhile(monkeypatch, module, step, lambda: rewrite(row, "tea and cake"))
     assert texts(owner, "tea") == ["tea and cake"]
     assert texts(owner, "cake") == ["tea and cake"]
-
-
-def test_a_note_that_is_edited_while_it_is_embedded_gets_the_vector_of_its_new_text(owner, monkeypatch):
-    row, twin = note(owner, "A train timetable."), note(owner, "Green tea.")
-    meanwhile(monkeypatch, vectors, "retell", lambda: rewrite(row, twin.body))
-    embed()
-    assert row.passages.get().word_bits == twin.passages.get().word_bits != b""
 
 
 def test_a_transaction_number_that_is_used_again_after_a_crash_is_seen(owner):

@@ -1,10 +1,8 @@
 from datetime import timedelta
 
 import pytest
-from django.utils import timezone
 
 from memory.identity.models.spaces import Space
-from memory.index import passages
 from memory.search.services import RELEVANT, Filters, search
 from tests.memory.search.rows import NOON, chat, embed, memory, note, texts
 
@@ -109,23 +107,6 @@ def test_yesterday_in_a_message_is_the_day_before_it(owner):
     assert texts(owner, "race on 9 March 2025")[0] == "I ran a race yesterday."
 
 
-def test_a_long_note_is_one_hit_with_the_piece_that_matched(owner):
-    body = (
-        "".join(f"# Part {number}\n\n{'Tea is brewed daily. ' * 20}\n\n" for number in range(200))
-        + "# End\nOolong tea."
-    )
-    long = note(owner, body)
-    others = [note(owner, f"Tea note {number}.") for number in range(4)]
-    hits = search(owner, query="oolong tea", limit=5)
-    assert {hit.id for hit in hits} == {long.id, *(other.id for other in others)}
-    assert body[hits[0].start :] == hits[0].text == "# End\nOolong tea."
-
-
-def test_a_note_is_found_by_title_and_tag(owner):
-    row = note(owner, "", title="Wholesale prices", tags=["finance"])
-    assert [search(owner, query=query)[0].id for query in ("wholesale", "finance")] == [row.id, row.id]
-
-
 def test_glossary_aliases_widen_a_query_both_ways(owner):
     note(owner, "三月的销售额很好。")
     note(owner, "ARR is up.")
@@ -151,39 +132,6 @@ def test_a_spoken_correction_comes_first(owner, first, correction, query):
     assert texts(owner, query)[:2] == [correction, first]
 
 
-def test_a_superseded_memory_and_its_message_follow_their_corrections(owner):
-    (said,) = chat(owner, "You know, I live in Kyoto.")
-    latest = memory(owner, "Nara is home now.", at=NOON + timedelta(days=9))
-    middle = memory(owner, "Osaka suits me.", status="superseded", superseded_by=latest, at=NOON + timedelta(days=5))
-    memory(owner, "I live in Kyoto.", status="superseded", superseded_by=middle, said_in=said)
-    hits = search(owner, query="live in Kyoto")
-    assert [hit.text for hit in hits[:2]] == ["Nara is home now.", "Osaka suits me."]
-    assert [hit.score for hit in hits] == sorted((hit.score for hit in hits), reverse=True)
-    assert texts(owner, "live in Kyoto", unasked=True) == ["Nara is home now.", said.content]
-
-
-def test_unasked_leaves_out_what_is_not_in_force_and_still_fills_the_page(owner):
-    only_muted, also_heard = chat(owner, "tea tea, muted", "Some tea was heard of.")
-    memory(owner, "tea tea", muted=True, said_in=only_muted)
-    memory(owner, "tea tea", muted=True, said_in=also_heard)
-    for fields in ({"status": "pending"}, {"status": "superseded"}):
-        memory(owner, "tea tea", **fields)
-    memory(owner, "A longer line about tea.", said_in=also_heard)
-    assert set(texts(owner, "tea", limit=2, unasked=True)) == {"Some tea was heard of.", "A longer line about tea."}
-    assert len(texts(owner, "tea")) == 7
-
-
-def test_what_must_not_be_found_leaves_the_index(owner):
-    for fields in ({"status": "trashed"}, {"status": "rejected"}, {"stage": "pruned"}):
-        memory(owner, "tea", **fields)
-    chat(owner, "tea", outcome="error")
-    row = note(owner, "tea")
-    assert len(texts(owner, "tea")) == 1
-    row.trashed_at = timezone.now()
-    passages.index_notes([row])
-    assert texts(owner, "tea") == []
-
-
 @pytest.mark.parametrize(
     ("related", "unrelated"),
     [("What pet do I have?", "What is the capital of Peru?"), ("数据库选了什么？", "明天的天气怎么样？")],
@@ -193,13 +141,6 @@ def test_relevance_tells_when_nothing_is_related(owner, related, unrelated):
     embed()
     assert search(owner, query=related)[0].relevance >= RELEVANT
     assert max(hit.relevance for hit in search(owner, query=unrelated)) < RELEVANT
-
-
-def test_unasked_leaves_out_the_reply_that_echoes_a_muted_memory(owner):
-    said, _ = chat(owner, "I can't eat shellfish.", {"role": "assistant", "content": "Noted: no shellfish."})
-    memory(owner, said.content, muted=True, said_in=said)
-    chat(owner, {"role": "assistant", "content": "Shellfish is in season."})
-    assert texts(owner, "shellfish", unasked=True) == ["Shellfish is in season."]
 
 
 @pytest.mark.parametrize("is_embedded", [True, False])
