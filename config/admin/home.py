@@ -21,10 +21,10 @@ def health(request: HttpRequest, actor: Actor) -> str:
 # Each returns HTML, or "" to stay away.
 PANELS = [
     connect.newcomer_panel,
-    review.waiting,
-    signals.coming,
-    review.learned,
-    receipts.recalls,
+    review.waiting_panel,
+    signals.coming_panel,
+    review.learned_panel,
+    receipts.recalls_panel,
     recent_notes,
     recent_conversations,
     health,

@@ -101,7 +101,7 @@ AXES_FAILURE_LIMIT = DAYBOOK_LOCKOUT_FAILURES
 AXES_COOLOFF_TIME = timedelta(minutes=DAYBOOK_LOCKOUT_MINUTES)
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
-AXES_LOCKOUT_CALLABLE = "memory.admin.base.lockout.lockout_response"
+AXES_LOCKOUT_CALLABLE = "memory.admin.identity.sign_in.lockout_response"
 AXES_USERNAME_CALLABLE = "memory.identity.people.failed_logins.digest_of_typed_name"
 AXES_DISABLE_ACCESS_LOG = True
 AXES_VERBOSE = False
@@ -109,7 +109,7 @@ AXES_VERBOSE = False
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_SCHEMA_CLASS": "memory.api.base.autoschema.OperationSchema",
+    "DEFAULT_SCHEMA_CLASS": "memory.api.base.schema.OperationSchema",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Daybook",
@@ -121,7 +121,7 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "SWAGGER_UI_SETTINGS": {"validatorUrl": None},
     "POSTPROCESSING_HOOKS": [],
-    "PREPROCESSING_HOOKS": ["memory.api.base.autoschema.only_version_one"],
+    "PREPROCESSING_HOOKS": ["memory.api.base.schema.only_version_one"],
     "APPEND_COMPONENTS": {
         "securitySchemes": {"bearer": {"type": "http", "scheme": "bearer", "description": "An agent key or a JWT."}}
     },

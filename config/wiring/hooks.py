@@ -17,8 +17,8 @@ from memory.identity.people import failed_logins, time_zones
 from memory.memories import hooks as memories
 from memory.transfer.imports import progress
 from memory.transfer.imports.daybook import importer
-from reflection.admin.dream import lineage
-from reflection.admin.lifecycle import outlook
+from reflection.admin.dream import lineage_panel
+from reflection.admin.lifecycle import outlook_panel
 from reflection.dream import erasing as dream
 from reflection.dream.results import follow_changes
 from reflection.extraction.builtin import guess_kind
@@ -40,7 +40,7 @@ def install() -> None:
 
     memories.memories_changed = [merge_memories, follow_changes, revive_kept]
     memories.guess_kind, memories.guess_severity = guess_kind, severity_of
-    memory_page.panel_hooks = [outlook, lineage]
+    memory_page.panel_hooks = [outlook_panel, lineage_panel]
     memory_page.button_hooks = [pin_button, erase_button]
 
     importer.all_read_hooks = [drop_unlearned]

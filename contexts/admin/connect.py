@@ -34,7 +34,7 @@ class ConnectForm(Form):
     )
 
 
-def connect(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+def connect_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         new = create_key(actor, name=data["name"], scope=data["scope"])
         ways = snippets.ways(url=public_address(request), key=new.secret, project=data["project"])
@@ -54,7 +54,7 @@ def connect(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     )
 
 
-def status(request: HttpRequest, actor: Actor, key_id: UUID) -> HttpResponseBase:
+def status_page(request: HttpRequest, actor: Actor, key_id: UUID) -> HttpResponseBase:
     key = get_key(actor, key_id=key_id)
     if "HX-Request" in request.headers:
         return render(request, "contexts/admin/connect/status.html", {"key": key})

@@ -1,5 +1,4 @@
 from dataclasses import dataclass
-from datetime import datetime, time
 from typing import Any
 
 from django import forms
@@ -11,14 +10,11 @@ from django_stubs_ext import StrOrPromise
 from contexts.evidence import services
 from contexts.evidence.candidates import CONFIRMATION, FILTER, LIKELY, REVERSAL, SEARCH, Nature
 from contexts.evidence.packs import EvidenceHit
-from memory.admin.base.forms import Form, date_field, form_page, space_choices
+from memory.admin.base.forms import form_page
 from memory.admin.base.site import show
-from memory.admin.search import KIND_NAMES
+from memory.admin.search import KIND_NAMES, FilterForm, filter_choices, filters_of
 from memory.conversations.models import Message
-from memory.identity import access
 from memory.identity.access import Actor
-from memory.identity.spaces.projects import list_projects
-from memory.search.filters import Filters
 
 TITLE = _("Evidence")
 TEMPLATE = "contexts/admin/evidence/evidence.html"
@@ -37,18 +33,13 @@ CHECKS = {
 }
 
 
-class EvidenceForm(Form):
+class EvidenceForm(FilterForm):
+    field_order = ["question", "task", "check"]
     question = forms.CharField()
     task = forms.ChoiceField(
         label=_("Task"), required=False, choices=[(SEARCH, _("Find evidence")), (FILTER, _("Keep what meets it"))]
     )
     check = forms.CharField(label=_("Also check that…"), required=False)
-    space = forms.ChoiceField(label=_("Space"), required=False)
-    project = forms.ChoiceField(label=_("Project"), required=False)
-    data_source = forms.CharField(label=_("Data source"), required=False)
-    speaker = forms.CharField(label=_("Speaker"), required=False)
-    since = date_field(label=_("From"), required=False)
-    until = date_field(label=_("To"), required=False)
 
     def options(self) -> list[forms.BoundField]:
         return [field for field in self if field.name != "question"]
@@ -68,18 +59,15 @@ class Shown:
     later: list["Shown"]
 
 
-def evidence(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    choices = {
-        "space": [("", _("All")), *space_choices(access.readable_spaces(actor))],
-        "project": [("", _("Any")), *((str(project.id), str(project)) for project in list_projects(actor))],
-    }
+def evidence_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    choices = filter_choices(actor)
 
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         pack = services.find_evidence(
             actor,
             question=data["question"],
             task=data["task"] or SEARCH,
-            filters=_filters(actor, data),
+            filters=filters_of(actor, data),
             checks={_OWN_CHECK: data["check"]} if data["check"] else {},
             top=PAGE_SIZE,
             plan="plan" in request.POST,
@@ -89,14 +77,6 @@ def evidence(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         return show(request, TEMPLATE, title=TITLE, form=form, pack=pack, hits=[_shown(hit) for hit in pack.hits])
 
     return form_page(request, EvidenceForm, submit, title=TITLE, choices=choices, template=TEMPLATE)
-
-
-def _filters(actor: Actor, data: dict[str, Any]) -> Filters:
-    return Filters(
-        since=data["since"] and datetime.combine(data["since"], time.min, actor.zone),
-        until=data["until"] and datetime.combine(data["until"], time.max, actor.zone),
-        **{name: data[name] for name in ("space", "project", "data_source", "speaker")},
-    )
 
 
 def _shown(hit: EvidenceHit) -> Shown:

@@ -1,15 +1,12 @@
-import json
 from uuid import UUID
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponseBase
 from django.template.loader import render_to_string
 from django.urls import reverse
-from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 
 from contexts.receipts import activity, services
-from memory.admin.base.site import show
+from memory.admin.base.site import daily_chart, paginate, show
 from memory.identity.access import Actor
 
 PAGE_SIZE = 15
@@ -17,20 +14,20 @@ ITEMS_IN_A_LIST = 6
 CHART_DAYS = 14
 
 
-def replies(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    shown = Paginator(activity.list_replies(actor), PAGE_SIZE).get_page(request.GET.get("page"))
+def replies_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    shown = paginate(request, activity.list_replies(actor), PAGE_SIZE)
     cited = activity.cited_by(actor, list(shown), most_items=ITEMS_IN_A_LIST)
     return show(request, "contexts/admin/receipts/replies.html", title=_("Activity"), page=shown, replies=cited)
 
 
-def calls(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+def calls_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     receipts = services.list_receipts(actor)
-    shown = Paginator(receipts.values_list("id", flat=True), PAGE_SIZE).get_page(request.GET.get("page"))
+    shown = paginate(request, receipts.values_list("id", flat=True), PAGE_SIZE)
     opened = activity.open_receipts(actor, receipts.filter(id__in=list(shown)), most_items=ITEMS_IN_A_LIST)
     return show(request, "contexts/admin/receipts/calls.html", title=_("Activity"), page=shown, calls=opened)
 
 
-def receipt(request: HttpRequest, actor: Actor, receipt_id: UUID) -> HttpResponseBase:
+def receipt_page(request: HttpRequest, actor: Actor, receipt_id: UUID) -> HttpResponseBase:
     found = services.get_receipt(actor, receipt_id=receipt_id)
     return show(
         request,
@@ -42,16 +39,14 @@ def receipt(request: HttpRequest, actor: Actor, receipt_id: UUID) -> HttpRespons
     )
 
 
-def recalls(request: HttpRequest, actor: Actor) -> str:
+def recalls_panel(request: HttpRequest, actor: Actor) -> str:
     days = activity.recalls_by_day(actor, days=CHART_DAYS)
     found, empty = [day.found for day in days], [day.empty for day in days]
-    chart = {
-        "labels": [date_format(day.day, "MONTH_DAY_FORMAT") for day in days],
-        "datasets": [
-            {"label": str(_("Found something")), "data": found, "backgroundColor": "var(--color-primary-500)"},
-            {"label": str(_("Found nothing")), "data": empty, "backgroundColor": "var(--color-base-400)"},
-        ],
-    }
-    context = {"chart": json.dumps(chart), "found": sum(found), "total": sum(found + empty), "days": CHART_DAYS}
+    chart = daily_chart(
+        [day.day for day in days],
+        (_("Found something"), found, "var(--color-primary-500)"),
+        (_("Found nothing"), empty, "var(--color-base-400)"),
+    )
+    context = {"chart": chart, "found": sum(found), "total": sum(found + empty), "days": CHART_DAYS}
     latest = services.list_receipts(actor).exclude(query="")[:3]
     return render_to_string("contexts/admin/receipts/panel.html", {**context, "latest": latest})

@@ -1,11 +1,13 @@
+"""The routes under /api/v1 for what agents are handed."""
+
 from contexts.api import curation, evidence, history, recall, receipts, sessions, turns
 
 urlpatterns = [
-    *curation.urlpatterns,
-    *evidence.urlpatterns,
-    *history.urlpatterns,
-    *recall.urlpatterns,
-    *receipts.urlpatterns,
     *sessions.urlpatterns,
     *turns.urlpatterns,
+    *recall.urlpatterns,
+    *history.urlpatterns,
+    *evidence.urlpatterns,
+    *curation.urlpatterns,
+    *receipts.urlpatterns,
 ]

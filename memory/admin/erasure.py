@@ -31,7 +31,7 @@ def erase_button(request: HttpRequest, actor: Actor, memory: Memory) -> str:
     return render_to_string("memory/admin/erasure/memory_button.html", {"memory": memory}) if may_write else ""
 
 
-def your_data(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+def your_data_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     return show(request, "memory/admin/erasure/your_data.html", title=_("Your data"), trash=services.list_trash(actor))
 
 

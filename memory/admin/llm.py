@@ -1,15 +1,14 @@
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
-from memory.admin.base.site import done, show
+from memory.admin.base.site import done, paginate, show
 from memory.ai.llm import services
 from memory.identity.access import Actor
 
 
-def language_model(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+def language_model_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     if request.method == "POST":
         return _test_connection(request, actor)
     return show(
@@ -17,7 +16,7 @@ def language_model(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         "memory/admin/llm/language_model.html",
         title=_("Language model"),
         state=services.get_state(actor),
-        page=Paginator(services.list_usage(actor), 50).get_page(request.GET.get("page")),
+        page=paginate(request, services.list_usage(actor), 50),
         shows_tenants=actor.is_superuser,
     )
 

@@ -1,4 +1,4 @@
-"""Pages whose addresses aren't under /admin/."""
+"""The pages whose addresses aren't under /admin/: signing in, OAuth, and a user's own streams."""
 
 from django.urls import include, path
 from oauth2_provider import urls as toolkit
@@ -23,8 +23,8 @@ urlpatterns = [
     path("sso", sign_in.start_sso, name="sso"),
     path("sso/return", sign_in.finish_sso, name="sso_return"),
     path("", include(([*toolkit.metadata_urlpatterns, path("oauth/", include(_oauth))], "oauth2_provider"))),
-    page("memory-manage", own_streams.streams, "memory_manage"),
-    page("memory-manage/", own_streams.streams),
+    page("memory-manage", own_streams.streams_page, "memory_manage"),
+    page("memory-manage/", own_streams.streams_page),
     page("memory-manage/clear", own_streams.clear_all, "memory_manage_clear"),
-    page("memory-manage/<uuid:stream_id>", own_streams.messages, "memory_manage_stream"),
+    page("memory-manage/<uuid:stream_id>", own_streams.messages_page, "memory_manage_stream"),
 ]

@@ -37,18 +37,24 @@ REASONS = {
 }
 
 
-class SearchForm(Form):
-    q = forms.CharField(required=False)
+class FilterForm(Form):
+    """The search page and the evidence page share these filters."""
+
     space = forms.ChoiceField(label=_("Space"), required=False)
-    kind = forms.ChoiceField(label=_("Kind"), required=False, choices=[("", _("Any")), *KIND_NAMES.items()])
     project = forms.ChoiceField(label=_("Project"), required=False)
     data_source = forms.CharField(label=_("Data source"), required=False)
     speaker = forms.CharField(label=_("Speaker"), required=False)
+    since = date_field(label=_("From"), required=False)
+    until = date_field(label=_("To"), required=False)
+
+
+class SearchForm(FilterForm):
+    field_order = ["q", "space", "kind", "project", "data_source", "speaker", "role"]
+    q = forms.CharField(required=False)
+    kind = forms.ChoiceField(label=_("Kind"), required=False, choices=[("", _("Any")), *KIND_NAMES.items()])
     role = forms.ChoiceField(
         label=_("Role"), required=False, choices=[("", _("User or assistant")), *Message.Role.choices]
     )
-    since = date_field(label=_("From"), required=False)
-    until = date_field(label=_("To"), required=False)
     thorough = forms.BooleanField(required=False)
 
     def filter_fields(self) -> list[forms.BoundField]:
@@ -69,17 +75,15 @@ class Result:
     reasons: list[tuple[StrOrPromise, float]]
 
 
-def find(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    spaces = space_choices(access.readable_spaces(actor))
-    projects = [(str(project.id), str(project)) for project in list_projects(actor)]
-    choices = {"space": [("", _("All")), *spaces], "project": [("", _("Any")), *projects]}
+def search_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    choices = filter_choices(actor)
     form, hits = SearchForm(request.GET, choices=choices), None
     if form.is_valid() and form.cleaned_data["q"]:
         try:
             hits = _search(actor, form.cleaned_data)
         except (Invalid, TooLarge) as error:
             form.add_error(None, error.message)
-    results = [_result(hit, dict(spaces)) for hit in hits or ()]
+    results = [_result(hit, dict(choices["space"])) for hit in hits or ()]
     return show(
         request,
         "memory/admin/search/search.html",
@@ -96,13 +100,24 @@ def find(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     )
 
 
-def _search(actor: Actor, data: dict[str, Any]) -> Hits:
-    filters = Filters(
-        kinds=[data["kind"]] if data["kind"] else [],
+def filter_choices(actor: Actor) -> dict[str, Any]:
+    return {
+        "space": [("", _("All")), *space_choices(access.readable_spaces(actor))],
+        "project": [("", _("Any")), *((str(project.id), str(project)) for project in list_projects(actor))],
+    }
+
+
+def filters_of(actor: Actor, data: dict[str, Any], **others: Any) -> Filters:
+    return Filters(
         since=data["since"] and datetime.combine(data["since"], time.min, actor.zone),
         until=data["until"] and datetime.combine(data["until"], time.max, actor.zone),
-        **{name: data[name] for name in ("space", "project", "data_source", "speaker", "role")},
+        **{name: data[name] for name in ("space", "project", "data_source", "speaker")},
+        **others,
     )
+
+
+def _search(actor: Actor, data: dict[str, Any]) -> Hits:
+    filters = filters_of(actor, data, kinds=[data["kind"]] if data["kind"] else [], role=data["role"])
     return services.search(
         actor, query=data["q"], filters=filters, limit=PAGE_SIZE, thorough=data["thorough"], explain=True
     )

@@ -8,6 +8,7 @@ from memory.api.base.operations import Operation
 from memory.api.base.routes import route
 from memory.core.fields import MetadataField, Moment
 from memory.memories import services, sharing, verdicts
+from memory.memories.categories import services as categories
 from memory.memories.models import Memory
 
 _PROJECT_HELP = "An id, or space-slug/path."
@@ -115,6 +116,19 @@ class SharingRuleReply(Reply):
     project = serializers.UUIDField(source="project_id")
 
 
+class CategoryQuery(SpacePageQuery):
+    muted = serializers.BooleanField(required=False)
+
+
+class CategoryReply(Reply):
+    id = serializers.UUIDField()
+    space = serializers.UUIDField(source="space.id")
+    name = serializers.CharField()
+    summary = serializers.CharField(help_text="Its memories in force, most important first, up to a cap.")
+    muted = serializers.BooleanField()
+    memory_count = serializers.IntegerField(help_text="Of accepted memories.")
+
+
 def _act(name: str, service: Callable[..., Memory], summary: str, body: type[Input] | None = None) -> URLPattern:
     return route(f"memories/<uuid:memory_id>/{name}", post=Operation(service, summary, body=body, reply=MemoryReply))
 
@@ -153,4 +167,19 @@ urlpatterns = [
         ),
     ),
     route("sharing-rules/<uuid:sharingrule_id>", delete=Operation(sharing.stop_sharing, "Delete a sharing rule")),
+    route(
+        "categories",
+        get=Operation(categories.list_categories, "List categories", query=CategoryQuery, reply=CategoryReply),
+    ),
+    route(
+        "categories/<uuid:category_id>", get=Operation(categories.get_category, "Read a category", reply=CategoryReply)
+    ),
+    route(
+        "categories/<uuid:category_id>/mute",
+        post=Operation(categories.mute_category, "Keep a category out of what agents get unasked", reply=CategoryReply),
+    ),
+    route(
+        "categories/<uuid:category_id>/unmute",
+        post=Operation(categories.unmute_category, "Unmute a category", reply=CategoryReply),
+    ),
 ]

@@ -1,24 +1,27 @@
-from memory.api import categories, erasure, exports, imports, jobs, llm, memories, notes, search
+"""The routes under /api/v1 for what is stored."""
+
+from memory.api import erasure, jobs, llm, memories, notes, search, transfer
 from memory.api.conversations import chat, items, rounds
 from memory.api.identity import accounts, applications, audit, keys, people, spaces
 
 urlpatterns = [
-    *categories.urlpatterns,
-    *chat.urlpatterns,
-    *items.urlpatterns,
-    *rounds.urlpatterns,
-    *erasure.urlpatterns,
-    *exports.urlpatterns,
+    # Identity
+    *people.urlpatterns,
     *accounts.urlpatterns,
+    *spaces.urlpatterns,
+    *keys.urlpatterns,
     *applications.urlpatterns,
     *audit.urlpatterns,
-    *keys.urlpatterns,
-    *people.urlpatterns,
-    *spaces.urlpatterns,
-    *imports.urlpatterns,
+    # Content
+    *notes.urlpatterns,
+    *rounds.urlpatterns,
+    *items.urlpatterns,
+    *chat.urlpatterns,
+    *memories.urlpatterns,
+    *search.urlpatterns,
+    *transfer.urlpatterns,
+    *erasure.urlpatterns,
+    # The installation
     *jobs.urlpatterns,
     *llm.urlpatterns,
-    *memories.urlpatterns,
-    *notes.urlpatterns,
-    *search.urlpatterns,
 ]

@@ -1,13 +1,12 @@
 from uuid import UUID
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponseBase
 from django.template.loader import render_to_string
 from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from memory.admin.base.site import Crumb, done, show
+from memory.admin.base.site import Crumb, done, paginate, show
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.memories.models import Memory
@@ -18,7 +17,7 @@ PAGE_SIZE = 25
 
 
 def log_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    shown = Paginator(services.all_dreams(actor), PAGE_SIZE).get_page(request.GET.get("page"))
+    shown = paginate(request, services.all_dreams(actor), PAGE_SIZE)
     return show(request, "reflection/admin/dream/log.html", title=LOG[0], page=shown)
 
 
@@ -30,25 +29,25 @@ def run_page(request: HttpRequest, actor: Actor, dream_id: UUID) -> HttpResponse
         title=_("Dry run") if dream.dry_run else _("Dream run"),
         parent=LOG,
         dream=dream,
-        page=Paginator(services.list_changes(actor, dream_id=dream.id), PAGE_SIZE).get_page(request.GET.get("page")),
+        page=paginate(request, services.list_changes(actor, dream_id=dream.id), PAGE_SIZE),
         may_write=access.may_write_in(actor, dream.space_id),
     )
 
 
 @require_POST
-def start(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+def start_run(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     service = services.tidy if request.POST.get("trigger") == "tidy" else services.start_dream
     dream = service(actor, space=request.POST.get("space") or None, dry_run="dry_run" in request.POST)
     return done(request, _("Started."), reverse("admin:dream", args=[dream.id]))
 
 
 @require_POST
-def undo(request: HttpRequest, actor: Actor, dream_id: UUID) -> HttpResponseBase:
+def undo_run(request: HttpRequest, actor: Actor, dream_id: UUID) -> HttpResponseBase:
     dream = services.undo_dream(actor, dream_id=dream_id)
     return done(request, _("Undone.") if dream.finished_at else _("Undoing."), reverse("admin:dream", args=[dream.id]))
 
 
-def lineage(request: HttpRequest, actor: Actor, memory: Memory) -> str:
+def lineage_panel(request: HttpRequest, actor: Actor, memory: Memory) -> str:
     if memory.method != Memory.Method.DREAM and not memory.distilled_into_id:
         return ""
     return render_to_string(

@@ -34,7 +34,7 @@ class NewRuleForm(RuleForm):
     space = forms.ChoiceField(label=_("Space"))
 
 
-def learning(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+def learning_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     shared = {rule.project_id for rule in sharing.list_sharing_rules(actor)}
     writable = set(access.writable_space_ids(actor))
     # A rule can be stopped even after the right to write there has gone.

@@ -1,16 +1,14 @@
-import json
 from typing import Any
 
 from django import forms
 from django.http import HttpRequest, HttpResponseBase
 from django.template.loader import render_to_string
 from django.urls import reverse
-from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from memory.admin.base.forms import Form, form_page
-from memory.admin.base.site import done, show
+from memory.admin.base.site import daily_chart, done, show
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.memories.models import Memory
@@ -58,17 +56,10 @@ class ThresholdsForm(Form):
 def stages_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     space = access.readable_space(actor, request.GET.get("space") or None)
     stages = services.get_stages(actor, space=space.id)
-    chart = {
-        "labels": [date_format(day.day, "MONTH_DAY_FORMAT") for day in stages.history],
-        "datasets": [
-            {
-                "label": str(stage.label),
-                "data": [day.counts.get(stage, 0) for day in stages.history],
-                "backgroundColor": colour,
-            }
-            for stage, (_seen, colour) in STAGES.items()
-        ],
-    }
+    series = [
+        (stage.label, [day.counts.get(stage, 0) for day in stages.history], colour)
+        for stage, (_seen, colour) in STAGES.items()
+    ]
     return show(
         request,
         "reflection/admin/lifecycle/stages.html",
@@ -78,7 +69,7 @@ def stages_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         stages=stages,
         rows=[(stage, seen, stages.counts[stage]) for stage, (seen, _colour) in STAGES.items()],
         is_empty=not any(stages.counts.values()),
-        chart=json.dumps(chart),
+        chart=daily_chart([day.day for day in stages.history], *series),
         may_write=access.may_write_in(actor, space.id),
         may_manage=access.managed_spaces(actor).filter(id=space.id).exists(),
     )
@@ -103,7 +94,7 @@ def thresholds_page(request: HttpRequest, actor: Actor, space: str) -> HttpRespo
     )
 
 
-def outlook(request: HttpRequest, actor: Actor, memory: Memory) -> str:
+def outlook_panel(request: HttpRequest, actor: Actor, memory: Memory) -> str:
     if memory.status != Memory.Status.ACCEPTED:
         return ""
     ahead = services.get_outlook(actor, memory_id=memory.id)

@@ -1,16 +1,13 @@
-import json
 from typing import Any
 from uuid import UUID
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponseBase
 from django.template.loader import render_to_string
 from django.urls import reverse_lazy
-from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 
 from memory.admin.base.forms import form_page
-from memory.admin.base.site import Crumb, done, show
+from memory.admin.base.site import Crumb, daily_chart, done, paginate, show
 from memory.admin.memories.forms import RewordingForm
 from memory.identity import access
 from memory.identity.access import Actor
@@ -23,14 +20,14 @@ LATELY_SHOWN = 10
 CHART_DAYS = 30
 
 
-def inbox(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+def inbox_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     if request.method == "POST":
         return done(request, _review(request, actor), request.get_full_path())
     return show(
         request,
         "reflection/admin/review/inbox.html",
         title=_("Review"),
-        page=Paginator(review.list_inbox(actor), PAGE_SIZE).get_page(request.GET.get("page")),
+        page=paginate(request, review.list_inbox(actor), PAGE_SIZE),
         lately=review.list_lately_learned(actor)[:LATELY_SHOWN],
     )
 
@@ -67,17 +64,16 @@ def _review(request: HttpRequest, actor: Actor) -> str:
     return _("Accepted: %(accepted)s.") % vars(reviewed)
 
 
-def waiting(request: HttpRequest, actor: Actor) -> str:
+def waiting_panel(request: HttpRequest, actor: Actor) -> str:
     memories = review.list_inbox(actor).prefetch_related(None)
     return render_to_string(
         "reflection/admin/review/waiting_panel.html", {"count": memories.count(), "memories": memories[:5]}
     )
 
 
-def learned(request: HttpRequest, actor: Actor) -> str:
+def learned_panel(request: HttpRequest, actor: Actor) -> str:
     counts = review.count_new_by_day(actor, days=CHART_DAYS)
-    bars = {"label": str(_("Memories")), "data": list(counts.values()), "backgroundColor": "var(--color-primary-500)"}
-    chart = {"labels": [date_format(day, "MONTH_DAY_FORMAT") for day in counts], "datasets": [bars]}
-    context = {"chart": json.dumps(chart), "total": sum(counts.values()), "days": CHART_DAYS}
+    chart = daily_chart(counts, (_("Memories"), list(counts.values()), "var(--color-primary-500)"))
+    context = {"chart": chart, "total": sum(counts.values()), "days": CHART_DAYS}
     latest = review.list_lately_learned(actor).prefetch_related(None)[:3]
     return render_to_string("reflection/admin/review/learned_panel.html", {**context, "latest": latest})

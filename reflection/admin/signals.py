@@ -18,6 +18,7 @@ from reflection.signals import agenda, services
 from reflection.signals.models import Signal
 
 AGENDA: Crumb = (_("Agenda"), reverse_lazy("admin:agenda"))
+TEMPLATE = "reflection/admin/signals/agenda.html"
 ACTS: dict[str, tuple[Callable[..., Signal], StrOrPromise]] = {
     "done": (services.complete_signal, _("Marked as done.")),
     "snooze": (services.snooze_signal, _("Snoozed for three days.")),
@@ -32,27 +33,17 @@ class SignalForm(Form):
     due = date_field(label=_("Due"), required=False)
 
 
-def coming(request: HttpRequest, actor: Actor) -> str:
+def coming_panel(request: HttpRequest, actor: Actor) -> str:
     return render_to_string("reflection/admin/signals/panel.html", {"signals": services.due_signals(actor)[:5]})
 
 
 def agenda_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    groups = agenda.get_agenda(actor)
-    return show(
-        request, "reflection/admin/signals/agenda.html", title=_("Agenda"), groups=groups, may_write=actor.may_write
-    )
+    return show(request, TEMPLATE, title=_("Agenda"), groups=agenda.get_agenda(actor), may_write=actor.may_write)
 
 
 def past_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     groups = agenda.get_history(actor)
-    return show(
-        request,
-        "reflection/admin/signals/agenda.html",
-        title=_("Past"),
-        parent=AGENDA,
-        groups=groups,
-        may_write=actor.may_write,
-    )
+    return show(request, TEMPLATE, title=_("Past"), parent=AGENDA, groups=groups, may_write=actor.may_write)
 
 
 def calendar_file(request: HttpRequest, actor: Actor) -> HttpResponseBase:

@@ -1,11 +1,13 @@
+"""The routes under /api/v1 for what is learned."""
+
 from reflection.api import dream, extraction, learning, lifecycle, profile, review, signals
 
 urlpatterns = [
-    *dream.urlpatterns,
-    *extraction.urlpatterns,
     *learning.urlpatterns,
-    *lifecycle.urlpatterns,
-    *profile.urlpatterns,
+    *extraction.urlpatterns,
     *review.urlpatterns,
+    *profile.urlpatterns,
     *signals.urlpatterns,
+    *lifecycle.urlpatterns,
+    *dream.urlpatterns,
 ]

@@ -1,20 +1,19 @@
-from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect, QueryDict
 from django.utils.translation import gettext as _
 
 from contexts.admin.builder import board
-from contexts.admin.builder.posts import number, posted_order
 from contexts.curation import budgets, pins, ranking, sets
 from contexts.curation.scopes import PERSONAL, Scope, readable_scope
 from contexts.sessions.composing import compose
 from memory.admin.base.site import show
-from memory.core.errors import DaybookError
+from memory.core.errors import DaybookError, Invalid
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.spaces.projects import list_projects
 from memory.memories.categories import services as categories
 
 
-def builder(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+def builder_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     scope = readable_scope(actor, request.GET.get("scope") or PERSONAL)
     if request.method != "POST":
         return _show(request, actor, scope)
@@ -23,6 +22,16 @@ def builder(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     except DaybookError as error:
         return _show(request, actor, scope, error=error.message)
     return HttpResponseRedirect(request.get_full_path())
+
+
+def posted_order(request: HttpRequest) -> list[str]:
+    """The list as it was dragged, or with one entry moved by its "up" or "down" button."""
+    order = request.POST.getlist("order")
+    for button, step in (("up", -1), ("down", 1)):
+        if (moved := request.POST.get(button)) in order:
+            place = order.index(moved)
+            order.insert(max(place + step, 0), order.pop(place))
+    return order
 
 
 def _act(request: HttpRequest, actor: Actor, scope: str) -> None:
@@ -40,14 +49,14 @@ def _act(request: HttpRequest, actor: Actor, scope: str) -> None:
         case {"unmute": category_id}:
             categories.unmute_category(actor, category_id=category_id)
         case {"tokens": _tokens}:
-            tokens, items = number(request.POST, "tokens"), number(request.POST, "items")
+            tokens, items = _number(request.POST, "tokens"), _number(request.POST, "items")
             budgets.set_budget(actor, scope=scope, tokens=tokens, items=items)
         case {"order": _order}:
             ranking.set_ranking(actor, scope=scope, order=posted_order(request))
 
 
 def _show(request: HttpRequest, actor: Actor, scope: Scope, error: str = "") -> HttpResponseBase:
-    composed = compose(actor, scope, max_tokens=number(request.GET, "max_tokens"))
+    composed = compose(actor, scope, max_tokens=_number(request.GET, "max_tokens"))
     rows, after = board.lay_out(composed)
     placed = [slot.id for slot in composed.slots]
     offered = sets.list_sets(actor).exclude(id__in=placed)
@@ -69,3 +78,10 @@ def _show(request: HttpRequest, actor: Actor, scope: Scope, error: str = "") -> 
             space__in=[scope.space_id, actor.user.personal_space_id]
         ),
     )
+
+
+def _number(data: QueryDict, name: str) -> int | None:
+    try:
+        return int(data.get(name, "")) if data.get(name) else None
+    except ValueError:
+        raise Invalid(name, _("Must be a whole number.")) from None

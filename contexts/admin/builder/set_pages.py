@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from contexts.admin.builder.board import pick_notes
-from contexts.admin.builder.posts import posted_order
+from contexts.admin.builder.scope_page import posted_order
 from contexts.curation import sets
 from contexts.curation.models import ContextSet
 from contexts.curation.scopes import PERSONAL, writable_scope

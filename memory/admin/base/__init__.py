@@ -1,1 +1,1 @@
-"""What every admin page shares."""
+"""The site, lists, forms and middleware that every admin page shares."""

@@ -1,6 +1,8 @@
 """The admin site. A page is a plain function of the request and the actor, which calls services."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Iterable, Sequence
+from datetime import date
 from functools import wraps
 from typing import Any
 
@@ -8,11 +10,13 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.admin import AdminSite
 from django.contrib.auth.views import LogoutView
+from django.core import paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.utils import timezone
+from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 from unfold.forms import AuthenticationForm
@@ -86,7 +90,7 @@ class DaybookSite(UnfoldAdminSite):
 site = DaybookSite(name="admin")
 
 
-def page(pattern: str, view: Page, name: str = "") -> URLPattern:
+def page(pattern: str, view: Page, name: str | None = None) -> URLPattern:
     """Like Django's `path`, but it requires a login and calls `view(request, actor, **url_parts)`."""
 
     @wraps(view)
@@ -119,3 +123,13 @@ def public_address(request: HttpRequest, path: str = "") -> str:
 def done(request: HttpRequest, message: StrOrPromise, address: StrOrPromise) -> HttpResponse:
     messages.success(request, str(message))
     return HttpResponseRedirect(str(address))
+
+
+def paginate(request: HttpRequest, rows: Any, size: int) -> "paginator.Page[Any]":
+    return paginator.Paginator(rows, size).get_page(request.GET.get("page"))
+
+
+def daily_chart(days: Iterable[date], *series: tuple[StrOrPromise, Sequence[int], str]) -> str:
+    """Returns the data of a Chart.js chart as JSON. Each series is a label, one value for each day, and a colour."""
+    datasets = [{"label": str(label), "data": values, "backgroundColor": colour} for label, values, colour in series]
+    return json.dumps({"labels": [date_format(day, "MONTH_DAY_FORMAT") for day in days], "datasets": datasets})

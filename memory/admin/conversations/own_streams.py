@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.utils.translation import gettext as _
 
 from memory.admin.base.site import done, public_address, show
-from memory.admin.conversations.shared import MANAGE, cleared_message, confirm_removal, paged
+from memory.admin.conversations.shared import MANAGE, MESSAGES_PER_PAGE, cleared_message, confirm_removal, paged
 from memory.conversations import browsing
 from memory.conversations.models import Round
 from memory.erasure import round_deletion
@@ -14,10 +14,9 @@ from memory.identity import access
 from memory.identity.access import Actor
 
 STREAMS_PER_PAGE = 10
-MESSAGES_PER_PAGE = 20
 
 
-def streams(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+def streams_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     return show(
         request,
         "memory/admin/conversations/manage.html",
@@ -28,7 +27,7 @@ def streams(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     )
 
 
-def messages(request: HttpRequest, actor: Actor, stream_id: UUID) -> HttpResponseBase:
+def messages_page(request: HttpRequest, actor: Actor, stream_id: UUID) -> HttpResponseBase:
     stream = access.get(browsing.own_streams(actor), stream_id)
     rows = browsing.list_session_messages(actor, session_id=stream.session_id)
     context = paged(request, rows, size=MESSAGES_PER_PAGE)

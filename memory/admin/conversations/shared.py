@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 from django import forms
-from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import reverse_lazy
@@ -12,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from memory.admin.base.forms import Form, form_page
-from memory.admin.base.site import Crumb
+from memory.admin.base.site import Crumb, paginate
 from memory.conversations.models import Round
 from memory.erasure import round_deletion
 from memory.identity.access import Actor
@@ -20,6 +19,7 @@ from memory.identity.access import Actor
 MANAGE: Crumb = (_("Your history"), reverse_lazy("memory_manage"))
 PAGE_SIZES = (5, 10, 20, 50, 100)
 LARGEST_PAGE = 500
+MESSAGES_PER_PAGE = 20
 
 
 class ClearForm(Form):
@@ -30,8 +30,7 @@ def paged(request: HttpRequest, rows: QuerySet[Any], *, size: int) -> dict[str, 
     """The context of `memory/admin/conversations/pager.html`. `size` holds unless the address has another."""
     asked = request.GET.get("size", "")[:4]
     size = min(int(asked), LARGEST_PAGE) or size if asked.isdecimal() else size
-    page: Page[Any] = Paginator(rows, size).get_page(request.GET.get("page"))
-    return {"page": page, "sizes": sorted({*PAGE_SIZES, size})}
+    return {"page": paginate(request, rows, size), "sizes": sorted({*PAGE_SIZES, size})}
 
 
 def confirm_removal(

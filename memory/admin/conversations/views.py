@@ -14,8 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from memory.admin.base.forms import Form, form_page, space_choices
 from memory.admin.base.lists import ScopedList, SpaceFilter
 from memory.admin.base.site import Crumb, actor_of, done, show
-from memory.admin.conversations.own_streams import MESSAGES_PER_PAGE
-from memory.admin.conversations.shared import MANAGE, cleared_message, confirm_removal, paged
+from memory.admin.conversations.shared import MANAGE, MESSAGES_PER_PAGE, cleared_message, confirm_removal, paged
 from memory.conversations import browsing, services
 from memory.conversations.markdown import title_of
 from memory.conversations.models import Round, Stream, Thread
@@ -96,7 +95,7 @@ def recent_conversations(request: HttpRequest, actor: Actor) -> str:
     return render_to_string("memory/admin/conversations/panel.html", context)
 
 
-def stream(request: HttpRequest, actor: Actor, stream_id: UUID) -> HttpResponseBase:
+def stream_page(request: HttpRequest, actor: Actor, stream_id: UUID) -> HttpResponseBase:
     found = access.get_readable(actor, Stream, stream_id)
     return show(
         request,
@@ -122,7 +121,7 @@ def clear_stream(request: HttpRequest, actor: Actor, stream_id: UUID) -> HttpRes
     return confirm_removal(request, actor, rounds, clear, title=title, button=_("Clear"), parent=parent)
 
 
-def conversation(request: HttpRequest, actor: Actor, thread_id: UUID) -> HttpResponseBase:
+def conversation_page(request: HttpRequest, actor: Actor, thread_id: UUID) -> HttpResponseBase:
     thread = browsing.get_conversation(actor, thread_id=thread_id)
     return show(
         request,
@@ -136,7 +135,7 @@ def conversation(request: HttpRequest, actor: Actor, thread_id: UUID) -> HttpRes
     )
 
 
-def message(request: HttpRequest, actor: Actor, message_id: UUID) -> HttpResponseBase:
+def go_to_message(request: HttpRequest, actor: Actor, message_id: UUID) -> HttpResponseBase:
     """A lasting address for a message, whose page number changes as older ones expire."""
     found = browsing.get_message(actor, message_id=message_id)
     before = browsing.list_messages(actor, thread_id=found.thread_id).filter(sequence__lt=found.sequence).count()
@@ -144,7 +143,7 @@ def message(request: HttpRequest, actor: Actor, message_id: UUID) -> HttpRespons
     return redirect(f"{address}#message-{found.id}")
 
 
-def round_page(request: HttpRequest, actor: Actor, round_id: UUID) -> HttpResponseBase:
+def go_to_round(request: HttpRequest, actor: Actor, round_id: UUID) -> HttpResponseBase:
     """Leads to the round in its conversation. A POST changes its outcome first."""
     if request.method == "POST":
         services.set_outcome(actor, round_id=round_id, outcome=request.POST.get("outcome", ""))

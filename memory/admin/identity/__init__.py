@@ -1,0 +1,1 @@
+"""The pages for signing in, people, spaces, keys, applications and the audit log."""

@@ -60,7 +60,7 @@ def withdraw_invitation(request: HttpRequest, actor: Actor, invitation_id: str) 
 
 
 @require_POST
-def reset_link(request: HttpRequest, actor: Actor, user_id: str) -> HttpResponseBase:
+def make_reset_link(request: HttpRequest, actor: Actor, user_id: str) -> HttpResponseBase:
     advice = _("Send them this link. It lets them choose a new password, once, within a day.")
     return _show_link(request, resets.make_link(actor, user_id=user_id).path, advice, PEOPLE)
 

@@ -1,7 +1,6 @@
 from typing import Any
 
 from django import forms
-from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
@@ -11,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from memory.admin.base.forms import form_page, person_choices, space_choices, time_zone_field
 from memory.admin.base.lists import ScopedList
-from memory.admin.base.site import INSPECTED, Crumb, done, person_of, show
+from memory.admin.base.site import INSPECTED, Crumb, done, paginate, person_of, show
 from memory.admin.identity.keys import DelegateKeyForm, show_new_key
 from memory.admin.identity.space_forms import PolicyForm, policy_initial
 from memory.identity import access, keys
@@ -84,7 +83,7 @@ def application_page(request: HttpRequest, actor: Actor, application_id: str) ->
         parent=APPLICATIONS,
         application=application,
         keys=keys.list_keys(actor).filter(application=application),
-        page=Paginator(found, 25).get_page(request.GET.get("page")),
+        page=paginate(request, found, 25),
         may_inspect=access.inspected_applications(actor).filter(id=application.id).exists(),
     )
 

@@ -67,7 +67,7 @@ class TenantList(ScopedList):
         return int(tenant.people)
 
 
-def account(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+def account_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         services.update_me(person, **data)
         return done(request, _("Saved."), request.path)

@@ -6,7 +6,7 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth import login
-from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext_lazy as _
@@ -15,9 +15,11 @@ from django.views.decorators.cache import never_cache
 from memory.admin.base.forms import Form, form_page
 from memory.admin.base.site import done, show
 from memory.admin.identity.people_forms import NewAccountForm, new_password_field
+from memory.api.base.errors import error_response
 from memory.core import admission
 from memory.core.errors import DaybookError, Forbidden, NotFound, Unavailable
 from memory.identity.accounts import invitations, resets, sso
+from memory.identity.people.login import locked_out
 
 TEMPLATE = "memory/admin/base/public.html"
 BACKEND = "django.contrib.auth.backends.ModelBackend"
@@ -117,3 +119,13 @@ def finish_sso(request: HttpRequest) -> HttpResponseBase:
         raise Unavailable(_("The sign-on provider isn't answering.")) from None
     login(request, sso.user_for(claims), BACKEND)
     return HttpResponseRedirect(target or reverse("admin:index"))
+
+
+def lockout_response(request: HttpRequest, *_details: Any) -> HttpResponse:
+    """django-axes answers with this after too many wrong passwords."""
+    error = locked_out()
+    if request.path.startswith("/api/"):
+        return error_response(error)
+    response = show(request, TEMPLATE, title=_("That didn't work"), intro=error.message, status=429).render()
+    response["Retry-After"] = error.retry_after
+    return response

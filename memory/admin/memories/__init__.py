@@ -1,0 +1,1 @@
+"""The pages for memories and their categories."""

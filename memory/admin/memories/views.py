@@ -2,24 +2,21 @@ from collections.abc import Callable
 from typing import Any
 from uuid import UUID
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
 from django_stubs_ext import StrOrPromise
 
 from memory.admin.base.forms import form_page, space_choices
-from memory.admin.base.site import Crumb, done, show
+from memory.admin.base.site import Crumb, done, paginate, show
 from memory.admin.memories import forms
 from memory.core.validators import check_choice
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.models.spaces import Project, Space
-from memory.memories import (
-    services,
-    sharing,
-    verdicts,  # `lists` registers the list.
-)
+from memory.memories import services, sharing, verdicts
+from memory.memories.categories import services as categories
 from memory.memories.models import Memory
 
 MEMORIES: Crumb = (_("Memories"), reverse_lazy("admin:memory_memory_changelist"))
@@ -34,8 +31,7 @@ ACTS: dict[str, tuple[Callable[..., object], StrOrPromise]] = {
     "restore": (verdicts.restore_memory, _("Restored.")),
 }
 
-
-# Cards and buttons of other subjects, listed in `config.wiring.hooks`. Each returns HTML, or "" to stay away.
+# `config.wiring.hooks` adds other subjects' panels and buttons here. Each returns HTML, or "" to show nothing.
 panel_hooks: list[Callable[[HttpRequest, Actor, Memory], str]] = []
 button_hooks: list[Callable[[HttpRequest, Actor, Memory], str]] = []
 
@@ -67,7 +63,7 @@ def memory_page(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResp
         sources=memory.sources.reverse()[:QUOTES_SHOWN],
         ended=memory.supersedes.order_by("-at")[:QUOTES_SHOWN],
         copies=services.all_memories(actor).filter(services.IN_FORCE, shared_from=memory).select_related("space"),
-        page=Paginator(services.list_history(actor, memory_id=memory_id), 20).get_page(request.GET.get("page")),
+        page=paginate(request, services.list_history(actor, memory_id=memory_id), 20),
         may_write=access.may_write_in(actor, memory.space_id),
         buttons=[html for render in button_hooks if (html := render(request, actor, memory))],
         panels=[html for render in panel_hooks if (html := render(request, actor, memory))],
@@ -112,6 +108,23 @@ def share_memory(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpRes
         choices={"place": places},
         initial={"place": f"project:{memory.project_id}"},
     )
+
+
+def categories_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    return show(
+        request,
+        "memory/admin/memories/categories.html",
+        title=_("Categories"),
+        page=paginate(request, categories.list_categories(actor), 24),
+        writable=set(access.writable_space_ids(actor)),
+    )
+
+
+@require_POST
+def mute_category(request: HttpRequest, actor: Actor, category_id: UUID) -> HttpResponseBase:
+    category = categories.set_muted(actor, category_id=category_id, muted="unmute" not in request.POST)
+    message = _("“%(name)s” is muted.") if category.muted else _("“%(name)s” reaches your agents again.")
+    return done(request, message % {"name": category.name}, f"{reverse('admin:categories')}?{request.GET.urlencode()}")
 
 
 def _project_choices(actor: Actor, **filters: str) -> list[tuple[str, str]]:

@@ -1,0 +1,1 @@
+"""The pages for notes and their revisions."""

@@ -1,7 +1,6 @@
 from typing import Any
 from uuid import UUID
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext as _
@@ -9,7 +8,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from memory.admin.base.forms import form_page, space_choices
-from memory.admin.base.site import Crumb, done, show
+from memory.admin.base.site import Crumb, done, paginate, show
 from memory.admin.notes.forms import NoteEditForm, NoteForm
 from memory.core.errors import Conflict, Invalid
 from memory.identity import access
@@ -22,7 +21,7 @@ NOTES: Crumb = (gettext_lazy("Notes"), reverse_lazy("admin:memory_note_changelis
 REVISIONS_PER_PAGE = 10
 
 
-def add(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+def add_note(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     return form_page(
         request,
         NoteForm,
@@ -35,7 +34,7 @@ def add(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     )
 
 
-def read(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponseBase:
+def note_page(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponseBase:
     note = access.get_readable(actor, Note, note_id)
     linked = links.get_links(actor, note_id=note.id)
 
@@ -65,7 +64,7 @@ def read(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponseBase:
     )
 
 
-def edit(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponseBase:
+def edit_note(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponseBase:
     note = services.get_note(actor, note_id=access.get_writable(actor, Note, note_id).id)
 
     def save(data: dict[str, Any]) -> HttpResponseBase:
@@ -101,10 +100,10 @@ def _show_conflict(
     return show(request, status=409, form=form, button=_("Save over it"), stale=True, changes=changes, **context)
 
 
-def history(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponseBase:
+def history_page(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponseBase:
     note = access.get_readable(actor, Note, note_id)
     revisions = services.list_revisions(actor, note_id=note.id)
-    shown = Paginator(revisions, REVISIONS_PER_PAGE).get_page(request.GET.get("page"))
+    shown = paginate(request, revisions, REVISIONS_PER_PAGE)
     earlier = {one.version + 1: one for one in revisions.filter(version__in=[one.version - 1 for one in shown])}
     entries = []
     for revision in shown:
@@ -124,7 +123,7 @@ def history(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponseBa
 
 
 @require_POST
-def act(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponseBase:
+def act_on_note(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponseBase:
     match request.POST.get("act", "").split():
         case ["trash"]:
             services.trash_note(actor, note_id=note_id)

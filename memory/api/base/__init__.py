@@ -1,1 +1,1 @@
-"""What every REST route shares."""
+"""The operations, fields, paging and errors that every REST route shares."""

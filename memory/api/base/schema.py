@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema, inline_serializer
 from rest_framework import serializers
@@ -65,3 +66,22 @@ def _success(operation: Operation) -> dict[Any, Any]:
 def _page_of(reply: type[serializers.Serializer[Any]]) -> type[Any]:
     fields: dict[str, Any] = {"results": reply(many=True), "next": serializers.URLField(allow_null=True)}
     return type(inline_serializer(f"{reply.__name__.removesuffix('Reply')}Page", fields))
+
+
+class OperationSchema(AutoSchema):
+    def _is_list_view(self, serializer: Any = None) -> bool:
+        """Operations state their replies in full, so nothing is to be guessed from the shape of a path."""
+        return False
+
+    def _get_request_for_media_type(self, serializer: Any, direction: str = "request") -> Any:
+        """A PATCH is checked like any other body: its serializer says which fields are optional."""
+        method, self.method = self.method, "POST"
+        try:
+            return super()._get_request_for_media_type(serializer, direction)  # type: ignore[no-untyped-call]
+        finally:
+            self.method = method
+
+
+def only_version_one(endpoints: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    """Routes that also answer under another prefix are described once."""
+    return [endpoint for endpoint in endpoints if endpoint[0].startswith("/api/v1/")]

@@ -1,0 +1,1 @@
+"""The routes for streams, conversations, rounds and messages."""

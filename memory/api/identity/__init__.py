@@ -1,0 +1,1 @@
+"""The routes for people, spaces, keys, applications and the audit log."""

@@ -16,7 +16,8 @@ from memory.admin.base.lists import ScopedList, SpaceFilter
 from memory.admin.base.site import Crumb, show
 from memory.identity import access
 from memory.identity.access import Actor
-from memory.transfer.imports import services
+from memory.transfer.exports import services as exports
+from memory.transfer.imports import services as imports
 from memory.transfer.imports.formats import FORMATS
 from memory.transfer.uploads.models import Import
 
@@ -44,11 +45,11 @@ class ImportList(ScopedList):
     empty_hint = _("Bring in your ChatGPT or Claude history, Claude Code sessions, a transcript or a Markdown vault.")
 
     def rows(self, actor: Actor) -> QuerySet[Import]:
-        return services.list_imports(actor)
+        return imports.list_imports(actor)
 
     @admin.display(description=_("status"), ordering="status")
     def state(self, upload: Import) -> str:
-        return render_to_string("memory/admin/imports/status.html", {"upload": upload})
+        return render_to_string("memory/admin/transfer/status.html", {"upload": upload})
 
     @admin.display(description=_("format"), ordering="format")
     def kind(self, upload: Import) -> StrOrPromise:
@@ -57,7 +58,7 @@ class ImportList(ScopedList):
 
 def add_import(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
-        return redirect("admin:import", services.start_import(actor, name=data["file"].name, **data).id)
+        return redirect("admin:import", imports.start_import(actor, name=data["file"].name, **data).id)
 
     return form_page(
         request,
@@ -67,15 +68,16 @@ def add_import(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         button=_("Import"),
         parent=IMPORTS,
         choices={"space": space_choices(access.writable_spaces(actor))},
-        template="memory/admin/imports/add.html",
+        template="memory/admin/transfer/add.html",
     )
 
 
 def follow_import(request: HttpRequest, actor: Actor, import_id: str) -> HttpResponseBase:
-    upload = services.get_import(actor, import_id=import_id)
+    upload = imports.get_import(actor, import_id=import_id)
+    is_poll = "HX-Request" in request.headers
     return show(
         request,
-        "memory/admin/imports/progress.html" if "HX-Request" in request.headers else "memory/admin/imports/import.html",
+        "memory/admin/transfer/progress.html" if is_poll else "memory/admin/transfer/import.html",
         title=upload.name,
         parent=IMPORTS,
         upload=upload,
@@ -86,7 +88,7 @@ def follow_import(request: HttpRequest, actor: Actor, import_id: str) -> HttpRes
 
 def stop_import(request: HttpRequest, actor: Actor, import_id: str) -> HttpResponseBase:
     def stop() -> HttpResponseBase:
-        return redirect("admin:import", services.stop_import(actor, import_id=import_id).id)
+        return redirect("admin:import", imports.stop_import(actor, import_id=import_id).id)
 
     upload = access.get_writable(actor, Import, import_id)
     return confirm_page(
@@ -97,3 +99,13 @@ def stop_import(request: HttpRequest, actor: Actor, import_id: str) -> HttpRespo
         button=_("Stop"),
         parent=(upload.name, reverse("admin:import", args=[upload.id])),
     )
+
+
+def export_own(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    return exports.export_own(actor).as_download()
+
+
+def export_managed_user(request: HttpRequest, actor: Actor, user_id: str) -> HttpResponseBase:
+    user = access.get(access.visible_managed_users(actor), user_id)
+    export = exports.export_managed_user(actor, application_id=str(user.application_id), external_id=user.external_id)
+    return export.as_download()

@@ -1,13 +1,15 @@
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
+from django.http import StreamingHttpResponse
 from rest_framework import serializers
 
 from memory.api.base.fields import Input, Reply, SpacePageQuery
 from memory.api.base.operations import Operation
 from memory.api.base.routes import route
 from memory.identity.access import Actor
-from memory.transfer.imports import services
+from memory.transfer.exports import services as exports
+from memory.transfer.imports import services as imports
 from memory.transfer.uploads.models import Import
 
 
@@ -44,16 +46,21 @@ class ImportReply(Reply):
     finished_at = serializers.DateTimeField(allow_null=True)
 
 
-def start(actor: Actor, *, file: "UploadedFile[Any]", **options: str) -> Import:
-    return services.start_import(actor, file=file, name=file.name or "", **options)
+def upload(actor: Actor, *, file: "UploadedFile[Any]", **options: str) -> Import:
+    return imports.start_import(actor, file=file, name=file.name or "", **options)
+
+
+def download_own(actor: Actor) -> StreamingHttpResponse:
+    return exports.export_own(actor).as_download()
 
 
 urlpatterns = [
     route(
         "imports",
-        get=Operation(services.list_imports, "List imports", query=SpacePageQuery, reply=ImportReply),
-        post=Operation(start, "Import a file", body=ImportInput, reply=ImportReply, status=202, multipart=True),
+        get=Operation(imports.list_imports, "List imports", query=SpacePageQuery, reply=ImportReply),
+        post=Operation(upload, "Import a file", body=ImportInput, reply=ImportReply, status=202, multipart=True),
     ),
-    route("imports/<uuid:import_id>", get=Operation(services.get_import, "Follow an import", reply=ImportReply)),
-    route("imports/<uuid:import_id>/stop", post=Operation(services.stop_import, "Stop an import", reply=ImportReply)),
+    route("imports/<uuid:import_id>", get=Operation(imports.get_import, "Follow an import", reply=ImportReply)),
+    route("imports/<uuid:import_id>/stop", post=Operation(imports.stop_import, "Stop an import", reply=ImportReply)),
+    route("export", get=Operation(download_own, "Export all that the caller owns", produces=exports.MEDIA_TYPE)),
 ]
