@@ -1,4 +1,4 @@
-"""Puts Daybook together: settings, URLs, the Celery app, the command line and the embedded services."""
+"""This package puts Daybook together: settings, URLs, the Celery app, the command line and the embedded services."""
 
 import os
 

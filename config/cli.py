@@ -1,4 +1,4 @@
-"""The `daybook` command: Django's management commands, each given the database that it needs."""
+"""The `daybook` command runs Django's management commands, and gives each the database that it needs."""
 
 import signal
 import sys

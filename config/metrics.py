@@ -1,4 +1,4 @@
-"""Prometheus metrics, at /metrics for whoever holds DAYBOOK_METRICS_TOKEN. They name no tenant, user or content."""
+"""/metrics serves Prometheus metrics to whoever holds DAYBOOK_METRICS_TOKEN. They name no tenant, user or content."""
 
 import os
 from collections.abc import Iterator
@@ -22,9 +22,9 @@ class _Jobs(Collector):
     def collect(self) -> Iterator[GaugeMetricFamily]:
         owed = GaugeMetricFamily("daybook_job_owed_units", "Spaces or imports that are owed work.", labels=["job"])
         lag = GaugeMetricFamily(
-            "daybook_job_lag_seconds", "The longest that one has waited for a turn.", labels=["job"]
+            "daybook_job_lag_seconds", "The longest that one has waited for a slice.", labels=["job"]
         )
-        failing = GaugeMetricFamily("daybook_job_failing_units", "Units whose last turn failed.", labels=["job"])
+        failing = GaugeMetricFamily("daybook_job_failing_units", "Units whose last slice failed.", labels=["job"])
         for backlog in measure():
             owed.add_metric([backlog.job], backlog.owed)
             lag.add_metric([backlog.job], backlog.lag_seconds)

@@ -7,9 +7,9 @@ from django.urls import get_resolver
 from config.runtime.postgresql import pulse
 
 _django = get_wsgi_application()
-# Loaded now, so that the first request doesn't pay for importing every view.
+# The URLs are loaded now, so that the first request doesn't pay for importing every view.
 get_resolver().url_patterns  # noqa: B018
-# It chooses a folder by writing to it, which it couldn't once the disk is full.
+# `tempfile` chooses a folder by writing to it, which it couldn't once the disk is full.
 gettempdir()
 pulse.watch()
 

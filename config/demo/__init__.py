@@ -1,1 +1,1 @@
-"""The sample workspace of `daybook demo`. `creating.py` lists its parts."""
+"""This package makes the sample workspace of `daybook demo`."""

@@ -48,7 +48,7 @@ CHART_DAYS = 21
 
 @dataclass(frozen=True)
 class Workspace:
-    """A fictional online tea shop, whose team is rebuilding its checkout and opening in Japan and China."""
+    """The demo is a fictional tea shop, whose team is rebuilding its checkout and opening in Japan and China."""
 
     owner: Actor
     teammate: Actor
@@ -58,7 +58,7 @@ class Workspace:
 
 @transaction.atomic
 def create_workspace() -> Credentials:
-    """In a tenant of its own, so that it never mixes with real data."""
+    """The demo gets a tenant of its own, so that it never mixes with real data."""
     if Tenant.objects.filter(slug=TENANT).exists():
         raise Conflict('The demo is already there. For a new password, run "daybook user password demo".')
     credentials = bootstrap.add_user_with_key("demo", tenant=TENANT)
@@ -126,12 +126,12 @@ def _add_import(workspace: Workspace) -> None:
     )
     file = io.BytesIO("\n".join(lines).encode())
     upload = start_import(workspace.owner, file=file, name="checkout-kickoff.jsonl", space=workspace.team_space.id)
-    # One turn reads it all. The embedding is left to the server, as for the rest of the demo.
+    # One slice reads it all. The embedding is left to the server, as for the rest of the demo.
     jobs[JOB].work(Run(str(upload.id), forced=True))
 
 
 def _add_backdated_memory(owner: Actor, *, days_ago: int, text: str, kind: str, category: str = "") -> None:
-    """As if stored on that day too, which is what the home page's chart counts."""
+    """Backdates `created_at` too, which is what the home page's chart counts."""
     memory = create_memory(owner, text=text, kind=kind, category=category, at=timezone.now() - timedelta(days_ago))
     memory.created_at = memory.at
     memory.save(update_fields=["created_at"])
@@ -160,7 +160,7 @@ def _add_dream(workspace: Workspace) -> None:
 
 
 def _add_stage_counts(workspace: Workspace) -> None:
-    """The counts that the nightly job would have recorded. Nothing had faded before today."""
+    """Adds the counts that the nightly job would have recorded. Nothing had faded before today."""
     space, now = workspace.owner.user.personal_space, timezone.now()
     stored = list(ageing.accepted().filter(space=space).values_list("created_at", flat=True))
     StageCount.objects.bulk_create(

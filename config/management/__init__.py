@@ -1,0 +1,1 @@
+"""Django finds the subcommands of `daybook` in `commands/`."""

@@ -1,1 +1,1 @@
-"""MCP at /mcp: each tool is a REST operation under another name, with the same rights and limits."""
+"""This package serves /mcp. Each MCP tool is a REST operation under another name, with the same rights and limits."""

@@ -1,4 +1,4 @@
-"""A Django view, so that MCP shares the API's host checks, login and rate limit, and costs other routes nothing."""
+"""As a Django view, MCP shares the API's host checks, login and rate limit, and costs other routes nothing."""
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse

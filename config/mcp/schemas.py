@@ -1,4 +1,4 @@
-"""A tool's operation and JSON Schemas, read from its REST route so that the two can't drift apart."""
+"""A tool's operation and JSON Schemas are read from its REST route, so that the two can't drift apart."""
 
 from dataclasses import dataclass
 from functools import cache

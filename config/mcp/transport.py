@@ -1,4 +1,4 @@
-"""Runs the SDK's stateless HTTP transport, which is ASGI, for the length of one Django request."""
+"""This module runs the SDK's stateless HTTP transport, which is ASGI, for the length of one Django request."""
 
 from typing import Any
 

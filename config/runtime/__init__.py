@@ -1,1 +1,1 @@
-"""Runs Daybook's processes: the embedded PostgreSQL and Valkey, the web server, the worker and beat."""
+"""This package runs Daybook's processes: the embedded PostgreSQL and Valkey, the web server, the worker and beat."""

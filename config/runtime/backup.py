@@ -44,7 +44,7 @@ END $$
 
 @dataclass(frozen=True)
 class Backup:
-    """A backup that has been unpacked and checked."""
+    """This is a backup that has been unpacked and checked."""
 
     folder: Path
     made_at: datetime
@@ -52,7 +52,7 @@ class Backup:
 
 
 def write_backup(file: Path, *, make_folder: bool = False) -> None:
-    """Safe while Daybook runs."""
+    """A backup may be written while Daybook runs."""
     try:
         if make_folder:
             file.parent.mkdir(mode=0o700, exist_ok=True)
@@ -104,7 +104,7 @@ def restore(backup: Backup) -> int:
 
 
 def _replace_database(backup: Backup) -> None:
-    """In one transaction, or not at all."""
+    """Replaces the database in one transaction, or not at all."""
     script = backup.folder / "restore.sql"
     _run("pg_restore", "--no-owner", "--no-privileges", "--no-comments", "--file", script, backup.folder / DUMP)
     database.disconnect()
@@ -120,7 +120,7 @@ def _manifest() -> dict[str, object]:
 
 
 def _conninfo() -> str:
-    """Without the password, which would show in the list of processes."""
+    """Leaves out the password, which would show in the list of processes."""
     libpq_names = {option.keyword.decode() for option in Conninfo.get_defaults()} - {"password"}
     parameters = connection.get_connection_params()
     return make_conninfo(**{name: parameters[name] for name in libpq_names & parameters.keys()})

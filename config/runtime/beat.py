@@ -5,7 +5,7 @@ from django_celery_beat.schedulers import DatabaseScheduler
 
 class Scheduler(DatabaseScheduler):
     def enabled_models_qs(self) -> QuerySet[PeriodicTask]:
-        """All of them, so that one that came due while the machine was off or asleep is sent as soon as it is back.
+        """Returns all schedules, so that one that came due while the machine was off is sent as soon as it is back.
 
         The library leaves out those more than two hours from now, so a laptop would never run a nightly job.
         """

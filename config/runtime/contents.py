@@ -1,4 +1,4 @@
-"""Whether a database holds anything to lose. It may have the schema of any version, so no model is read whole."""
+"""This module tells whether a database holds anything to lose. Its schema may be old, so no model is read whole."""
 
 from django.db import connection
 
@@ -6,7 +6,7 @@ from memory.identity.models.people import User
 
 _OUR_TABLES = ("memory_", "reflection_", "contexts_")
 _BOOKKEEPING = {"memory_jobrun"}
-# What the first start makes. Any change that the admin makes to these rows adds an audit event.
+# The first start makes these rows. Any change that the admin makes to them adds an audit event.
 _FIRST_ROWS = {
     "memory_tenant": 1,
     "memory_user": 1,
@@ -22,7 +22,7 @@ def holds_data() -> bool:
 
 
 def was_used() -> bool:
-    """Whether it holds more than the admin and the key that the first `serve` makes."""
+    """Tells whether the database holds more than the admin and the key that the first `serve` makes."""
     if not holds_data():
         return False
     ours = {table for table in connection.introspection.table_names() if table.startswith(_OUR_TABLES)}

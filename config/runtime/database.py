@@ -1,4 +1,4 @@
-"""Gives a command its database: the one that is running, or one started for the command's duration."""
+"""This module gives a command its database: the one that is running, or one started for the command's duration."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -34,7 +34,7 @@ def disconnect() -> None:
 
 
 def connect_directly() -> psycopg.Connection[Any]:
-    """A connection outside the pool, which would hide the cause of a failure behind a timeout."""
+    """Connects outside the pool, which would hide the cause of a failure behind a timeout."""
     try:
         return psycopg.connect(**connection.get_connection_params(), autocommit=True)
     except psycopg.OperationalError as error:
@@ -50,7 +50,7 @@ def check_fit() -> None:
 
 
 def other_connections() -> int:
-    """How many other processes of our database role are connected."""
+    """Counts the other connections of our database role."""
     disconnect()
     others = """
         SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND usename = current_user

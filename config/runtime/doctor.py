@@ -1,4 +1,4 @@
-"""Checks of each part of an installation. They start nothing and change nothing."""
+"""These functions check each part of an installation. They start nothing and change nothing."""
 
 import shutil
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Shares a home's embedded stores: the first user starts them, and they stop after the last."""
+"""This module shares a home's embedded stores: the first user starts them, and they stop after the last."""
 
 import subprocess
 import time
@@ -21,7 +21,7 @@ START_TIMEOUT_SECONDS = 300
 
 
 class EmbeddedStores:
-    """A context manager inside which the named stores answer on their sockets."""
+    """Inside this context manager, the named stores answer on their sockets."""
 
     def __init__(self, home: Home, *, cache_dir: Path, names: Sequence[str] = STORES, durable: bool = True) -> None:
         self.home = home
@@ -99,6 +99,6 @@ class EmbeddedStores:
 
 
 def configured_stores() -> EmbeddedStores:
-    """The stores that the operator has not supplied."""
+    """Returns the stores that the operator has not supplied."""
     home = Home(settings.DAYBOOK_HOME)
     return EmbeddedStores(home, cache_dir=settings.DAYBOOK_CACHE_DIR, names=settings.DAYBOOK_EMBEDDED_STORES)

@@ -1,4 +1,4 @@
-"""The layout of DAYBOOK_HOME, the directory that holds one installation's data."""
+"""This module lays out DAYBOOK_HOME, the directory that holds one installation's data."""
 
 import hashlib
 import os
@@ -19,7 +19,7 @@ from memory.core.files import replacing
 
 # A socket's path must fit in about 100 bytes, and is written into URLs and libpq's comma-separated host list.
 _FIT_FOR_SOCKETS = re.compile(r"[A-Za-z0-9_./-]{1,75}")
-# Long enough to find out that an upgrade went wrong. No longer, since a backup keeps what is erased after it.
+# This is long enough to find that an upgrade went wrong. A backup keeps what is erased later, so it is no longer.
 BACKUP_DAYS = 7
 
 
@@ -44,7 +44,7 @@ class Home:
 
     @property
     def short_path(self) -> Path:
-        """The home as clients of its sockets name it: itself, or a link to it when its path is unfit."""
+        """Returns the path that clients of the sockets use: the home, or a link to it when its own path is unfit."""
         if _FIT_FOR_SOCKETS.fullmatch(str(self.path)):
             return self.path
         digest = hashlib.sha256(os.fsencode(self.path)).hexdigest()[:16]
@@ -68,7 +68,7 @@ class Home:
         return self.path / "backups" / f"before-upgrade-{name}.zip"
 
     def delete_old_backups(self) -> None:
-        """Only those made for an upgrade, and the drafts of any that was killed."""
+        """Deletes only the backups made for an upgrade, and the drafts of any that was killed."""
         pattern = self.upgrade_backup("*")
         for path in (*pattern.parent.glob(pattern.name), *pattern.parent.glob(".daybook-*")):
             with suppress(FileNotFoundError):  # Roles may share a home.
@@ -99,7 +99,7 @@ class Home:
             self.short_path.unlink(missing_ok=True)
 
     def secret_key(self) -> str:
-        """The installation's signing key, generated on first use."""
+        """Returns the installation's signing key, which is generated on first use."""
         file = self.path / "secret_key"
         try:
             if not file.exists():

@@ -1,4 +1,4 @@
-"""Runs this copy of Daybook in another Python process, whatever the working directory holds."""
+"""This module runs this copy of Daybook in another Python process, whatever the working directory holds."""
 
 import os
 import sys

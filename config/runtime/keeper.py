@@ -1,4 +1,4 @@
-"""The process that keeps one embedded store alive for as long as anything uses it.
+"""A keeper is the process that keeps one embedded store alive for as long as anything uses it.
 
 Each user holds a shared lock. When the keeper can take that lock exclusively the last user has gone, by whatever
 death, and it stops the store. Newcomers wait on the same lock until it has.

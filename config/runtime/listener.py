@@ -1,4 +1,4 @@
-"""The address that the web server listens on."""
+"""A listener is the address that the web server listens on."""
 
 import errno
 import socket
@@ -19,7 +19,7 @@ class Listener:
 
     @property
     def host(self) -> str:
-        """How a client on this machine names it in a URL."""
+        """Returns the name by which a client on this machine reaches the server in a URL."""
         address = ip_address(self.address)
         if address.version == 6:
             return "[::1]" if address.is_unspecified else f"[{address}]"

@@ -1,4 +1,4 @@
-"""File locks. The kernel releases them when their holder dies, so none is ever stale."""
+"""These are file locks. The kernel releases them when their holder dies, so none is ever stale."""
 
 import fcntl
 import os

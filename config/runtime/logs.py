@@ -1,4 +1,4 @@
-"""Log lines, as text or JSON. `redaction` keeps users' text out of both."""
+"""This module formats log lines as text or JSON. `redaction` keeps users' text out of both."""
 
 import json
 import logging.config
@@ -23,7 +23,7 @@ def configure(config: dict[str, Any]) -> None:
 
 
 def log_uncaught_errors() -> None:
-    """In place of Python's own report, which has the exception's message."""
+    """Replaces Python's own report of an uncaught error, which has the exception's message."""
 
     def log(error: BaseException | None) -> None:
         if not isinstance(error, SystemExit):

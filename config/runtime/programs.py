@@ -1,4 +1,4 @@
-"""Installs PostgreSQL, pgvector and Valkey from conda-forge, once for all of a user's homes."""
+"""This module installs PostgreSQL, pgvector and Valkey from conda-forge, once for all of a user's homes."""
 
 import asyncio
 import os

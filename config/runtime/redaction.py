@@ -1,5 +1,7 @@
-"""What a log may say of a record. Libraries and exceptions quote whatever they were given, so only what is known to
-hold none of users' text is let through."""
+"""This module decides what a log may say of a record.
+
+Libraries and exceptions quote whatever they were given, so only what is known to hold no user's text is let through.
+"""
 
 import os
 import re
@@ -13,7 +15,7 @@ from django.core.exceptions import DisallowedHost, ImproperlyConfigured
 from memory.core.errors import DaybookError
 
 LEFT_OUT = "[left out]"
-# Ours, and those that only see the broker, whose messages hold job names and ids.
+# These loggers are ours, or only see the broker, whose messages hold job names and ids.
 _TRUSTED_LOGGERS = re.compile(r"(config|contexts|daybook|memory|reflection|kombu|celery\.(beat|worker\.consumer))\b")
 _SAFE_TASK_FIELDS = ("name", "id", "description")
 # Of a preformatted message, the part that says where: a warning's line and class, and the stack that granian prints.
@@ -47,7 +49,7 @@ def message(record: LogRecord) -> str:
 
 
 def errors(record: LogRecord) -> list[BaseException]:
-    """The record's exception, and then what led to it."""
+    """Returns the record's exception, and then those that led to it."""
     chain: list[BaseException] = []
     error = record.exc_info[1] if record.exc_info else None
     while error is not None and error not in chain:
@@ -60,7 +62,7 @@ def errors(record: LogRecord) -> list[BaseException]:
 
 
 def describe(error: BaseException) -> str:
-    """Its type, with what can be told without its message."""
+    """Returns the error's type, with what can be told without its message."""
     facts: tuple[str | None, ...] = ()
     match error:
         case DaybookError():
@@ -80,7 +82,7 @@ def stack(error: BaseException) -> list[str]:
 
 
 def _without_values(record: LogRecord) -> str | None:
-    """A library's message, if it is a literal in the code that logs it, with only numbers and errors filled in."""
+    """Returns a library's message if it is a literal in the calling code, with only numbers and errors filled in."""
     callers = (frame.f_code for frame, _ in traceback.walk_stack(None))
     if not isinstance(record.msg, str) or not any(record.msg in code.co_consts for code in callers):
         return None

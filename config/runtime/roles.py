@@ -1,4 +1,4 @@
-"""The processes that `daybook serve` starts. Each imports only what it needs, to keep idle memory low."""
+"""A role is a process that `daybook serve` starts. Each imports only what it needs, to keep idle memory low."""
 
 import gc
 import os
@@ -57,7 +57,7 @@ def _allow_open_files(wanted: int) -> None:
 
 
 def _load_application() -> WSGIApplication:
-    """In place of granian's loader, which would put the working directory on the import path."""
+    """This replaces granian's loader, which would put the working directory on the import path."""
     from config.wsgi import application
 
     _collect_garbage_less()

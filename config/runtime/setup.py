@@ -1,4 +1,4 @@
-"""What `daybook serve` does before it starts the roles."""
+"""`daybook serve` does this before it starts the roles."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""How the embedded PostgreSQL and Valkey are set up, launched and probed."""
+"""This module sets up, launches and probes the embedded PostgreSQL and Valkey."""
 
 import ctypes
 import os
@@ -29,7 +29,7 @@ POSTGRES_DEFAULTS = {
     "random_page_cost": "1.1",
     "log_checkpoints": "off",
 }
-# Given at each start, so that older homes have them too.
+# These are given at each start, so that older homes have them too.
 POSTGRES_OPTIONS = {
     # A failed statement, its details and its error itself quote users' text. "log" ranks above "error".
     "log_min_messages": "log",
@@ -142,7 +142,7 @@ def is_ready(name: str, home: Home) -> bool:
 
 
 def _confined_to(directory: Path) -> dict[str, Any]:
-    """Popen arguments that run a program in its own private directory, and never as root, which PostgreSQL refuses."""
+    """Returns Popen arguments that run a program in a private directory, and not as root, which PostgreSQL refuses."""
     directory.mkdir(exist_ok=True)
     directory.chmod(0o700)
     arguments: dict[str, Any] = {"cwd": directory, "env": {"PATH": os.defpath, "LC_ALL": "C"}}

@@ -1,4 +1,4 @@
-"""Keeps the web server, the worker and beat running, and leaves none of them behind."""
+"""The supervisor keeps the web server, the worker and beat running, and leaves none of them behind."""
 
 import logging
 import os
@@ -19,7 +19,7 @@ STEADY_AFTER_SECONDS = 15
 
 
 class Child:
-    """One role, in a process group of its own so that whatever it forks ends with it."""
+    """A child runs one role, in a process group of its own so that whatever it forks ends with it."""
 
     def __init__(self, role: str, *arguments: str, env: Mapping[str, str] | None = None) -> None:
         self.role = role

@@ -1,4 +1,4 @@
-"""Which commands may change a database's schema, and the backup that comes first."""
+"""This module decides which commands may change a database's schema, and makes the backup that comes first."""
 
 import hashlib
 import sys
@@ -15,13 +15,13 @@ from config.runtime.home import BACKUP_DAYS, Home
 
 
 def upgrade() -> None:
-    """For `serve`. Of several roles that start at once, the first backs up and migrates while the rest wait."""
+    """`serve` calls this. Of several roles that start at once, the first backs up and migrates while the rest wait."""
     with changing_schema():
         database.migrate()
 
 
 def require_current() -> None:
-    """For other commands. They set up an empty database, and leave one with data as it is."""
+    """Other commands call this. They set up an empty database, and leave one with data as it is."""
     with database.setup_lock():
         database.refuse_newer()
         if database.needs_migrating() and contents.holds_data():
@@ -47,7 +47,7 @@ def changing_schema(*, back_up: bool = True, even_if_current: bool = False) -> I
 
 
 def refuse_under_a_server() -> None:
-    """It would go on writing after the backup, and with the old code."""
+    """A running server would go on writing after the backup, and with the old code."""
     home = Home(settings.DAYBOOK_HOME)
     home.create()
     if locks.is_held(home.lock("serve")):
@@ -55,7 +55,7 @@ def refuse_under_a_server() -> None:
 
 
 def _back_up() -> None:
-    # Named by the schema, so that an upgrade that fails halfway and is tried again keeps its first backup.
+    # The name has the schema's hash, so that an upgrade that fails halfway and is tried again keeps its first backup.
     schema = hashlib.sha256(" ".join(sorted(database.applied_migrations())).encode()).hexdigest()[:8]
     file = Home(settings.DAYBOOK_HOME).upgrade_backup(f"{timezone.now():%Y-%m-%d}-{schema}")
     print(f"Backing up to {file} before upgrading. It is kept for {BACKUP_DAYS} days.", file=sys.stderr, flush=True)

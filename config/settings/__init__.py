@@ -1,4 +1,4 @@
-"""Django settings, one module for each subject. Operators set them through environment variables."""
+"""This package holds the Django settings. Operators set them through environment variables."""
 
 from config.settings.accounts import *
 from config.settings.ai import *

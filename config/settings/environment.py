@@ -1,4 +1,4 @@
-"""Reads environment variables. An empty one means its default, and a bad one is refused by name."""
+"""This module reads environment variables. An empty one means its default, and a bad one is refused by name."""
 
 import json
 import os
@@ -67,6 +67,6 @@ def directory(name: str, default: Path) -> Path:
 
 
 def model(name: str, default: str) -> str:
-    """Empty if it is turned off, with `none`."""
+    """Returns the model's name, or "" if it is turned off with `none`."""
     value = text(name, default)
     return "" if value.lower() == "none" else value

@@ -6,9 +6,9 @@ DAYBOOK_MAX_ROUND_MESSAGES = env.whole("DAYBOOK_MAX_ROUND_MESSAGES", 200, least=
 DAYBOOK_MASK_SECRETS = env.flag("DAYBOOK_MASK_SECRETS", default=True)
 DAYBOOK_VERBATIM_ROUNDS = env.whole("DAYBOOK_VERBATIM_ROUNDS", 6)
 
-# Of the file, and of what a zip unpacks to.
+# This limits the file, and what a zip unpacks to.
 DAYBOOK_MAX_IMPORT_BYTES = env.whole("DAYBOOK_MAX_IMPORT_BYTES", 4 * 1024**3, least=1)
-# Of one line or one exported conversation, which is read whole. It bounds an import's memory.
+# This limits one line or one exported conversation, which is read whole, and so bounds an import's memory.
 DAYBOOK_MAX_IMPORT_RECORD_BYTES = env.whole("DAYBOOK_MAX_IMPORT_RECORD_BYTES", 64 * 1024**2, least=1)
 # Real exports shrink 5 to 20 times; zip bombs, about 1,000 times.
 DAYBOOK_MAX_ZIP_RATIO = env.whole("DAYBOOK_MAX_ZIP_RATIO", 200, least=1)
@@ -18,7 +18,7 @@ FILE_UPLOAD_HANDLERS = ["memory.transfer.uploads.handlers.BoundedUploadHandler"]
 DAYBOOK_MAX_MEMORY_CHARACTERS = env.whole("DAYBOOK_MAX_MEMORY_CHARACTERS", 10_000, least=1)
 DAYBOOK_REFLECT_QUIET_SECONDS = env.whole("DAYBOOK_REFLECT_QUIET_SECONDS", 300)
 
-# A space's thresholds, until it sets its own.
+# A space uses these thresholds until it sets its own.
 DAYBOOK_RECENT_AFTER_DAYS = env.whole("DAYBOOK_RECENT_AFTER_DAYS", 30)
 DAYBOOK_ARCHIVE_AFTER_DAYS = env.whole("DAYBOOK_ARCHIVE_AFTER_DAYS", 90)
 DAYBOOK_COMPRESS_AFTER_DAYS = env.whole("DAYBOOK_COMPRESS_AFTER_DAYS", 180)

@@ -1,4 +1,4 @@
-"""Where Daybook keeps its data and how it reaches its stores. Importing this starts and contacts nothing."""
+"""These settings say where Daybook keeps its data and how it reaches its stores. Importing them contacts nothing."""
 
 from contextlib import suppress
 from typing import Any
@@ -15,7 +15,7 @@ from config.settings import environment as env
 
 
 def _connection_parameters(url: str) -> dict[str, Any] | None:
-    """Read by libpq, so that any address that psql takes works here."""
+    """libpq reads the URL, so that any address that psql takes works here."""
     with suppress(ProgrammingError):
         if "dbname" in (parameters := conninfo_to_dict(url)):
             return parameters
@@ -46,7 +46,7 @@ _pool = {
     "min_size": 1,
     "max_size": max(2 * DAYBOOK_WEB_THREADS, 3 * DAYBOOK_WORKER_THREADS) + 20,
     "max_idle": 10,
-    # Of one try; the backend makes several.
+    # This limits one attempt; the backend makes several.
     "timeout": 0.3,
     # The pool never backs off for long from a database that is restarting.
     "reconnect_timeout": 3,

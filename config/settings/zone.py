@@ -1,4 +1,4 @@
-"""The machine's time zone, which new accounts and the schedules start with. Stored times and the API stay in UTC."""
+"""New accounts and the schedules start with the machine's time zone. Stored times and the API stay in UTC."""
 
 import os
 from zoneinfo import ZoneInfoNotFoundError, available_timezones

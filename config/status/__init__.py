@@ -1,1 +1,1 @@
-"""Health, and the work still owed."""
+"""This package reports the server's health, and the background work that is still owed."""

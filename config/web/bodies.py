@@ -1,4 +1,4 @@
-"""Takes a request's whole body before Django sees the request, and so before it holds a place or a connection."""
+"""A request's whole body is taken before Django sees the request, and so before it holds a place or a connection."""
 
 import io
 import sys
@@ -18,7 +18,7 @@ from memory.core.errors import DaybookError, Invalid, TooLarge
 from memory.transfer.uploads.handlers import ENVELOPE_BYTES
 
 SILENT_SECONDS = 60
-# Enough for a login. More is taken only from someone who has shown credentials.
+# This is enough for a login. More is taken only from someone who has shown credentials.
 LARGEST_ANONYMOUS_BODY = 128 * 2**10
 LARGEST_CHUNKED_BODY = 32 * 2**20
 IN_MEMORY_BYTES = 2**20
@@ -37,7 +37,7 @@ class TimedOut(DaybookError):
 
 
 class Body(io.RawIOBase):
-    """Kept in segments that go as they are read, so that Django's copy of an upload takes no more disk."""
+    """A body is kept in segments that go as they are read, so that Django's copy of an upload takes no more disk."""
 
     def __init__(self, source: InputStream) -> None:
         self.size = 0
@@ -46,7 +46,7 @@ class Body(io.RawIOBase):
         self._heard_at = time.monotonic()
 
     def receive(self, size: int) -> None:
-        """Until it holds so many bytes, or the client has no more."""
+        """Reads until the body holds `size` bytes, or the client has no more."""
         self._heard_at = time.monotonic()
         reading = _readers.submit(self._copy, size)
         while not wait([reading], self._heard_at + SILENT_SECONDS - time.monotonic()).done:
@@ -86,7 +86,7 @@ class Body(io.RawIOBase):
 
 
 class _Refused(io.RawIOBase):
-    """A body that isn't taken. The view decides which refusal comes first: of the caller, or of the size."""
+    """This stands in for a refused body. The view decides which refusal comes first: of the caller, or of the size."""
 
     def readinto(self, buffer: Any) -> int:
         raise RequestDataTooBig("The body is larger than this caller may send.")

@@ -1,4 +1,4 @@
-"""Lets a streamed reply be made at its own pace, so that a slow reader holds no place and no database snapshot."""
+"""A streamed reply is made at its own pace, so that a slow reader holds no place and no database snapshot."""
 
 import logging
 import os

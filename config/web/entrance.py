@@ -1,4 +1,4 @@
-"""A request's way through the web server: its body, then a place, then Django, then its reply."""
+"""For each request, the web server takes the body, waits for a place, calls Django, and sends the reply."""
 
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
@@ -33,7 +33,7 @@ def answer(django: WSGIApplication, environ: WSGIEnvironment, start_response: St
         current_place.set(place)
         try:
             bodies.take(environ, body, has_credentials=lambda: _has_credentials(environ, place))
-            _wait_at_the_door(environ, place)
+            _wait_for_a_place(environ, place)
             response = django(environ, start_response)
             if isinstance(response, StreamingHttpResponse) and not isinstance(response, FileResponse):
                 response = Download(response, place)
@@ -48,7 +48,7 @@ def answer(django: WSGIApplication, environ: WSGIEnvironment, start_response: St
             return [refusal.content]
 
 
-def _wait_at_the_door(environ: WSGIEnvironment, place: Place) -> None:
+def _wait_for_a_place(environ: WSGIEnvironment, place: Place) -> None:
     """Until it is known whose a request is, those with the same credentials count as one user's."""
     place.take("unidentified", (environ.get("HTTP_AUTHORIZATION"), _session_key(environ)))
 
@@ -56,7 +56,7 @@ def _wait_at_the_door(environ: WSGIEnvironment, place: Place) -> None:
 def _has_credentials(environ: WSGIEnvironment, place: Place) -> bool:
     request = WSGIRequest(environ | {"wsgi.input": BytesIO()})
     request.session = SessionStore(_session_key(environ))
-    _wait_at_the_door(environ, place)
+    _wait_for_a_place(environ, place)
     try:
         return get_user(request).is_authenticated or bool(identify(request))
     except (Unauthenticated, DisallowedHost):

@@ -8,7 +8,7 @@ from memory.api.base.errors import as_outage, error_response
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """For whatever no view caught, in a page or before it. An outage is 503 here, as it is in the API."""
+    """Answers an error that no view caught, in a page or before it. An outage is 503 here, as it is in the API."""
     error = sys.exception()
     if error is None or (outage := as_outage(error)) is None:
         return defaults.server_error(request)

@@ -1,1 +1,1 @@
-"""Removing data for good."""
+"""This package removes data for good. `services` erases, `round_deletion` clears, and `retention` deletes by age."""

@@ -1,4 +1,4 @@
-"""Deletes rows and all that depends on them inside the database. Django's own `delete` reads every row first."""
+"""This module deletes rows and their dependants inside the database. Django's own `delete` reads every row first."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ def _delete(rows: QuerySet[Any], *, above: tuple[type[Model], ...]) -> None:
     if not rows.exists():
         return
     if rows.model in above:
-        rows.delete()  # A chain of unknown depth, which only reading the rows can follow.
+        rows.delete()  # The chain has an unknown depth, which only reading the rows can follow.
         return
     relations: list[Any] = list(get_candidate_relations_to_delete(rows.model._meta))
     for relation in sorted(relations, key=lambda relation: relation.on_delete is not CASCADE):

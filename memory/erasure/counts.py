@@ -1,4 +1,4 @@
-"""What an erasure removes, in the figures that a person confirms."""
+"""This module counts what an erasure removes, in the figures that a person confirms."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -32,7 +32,7 @@ def held_in(space_ids: Iterable[Any]) -> Counts:
 
 @transaction.atomic
 def rehearse(erase: Callable[[], Counts]) -> Counts:
-    """Erases and takes it back, so that a confirmation can't differ from the act."""
+    """Erases and then rolls back, so that the figures in a confirmation can't differ from the real erasure's."""
     counts = erase()
     transaction.set_rollback(True)
     return counts

@@ -1,4 +1,4 @@
-"""Finds the notes that were made from a memory or saved from a round.
+"""This module finds the notes that were made from a memory or saved from a round.
 
 A note's metadata names its origin. It can be edited, but the first revision keeps it.
 """
@@ -21,7 +21,7 @@ from memory.notes.models import FROM_MEMORY, FROM_ROUND, Note, Revision
 def made_from(
     actor: Actor | None, space: Space, memories: QuerySet[Memory], *, rewritten_too: bool = False
 ) -> set[UUID]:
-    """With those made from a Dream result of theirs, which has their words."""
+    """Includes the notes that were made from a Dream result of these memories, since it has their words."""
     merges = MemoryChange.objects.filter(memory__in=memories, reason=MemoryChange.Reason.DISTILLED)
     ids = {*memories.values_list("id", flat=True), *merges.values_list("cause", flat=True)} - {None}
     # A reader's pin of a shared memory goes too while it is only a copy. Once they have rewritten it, it is theirs.
@@ -37,7 +37,7 @@ def saved_from(actor: Actor | None, space: Space, rounds: QuerySet[Round]) -> se
 
 
 def quoting(actor: Actor | None, space: Space, statement: Statement) -> set[UUID]:
-    """Those that say nothing else, and copies with its words whose round or memory is gone."""
+    """Finds the notes that say only the statement, and copies with its words whose round or memory is gone."""
     notes = _in_reach(actor, space).filter(space=space)
     if actor and space.is_personal:
         # What a teammate saved in the same words, they said of themself.

@@ -1,4 +1,4 @@
-"""Higher apps remove what they made from erased data through these. `config.wiring.hooks` fills these lists."""
+"""Through these lists the higher apps remove what they made from erased data. `config.wiring.hooks` fills them."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from memory.identity.models.spaces import Space
 
 @dataclass(frozen=True)
 class Erased:
-    """What is about to leave one space. Its rows still exist."""
+    """This describes what is about to leave one space. Its rows still exist."""
 
     space: Space
     rows: Sequence[QuerySet[Model]]  # Notes, memories, rounds and messages; also messages that lose only a quote.
@@ -22,22 +22,22 @@ class Erased:
     unlearned: Collection[UUID] = ()  # Messages that take along what was learned from them.
 
     def among(self, ids: Collection[UUID | str]) -> set[UUID]:
-        """Those of the ids that are being erased."""
+        """Returns those of the ids that are being erased."""
         return {found for rows in self.rows for found in rows.filter(pk__in=ids).values_list("pk", flat=True)}
 
 
-# Removes copies of erased text. It may return counts, and must change only the database.
+# Each removes copies of erased text. It may return counts, and must change only the database.
 erase_traces: list[Callable[[Erased], Mapping[str, int] | None]] = []
-# Names the memories from which these were made. They say the same, so they go too.
+# Each names the memories from which the given ones were made. Those say the same, so they go too.
 find_origins: list[Callable[[Space, Collection[UUID]], Iterable[UUID]]] = []
-# Lets go of these memories, just before they are erased.
+# Each drops its references to the given memories, just before they are erased.
 memories_erasing: list[Callable[[Space, Collection[UUID]], None]] = []
 
-# In the transaction of any delete or clear. The data source is that of a whole stream, or else None.
+# These run in the transaction of any delete or clear. The data source is that of a whole stream, or else None.
 rounds_deleting: list[Callable[[QuerySet[Round], str | None], None]] = []
-# Outside any transaction, just before the cleanup deletes them. It spares those that are left unreflected.
+# These run outside any transaction, just before the cleanup deletes rounds. It spares those that stay unreflected.
 rounds_expiring: list[Callable[[QuerySet[Round]], None]] = []
-# Once in each run of the cleanup, whether or not any round has expired.
+# These run once in each cleanup, whether or not any round has expired.
 cleaning_up: list[Callable[[], None]] = []
 
 # What the rounds taught is counted beforehand, then erased, or trashed for a caller who may not erase.

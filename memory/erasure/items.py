@@ -1,4 +1,4 @@
-"""Takes back the items of a conversation, as a framework's session does."""
+"""These services remove the last item of a conversation, or all of them, as a framework's session does."""
 
 from django.db import transaction
 from django.db.models import QuerySet

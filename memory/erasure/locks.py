@@ -20,12 +20,12 @@ def lock_stream_to_delete(actor: Actor, stream_id: Reference) -> Stream:
 
 
 def lock_imports(space_ids: Iterable[Any]) -> None:
-    """Before any stream: an erasure changes both, and an import's batch holds its row while it waits for a stream."""
+    """Call it before locking a stream, since an import's batch holds its row while it waits for a stream."""
     _lock(Import.objects.filter(space__in=space_ids, finished_at=None))
 
 
 def lock_streams(space_ids: Iterable[Any]) -> None:
-    """Before any ledger, in the order that reflection takes them, so that it learns nothing from erased words."""
+    """Call it before opening a ledger. Reflection locks in the same order, so it learns nothing from erased words."""
     _lock(Stream.objects.filter(space__in=space_ids))
 
 

@@ -1,4 +1,4 @@
-"""Erases memories with all that says the same. Callers have checked the rights, and opened a transaction."""
+"""This module erases memories and all that says the same. Callers have checked the rights, and opened a transaction."""
 
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
@@ -28,7 +28,7 @@ Reason, Status = MemoryChange.Reason, Memory.Status
 
 
 def erase_everywhere(actor: Actor, memory: Memory) -> Counts:
-    """With its twins, its shared copies where the actor may write, and its words in every message."""
+    """Erases a memory with its twins, its shared copies where the actor may write, and its words in every message."""
     counts, reached = Counts(), Memory.objects.filter(id=memory.id)
     while rows := list(reached.select_related("space").order_by("space")):
         copy_ids: set[UUID] = set()
@@ -43,7 +43,7 @@ def erase_everywhere(actor: Actor, memory: Memory) -> Counts:
 
 
 def erase_trashed(actor: Actor, space: Space) -> Counts:
-    """What is still in force stays, though it be a twin or a copy."""
+    """Erases the memories in the trash. A twin or a copy that is still in force stays."""
     lock_imports_and_streams([space.id])
     with open_ledger(space, actor) as ledger:
         ids = set(Memory.objects.filter(space=space, status=Status.TRASHED).values_list("id", flat=True))
@@ -51,7 +51,7 @@ def erase_trashed(actor: Actor, space: Space) -> Counts:
 
 
 def erase_exactly(actor: Actor | None, memories: QuerySet[Memory]) -> Counts:
-    """For shared copies, and for memories whose rounds go too."""
+    """Erases memories without blanking any message. It is for shared copies, and for memories whose rounds go too."""
     counts = Counts()
     for space in list(Space.objects.filter(id__in=memories.values("space")).order_by("id")):
         with open_ledger(space, actor) as ledger:
@@ -61,7 +61,7 @@ def erase_exactly(actor: Actor | None, memories: QuerySet[Memory]) -> Counts:
 
 
 def erase_again(memory: Memory, *, everywhere: bool) -> None:
-    """After a restore. The backup may have its words in rounds that had expired by the time of the erasure."""
+    """Repeats an erasure after a restore. The backup may have the words in rounds that had expired before it."""
     with open_ledger(memory.space) as ledger:
         ids = _with_origins(memory.space, {memory.id})
         _erase(ledger, ids, blank=True, everywhere=ids if everywhere else ())
@@ -97,7 +97,7 @@ def _with_origins(space: Space, ids: set[UUID]) -> set[UUID]:
 
 
 def _with_twins(space: Space, ids: set[UUID]) -> set[UUID]:
-    """The same words under another data source or status, and whatever else holds them or only rewords them."""
+    """Adds the memories with the same words under another data source or status, and those that hold or reword them."""
     twins = set(ids)
     for memory in _each(ids):
         statement, wording = Statement([memory.text]), Wording(memory.text)
@@ -116,7 +116,7 @@ def _with_twins(space: Space, ids: set[UUID]) -> set[UUID]:
 
 
 def _said_by_no_other(space: Space, ids: set[UUID]) -> set[UUID]:
-    """The words of a memory that stays are left in other rounds."""
+    """Returns the ids whose words no remaining memory has, since a remaining memory's words stay in other rounds."""
     others = Memory.objects.filter(space=space).exclude(id__in=ids).exclude(method=Memory.Method.DREAM)
     staying = "\n".join(map(folding.letters, others.values_list("text", flat=True)))
     return {memory.id for memory in _each(ids) if folding.letters(memory.text) not in staying}
@@ -125,7 +125,7 @@ def _said_by_no_other(space: Space, ids: set[UUID]) -> set[UUID]:
 def _erase(
     ledger: Ledger, ids: set[UUID], *, blank: bool, everywhere: Collection[UUID] = (), uncounted: UUID | None = None
 ) -> Counts:
-    """With `blank`, their words leave their own rounds. Those of `everywhere` leave the whole space.
+    """With `blank`, the memories' words leave their own rounds. The words of `everywhere` leave the whole space.
 
     Without it this may be a clear, which nobody counted first, so a note goes only if it is still a mere copy.
     """
@@ -167,7 +167,7 @@ def _erase(
 
 
 def _drop_emptied(space: Space, category_ids: Collection[UUID]) -> None:
-    """A name that someone chose may tell what was filed under it. A mute, a vault or an import still needs it."""
+    """Deletes an emptied category, since its name may tell what it held, unless a mute, vault or import needs it."""
     if Vault.objects.filter(space=space).exists() or Import.objects.filter(space=space, finished_at=None).exists():
         return
     chosen = Category.objects.filter(id__in=category_ids).exclude(name__in=[f"{kind}s" for kind in Memory.Kind.values])
@@ -175,7 +175,7 @@ def _drop_emptied(space: Space, category_ids: Collection[UUID]) -> None:
 
 
 def _suppress(memory: Memory) -> None:
-    """Each wording that it has had, since a file or a message somewhere may hold any of them."""
+    """Suppresses each wording that the memory has had, since a file or a message somewhere may hold any of them."""
     for text in {memory.text, *memory.history.values_list("text", flat=True)}:
         memory.text = text
         suppression.suppress(memory)

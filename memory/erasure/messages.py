@@ -1,4 +1,4 @@
-"""Erases a message or a stream. Callers have checked the rights, and hold the stream's lock."""
+"""This module erases a message or a stream. Callers have checked the rights, and hold the stream's lock."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -28,7 +28,7 @@ def erase_message(actor: Actor | None, message: Message) -> Counts:
     counts = text_copies.erase(Erased(message.space, rows, texts=[message.content], unlearned=[message.id]))
     quoted = message.memory_sources.values_list("quote", flat=True)
     quotes.drop_items_that_quote(message.space_id, Statement([message.content, *quoted]))
-    if message.role in (Message.Role.USER, Message.Role.ASSISTANT):  # A saved round has no others.
+    if message.role in (Message.Role.USER, Message.Role.ASSISTANT):  # A saved round has no other roles.
         counts += notes.erase_along(actor, derived_notes.saved_from(actor, message.space, rounds))
         exclusions.exclude_saved_notes(message.space_id, rounds)
     counts += memories.unlearn(actor, message)
@@ -43,12 +43,12 @@ def erase_message(actor: Actor | None, message: Message) -> Counts:
 
 
 def suppress_stream(stream: Stream) -> None:
-    """What tells an erasure from a clear: sent or imported again, its messages are left out."""
+    """Leaves the tombstones that tell an erasure from a clear: the messages are left out if sent or imported again."""
     said = Message.objects.filter(thread__stream=stream)
     found = said.only("space", "round", "fingerprint").iterator(chunk_size=AT_ONCE)
     for batch in batched(found, AT_ONCE):
         quotes.suppress_messages(batch)
-    # For its rounds that had expired, which an older export holds.
+    # This covers the stream's rounds that had expired, which an older export holds.
     tombstones.suppress(stream.space_id, "stream", [str(stream.id)])
     exclusions.exclude_stream(stream, for_good=True)
     # An import's rows bear its time.

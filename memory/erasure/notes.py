@@ -1,4 +1,4 @@
-"""Erases notes. Callers have checked the rights, and opened a transaction."""
+"""This module erases notes. Callers have checked the rights, and opened a transaction."""
 
 import posixpath
 from collections.abc import Collection, Sequence
@@ -19,12 +19,12 @@ from memory.notes.suppression import return_private_versions, suppress
 from memory.suppression import log, tombstones
 from memory.transfer.uploads.models import Import
 
-# Of a body, for matching the queries that were asked about it.
+# This much of a body is used to match the queries that were asked about it.
 LONGEST_TEXT = 20_000
 
 
 def erase_along(actor: Actor | None, note_ids: Collection[UUID]) -> Counts:
-    """For notes that go with something else, in whichever spaces they are."""
+    """Erases the notes that go with something else, in whichever spaces they are."""
     counts, notes = Counts(), Note.objects.filter(id__in=note_ids)
     for space in list(Space.objects.filter(id__in=notes.values("space")).order_by("id")):
         if actor and access.may_write_in(actor, space.id):

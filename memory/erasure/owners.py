@@ -1,4 +1,4 @@
-"""Erases spaces, users and applications. Callers have checked the rights, and opened a transaction."""
+"""This module erases spaces, users and applications. Callers have checked the rights, and opened a transaction."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar

@@ -1,4 +1,4 @@
-"""Carries the log of erasures over a restore, and repeats those that the backup is too old to know.
+"""This module carries the log of erasures over a restore, and repeats those that the backup is too old to know.
 
 The log waits in a file meanwhile, so that a restore which dies halfway and is run again forgets none.
 """
@@ -33,7 +33,7 @@ from memory.suppression.models import Erasure, Tombstone
 AT_ONCE = 1000
 # Quotes go first, while their spans still fit the messages. People go last: clearing a stream takes an owner of its
 # space, and the backup may know of no other.
-_TURNS: dict[str, int] = {Erasure.Kind.QUOTE: 0, Erasure.Kind.USER: 2}
+_PASSES: dict[str, int] = {Erasure.Kind.QUOTE: 0, Erasure.Kind.USER: 2}
 
 
 def save_log(file: Path) -> None:
@@ -53,8 +53,8 @@ def save_log(file: Path) -> None:
 def replay_log(file: Path) -> int:
     """Returns how many erasures found something to erase."""
     repeated = 0
-    for turn in range(3):
-        repeated += _repeat_unknown(erasure for erasure in _erasures(file) if _TURNS.get(erasure.kind, 1) == turn)
+    for number in range(3):
+        repeated += _repeat_unknown(erasure for erasure in _erasures(file) if _PASSES.get(erasure.kind, 1) == number)
     _restore_tombstones(file)
     trashed_rows.erase_again()
     file.unlink(missing_ok=True)
@@ -75,13 +75,13 @@ def _repeat_unknown(erasures: Iterable[Erasure]) -> int:
 
 
 def _restore_tombstones(file: Path) -> None:
-    """They also keep out what was both stored and erased after the backup. Under another key they match nothing."""
+    """Tombstones also keep out what was stored and erased after the backup. Under another key they match nothing."""
     key = _key_digest()
     saved = (Tombstone(**entry["tombstone"]) for entry in _read(file) if entry.get("key") == key)
-    for graves in batched(saved, AT_ONCE):
-        spaces = Space.objects.filter(id__in={grave.space_id for grave in graves})
-        standing = set(map(str, spaces.values_list("id", flat=True)))
-        kept = [grave for grave in graves if str(grave.space_id) in standing]
+    for batch in batched(saved, AT_ONCE):
+        spaces = Space.objects.filter(id__in={tombstone.space_id for tombstone in batch})
+        existing = set(map(str, spaces.values_list("id", flat=True)))
+        kept = [tombstone for tombstone in batch if str(tombstone.space_id) in existing]
         Tombstone.objects.bulk_create(kept, ignore_conflicts=True)
 
 
@@ -97,19 +97,19 @@ def _repeat(erasure: Erasure) -> bool:
     return target is not None
 
 
-def _quote(message: Message, *, spans: list[list[int]], calls: bool) -> None:
+def _blank_quote(message: Message, *, spans: list[list[int]], calls: bool) -> None:
     left: list[ToolCall] = [call | {"arguments": BLANK} if calls else call for call in message.tool_calls]
     quotes.blank_message(message, [(start, end) for start, end in spans if start < len(message.content)], left)
     quotes.refresh_rounds([message.round_id])
 
 
-def _round(round_: Round, *, learned: bool | None) -> None:
+def _delete_round(round_: Round, *, learned: bool | None) -> None:
     """The log has its own entries for notes, and the tombstones come with it."""
     rounds = Round.objects.filter(id=round_.id)
     round_deletion.remove_rounds(_an_owner(round_.space), rounds, round_deletion.Learned(learned))
 
 
-def _stream(stream: Stream, *, learned: bool | None) -> None:
+def _clear_stream(stream: Stream, *, learned: bool | None) -> None:
     round_deletion.remove_streams(_an_owner(stream.space), [stream], round_deletion.Learned(learned))
 
 
@@ -117,8 +117,8 @@ def _an_owner(space: Space) -> Actor:
     return Actor(User.objects.filter(memberships__space=space, memberships__role=Role.OWNER).earliest("created_at"))
 
 
-def _user(user: User) -> None:
-    """In the backup they may be a space's only owner. Its oldest member takes over; with none, a tenant admin."""
+def _erase_user(user: User) -> None:
+    """In the backup the user may be a space's only owner. Its oldest member takes over, or else a tenant admin."""
     admins = User.objects.filter(tenant_id=user.tenant_id, is_tenant_admin=True, is_active=True).exclude(id=user.id)
     for space in list(ownership.owned_alone(user)):
         member = space.memberships.exclude(user=user).order_by("-user__is_active", "created_at").first()
@@ -129,14 +129,14 @@ def _user(user: User) -> None:
 
 _ERASERS: dict[str, tuple[type[Model], Callable[..., object]]] = {
     Erasure.Kind.MEMORY: (Memory, memories.erase_again),
-    Erasure.Kind.QUOTE: (Message, _quote),
+    Erasure.Kind.QUOTE: (Message, _blank_quote),
     Erasure.Kind.ITEMS: (Round, lambda round_: Round.objects.filter(id=round_.id).update(items="")),
     Erasure.Kind.MESSAGE: (Message, lambda message: messages.erase_message(None, message)),
-    Erasure.Kind.ROUND: (Round, _round),
-    Erasure.Kind.STREAM: (Stream, _stream),
+    Erasure.Kind.ROUND: (Round, _delete_round),
+    Erasure.Kind.STREAM: (Stream, _clear_stream),
     Erasure.Kind.NOTE: (Note, lambda note: notes.erase_notes(None, note.space, Note.objects.filter(id=note.id))),
     Erasure.Kind.SPACE: (Space, owners.erase_space),
-    Erasure.Kind.USER: (User, _user),
+    Erasure.Kind.USER: (User, _erase_user),
     Erasure.Kind.APPLICATION: (Application, owners.erase_application),
 }
 

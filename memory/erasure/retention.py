@@ -1,4 +1,4 @@
-"""Deletes live rounds that are older than their space keeps them. Imported history is kept."""
+"""The cleanup job deletes live rounds that are older than their space keeps them. Imported history is kept."""
 
 import logging
 from collections import defaultdict, deque
@@ -30,12 +30,12 @@ _UNLEARNED = Q(reflected_at=None) & ~Q(outcome=Round.Outcome.ERROR)
 
 
 def failing_rounds() -> QuerySet[Round]:
-    """Those whose reflection has failed, and is still owed."""
+    """Returns the rounds whose reflection has failed, and is still owed."""
     return Round.objects.filter(_UNLEARNED, reflection_failures__gt=0)
 
 
 def units_owed(forced: bool) -> list[UUID | str]:
-    """The spaces with expired rounds, after a blank unit for what the upper apps keep only as long as rounds."""
+    """Returns a blank unit, which runs the `cleaning_up` hooks, and then the spaces with expired rounds."""
     return ["", *_expired().values_list("space_id", flat=True).distinct()]
 
 
@@ -74,7 +74,7 @@ def delete_some(run: Run) -> bool:
 
 
 def _delete(rounds: QuerySet[Round], run: Run) -> None:
-    """A few at a time, since recording waits for the stream's lock."""
+    """Deletes a few rounds at a time, since recording waits for the stream's lock."""
     by_stream = defaultdict(list)
     for stream_id, round_id, thread_id in rounds.values_list("thread__stream_id", "id", "thread_id"):
         by_stream[stream_id].append((round_id, thread_id))
@@ -91,7 +91,7 @@ def _delete(rounds: QuerySet[Round], run: Run) -> None:
 
 
 def _expired() -> QuerySet[Round]:
-    """`Space.policy` in SQL. Null days compare as false, which keeps the round."""
+    """This is `Space.policy` in SQL. Null days compare as false, which keeps the round."""
     own = Q(space__application=None, at__lt=_days_ago("space__retention_days"))
     inherited = Q(at__lt=_days_ago("space__application__retention_days"))
     usual, fixed = Q(own | inherited, expiry_is_fixed=False), Q(fixed_expiry__lt=timezone.now())

@@ -1,4 +1,4 @@
-"""Deleting rounds and streams. Their summaries and passages go with them, and on request what was learned from them."""
+"""This module deletes rounds and clears streams, with their summaries and passages, and on request what they taught."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -30,11 +30,11 @@ ROUNDS_AT_ONCE = 500
 class Cleared:
     deleted: int  # Messages.
     erased: int  # Memories and whatever else was learned from them.
-    trashed: int  # The same, for a caller who may not erase.
+    trashed: int  # What was learned from them, if the caller may not erase.
 
 
 class Learned(Enum):
-    """What becomes of what the rounds taught, by its value in the log of erasures."""
+    """This says what becomes of what the rounds taught. The log of erasures stores its value."""
 
     KEPT = False
     ERASED = True
@@ -43,7 +43,7 @@ class Learned(Enum):
 
 @dataclass(frozen=True)
 class Extent:
-    """What a clear would remove."""
+    """An extent counts what a clear would remove."""
 
     rounds: int
     messages: int
@@ -68,7 +68,7 @@ def delete_round(actor: Actor, *, round_id: Reference, learned: bool = False) ->
 
 
 def clear_rounds(actor: Actor, rounds: QuerySet[Round], *, learned: bool = False) -> None:
-    """After a person's, the same messages are left out if sent or imported again. See `remove_rounds`."""
+    """If a person deletes them, the same messages are left out when sent or imported again. See `remove_rounds`."""
     if actor.is_person:
         for round_ in rounds.only("space"):
             quotes.suppress_messages(list(round_.messages.all()))
@@ -97,14 +97,14 @@ def clear_own_streams(actor: Actor, *, learned: bool = False) -> Cleared:
     if access.may_delete_for_good(actor):
         exclusions.exclude_every_stream(space.id)
         if learned:
-            exclusions.exclude_learned(space.id)  # Also where no stream has arrived yet.
+            exclusions.exclude_learned(space.id)  # This applies even if no stream has been imported yet.
     else:
         streams = streams.filter(imported=False)
     return remove_streams(actor, list(streams.select_for_update(of=["self"], no_key=True).order_by("id")), fate)
 
 
 def remove_rounds(actor: Actor, rounds: QuerySet[Round], learned: Learned) -> None:
-    """Of one conversation. The caller has checked the rights, and holds the locks of its imports and stream."""
+    """Deletes rounds of one conversation. The caller has checked the rights, and locked its imports and stream."""
     found = list(rounds.annotate(size=Count("messages")).only("space", "thread"))
     if not found:
         return
@@ -112,7 +112,7 @@ def remove_rounds(actor: Actor, rounds: QuerySet[Round], learned: Learned) -> No
     rounds = Round.objects.filter(id__in=[round_.id for round_ in found])
     _prepare(space, rounds, learned)
     log.record(log.Kind.ROUND, [round_.id for round_ in found], learned=learned.value)
-    Thread.objects.filter(id=thread_id).update(title="")  # It may have been made from these rounds.
+    Thread.objects.filter(id=thread_id).update(title="")  # The title may have been made from these rounds.
     for hook in hooks.rounds_deleting:
         hook(rounds, None)
     cleared = _remove(actor, rounds, learned)
@@ -148,7 +148,7 @@ def delete_rounds(rounds: QuerySet[Round]) -> int:
 
 
 def drop_emptied(thread_ids: Sequence[UUID]) -> None:
-    """The names of a conversation and a data source are the user's data too."""
+    """Deletes emptied threads and streams, since the names of a conversation and a data source are user data too."""
     emptied = Thread.objects.filter(id__in=thread_ids, rounds=None)
     if stream_ids := list(emptied.values_list("stream_id", flat=True)):
         emptied.delete()

@@ -99,7 +99,7 @@ def count_stream(actor: Actor, *, stream_id: Reference, learned: bool = False) -
 
 
 def list_trash(actor: Actor) -> list[Trash]:
-    """Of each space whose trash the actor could empty, and which has any."""
+    """Lists the trash of each space that has any, and whose trash the actor could empty."""
     old_notes = _count_by_space(access.writable(actor, Note).exclude(trashed_at=None))
     old_memories = _count_by_space(access.writable(actor, Memory).filter(status=Memory.Status.TRASHED))
     old_signals = sum(
@@ -111,7 +111,7 @@ def list_trash(actor: Actor) -> list[Trash]:
 
 @transaction.atomic
 def empty_trash(actor: Actor, *, space: Reference | None = None) -> Counts:
-    """Of one space; left out, the personal one."""
+    """Empties the trash of one space, by default the personal one."""
     found = access.writable_space(actor, space)
     access.require_person(actor)
     counts = memories.erase_trashed(actor, found)
@@ -181,7 +181,7 @@ def _shared_space(actor: Actor, reference: Reference) -> Space:
 
 
 def _require_successors(user: User) -> None:
-    """Under the locks that stepping down takes, so that two can't each go in the belief that the other stays."""
+    """Takes the locks that stepping down takes, so that two people can't each go in the belief that the other stays."""
     Tenant.objects.select_for_update(no_key=True).get(id=user.tenant_id)
     others = User.objects.filter(is_active=True).exclude(id=user.id)
     if user.is_tenant_admin and not others.filter(tenant_id=user.tenant_id, is_tenant_admin=True).exists():

@@ -1,4 +1,4 @@
-"""The jobs that erase people who were offboarded, and the idle users of applications."""
+"""These jobs erase people who were offboarded, and the idle users of applications."""
 
 from contextlib import suppress
 from datetime import timedelta

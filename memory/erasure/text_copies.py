@@ -1,4 +1,4 @@
-"""Copies of erased text that no foreign key leads to."""
+"""This module erases the copies of erased text that no foreign key leads to, such as stored replies."""
 
 from typing import Any
 from uuid import UUID
@@ -15,7 +15,7 @@ from memory.transfer.uploads.models import Import
 
 
 def erase(erased: Erased) -> Counts:
-    """Call it before the rows go."""
+    """Call it before the erased rows are deleted."""
     counts = Counts()
     for eraser in hooks.erase_traces:
         counts.update(eraser(erased) or {})
@@ -26,6 +26,6 @@ def erase(erased: Erased) -> Counts:
 
 
 def readers(space: Space) -> QuerySet[Any, UUID]:
-    """The personal spaces of all who may ever have read this one. Nobody keeps a list of its former members."""
+    """Returns the personal spaces of all who may ever have read this space, since former members aren't recorded."""
     theirs = Q(personal_space=space) if space.is_personal else Q(tenant_id=space.tenant_id)
     return User.objects.filter(theirs).values_list("personal_space_id", flat=True)

@@ -1,4 +1,4 @@
-"""What the upper apps keep in the trash beside notes and memories: see `in_trash` of `registry.hold`."""
+"""This module erases what the trash holds beside notes and memories: the rows that a data policy's `in_trash` picks."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -11,7 +11,6 @@ from memory.erasure.hooks import Erased
 from memory.identity import data_policy
 from memory.identity.models.spaces import Space
 from memory.suppression import tombstones
-from memory.suppression.tombstones import suppressed
 
 
 def in_spaces(space_ids: Iterable[Any]) -> Iterator[QuerySet[Any]]:
@@ -32,8 +31,8 @@ def erase(space: Space) -> Counts:
 
 
 def erase_again() -> None:
-    """After a restore. These rows aren't in the log of erasures, so their tombstones tell."""
+    """Repeats the erasure after a restore. These rows aren't in the log of erasures, so it goes by their tombstones."""
     for rows in in_spaces(Space.objects.values("id")):
         for space_id in set(rows.values_list("space", flat=True)):
             ids = map(str, rows.filter(space=space_id).values_list("id", flat=True))
-            cascade.delete(rows.filter(id__in=suppressed(space_id, tombstones.ROW, ids)))
+            cascade.delete(rows.filter(id__in=tombstones.suppressed(space_id, tombstones.ROW, ids)))

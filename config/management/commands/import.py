@@ -56,7 +56,7 @@ class Command(BaseCommand):
 
 @contextmanager
 def _progress_bar(upload: Import) -> Iterator[None]:
-    """It follows the import's row, since a running server's worker takes turns at the job too."""
+    """The bar follows the import's row, since a running server's worker may run slices of the job too."""
     finished = threading.Event()
     with Progress(console=Console(stderr=True)) as bar:
         stages = {"reading": bar.add_task("Reading", total=1), "indexing": bar.add_task("Indexing", total=1)}

@@ -8,7 +8,7 @@ from psycopg_pool import PoolTimeout
 from config.runtime.postgresql import pulse
 from memory.core import disk
 
-# For a free connection. An outage gets a prompt 503.
+# A request waits this long for a free connection, so an outage gets a prompt 503.
 LONGEST_WAIT_SECONDS = 5
 
 

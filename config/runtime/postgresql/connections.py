@@ -1,4 +1,4 @@
-"""The pool's connections, which stop waiting for a server that hangs."""
+"""The pool's connections stop waiting for a server that hangs."""
 
 import time
 from typing import Any, TypeVar

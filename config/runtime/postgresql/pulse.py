@@ -1,4 +1,4 @@
-"""Tells a database that hangs from a statement that is slow, which a timeout can't.
+"""This module tells a database that hangs from a statement that is slow, which a timeout can't.
 
 Whoever has waited a moment has the server called on a new connection. A slow statement goes on for as long as the
 server takes such calls or answers other statements. Only the web server watches: a job or a command just waits.
@@ -14,7 +14,7 @@ from django.db import connection
 # A wait this long is a reason to call, and an answer is believed for this long.
 SUSPECT_SECONDS, BELIEVED_SECONDS = 0.3, 1
 SILENT_SECONDS = 1.2
-# For a transaction, or a statement that is known to be slow: they have work to lose.
+# A transaction, or a statement that is known to be slow, waits this long, since it has work to lose.
 PATIENT_SECONDS = 5
 TICK_SECONDS = 0.02
 
@@ -24,7 +24,7 @@ class Silent(psycopg.OperationalError):
 
 
 class _Call:
-    """It rings until the server takes it or refuses it. Either shows that the server doesn't hang."""
+    """A call rings until the server takes it or refuses it. Either shows that the server doesn't hang."""
 
     def __init__(self, parameters: dict[str, Any]) -> None:
         self.started_at = time.monotonic()
@@ -34,7 +34,7 @@ class _Call:
         threading.Thread(target=self._count, name="pulse", daemon=True).start()
 
     def _count(self) -> None:
-        """In turns of this process, not by the clock: when it is too busy to hear an answer, the count slows too."""
+        """Counts this thread's ticks, not the clock, so a process too busy to hear an answer counts more slowly too."""
         while not self.ended.wait(TICK_SECONDS):
             self.rung_seconds += TICK_SECONDS
 
@@ -73,14 +73,14 @@ def note_answer() -> None:
 
 
 def suspect(since: float, *, patience: float = SILENT_SECONDS) -> None:
-    """For whoever has been waiting for the server `since` then, to call again and again."""
+    """Checks on the server. Whoever has been waiting for it `since` then calls this again and again."""
     if _is_watching:
         _call(max(since, time.monotonic() - BELIEVED_SECONDS))
         refuse_if_silent(patience=patience)
 
 
 def refuse_if_silent(*, patience: float = SILENT_SECONDS) -> None:
-    """By what is known already. The short wait lets a server that has just resumed be heard."""
+    """Goes by the latest call, and makes no new one. The short wait lets a server that has just resumed be heard."""
     call = _latest
     if call and min(call.rung_seconds, time.monotonic() - _answered_at) > patience and not call.ended.wait(0.1):
         raise Silent("The server takes no connections and answers no statements.")
@@ -96,7 +96,7 @@ def require_new_connections() -> None:
 
 
 def _call(since: float) -> _Call:
-    """The one that still rings, or one made since then."""
+    """Returns the call that still rings, or one that was made since then."""
     global _latest
     with _lock:
         if not _latest or (_latest.ended.is_set() and _latest.started_at < since):

@@ -1,1 +1,4 @@
-"""Everything that a user owns as one zip, and the way back from it."""
+"""This package defines Daybook's own export, a zip of all that a user owns, and writes it.
+
+`memory.transfer.imports.daybook` reads it back.
+"""

@@ -11,7 +11,7 @@ from memory.transfer.uploads.loader import Loader
 
 @dataclass(frozen=True)
 class Key:
-    """Fields by which a row that the space already has is known as the same."""
+    """A key names the fields by which an exported row is matched with one that the space already has."""
 
     fields: Sequence[str]
     condition: Q = field(default_factory=Q)
@@ -22,18 +22,18 @@ class Port:
     derived: Sequence[str] = ()  # Columns that aren't exported, since `check` works them out again.
     computed: Sequence[str] = ()  # Properties that are exported too.
     ordered: Callable[[QuerySet[Any]], QuerySet[Any]] = lambda rows: rows.order_by("created_at", "id")
-    keys: Sequence[Key] | None = None  # By default, its unique constraints.
+    keys: Sequence[Key] | None = None  # By default, the keys are the model's unique constraints.
     cites: Sequence[str] = ()  # Foreign keys that may also lead to what the importer can read in a shared space.
     made_into: str = ""  # A foreign key to a row that holds this one's words, and so can't come without it.
     needs_person: bool = False  # An agent key may not make such rows.
     needs_ledger: bool = True  # Its rows are memories, or change with them.
-    lock: Callable[[list[Any]], None] | None = None  # Given new rows whose references are resolved.
-    # Given a row and its record, before references are resolved. Raises `Invalid` for what no service would store.
+    lock: Callable[[list[Any]], None] | None = None  # It takes the locks for new rows whose references are resolved.
+    # It gets a row and its record before references are resolved, and raises `Invalid` for what no service would store.
     check: Callable[[Loader, Any, Mapping[str, Any]], object] | None = None
-    # Fits new rows to the space, and returns those to add.
+    # It fits new rows to the space, and returns those to add.
     admit: Callable[[Loader, list[Any]], list[Any]] | None = None
-    settle: Callable[[list[Any]], None] | None = None  # Given each batch that was added.
-    finish: Callable[[QuerySet[Any]], None] | None = None  # Given all that was added, at the end.
+    settle: Callable[[list[Any]], None] | None = None  # It gets each batch that was added.
+    finish: Callable[[QuerySet[Any]], None] | None = None  # It gets all that was added, at the end.
 
 
 ports: dict[type[Model], Port] = {}

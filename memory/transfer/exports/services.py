@@ -15,7 +15,7 @@ MEDIA_TYPE = "application/zip"
 
 @dataclass(frozen=True)
 class Export:
-    """Nothing is read until its chunks are."""
+    """An export reads nothing from the database until its chunks are consumed."""
 
     chunks: Iterator[bytes]
 

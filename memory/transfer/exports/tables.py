@@ -1,4 +1,4 @@
-"""The files of an export and their columns, worked out from the registry."""
+"""This module works out an export's files and their columns from the data policies and the ports."""
 
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -15,7 +15,7 @@ FORMAT = "daybook-export"
 VERSION = 1
 MANIFEST = "manifest.json"
 SETTINGS = "settings.json"
-OWNER = "me"  # Stands for the export's user. Anyone else is null.
+OWNER = "me"  # It stands for the export's user. Anyone else is null.
 
 Column: TypeAlias = "Field[Any, Any]"
 Reference: TypeAlias = "ForeignKey[Any, Any]"
@@ -43,7 +43,7 @@ class Table:
 
     @property
     def parent(self) -> str:
-        """The foreign key to the row that it is a part of, as a revision is of its note. Blank for a whole."""
+        """Names the foreign key to the row that this one is a part of, as a revision is of its note, or is blank."""
         return self.model.space_path.rpartition("__")[0].partition("__")[0]
 
     @cached_property
@@ -71,14 +71,14 @@ class Table:
         ]
 
     def comes_later(self, reference: Reference) -> bool:
-        """Whether the row that it leads to may not have been read yet."""
+        """Tells whether the row that the reference leads to may not have been read yet."""
         order = list(tables().values())
         return order.index(table_of(reference)) >= order.index(self)
 
 
 @cache
 def tables() -> dict[str, Table]:
-    """By file, each after those that it refers to, as far as that can be."""
+    """Returns the tables by file name. As far as possible, each comes after those that it refers to."""
     ordered: list[type[Row]] = []
 
     def visit(model: type[Row], above: tuple[type[Row], ...]) -> None:

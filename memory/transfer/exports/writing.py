@@ -1,4 +1,4 @@
-"""Writes an export as a stream of bytes, holding little more than one row at a time."""
+"""This module writes an export as a stream of bytes, holding little more than one row at a time."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -27,7 +27,7 @@ File = tuple[str, Iterable[str]]
 
 
 class _Sink:
-    """With no `seek`, so that `zipfile` never goes back to what was sent."""
+    """This file has no `seek`, so that `zipfile` never goes back to what was sent."""
 
     def __init__(self) -> None:
         self.held = bytearray()
@@ -45,7 +45,7 @@ class _Sink:
 
 
 def stream(actor: Actor) -> Iterator[bytes]:
-    """All of it is read from one snapshot, so every reference in it holds."""
+    """The whole export is read from one snapshot, so every reference in it holds."""
     sink, is_outermost = _Sink(), not connection.in_atomic_block
     with transaction.atomic():
         if is_outermost:

@@ -1,4 +1,4 @@
-"""Groups an upload's records into batches, each so small that a request which needs its locks hardly waits."""
+"""This module groups records into batches, each so small that a request which needs its locks hardly waits."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -15,7 +15,7 @@ DOCUMENT_WEIGHT = 10
 class Batch:
     items: list[Item] = field(default_factory=list)
     parts_finished: int = 0
-    end: Position = field(default_factory=Position)  # In the first file that isn't finished.
+    end: Position = field(default_factory=Position)  # It lies in the first file that isn't finished.
     size: int = 0
     weight: int = 0
 
@@ -51,7 +51,7 @@ def batches(parts: Iterable[Iterable[Record]], start: Position) -> Iterator[Batc
 
 
 def _steps(record: Record, start: Position) -> Iterator[tuple[Item | None, int, Position]]:
-    """Each item still to write, with its size and where to resume after it. One record may be a whole long chat."""
+    """Yields each unwritten item, its size, and where to resume after it. One record may be a whole long chat."""
     size = record.end.offset - start.offset
     if not record.items:
         yield None, size, record.end

@@ -1,4 +1,4 @@
-"""Checks and masks a batch of messages, and gives each the fingerprint by which it is known when it comes again."""
+"""This module checks and masks messages, and gives each the fingerprint by which it is known when it comes again."""
 
 import hashlib
 import json
@@ -28,8 +28,8 @@ class Entry:
     message: NewMessage
     at: datetime | None
     fingerprint: str
-    first_fingerprint: str  # The one that the first release gave it, if that was another.
-    is_wordless: bool  # Only an image or a file.
+    first_fingerprint: str  # The fingerprint that the first release gave the message, if it differs.
+    is_wordless: bool  # The message holds only an image or a file.
 
     @property
     def fingerprints(self) -> set[str]:
@@ -55,7 +55,7 @@ def _entries(said: Said, zone: ZoneInfo) -> list[Entry]:
     first, entries = said.first_read_as or said, []
     for message in normalise(said.message):
         fingerprint, first_fingerprint = _fingerprint(said, message), _fingerprint(first, _first_masked(said, message))
-        # After the fingerprint, so that it is known for the same whether or not its images are listed.
+        # Attachments are added after the fingerprint, so that it is the same whether or not they are listed.
         content = "\n\n".join(filter(None, [*(f"[{kind}]" for kind in said.attached), message.content]))
         entries.append(
             Entry(
@@ -95,7 +95,7 @@ def _title(title: str) -> str:
 
 
 def _number_repeats(upload: Import, entries: list[Entry]) -> list[Entry]:
-    """With no id, a message is "the second such in its file": said twice it is kept twice, imported twice it isn't."""
+    """Numbers equal messages that have no id, so that one said twice is kept twice, but one imported twice isn't."""
     digests = {each for entry in entries if not entry.message.source_id for each in entry.fingerprints}
     met = Counter(dict(upload.repeats.filter(digest__in=digests).values_list("digest", "count")))
     numbered = []

@@ -1,4 +1,9 @@
-"""The formats that can be imported. To add one, write its reader and its writer, and give it a row here."""
+"""This module lists the formats that can be imported.
+
+To add one, write a module in `readers/` and give it a row in `FORMATS`. Its `select` picks its files from an upload,
+its `read` yields records from a position, and its `write` stores a batch; `writers.py` has one for messages and one for
+notes. Uploads, zips, batching, resuming and progress then work for it.
+"""
 
 import codecs
 from collections.abc import Callable, Iterator, Sequence
@@ -22,9 +27,9 @@ from memory.transfer.uploads.records import Item, Outcome, Position, Record
 @dataclass(frozen=True)
 class Format:
     label: StrOrPromise
-    select: Callable[[Sequence[Part]], list[Part]]  # The files of an upload that are in this format.
+    select: Callable[[Sequence[Part]], list[Part]]  # It returns no files for an upload in another format.
     read: Callable[[Part, Position], Iterator[Record]]
-    write: Callable[[Actor, Import, Sequence[Item]], Outcome]  # One batch, inside a transaction.
+    write: Callable[[Actor, Import, Sequence[Item]], Outcome]  # It runs inside a transaction.
     personal_only: bool = False
 
 
@@ -34,7 +39,7 @@ def _transcripts(parts: Sequence[Part]) -> list[Part]:
     return found if not parts or not parts[0].zipped or len(found) >= len(markdown.select(parts)) else []
 
 
-# The first that finds files of its own wins. An export also holds whatever its user attached, so exports come first.
+# The first format that finds its files wins. An export also holds its user's attachments, so exports come first.
 FORMATS = {
     "daybook": Format(_("Daybook export"), importer.select, importer.read, importer.write, personal_only=True),
     "chatgpt": Format(_("ChatGPT export"), chatgpt.reader.select, chatgpt.reader.read, write_messages),
@@ -48,7 +53,7 @@ FORMATS = {
 
 
 def recognise(parts: Sequence[Part], name: str) -> tuple[str, list[Part]]:
-    """The upload's format, and the files to read."""
+    """Returns the upload's format, and the files to read."""
     try:
         for kind, candidate in FORMATS.items():
             if found := candidate.select(parts):

@@ -1,4 +1,4 @@
-"""Moves an import's row along. The caller holds the row's lock."""
+"""These functions record an import's progress on its row. The caller holds the row's lock."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
@@ -14,7 +14,7 @@ from memory.transfer.uploads.records import Outcome, Problem
 JOB = "import"
 ERRORS_KEPT = 200
 
-# Called when an import ends, however it ended. `config.wiring.hooks` fills the list.
+# These run when an import ends, however it ended. `config.wiring.hooks` fills the list.
 finished_hooks: list[Callable[[Import], None]] = []
 
 

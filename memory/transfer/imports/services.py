@@ -19,7 +19,7 @@ from memory.transfer.uploads.parts import open_parts
 
 
 def start_import(actor: Actor, *, file: IO[bytes], name: str, space: Reference | None = None, me: str = "") -> Import:
-    """Refuses a file that can't be imported; else stores it, and leaves the rest to the job."""
+    """Stores the file and wakes the import job. A file that can't be imported is refused at once."""
     target = access.writable_space(actor, space)
     name = check_name("file", PureWindowsPath(name).name[-NAME_LENGTH:], blank=True)
     me = check_name("me", me.strip(), blank=True)

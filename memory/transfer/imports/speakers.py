@@ -1,4 +1,4 @@
-"""Which messages of a transcript are the importer's own, and so may shape their profile."""
+"""This module decides which messages of a transcript are the importer's own, and so may shape their profile."""
 
 from collections.abc import Collection, Iterable
 from unicodedata import normalize
@@ -21,13 +21,13 @@ def is_own(upload: Import, role: str, speaker: str) -> bool:
     return role != Message.Role.USER or not speaker or _is_me(upload, speaker)
 
 
-def note(upload: Import, speakers: Iterable[str]) -> None:
+def remember(upload: Import, speakers: Iterable[str]) -> None:
     names = dict.fromkeys([*upload.speakers, *filter(None, speakers)])
     upload.speakers = sorted(names, key=lambda name: not _is_me(upload, name))[:SPEAKERS_KEPT]
 
 
-def settle(upload: Import) -> list[Problem]:
-    """Once the file is read: a `me` who never spoke is a mistake."""
+def check_me(upload: Import) -> list[Problem]:
+    """Reports a `me` who never spoke. Call it once the whole file has been read."""
     if upload.me and upload.speakers and not _is_me(upload, upload.speakers[0]):
         reason = _("No speaker is called %(me)s, so nothing here counts as your own. Speakers include: %(speakers)s.")
         return [Problem("me", reason % {"me": upload.me, "speakers": ", ".join(upload.speakers)})]
@@ -35,7 +35,7 @@ def settle(upload: Import) -> list[Problem]:
 
 
 def to_adopt(upload: Import) -> list[UUID]:
-    """The messages of a file's only speaker, who is the importer."""
+    """Returns the messages of a file's only speaker, who is taken to be the importer."""
     if upload.me or len(upload.speakers) != 1:
         return []
     brought = Message.objects.filter(space_id=upload.space_id, created_at=upload.created_at)
@@ -43,7 +43,7 @@ def to_adopt(upload: Import) -> list[UUID]:
 
 
 def adopt(message_ids: Collection[UUID]) -> None:
-    # In place, since indexing a whole file again would take far longer.
+    # The passages are changed in place, since indexing a whole file again would take far longer.
     passages = Passage.objects.filter(message__in=message_ids)
     passages.update(traits=F("traits").bitor(Trait.OWN), written=TransactionId())
     Message.objects.filter(id__in=message_ids).update(own=True)

@@ -1,4 +1,4 @@
-"""The import job. It reads the upload in batches, then sees its passages embedded, a few seconds at a turn."""
+"""The import job reads the upload in batches, and then has its passages embedded, one slice at a time."""
 
 import time
 from collections.abc import Iterator
@@ -25,12 +25,16 @@ from memory.transfer.uploads.parts import DAMAGE, Part, damaged, open_parts
 from memory.transfer.uploads.records import Position
 
 SLICE_SECONDS = 3.0
-# Finding its place in a large zip takes a while. A turn then works this many times as long, so little is wasted.
+# Finding the position in a large zip takes a while. A slice then works this many times as long, so little is wasted.
 WORK_PER_SEEK = 3
 
 
 def unfinished(forced: bool) -> list[object]:
     return list(Import.objects.filter(finished_at=None).order_by("created_at").values_list("id", flat=True))
+
+
+def unfinished_imports(actor: Actor) -> int:
+    return access.readable(actor, Import).filter(finished_at=None).count()
 
 
 def tenant_of(unit: str) -> UUID | None:
@@ -50,7 +54,7 @@ def work(run: Run) -> bool:
             return _read(upload, run)
         return _adopt(upload) if upload.speakers else _embed(upload)
     except (OperationalError, InterfaceError, Unavailable):
-        raise  # It will pass, and the job is tried again.
+        raise  # The outage will pass, and the job is tried again.
     except DaybookError as error:
         _fail(upload, error.message)
     except DAMAGE:
@@ -107,7 +111,7 @@ def _importer(upload: Import) -> Actor:
 
 
 def _end_reading(upload: Import) -> None:
-    progress.report(upload, speakers.settle(upload))
+    progress.report(upload, speakers.check_me(upload))
     chunks.discard(upload)
     upload.passages_total = upload.passages_left = vectors.owed([upload.space_id])
 
@@ -146,10 +150,6 @@ def _fail(upload: Import, reason: str) -> None:
 
 @contextmanager
 def _locked(upload: Import) -> Iterator[Import]:
-    """Raises `NotFound` if it was stopped or erased meanwhile."""
+    """Raises `NotFound` if the import was stopped or erased meanwhile."""
     with transaction.atomic():
         yield access.get(Import.objects.select_for_update(no_key=True).filter(finished_at=None), upload.id)
-
-
-def unfinished_imports(actor: Actor) -> int:
-    return access.readable(actor, Import).filter(finished_at=None).count()

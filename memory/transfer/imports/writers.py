@@ -1,4 +1,4 @@
-"""Writes imported messages in bulk. They go into streams of their own, which never expire or join a live history."""
+"""The writers store a batch of what a reader yielded: messages as imported conversations, and Markdown as notes."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -23,8 +23,10 @@ ROWS_PER_INSERT = 1000
 
 
 def write_messages(actor: Actor, upload: Import, items: Sequence[Item]) -> Outcome:
+    """Imported messages go into streams of their own, which never expire or join a live history."""
     entries, problems = prepare(upload, items)
-    speakers.note(upload, (entry.message.speaker for entry in entries if entry.message.role == Message.Role.USER))
+    by_people = [entry.message for entry in entries if entry.message.role == Message.Role.USER]
+    speakers.remember(upload, (message.speaker for message in by_people))
     by_source: dict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
         by_source[entry.data_source].append(entry)
@@ -46,7 +48,7 @@ def write_notes(actor: Actor, upload: Import, items: Sequence[Item]) -> Outcome:
 
 
 def end_conversations(upload: Import) -> None:
-    """Nothing more will be said in them, so reflection needn't wait for quiet."""
+    """Ends the imported conversations, so that reflection needn't wait for them to go quiet."""
     written = Thread.objects.filter(space_id=upload.space_id, stream__imported=True, written_at__gte=upload.created_at)
     written.filter(ended_at=None).update(ended_at=timezone.now())
 
@@ -60,7 +62,7 @@ def _write_stream(upload: Import, data_source: str, entries: Sequence[Entry]) ->
     existing = {thread.conversation: thread for thread in found}
     threads, rounds, messages = [], [], []
     for conversation, new in _unknown(upload, entries).items():
-        # Only a new one takes the title: an erasure may have blanked it.
+        # Only a new thread takes the title: an erasure may have blanked the old one's.
         thread = existing.get(conversation) or Thread(
             space_id=upload.space_id, stream=stream, conversation=conversation, title=new[0].title
         )
@@ -82,7 +84,7 @@ def _write_stream(upload: Import, data_source: str, entries: Sequence[Entry]) ->
 
 
 def _unknown(upload: Import, entries: Sequence[Entry]) -> dict[str, list[Entry]]:
-    """By conversation, the entries that are neither stored nor erased."""
+    """Returns the entries that are neither stored nor erased, by conversation."""
     fingerprints = {each for entry in entries for each in entry.fingerprints}
     names = {entry.conversation for entry in entries}
     archives = list(Stream.objects.filter(space_id=upload.space_id, imported=True))
@@ -110,7 +112,7 @@ def _latest_time(thread: Thread) -> datetime | None:
 
 
 def _exchanges(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
-    """Each is what a person said, with the system text before it and the replies after it."""
+    """An exchange is what a person said, with the system text before it and the replies after it."""
     exchange: list[Entry] = []
     for entry in entries:
         opens = (

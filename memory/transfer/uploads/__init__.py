@@ -1,1 +1,1 @@
-"""An import's row and its file, which the readers of every format share."""
+"""This package holds what every format shares: an import's row, its file, and what it must leave out."""

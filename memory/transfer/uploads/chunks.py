@@ -1,4 +1,4 @@
-"""Keeps an import's file in the database, and reads it back as a file."""
+"""This module keeps an import's file in the database, and reads it back as a file."""
 
 import io
 from functools import partial

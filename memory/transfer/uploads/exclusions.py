@@ -1,4 +1,4 @@
-"""Keeps an import that is queued or running from bringing back what was removed since its upload.
+"""This module keeps an import that is queued or running from bringing back what was removed since its upload.
 
 The removal leaves tombstones for each such import, so the rest of its file arrives, and a later upload is free of them.
 Both sides hold the import's lock.
@@ -23,13 +23,13 @@ KIND = "import"
 _EVERY_STREAM, _LEARNED, _NAME, _SAVED, _WORDS = "every stream", "learned", "name", "saved", "words"
 
 
-# For whoever removes
+# An erasure or a clear calls these.
 
 
 def exclude_stream(stream: Stream, *, for_good: bool) -> None:
     _mark(_unfinished(stream.space_id), [_stream_mark(stream.data_source, stream.imported, for_good=for_good)])
     if for_good and _unfinished(stream.space_id).exists():
-        tombstones.suppress_rows(stream.space_id, [stream.id])  # For the rounds that an export hadn't brought yet.
+        tombstones.suppress_rows(stream.space_id, [stream.id])  # It covers the rounds that an export has yet to bring.
 
 
 def exclude_every_stream(space_id: UUID) -> None:
@@ -37,7 +37,7 @@ def exclude_every_stream(space_id: UUID) -> None:
 
 
 def exclude_learned(space_id: UUID) -> None:
-    """An export also holds what its rounds taught."""
+    """Excludes what removed rounds taught, which an export holds too."""
     _mark(_unfinished(space_id), [_LEARNED])
 
 
@@ -47,21 +47,21 @@ def exclude_words(space_id: UUID, statement: Statement) -> None:
 
 
 def exclude_saved_notes(space_id: UUID, rounds: QuerySet[Round]) -> None:
-    """An export's notes come after its rounds."""
+    """Excludes the notes that were saved from these rounds, since an export's notes come after its rounds."""
     if uploads := list(_unfinished(space_id)):
         _mark(uploads, [f"{_SAVED}\n{round_id}" for round_id in rounds.values_list("id", flat=True)])
 
 
 def blank_names_later(uploads: QuerySet[Import]) -> None:
-    """An import needs its file's name until it ends."""
+    """An import needs its file's name until it ends, so the name is only marked for `blank_name`."""
     _mark(uploads.filter(finished_at=None), [_NAME])
 
 
-# For the import
+# The import calls these.
 
 
 def is_excluded(upload: Import, data_source: str, *, imported: bool = True) -> bool:
-    """Tells the importer, among the import's errors."""
+    """If the stream is excluded, this also says so among the import's errors."""
     marks = [_EVERY_STREAM, *(_stream_mark(data_source, imported, for_good=for_good) for for_good in (True, False))]
     if not _marked(upload, marks):
         return False
@@ -85,7 +85,7 @@ def is_saved_note_excluded(upload: Import, round_ids: Iterable[UUID]) -> bool:
 
 
 def leaves_out(upload: Import, data_source: str, fingerprints: Iterable[str]) -> bool:
-    """For a batch of an imported stream. What an erasure leaves out stays out of later imports too."""
+    """Tells whether to skip a batch of an imported stream. What an erasure skips stays out of later imports too."""
     if not is_excluded(upload, data_source):
         return False
     if is_erased(upload, data_source):
@@ -95,7 +95,7 @@ def leaves_out(upload: Import, data_source: str, fingerprints: Iterable[str]) ->
 
 
 def blank_erased(messages: Sequence[Message]) -> None:
-    """Call it on messages that an import has just stored. Only hashes are known, so it tries each clause."""
+    """Blanks erased words in newly imported messages. Only hashes are known, so it tries each clause."""
     for upload in _unfinished(messages[0].space_id) if messages else ():
         if not _marked(upload, [_WORDS]):
             continue
@@ -110,7 +110,7 @@ def blank_erased(messages: Sequence[Message]) -> None:
 
 
 def blank_name(upload: Import) -> None:
-    """Call it once the import has ended."""
+    """Blanks the file's name if an erasure asked for that. Call it once the import has ended."""
     if _marked(upload, [_NAME]):
         Import.objects.filter(id=upload.id).update(name=BLANK, me="")
 

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from django.core.files.uploadhandler import TemporaryFileUploadHandler
 
-# For the form's other fields, and the boundaries between them.
+# This leaves room for the form's other fields, and the boundaries between them.
 ENVELOPE_BYTES = 64 * 1024
 
 

@@ -1,4 +1,4 @@
-"""Streams the values of a JSON array or of JSON Lines, each with the position to resume from.
+"""This module streams the values of a JSON array or of JSON Lines, each with the position to resume from.
 
 Streaming parsers such as ijson can't say at which byte a value ended, and a resumed import needs that.
 """
@@ -108,7 +108,7 @@ def _size(text: str) -> int:
 
 
 def _skip_value(stream: IO[bytes], start: int) -> int | None:
-    """Where the object that begins at `start` ends, found without holding it."""
+    """Finds where the object that begins at `start` ends, without holding it in memory."""
     depth, in_string, offset = 0, False, stream.seek(start)
     while block := stream.read(BLOCK_BYTES):
         if (len(block) - len(block.rstrip(b"\\"))) % 2:

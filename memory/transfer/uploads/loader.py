@@ -14,7 +14,7 @@ from memory.transfer.uploads.models import Alias, Import
 
 @dataclass(frozen=True)
 class Loader:
-    """An export on its way into a personal space."""
+    """A loader maps the ids in Daybook's own export to the rows of the personal space that it is imported into."""
 
     actor: Actor
     upload: Import
@@ -25,12 +25,12 @@ class Loader:
 
     @property
     def aliases(self) -> QuerySet[Alias]:
-        """This import's, and those of any that was stopped before its end."""
+        """Returns this import's aliases, and those of any import that was stopped before its end."""
         running = Import.objects.filter(finished_at=None).exclude(id=self.upload.id)
         return Alias.objects.filter(upload__space=self.space).exclude(upload__in=running)
 
     def new_id(self, exported_id: UUID) -> UUID:
-        """The same each time, and none that a file could choose."""
+        """The new id is the same in each import, and a file can't choose it."""
         return uuid5(self.space.id, str(exported_id))
 
     def rows(self, model: type[access.R]) -> QuerySet[access.R]:
@@ -41,18 +41,18 @@ class Loader:
         return self.rows(model).filter(id__in=added.values("row_id"))
 
     def added(self, ids: Iterable[UUID]) -> set[UUID]:
-        """Those of the rows that came with the export, and weren't here before it."""
+        """Returns those of the ids whose rows came with the export, and weren't here before it."""
         found = self.aliases.filter(added=True, row_id__in=set(ids)).values_list("row_id", flat=True)
         return set(filter(None, found))
 
     def resolve(self, model: type[Row], table: str, exported_ids: Collection[UUID]) -> dict[UUID, UUID]:
         aliases = self.upload.aliases.filter(table=table, exported_id__in=exported_ids)
         found = {exported: row for exported, row in aliases.values_list("exported_id", "row_id") if row}
-        standing = set(self.rows(model).filter(id__in=found.values()).values_list("id", flat=True))
-        return {exported: row for exported, row in found.items() if row in standing}
+        existing = set(self.rows(model).filter(id__in=found.values()).values_list("id", flat=True))
+        return {exported: row for exported, row in found.items() if row in existing}
 
 
 def fully_loaded(rounds: QuerySet[Round]) -> QuerySet[Round]:
-    """Without those of an export that is being read, whose messages and memories come later in the file."""
+    """Leaves out the rounds of an export that is being read, whose messages and memories come later in the file."""
     loading = Alias.objects.filter(table="round", added=True, upload__finished_at=None, row_id=OuterRef("id"))
     return rounds.filter(~Exists(loading))

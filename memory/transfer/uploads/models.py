@@ -14,7 +14,7 @@ class Import(SpaceRow):
 
     user = models.ForeignKey("memory.User", models.SET_NULL, null=True, verbose_name=_("imported by"), related_name="+")
     key = models.ForeignKey("memory.AgentKey", models.SET_NULL, null=True, related_name="+")
-    timezone = models.CharField(max_length=64)  # For times that name none.
+    timezone = models.CharField(max_length=64)  # It applies to times that name no zone.
     me = models.CharField(max_length=200, default="")
     name = models.CharField(_("file"), max_length=200)
     size = models.PositiveBigIntegerField(_("size"))
@@ -22,14 +22,14 @@ class Import(SpaceRow):
     status = models.CharField(_("status"), max_length=8, choices=Status, default=Status.QUEUED)
     finished_at = models.DateTimeField(_("finished"), null=True)
 
-    # Where to resume. It moves in the transaction that writes what was read.
+    # These say where to resume. They change in the transaction that writes what was read.
     unread_parts = ArrayField(models.PositiveIntegerField(), default=list)  # Indexes among the upload's files.
     offset = models.PositiveBigIntegerField(default=0)
     record_number = models.PositiveBigIntegerField(default=0)
     item_number = models.PositiveIntegerField(default=0)
     bytes_total = models.PositiveBigIntegerField(default=0)
     bytes_read = models.PositiveBigIntegerField(default=0)
-    speakers = ArrayField(models.CharField(max_length=200), default=list)  # Enough of them to settle who `me` is.
+    speakers = ArrayField(models.CharField(max_length=200), default=list)  # Enough speakers to settle who `me` is.
     passages_total = models.PositiveBigIntegerField(default=0)  # Still to embed when the reading ended.
     passages_left = models.PositiveBigIntegerField(default=0)
 
@@ -57,7 +57,7 @@ class Import(SpaceRow):
 
     @property
     def progress(self) -> float:
-        """How much of the present stage is done, from 0 to 1."""
+        """Returns how much of the present stage is done, from 0 to 1."""
         if self.finished_at:
             return 1
         if self.unread_parts:
@@ -66,7 +66,7 @@ class Import(SpaceRow):
 
 
 class UploadChunk(Row):
-    """A piece of the file, until it has been read. In the database, a worker on any machine can reach it."""
+    """A chunk holds a piece of the file until it has been read. In the database, any machine's worker can reach it."""
 
     upload = models.ForeignKey(Import, models.CASCADE, related_name="chunks", db_index=False)
     index = models.PositiveIntegerField()
@@ -77,7 +77,7 @@ class UploadChunk(Row):
 
 
 class Repeat(Row):
-    """How often a running import has met one message that has no id, to tell a second "ok" from the first one again."""
+    """A repeat counts a running import's equal messages that have no id, to tell a second "ok" from the first."""
 
     upload = models.ForeignKey(Import, models.CASCADE, related_name="repeats", db_index=False)
     digest = models.CharField(max_length=64)
@@ -88,7 +88,7 @@ class Repeat(Row):
 
 
 class Alias(Row):
-    """What became of one row of an export. A reference in the file leads only through these, so never out of the space.
+    """An alias records what became of one exported row. The file's references go through these, so stay in the space.
 
     They are kept until an import of an export reaches its end, so that the next can finish what a stopped one began.
     """
@@ -96,7 +96,7 @@ class Alias(Row):
     upload = models.ForeignKey(Import, models.CASCADE, related_name="aliases", db_index=False)
     table = models.CharField(max_length=64)
     exported_id = models.UUIDField()
-    row_id = models.UUIDField(null=True, db_index=True)  # None when it was left out.
+    row_id = models.UUIDField(null=True, db_index=True)  # None when the row was left out.
     added = models.BooleanField(default=False)
     links = models.JSONField(default=dict)  # {field: exported id}, for rows that come later in the file.
 

@@ -1,4 +1,4 @@
-"""Opens an upload as a list of files: those in a zip, or itself alone."""
+"""This module opens an upload as a list of files: those in a zip, or the upload itself."""
 
 import codecs
 import io
@@ -32,7 +32,7 @@ _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 class Part:
     name: str
     size: int
-    open: Callable[[], IO[bytes]]  # At its start. The upload owns the stream: don't close it.
+    open: Callable[[], IO[bytes]]  # It opens at the start. The upload owns the stream: don't close it.
     zipped: bool = False
     index: int = 0
     name_is_guessed: bool = False
@@ -107,7 +107,7 @@ def _name(info: zipfile.ZipInfo) -> str:
 
 
 def _unicode_name(info: zipfile.ZipInfo) -> str | None:
-    """None for a name in some code page. macOS and Linux write UTF-8 without saying so."""
+    """Returns None for a name in some code page. macOS and Linux write UTF-8 without saying so."""
     # From Python 3.12 on, `zipfile` takes the name from a Unicode field of the member, if it has one.
     if info.flag_bits & _UTF8_NAME or info.filename != info.orig_filename:
         return info.filename

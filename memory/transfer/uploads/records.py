@@ -1,4 +1,4 @@
-"""What readers yield and writers take."""
+"""Readers yield these types, and writers take them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,11 +8,11 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Position:
-    """Where to go on reading one file."""
+    """A position says where to go on reading one file."""
 
     offset: int = 0  # In bytes.
     number: int = 0  # Lines or records read so far.
-    items: int = 0  # Those of the next record that have been written.
+    items: int = 0  # How many items of the next record have been written.
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Problem:
 
 @dataclass(frozen=True)
 class Said:
-    """A message of a conversation, not yet checked or masked."""
+    """This is a message of a conversation, not yet checked or masked."""
 
     place: str
     conversation: str
@@ -32,7 +32,7 @@ class Said:
     title: str = ""
     data_source: str = ""
     attached: Sequence[str] = ()  # The kind of each image, recording or file that came with it.
-    first_read_as: "Said | None" = None  # Where the first release read it otherwise.
+    first_read_as: "Said | None" = None  # It is set if the first release read the message differently.
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Document:
 
 @dataclass(frozen=True)
 class Exported:
-    """An object of one of the files of Daybook's own export."""
+    """This is one JSON object from a file of Daybook's own export."""
 
     place: str
     file: str
@@ -55,7 +55,7 @@ Item = Said | Document | Exported | Problem
 
 @dataclass(frozen=True)
 class Record:
-    """A line, an exported conversation or a note's file."""
+    """A record holds the items of one line, one exported conversation or one note's file."""
 
     items: Sequence[Item]
     end: Position
@@ -63,7 +63,7 @@ class Record:
 
 @dataclass(frozen=True)
 class Outcome:
-    """What a writer added, and what it couldn't."""
+    """An outcome counts what a writer added, and lists what it couldn't."""
 
     conversations: int = 0
     messages: int = 0

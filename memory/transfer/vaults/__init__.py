@@ -1,1 +1,1 @@
-"""A space kept as a folder of Markdown files."""
+"""This package syncs a space with a vault, which is a folder of Markdown files."""

@@ -1,4 +1,4 @@
-"""The file of a memory category: its name and mute in the front matter, and its memories as a list.
+"""A memory category's file has its name and mute in the front matter, and its memories as a list.
 
     - I drink sencha in the morning. <!-- {"kind": "preference", "at": "2026-03-02T08:15:00+00:00"} -->
 
@@ -54,8 +54,8 @@ class CategoryFile:
     items: list[Item]
 
 
-def is_one(path: str, document: Document) -> bool:
-    """Other files under memory/ are ordinary notes."""
+def is_category_file(path: str, document: Document) -> bool:
+    """A category's file has `muted` in its front matter. Other files under memory/ are ordinary notes."""
     return files.in_memory_folder(path) and bool(front_matter.find(document.front_matter, "muted"))
 
 
@@ -86,7 +86,7 @@ def rewrite(file: CategoryFile, *, muted: bool, replace: Mapping[str, Item | Non
     if append:
         body += ("\n" if body and not body.endswith("\n") else "") + "".join(item.line for item in append)
     matter = file.document.front_matter
-    if muted != file.muted or not is_one(file.path, file.document):
+    if muted != file.muted or not is_category_file(file.path, file.document):
         matter = front_matter.put(matter, "muted", muted)
     return Document(matter, body)
 

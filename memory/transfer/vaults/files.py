@@ -1,4 +1,4 @@
-"""Which files belong to a vault, and how their bytes become text and back."""
+"""This module says which files belong to a vault, and how their bytes become text and back."""
 
 import codecs
 import hashlib
@@ -18,7 +18,7 @@ PROJECT_MARK = ".daybook-project"
 
 
 def is_vault_file(path: str) -> bool:
-    """Markdown files and project marks, outside hidden folders such as .git and .obsidian."""
+    """A vault's files are Markdown files and project marks, outside hidden folders such as .git and .obsidian."""
     *folders, name = path.split("/")
     if any(is_ignored_folder(folder) for folder in folders):
         return False
@@ -38,7 +38,7 @@ def in_memory_folder(path: str) -> bool:
 
 
 def check_size(path: str, size: int) -> None:
-    """Roomy: a note's own limit applies once line ends and front matter are off, and a category lists many texts."""
+    """The limit is loose: a note's own excludes line ends and front matter, and a category lists many texts."""
     limit = settings.DAYBOOK_MAX_TEXT_BYTES
     if size > limit * (32 if in_memory_folder(path) else 2) + 4 * front_matter.MAX_CHARACTERS:
         raise TooLarge(_("Larger than the limit of %(limit)s bytes.") % {"limit": f"{limit:,}"})
@@ -60,7 +60,7 @@ def parse(data: bytes) -> Document:
 
 
 def encode(text: str, *, like: bytes | None = None) -> bytes:
-    """With the byte order mark and the line ends of the file that it replaces."""
+    """Keeps the byte order mark and the line ends of `like`, the file that the text replaces."""
     data = unix_lines(text).encode()
     if like and b"\r\n" in like:
         data = data.replace(b"\n", b"\r\n")
@@ -68,5 +68,5 @@ def encode(text: str, *, like: bytes | None = None) -> bytes:
 
 
 def as_read_back(document: Document) -> Document:
-    """What parsing this document's file would give."""
+    """Returns what parsing this document's file would give."""
     return Document(document.front_matter, unix_lines(document.body))

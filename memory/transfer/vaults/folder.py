@@ -1,4 +1,4 @@
-"""The only code that touches a vault's files.
+"""This is the only code that touches a vault's files.
 
 Every step from the root down opens one name without following links, so nothing outside the folder is reached, even
 when a link appears while a sync runs.
@@ -38,7 +38,7 @@ class Folder:
                 self._scan(root, "", report)
 
     def hides(self, path: str) -> bool:
-        """The file, or a folder above it, is there but can't be read. That must never be taken for a deletion."""
+        """Tells whether the file, or a folder above it, can't be read. That must never be taken for a deletion."""
         if not self._unreadable:
             return False
         return any(str(part) in self._unreadable for part in (path, *PurePosixPath(path).parents))
@@ -163,7 +163,7 @@ def _read(parent: int, name: str, path: str) -> bytes:
 
 
 def _write(parent: int, name: str, data: bytes) -> None:
-    """In one step, so that neither an editor nor a crash finds half a file."""
+    """Replaces the file in one step, so that neither an editor nor a crash finds half of it."""
     temporary = f".daybook-{secrets.token_hex(8)}.tmp"
     try:
         with _opened(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, parent) as descriptor:

@@ -1,4 +1,4 @@
-"""Markdown that is uploaded once. Unlike a sync, an import only adds: it never changes or removes a note."""
+"""This module imports uploaded Markdown. Unlike a sync, an import only adds: it never changes or removes a note."""
 
 import posixpath
 import unicodedata
@@ -43,7 +43,7 @@ def import_files(actor: Actor, *, space: Reference | None, files: Sequence[tuple
                 _import_project(actor, home, posixpath.dirname(path), project_marks.read_name(path, data))
                 continue
             path, document = paths.check(path), vault_files.parse(data)
-            if category_file.is_one(path, document):
+            if category_file.is_category_file(path, document):
                 categories.append(category_file.read(path, document))
                 continue
             screened = _screened(actor, home, path, document)
@@ -67,7 +67,7 @@ def _screened(actor: Actor, space: Space, path: str, document: Document) -> Docu
 
 
 def _place(actor: Actor, space: Space, path: str, forms: set[Document], batch: dict[str, Document]) -> str | None:
-    """The first free path, or None if a note on the way holds the text in one of these forms, or once did."""
+    """Returns the first free path, or None if a note on the way holds the text in one of these forms, or once did."""
     for other in paths.alternatives(path):
         there = Note.objects.filter(space=space, path=other, trashed_at=None).values_list("id", flat=True).first()
         if not there and other not in batch:
@@ -90,7 +90,9 @@ def _import_project(actor: Actor, space: Space, folder: str, name: str) -> None:
 def _import_category(actor: Actor, space: Space, file: CategoryFile, report: Report) -> None:
     category = memory_items.find_category(actor, space, file)
     memory_items.mute(actor, category, muted=category.muted or file.muted, path=file.path, report=report)
-    known = {memory_items.item_of(memory).key for memory in memory_items.standing(space).filter(category=category)}
+    known = {
+        memory_items.item_of(memory).key for memory in memory_items.current_memories(space).filter(category=category)
+    }
     for item in file.items:
         if item.key not in known:
             with report.attempt(file.path):

@@ -1,4 +1,4 @@
-"""Files that become new notes, in bulk. Both a sync and an import bring theirs in this way."""
+"""This module turns files into new notes in bulk, for both a sync and an import."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""A memory as an item of its category's file, and an item as a memory."""
+"""This module turns a memory into an item of its category's file, and an item into a memory."""
 
 from datetime import UTC
 from typing import Any
@@ -39,8 +39,8 @@ class _Details(serializers.Serializer[Any]):
     stage = serializers.ChoiceField(_LATE_STAGES, required=False)
 
 
-def standing(space: Space) -> QuerySet[Memory]:
-    """In force, or waiting for review."""
+def current_memories(space: Space) -> QuerySet[Memory]:
+    """Returns the memories that are in force, or waiting for review."""
     found = Memory.objects.filter(memories.IN_FORCE | Q(status=Memory.Status.PENDING), space=space)
     return found.select_related("project__space").defer("lookup_keys").order_by("at", "created_at", "id")
 
@@ -78,7 +78,7 @@ def mute(actor: Actor, category: Category, *, muted: bool, path: str, report: Re
 
 
 def add_memory(actor: Actor, category: Category, item: Item, *, path: str, report: Report) -> None:
-    """Checked for twins, corrections and erasure, like any memory that is written directly."""
+    """The memory is checked for twins, corrections and erasure, like any that is written directly."""
     given = _Details(data=item.details)
     if not given.is_valid():
         raise Invalid(next(iter(given.errors)), _("The comment after a memory has a wrong value here."))

@@ -1,4 +1,4 @@
-"""Keeps the files under memory/ and a space's categories in step, item by item."""
+"""This module keeps the files under memory/ and a space's categories in step, item by item."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -42,12 +42,12 @@ class MemorySync:
         self._take_in(found, bases)
 
         by_id = {category.id: file for category, file in found.items()}
-        standing, known = self._standing(), {base.memory_id: base for base in bases}
+        current, known = self._current_by_category(), {base.memory_id: base for base in bases}
         for category in Category.objects.filter(space=self.vault.space).exclude(id__in=frozen).order_by("name"):
             file = by_id.get(category.id)
             with self.report.attempt(file.path if file else files.MEMORY_FOLDER):
                 self._settle_mute(category, file)
-                self._write_out(category, file, standing[category.id], known)
+                self._write_out(category, file, current[category.id], known)
 
     def _read(self, category_paths: Collection[str]) -> dict[Category, CategoryFile]:
         found: dict[Category, CategoryFile] = {}
@@ -61,19 +61,19 @@ class MemorySync:
                 found[category] = file
         return found
 
-    def _standing(self) -> dict[UUID, list[Memory]]:
+    def _current_by_category(self) -> dict[UUID, list[Memory]]:
         by_category = defaultdict(list)
-        for memory in memory_items.standing(self.vault.space):
+        for memory in memory_items.current_memories(self.vault.space):
             by_category[memory.category_id].append(memory)
         return by_category
 
     def _take_in(self, found: Mapping[Category, CategoryFile], bases: list[SyncedMemory]) -> None:
-        standing = {memory.id: memory for memory in memory_items.standing(self.vault.space)}
-        now = {memory.id: (memory.category_id, item_of(memory).key) for memory in standing.values()}
+        current = {memory.id: memory for memory in memory_items.current_memories(self.vault.space)}
+        now = {memory.id: (memory.category_id, item_of(memory).key) for memory in current.values()}
         then = {base.memory_id: (base.category_id, base.text) for base in bases}
         listed = {(category.id, item.key): (category, item) for category, file in found.items() for item in file.items}
-        # One that Daybook has changed since is not removed, so both texts survive.
-        removed = [standing[key] for key, place in then.items() if place not in listed and now.get(key) == place]
+        # A memory that Daybook has changed since is not removed, so both texts survive.
+        removed = [current[key] for key, place in then.items() if place not in listed and now.get(key) == place]
         familiar = {*now.values(), *then.values()}
         added = [entry for place, entry in listed.items() if place not in familiar]
         edited = [_claim(removed, category, item) for category, item in added]
@@ -91,7 +91,7 @@ class MemorySync:
 
     def _store(self, category: Category, item: Item, earlier: Memory | None, path: str) -> None:
         if earlier:
-            # This sync may have changed its standing. Only another text is somebody's edit, which must not be lost.
+            # This sync may have changed its status. Only another text is somebody's edit, which must not be lost.
             now = memories.get_memory(self.actor, memory_id=earlier.id)
             version = now.version if now.text == earlier.text else earlier.version
             memories.update_memory(
@@ -111,10 +111,10 @@ class MemorySync:
             memory_items.mute(self.actor, category, muted=muted, path=file.path if file else path, report=self.report)
 
     def _write_out(
-        self, category: Category, file: CategoryFile | None, standing: list[Memory], known: Mapping[UUID, SyncedMemory]
+        self, category: Category, file: CategoryFile | None, current: list[Memory], known: Mapping[UUID, SyncedMemory]
     ) -> None:
         listed = {item.key for item in file.items} if file else set()
-        items = {memory: item_of(memory) for memory in standing}
+        items = {memory: item_of(memory) for memory in current}
         items = {
             memory: item
             for memory, item in items.items()

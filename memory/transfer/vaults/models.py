@@ -1,4 +1,4 @@
-"""What each side held when a folder was last synced: the third party that tells who changed what.
+"""These models record what each side held when a folder was last synced, which tells who changed what.
 
 It is kept here and not in the folder, so a sync adds no file of its own, and a copy of the folder starts afresh.
 """
@@ -24,7 +24,7 @@ class SyncedNote(Row):
     note = models.ForeignKey("memory.Note", models.CASCADE, related_name="+")
     version = models.PositiveIntegerField()
     path = models.CharField(max_length=500)
-    digest = models.CharField(max_length=64)  # Of the file's bytes.
+    digest = models.CharField(max_length=64)  # The digest of the file's bytes.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["vault", "note"], name="synced_note_once")]
@@ -35,7 +35,7 @@ class SyncedMemory(Row):
 
     vault = models.ForeignKey(Vault, models.CASCADE, related_name="memories", db_index=False)
     memory = models.ForeignKey("memory.Memory", models.CASCADE, related_name="+")
-    category = models.ForeignKey("memory.Category", models.CASCADE, related_name="+")  # Whose file lists it.
+    category = models.ForeignKey("memory.Category", models.CASCADE, related_name="+")  # Its file lists the memory.
     text = models.CharField(max_length=64)  # The key of its item.
     details = models.CharField(max_length=64)  # The digest of the details that it had.
 

@@ -1,4 +1,4 @@
-"""Carries out the planner's plan for the notes of one folder."""
+"""This module carries out the planner's plan for the notes of one folder."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -122,7 +122,7 @@ class NoteSync:
         return file if file == note.document or earlier.exists() else None
 
     def _conflict_copy(self, note: Note, path: str) -> Note:
-        """Unpinned, or an agent would start with both texts."""
+        """The copy is unpinned, or an agent would start with both texts."""
         mark = f"(conflict {timezone.now().astimezone(self.actor.zone):%Y-%m-%d %H%M})"
         document = tags.remove(note.document, tags.ALWAYS_LOAD)
         draft = drafts.draft(self._free_path(paths.marked(path, mark)), document)
@@ -138,7 +138,7 @@ class NoteSync:
             self.report.add(Outcome.CONFLICT, note.path, _("Deleted here but edited in Daybook, so it is back."))
 
     def _note_is_gone(self, trashed: Note | None, path: str, base: Base) -> None:
-        """It is in the trash, or has moved to another space."""
+        """The note is in the trash, or has moved to another space."""
         file = files.parse(self.folder.read(path))
         self._forget(base.note_id)
         if file == self._base_document(base):

@@ -1,4 +1,4 @@
-"""The three-way comparison of a folder, a space and what both held at the last sync. It does no I/O of its own."""
+"""The planner compares a folder, a space and what both held at the last sync. It does no I/O of its own."""
 
 import posixpath
 import re
@@ -20,7 +20,7 @@ _WORD = re.compile(r"(?=([\u3040-\u30ff\u3400-\u9fff]{2}))|([^\W\u3040-\u30ff\u3
 
 @dataclass(frozen=True)
 class Base:
-    """A note and its file at the last sync."""
+    """A base is a note and its file as they were at the last sync."""
 
     note_id: UUID
     path: str
@@ -30,7 +30,7 @@ class Base:
 
 @dataclass(frozen=True)
 class Head:
-    """A note that is in the space now, and not in the trash."""
+    """A head is a note that is in the space now, and not in the trash."""
 
     note_id: UUID
     path: str
@@ -39,7 +39,7 @@ class Head:
 
 @dataclass(frozen=True)
 class Pair:
-    """One note's three sides, of which any may be absent. `file` is a path."""
+    """A pair holds one note's three sides, of which any may be absent. `file` is a path."""
 
     note_id: UUID
     base: Base | None

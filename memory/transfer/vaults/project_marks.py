@@ -59,7 +59,7 @@ class ProjectSync:
                 self.report.add(Outcome.ADDED, _mark(folder))
 
     def _project_is_gone(self, project_id: str, marked: set[str]) -> None:
-        """Its mark goes too, unless the folder has been marked again."""
+        """The project's mark is deleted too, unless the folder has been marked again."""
         folder, _name = self.vault.project_marks[project_id]
         path = _mark(folder)
         with self.report.skipping(path):
@@ -69,7 +69,7 @@ class ProjectSync:
             del self.vault.project_marks[project_id]
 
     def _read_names(self) -> dict[str, str]:
-        """By folder."""
+        """Returns the name in each mark, by folder."""
         names = {}
         for path in filter(files.is_project_mark, self.folder.digests):
             with self.report.skipping(path):
@@ -111,7 +111,7 @@ class ProjectSync:
 
 
 def _moved_to(old_folder: str, old_name: str, strangers: dict[str, str]) -> str | None:
-    """A new mark with the same name or, if neither names its project, the only new one beside the old folder."""
+    """Finds a new mark with the same name or, if neither names its project, the only new one beside the old folder."""
     same = [folder for folder, name in strangers.items() if name == old_name]
     if not same and old_name == default_name(old_folder):
         beside = (folder for folder in strangers if posixpath.dirname(folder) == posixpath.dirname(old_folder))

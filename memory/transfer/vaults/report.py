@@ -1,4 +1,4 @@
-"""What a sync or an import did."""
+"""A report lists what a sync or an import did."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -64,6 +64,6 @@ class Report:
 
     @contextmanager
     def attempt(self, path: str) -> Iterator[None]:
-        """As `skipping`, and what the block wrote to the database is undone. So write files last."""
+        """Works like `skipping`, but a failure also undoes the block's database writes. So write files last."""
         with self.skipping(path), transaction.atomic():
             yield

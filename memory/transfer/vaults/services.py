@@ -31,7 +31,7 @@ def sync_vault(
     force: bool = False,
     reset: bool = False,
 ) -> Report:
-    """One transaction. If it is cut short, the files that it wrote match their notes, and the next sync adopts them.
+    """A sync is one transaction. If it is cut short, the files it wrote match their notes, and the next adopts them.
 
     A dry run does the same work, but writes no file and is rolled back.
     """
@@ -63,7 +63,7 @@ def sync_vault(
 
 
 def space_state(actor: Actor, *, space: Reference | None = None) -> object:
-    """A value that changes whenever the space has something new for its folders, and is cheaper than a sync."""
+    """Returns a value that changes whenever the space has something new for its folders. It is cheaper than a sync."""
     home = access.writable_space(actor, space)
     return (
         Note.objects.filter(space=home).aggregate(Count("id"), Sum("version"), Max("updated_at")),
@@ -95,6 +95,6 @@ def _category_paths(vault: Vault, folder: Folder) -> set[str]:
     for path in candidates - found - {*notes, *synced}:
         # What can't be read is reported when it is tried as a note.
         with suppress(DaybookError, OSError):
-            if category_file.is_one(path, files.parse(folder.read(path))):
+            if category_file.is_category_file(path, files.parse(folder.read(path))):
                 found.add(path)
     return found

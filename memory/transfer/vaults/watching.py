@@ -1,4 +1,4 @@
-"""When to sync again."""
+"""This module watches a folder and a space, to tell when to sync again."""
 
 import os
 from collections.abc import Callable, Iterator

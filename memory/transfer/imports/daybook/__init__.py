@@ -1,0 +1,1 @@
+"""This package reads Daybook's own export back into a personal space. Start at `importer.py`."""

@@ -1,4 +1,4 @@
-"""How streams, rounds and messages come in. They join the conversations that the space already has, at the end."""
+"""These functions load streams, rounds and messages, which go at the end of conversations that the space has."""
 
 import json
 from collections import Counter, defaultdict
@@ -34,7 +34,7 @@ def check_stream(loader: Loader, stream: Stream, record: Mapping[str, Any]) -> N
 
 def check_round(loader: Loader, round_: Round, record: Mapping[str, Any]) -> None:
     if round_.items and not _are_items(round_.items):
-        round_.items = ""  # They can be made again from its messages.
+        round_.items = ""  # The items can be made again from the round's messages.
     if "expires_at" in record:
         round_.expiry_is_fixed = True
         round_.fixed_expiry = read_value(Round._meta.get_field("fixed_expiry"), record["expires_at"], name="expires_at")
@@ -49,18 +49,18 @@ def lock_for_rounds(rounds: list[Round]) -> None:
 
 
 def lock_for_messages(messages: list[Message]) -> None:
-    """By their rounds, which may have gone to the archive."""
+    """Finds the streams through the messages' rounds, which may have moved to the archive."""
     rounds = Round.objects.filter(id__in={message.round_id for message in messages})
     _lock(Stream.objects.filter(id__in=rounds.values("thread__stream")))
 
 
 def admit_rounds(loader: Loader, rounds: list[Round]) -> list[Round]:
-    """One whose expiry is what this space would give it follows the space from now on."""
+    """A round whose expiry is what this space would give it follows the space's retention from now on."""
     threads = _threads({round_.thread_id for round_ in rounds}).in_bulk()
     rounds = [round_ for round_ in rounds if round_.thread_id in threads]
     for round_ in rounds:
         round_.thread = threads[round_.thread_id]
-    rounds = expired_rounds.without_twins(loader, rounds)
+    rounds = expired_rounds.without_duplicates(loader, rounds)
     expired = {round_.id for round_ in rounds if expired_rounds.has_expired(round_)}
     archived = expired_rounds.move_to_archive(loader, [round_ for round_ in rounds if round_.id in expired])
     rounds = [round_ for round_ in rounds if round_.id not in expired or round_.id in archived]
@@ -104,7 +104,7 @@ def settle_messages(messages: list[Message]) -> None:
 
 
 def find_empty(loader: Loader) -> dict[type[Row], list[UUID]]:
-    """What was added for messages that were then left out, or that went to the archive."""
+    """Finds the rounds, threads and streams whose messages were all left out, or moved to the archive."""
     rounds = loader.added_rows(Round).filter(messages=None)
     threads = [*loader.added_rows(Thread).filter(rounds=None).values_list("id", flat=True)]
     threads += rounds.values_list("thread", flat=True).distinct()
@@ -114,7 +114,7 @@ def find_empty(loader: Loader) -> dict[type[Row], list[UUID]]:
 
 
 def drop_empty(found: Mapping[type[Row], list[UUID]]) -> Counter[type[Row]]:
-    """Returns how many went. A live request may have written to some since they were found."""
+    """Returns how many rows were deleted. A live request may have written to some since they were found."""
     _lock(Stream.objects.filter(id__in=found[Stream]))
     dropped = Counter[type[Row]]()
     levels: dict[type[Row], str] = {Round: "messages", Thread: "rounds", Stream: "threads"}
@@ -163,7 +163,7 @@ def _number(loader: Loader, rows: Sequence[Round | Message], *, place: str, last
 
 
 def _rejoin_sources(messages: Sequence[Message]) -> None:
-    """Gives back their message to the quotes, of memories and of signals, that outlived it."""
+    """Links the quotes of memories and signals back to a message that had expired here, and has now returned."""
     said_at = defaultdict(list)
     for message in messages:
         said_at[message.at].append(message)

@@ -1,4 +1,4 @@
-"""Turns a record of an export into an unsaved row. The file is anybody's, so every value is checked."""
+"""This module turns a record of an export into an unsaved row. The file is untrusted, so every value is checked."""
 
 import math
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ from memory.identity import access
 from memory.transfer.exports.tables import OWNER, Column, Table
 from memory.transfer.uploads.loader import Loader
 
-# JSON that users wrote. In any other, an id is taken to be a row's, and becomes that row's new one.
+# Users wrote the JSON in these columns. In any other, an id is taken to be a row's, and becomes that row's new one.
 _VERBATIM = ("metadata", "tool_calls", "glossary")
 _DEEPEST = 20
 _JSON_TYPES: list[tuple[type[Any], tuple[type, ...]]] = [
@@ -37,7 +37,7 @@ class Incoming:
     place: str
     exported_id: UUID
     row: Row
-    references: dict[str, UUID]  # By field, as exported.
+    references: dict[str, UUID]  # The exported id of each foreign key, by field name.
 
 
 def decode(loader: Loader, table: Table, record: Mapping[str, Any], *, place: str) -> Incoming:

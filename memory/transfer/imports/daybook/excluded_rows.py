@@ -1,4 +1,4 @@
-"""Keeps Daybook's own export, whose tables come in separate batches, from bringing back what was removed."""
+"""This module applies `uploads.exclusions` to Daybook's own export, whose tables come in separate batches."""
 
 from collections.abc import Sequence
 from uuid import UUID
@@ -7,7 +7,6 @@ from memory.conversations.models import UNKNOWN_SOURCE, Message, Stream
 from memory.identity import access
 from memory.notes.models import FROM_MEMORY, FROM_ROUND, Note
 from memory.suppression import tombstones
-from memory.suppression.tombstones import suppressed
 from memory.transfer.exports.tables import Table
 from memory.transfer.uploads import exclusions
 from memory.transfer.uploads.loader import Loader
@@ -15,7 +14,7 @@ from memory.transfer.uploads.records import Exported
 
 
 def without_excluded(loader: Loader, table: Table, records: Sequence[Exported]) -> list[Exported]:
-    """Those that may still come. What depends on the others is left out with them."""
+    """Returns the records that may still be loaded. Rows that depend on the others are left out with them."""
     if table.model is Stream:
         return [record for record in records if not _is_excluded(loader, record)]
     if table.model is Note:
@@ -43,7 +42,7 @@ def _has_erased_origin(loader: Loader, note: Exported) -> bool:
     if not isinstance(labels, dict):
         return False
     memory_ids, round_ids = (_ids(loader, labels.get(key)) for key in (FROM_MEMORY, FROM_ROUND))
-    is_erased = bool(suppressed(loader.space.id, tombstones.ROW, map(str, memory_ids)))
+    is_erased = bool(tombstones.suppressed(loader.space.id, tombstones.ROW, map(str, memory_ids)))
     return is_erased or exclusions.is_saved_note_excluded(loader.upload, round_ids)
 
 

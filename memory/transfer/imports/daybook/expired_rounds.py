@@ -10,7 +10,6 @@ from django.utils import timezone
 from memory.conversations.models import Message, Round, Stream, Thread
 from memory.memories.models import MemorySource
 from memory.suppression import tombstones
-from memory.suppression.tombstones import suppressed
 from memory.transfer.uploads import exclusions
 from memory.transfer.uploads.loader import Loader
 
@@ -19,13 +18,13 @@ NEARLY_EXPIRED = timedelta(days=2)
 
 
 def has_expired(round_: Round) -> bool:
-    """Under a short retention every round is near its end, so there it takes half its life."""
+    """Under a short retention every round is nearly expired, so the margin is at most half of its life."""
     expiry = None if round_.thread.stream.imported else round_.expires_at
     return expiry is not None and expiry - min(NEARLY_EXPIRED, (expiry - round_.at) / 2) <= timezone.now()
 
 
 def move_to_archive(loader: Loader, rounds: Sequence[Round]) -> set[UUID]:
-    """Each goes to the imported conversation with its own data source and name. Returns those that may."""
+    """Moves each round to the imported conversation with its data source and name. Returns the ids of those moved."""
     for stream in {round_.thread.stream for round_ in rounds}:
         if exclusions.is_erased(loader.upload, stream.data_source):
             tombstones.suppress_rows(loader.space.id, [each.id for each in rounds if each.thread.stream == stream])
@@ -43,7 +42,7 @@ def move_to_archive(loader: Loader, rounds: Sequence[Round]) -> set[UUID]:
     return {round_.id for round_ in rounds}
 
 
-def without_twins(loader: Loader, rounds: Sequence[Round]) -> list[Round]:
+def without_duplicates(loader: Loader, rounds: Sequence[Round]) -> list[Round]:
     """A round may be live in one account and archived, under another id and index, in the next."""
     brought = loader.upload.aliases.filter(table="round", added=True, row_id=OuterRef("id"))
     alike = loader.rows(Round).filter(
@@ -63,9 +62,8 @@ def without_twins(loader: Loader, rounds: Sequence[Round]) -> list[Round]:
 def _was_erased(loader: Loader, live: Stream) -> bool:
     """An erasure suppresses the rounds that it finds, but not those that had expired before it."""
     exported = loader.upload.aliases.filter(table="stream", row_id=live.id).values_list("exported_id", flat=True)
-    return bool(
-        suppressed(loader.space.id, "stream", [str(each) for one in exported for each in (one, loader.new_id(one))])
-    )
+    ids = [str(each) for one in exported for each in (one, loader.new_id(one))]
+    return bool(tombstones.suppressed(loader.space.id, "stream", ids))
 
 
 def _archive_of(loader: Loader, live: Thread) -> Thread:

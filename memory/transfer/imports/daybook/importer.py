@@ -1,4 +1,4 @@
-"""Daybook's own export as a format of `memory.transfer.imports`."""
+"""This module has the `select`, `read` and `write` that `imports/formats.py` lists for Daybook's own export."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
@@ -24,12 +24,12 @@ from memory.transfer.uploads.records import Exported, Item, Outcome, Position, P
 _COUNTS: dict[type[Row], str] = {Thread: "conversations", Message: "messages", Note: "notes"}
 
 
-# Called once every row of an export has been read. `config.wiring.hooks` fills the list.
+# These run once every row of an export has been read. `config.wiring.hooks` fills the list.
 all_read_hooks: list[Callable[[Loader], None]] = []
 
 
 def select(parts: Sequence[Part]) -> list[Part]:
-    """In the order of reading. The manifest comes last, and marks the end."""
+    """Returns the files in the order of reading. The manifest comes last, and marks the end."""
     named = {part.name: part for part in parts}
     if MANIFEST not in named or FORMAT.encode() not in named[MANIFEST].head():
         return []
@@ -73,7 +73,7 @@ def write(actor: Actor, upload: Import, items: Sequence[Item]) -> Outcome:
         for hook in all_read_hooks:
             hook(loader)
         dropped = last_pass.finish(loader)
-        # Some may have been added by an import that was stopped.
+        # Some of the dropped rows may have been added by an earlier import that was stopped.
         threads, others = min(dropped.pop(Thread), upload.conversations), min(dropped.total(), upload.others)
         return Outcome(conversations=-threads, others=-others, problems=problems)
     table = tables()[records[0].file]

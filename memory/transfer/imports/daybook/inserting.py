@@ -1,4 +1,4 @@
-"""Adds one batch of one table's rows to the space, leaving out those that it has, or has erased."""
+"""This module adds one batch of one table's rows to the space, leaving out those that it has, or has erased."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -51,7 +51,7 @@ def insert(loader: Loader, table: Table, batch: Sequence[Incoming]) -> Inserted:
 
 
 def _known_by_id(loader: Loader, table: Table, batch: Sequence[Incoming]) -> dict[UUID, UUID]:
-    """The export came from this very space, or has been imported before."""
+    """A row is known by its id if the export came from this very space, or has been imported before."""
     meant = {row_id: each.exported_id for each in batch for row_id in (each.exported_id, each.row.id)}
     return {
         meant[row_id]: row_id for row_id in loader.rows(table.model).filter(id__in=meant).values_list("id", flat=True)
@@ -98,7 +98,7 @@ def _known_by_key(loader: Loader, table: Table, key: Key, batch: Sequence[Incomi
 
 
 def _of_added_parents(loader: Loader, table: Table, batch: Sequence[Incoming]) -> list[Incoming]:
-    """What the space already had keeps its own history and sources."""
+    """A row that the space already had keeps its own history and sources, so the export's are left out."""
     column = f"{table.parent}_id"
     added = loader.added(getattr(incoming.row, column) for incoming in batch)
     return [incoming for incoming in batch if getattr(incoming.row, column) in added]

@@ -1,4 +1,4 @@
-"""What can be done only once every row of an export has been read."""
+"""The last pass does what must wait until every row of an export has been read, such as linking forward references."""
 
 from collections import Counter
 from uuid import UUID
@@ -24,7 +24,7 @@ def finish(loader: Loader) -> Counter[type[Row]]:
             table.port.finish(loader.added_rows(table.model))
     empty = conversations.find_empty(loader)
     loader.aliases.delete()
-    return conversations.drop_empty(empty)  # Last, since it locks live streams.
+    return conversations.drop_empty(empty)  # This comes last, since it locks live streams.
 
 
 def _link(loader: Loader, table: Table, reference: Reference) -> None:

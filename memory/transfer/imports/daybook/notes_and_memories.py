@@ -1,4 +1,4 @@
-"""How notes, projects and memories come in."""
+"""These functions check an export's notes, projects and memories, and fit them to the space."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
@@ -36,7 +36,7 @@ def check_revision(loader: Loader, revision: Revision, record: Mapping[str, Any]
 
 
 def admit_notes(loader: Loader, notes: list[Note]) -> list[Note]:
-    """Another note at the same path stays, and this one goes beside it."""
+    """If the space has another note at the same path, that note stays and the new one goes beside it."""
     erased = note_suppression.erased_ids(loader.space.id, notes)
     notes = [note for note in notes if note.id not in erased]
     live = Note.objects.filter(space=loader.space, trashed_at=None, path__in=[note.path for note in notes])
@@ -71,7 +71,7 @@ def admit_memories(loader: Loader, memories: list[Memory]) -> list[Memory]:
 
 
 def suppress_rejected(memories: QuerySet[Memory]) -> None:
-    """The export holds no hashes, since they mean nothing under another installation's key."""
+    """Makes the tombstones again. An export holds none, since they mean nothing under another installation's key."""
     for memory in memories.filter(status=Memory.Status.REJECTED).iterator():
         suppression.suppress(memory)
 
@@ -81,7 +81,7 @@ def admit_changes(loader: Loader, changes: list[MemoryChange]) -> list[MemoryCha
 
 
 def _no_newer_than(parents: QuerySet[Any], versions: Sequence[Version], *, parent: str) -> list[Version]:
-    """One from the future would collide with the next edit."""
+    """Leaves out a version that is newer than its parent, since it would collide with the next edit."""
     latest = dict(parents.filter(id__in=[getattr(row, parent) for row in versions]).values_list("id", "version"))
     return [row for row in versions if row.version <= latest[getattr(row, parent)]]
 

@@ -1,4 +1,4 @@
-"""Brings an export's settings in. It never changes one that the account has already chosen."""
+"""This module applies an export's settings.json. It never changes a setting that the account has already chosen."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -24,7 +24,7 @@ def apply(loader: Loader, record: Mapping[str, Any]) -> None:
     unchosen = [column for column in Policy._meta.fields if getattr(space, column.name) == column.get_default()]
     policy = {column.name: read_value(column, record[column.name]) for column in unchosen if column.name in record}
     if Round.objects.filter(space=space, thread__stream__imported=False).exists():
-        policy.pop("retention_days", None)  # A shorter one would delete rounds that were here.
+        policy.pop("retention_days", None)  # A shorter retention would delete rounds that were here.
     for aliases in policy.get("glossary", {}).values():
         if not isinstance(aliases, list) or not all(isinstance(alias, str) for alias in aliases):
             raise Invalid("glossary", _("Has the wrong type."))

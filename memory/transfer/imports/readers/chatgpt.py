@@ -1,4 +1,4 @@
-"""ChatGPT's data export: each conversation is a tree, of which the user sees the branch that ends at `current_node`."""
+"""In ChatGPT's export each conversation is a tree, of which the user sees the branch that ends at `current_node`."""
 
 import re
 from collections import Counter

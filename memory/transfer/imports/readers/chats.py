@@ -1,4 +1,4 @@
-"""What the readers of chats share: each only says which JSON objects are its own, and what was said in one."""
+"""The readers of chats share this code. Each only says which JSON objects are its own, and what was said in one."""
 
 import mimetypes
 import re
@@ -30,7 +30,7 @@ class ChatReader:
     parse: Callable[[Json, str], Iterable[Item]]
 
     def select(self, parts: Sequence[Part]) -> list[Part]:
-        """With a recognised file come those named like it, so that a damaged one is reported, not passed over."""
+        """Files that are named like a recognised one are selected too, so that a damaged one is reported."""
         candidates = [part for part in parts if not part.zipped or part.suffix in JSON_SUFFIXES]
         found: set[str] = set()
         for part in candidates:
@@ -79,7 +79,7 @@ def as_text(value: object) -> str:
 
 
 def text_blocks(content: object) -> list[str]:
-    """The visible text among Anthropic's content blocks: no thinking, tool calls, tool results or images."""
+    """Returns the visible text of Anthropic's content blocks, without thinking, tool calls, results or images."""
     return [as_text(block.get("text")) for block in map(as_object, as_list(content)) if block.get("type") == "text"]
 
 
@@ -88,7 +88,7 @@ def join_texts(texts: Iterable[str]) -> str:
 
 
 def branch(nodes: Mapping[str, Json], leaf: str, parent_key: str) -> list[Json]:
-    """The nodes from the root of a conversation's tree down to `leaf`."""
+    """Returns the nodes from the root of a conversation's tree down to `leaf`."""
     path: dict[str, Json] = {}
     while leaf in nodes and leaf not in path:
         path[leaf] = nodes[leaf]
@@ -101,11 +101,12 @@ def message_place(place: str, number: int) -> str:
 
 
 def kinds_of_files(files: Iterable[Json]) -> list[str]:
+    """An image, a recording or a file leaves only a word for what it was, as in a live round."""
     return [_kind_of_file(file) for file in files]
 
 
 def kinds_of_blocks(content: object) -> list[str]:
-    """Among Anthropic's content blocks."""
+    """Returns the kind of each attachment among Anthropic's content blocks."""
     kinds = (as_text(as_object(block).get("type")) for block in as_list(content))
     return [kind for kind in kinds if kind in (*_MEDIA, "document")]
 

@@ -1,4 +1,4 @@
-"""Claude's data export: each conversation is a list of messages, which newer exports link into a tree."""
+"""In Claude's export each conversation is a list of messages, which newer exports link into a tree."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""Claude Code's session logs: one event a line, of which few are something that the user or Claude said."""
+"""Claude Code's session logs have one event a line, and few of those are something that the user or Claude said."""
 
 import re
 from collections.abc import Iterator
@@ -18,9 +18,9 @@ from memory.transfer.uploads.records import Said
 
 DATA_SOURCE = "claude-code"
 
-# Subagents' work, injected instructions, summaries of earlier turns and error notices.
+# These flags mark subagents' work, injected instructions, summaries of earlier turns and error notices.
 _NOT_SAID = ("isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage")
-# What Claude Code itself writes into the user's turn. A tag that is never closed runs to the end.
+# Claude Code itself writes these into the user's turn. A tag that is never closed runs to the end.
 _INJECTED = re.compile(
     r"<(system-reminder|task-notification|user-prompt-submit-hook|(?:local-command|command|bash|ide)[-_][a-z_]+)>"
     r".*?(?:</\1>|\Z)|^\[Request interrupted by user[^\]]*\]",

@@ -1,4 +1,4 @@
-"""A Markdown file, or a zipped vault of them."""
+"""This reader takes a Markdown file, or a zipped vault of them."""
 
 import re
 from collections.abc import Iterator, Sequence

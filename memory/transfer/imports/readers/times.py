@@ -1,4 +1,4 @@
-"""Reads a time as people and programs spell it, and refuses to guess."""
+"""This module reads a time as people and programs spell it, and refuses to guess."""
 
 import re
 import unicodedata
@@ -86,7 +86,7 @@ def _parse(text: str) -> datetime:
 
 
 def _read_number(text: str, *, digits: int) -> datetime:
-    """As a date without separators, as Unix time, or as a spreadsheet's count of days: whichever alone makes sense."""
+    """Reads a date without separators, Unix time or a spreadsheet's count of days, if exactly one makes sense."""
     counted, readings = None, []
     if unit := _UNITS_PER_SECOND.get(digits):
         counted = datetime.fromtimestamp(float(text) / unit, UTC)

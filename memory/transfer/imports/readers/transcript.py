@@ -1,4 +1,4 @@
-"""Daybook's transcript: one JSON object for each message, often made from a table by a script."""
+"""A transcript has one JSON object for each message, and is often made from a table by a script."""
 
 import json
 import math
@@ -106,7 +106,11 @@ def _decoded(field: str, value: object) -> object:
 
 
 def _first_reading(line: Json, said: Said) -> Said | None:
-    """None where it is the same. It knew fewer spellings of a field's name, and took any long number for Unix time."""
+    """Returns the line as the first release read it, or None if that is the same.
+
+    The messages that it stored or erased are known by that reading. It knew fewer spellings of a field's name, and took
+    any long number for Unix time.
+    """
     fields = {name.strip().lower(): value for name, value in line.items()}
     written = next((fields[name] for name in ("at", "timestamp", "created_at") if name in fields), None)
     text, at = "" if written is None else str(written).strip(), said.at

@@ -1,4 +1,4 @@
-"""Finds the zone in a written time."""
+"""This module finds the zone in a written time."""
 
 import re
 from datetime import timedelta, timezone, tzinfo
@@ -11,7 +11,7 @@ _NAMES = {
     **{"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
     **{"北京时间": 8, "中国标准时间": 8, "日本時間": 9, "日本標準時": 9},
 }
-# It follows a clock, unlike the end of a date. Any name after it only repeats it.
+# An offset follows a clock, unlike the end of a date. Any name after it only repeats it.
 _OFFSET = re.compile(
     r"(?P<clock>(?:\d:\d\d|\d(?= ?[AP])|[T ]\d{4}|[T ]\d{6})(?:[.,]\d+)?(?: ?[AP]\.?M\.?)?) *\(?(?:GMT|UTC)? *"
     r"(?P<sign>[+-])(?P<hours>\d\d?)(?::?(?P<minutes>[0-5]\d))?(?![\d:-])\)?(?: *(?:\(.*\)|\[.*\]|[A-Z]{2,5}\b))?",
@@ -22,7 +22,7 @@ _NAME = re.compile(rf"\(?(?<![A-Z])(?P<name>{'|'.join(_NAMES)})(?![A-Z+-])\)?", 
 
 
 def split_zone(text: str) -> tuple[str, tzinfo | None]:
-    """The text without its zone, and the zone. Raises `ValueError` for one that doesn't exist."""
+    """Returns the text without its zone, and the zone. Raises `ValueError` for a zone that doesn't exist."""
     if found := _OFFSET.search(text):
         offset = timedelta(hours=int(found["hours"]), minutes=int(found["minutes"] or 0))
         return text.replace(found[0], f"{found['clock']} "), timezone(-offset if found["sign"] == "-" else offset)
