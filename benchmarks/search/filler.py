@@ -15,7 +15,7 @@ from memory.identity.bootstrap import act_as
 from memory.identity.models.spaces import Space
 from memory.index.entries import PIECE_BITS, speaker_facets
 from memory.index.models import Passage
-from memory.language import text
+from memory.language.terms import term_key, terms
 from memory.notes.models import Note
 from memory.search.filters import Filters
 from memory.search.ranking import ranker
@@ -76,7 +76,7 @@ def grow_space(space_id: str, *, donor: str, size: int) -> None:
             for turn, message in enumerate(messages):
                 first, second = donors[one + turn], donors[other + turn]
                 content = f"{first[7][: len(first[7]) // 2]} {second[7][: len(second[7]) // 2]}"
-                keys = {text.term_key(term) << 8 | 1 for term in text.terms(content) + speaker_facets(first[6])}
+                keys = {term_key(term) << 8 | 1 for term in terms(content) + speaker_facets(first[6])}
                 vector = vectors[one + turn] + vectors[other + turn]
                 place = stream.space_id, at, message.id, thread.id.int >> 65, turn << PIECE_BITS, 0, at
                 bits = first[9][: len(first[9]) // 96 * 48] + second[9][: len(second[9]) // 96 * 48]

@@ -13,7 +13,7 @@ from benchmarks.search.sets import Group, Record
 from memory.ai.encoders.base import Embedding, Floats
 from memory.ai.encoders.local import CrossEncoder, LocalEmbedder
 from memory.index.entries import PIECE_BITS, Trait, read_passage, speaker_facets
-from memory.language import text
+from memory.language.detection import is_mostly_unspaced
 from memory.language.retelling import retell
 from memory.search.ranking import corpus, ranker, segment
 from memory.search.ranking.query import read_query
@@ -51,7 +51,7 @@ class OfflineSpace:
         self.group, self._models = group, models
         self._passages = [(message.get("speaker", ""), message["content"]) for message in group.messages]
         texts = [retell(speaker, content, is_speaker=bool(speaker)) for speaker, content in self._passages]
-        self.is_embedded = models.embedder.multilingual or not text.is_mostly_unspaced(texts[0])
+        self.is_embedded = models.embedder.multilingual or not is_mostly_unspaced(texts[0])
         embeddings = [models.embed(content) if self.is_embedded else None for content in texts]
         self._word_bits = [embedding.word_bits() if embedding else b"" for embedding in embeddings]
         threads: dict[str, int] = {}

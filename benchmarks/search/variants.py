@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import replace
 
 from benchmarks.search.sets import Group, Record
-from memory.language import text
+from memory.language.terms import keywords, split_words, terms
 
 
 def as_assistant_chat(group: Group) -> Group:
@@ -40,13 +40,13 @@ def with_lone_statements(group: Group) -> Group:
 def with_keyword_queries(group: Group, count: int = 60) -> Group:
     """One or two rare words, whose evidence is every message that holds them all."""
     chance = random.Random(0)
-    held = {message["id"]: set(text.terms(message["content"])) for message in group.messages}
-    holders = Counter(term for terms in held.values() for term in terms)
+    held = {message["id"]: set(terms(message["content"])) for message in group.messages}
+    holders = Counter(term for own in held.values() for term in own)
     questions = []
     for message in chance.sample(group.messages, len(group.messages)):
-        rare = [word for word in text.words(message["content"]) if 0 < holders["".join(text.keywords(word))] <= 4]
+        rare = [word for word in split_words(message["content"]) if 0 < holders["".join(keywords(word))] <= 4]
         if rare:
             query = " ".join(chance.sample(rare, min(len(rare), chance.choice((1, 2)))))
-            gold = [number for number, terms in held.items() if terms.issuperset(text.keywords(query))]
+            gold = [number for number, own in held.items() if own.issuperset(keywords(query))]
             questions.append({"question": query, "gold": gold})
     return replace(group, set="keyword queries", questions=questions[:count])

@@ -10,7 +10,8 @@ from contexts.evidence.candidates import LIKELY
 from contexts.evidence.cues import topic_terms
 from memory.ai import embedder
 from memory.core.errors import Unavailable
-from memory.language.text import keywords, terms, unspaced_share
+from memory.language.detection import is_mostly_unspaced
+from memory.language.terms import keywords, terms
 from memory.search.ranking.relevance import RELEVANT
 
 # A condition has to be met, where evidence only has to bear on its question.
@@ -38,11 +39,11 @@ class Health:
 
 
 class Reader:
-    """Compares statements with one batch of texts, which it embeds at most once."""
+    """Compares statements with one batch of texts. An English-only model gives noise for Chinese or Japanese."""
 
     def __init__(self, texts: Sequence[str], health: Health) -> None:
         self._texts, self.health = texts, health
-        self._vectors: np.ndarray | None = None
+        self._vectors: np.ndarray | None = None  # The texts are embedded at most once.
 
     def relevance(self, statement: str) -> list[float]:
         by_word = [by_words(statement, [text])[0] for text in self._texts]
@@ -61,17 +62,17 @@ class Reader:
 
     def _reread(self, question: str) -> list[float]:
         model = embedder.wanted_reranker()
-        if not model or not (model.multilingual or _is_spaced(question)):
+        if not model or (is_mostly_unspaced(question) and not model.multilingual):
             return [0.0] * len(self._texts)
         logits = model.score(question, self._texts)
         return [
-            1 / (1 + math.exp(-logit)) if model.multilingual or _is_spaced(text) else 0.0
+            1 / (1 + math.exp(-logit)) if model.multilingual or not is_mostly_unspaced(text) else 0.0
             for logit, text in zip(logits, self._texts, strict=True)
         ]
 
     def _by_meaning(self, statement: str) -> list[float]:
         model = embedder.wanted()
-        if not model or not (model.multilingual or _is_spaced(statement)):
+        if not model or (is_mostly_unspaced(statement) and not model.multilingual):
             return [0.0] * len(self._texts)
         # First, as an endpoint that is down fails a query at once, and a batch only after a long wait.
         asked = model.embed_query(statement).vector
@@ -79,8 +80,3 @@ class Reader:
             self._vectors = np.array([embedding.vector for embedding in model.embed_passages(list(self._texts))])
         cosines = self._vectors @ asked
         return [max(0.0, float(cosine - model.unrelated) / (1 - model.unrelated)) for cosine in cosines]
-
-
-def _is_spaced(text: str) -> bool:
-    """What a model that reads only English makes of Chinese or Japanese is noise."""
-    return unspaced_share(text) < 0.3

@@ -3,13 +3,15 @@
 import tomllib
 from collections import defaultdict
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 import regex
 
-from memory.language.text import UNSPACED_RUN, fold, keywords
+from memory.language.detection import KANA, UNSPACED_RUN
+from memory.language.folding import fold
+from memory.language.negation import NEGATION
+from memory.language.terms import keywords
 
-_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _HIRAGANA = regex.compile(r"\p{Hiragana}")
 
 
@@ -47,18 +49,18 @@ def topic_terms(text: str) -> frozenset[str]:
 
 
 def _pattern(cue: str, text: str) -> "regex.Pattern[str]":
-    return _patterns(has_kana=bool(_KANA.search(text)))[cue]
+    return _patterns(has_kana=bool(KANA.search(text)))[cue]
 
 
 @cache
 def _patterns(*, has_kana: bool) -> "dict[str, regex.Pattern[str]]":
     found = defaultdict(list)
-    for file in sorted(files("contexts.evidence").joinpath("data").iterdir(), key=lambda file: file.name):
+    for file in sorted(Path(__file__).with_name("data").iterdir()):
         language = tomllib.loads(file.read_text("utf-8"))
         # 確認 is a yes in Chinese, and only "checked" in Japanese.
         if has_kana and language.get("never_with_kana"):
             continue
         shape = r"(?<![a-z0-9_'])(?:{})(?![a-z0-9_])" if language["spaced"] else "(?:{})"
-        for cue, lines in language["cues"].items():
+        for cue, lines in (language["cues"] | {"negation": NEGATION["withholding"][file.stem]}).items():
             found[cue].append(shape.format("|".join(lines.strip().splitlines())))
     return {cue: regex.compile("|".join(patterns)) for cue, patterns in found.items()}

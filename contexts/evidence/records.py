@@ -16,7 +16,7 @@ from memory.core.errors import Invalid, TooLarge
 from memory.core.validators import Metadata, check_metadata, check_name, check_text
 from memory.index.entries import metadata_facets
 from memory.index.pieces import split_text
-from memory.language.text import fold
+from memory.language.folding import fold
 from memory.search.filters import Filters
 
 MAX_RECORDS = 5000

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from contexts.evidence.candidates import Candidate, Nature, Turn
 from contexts.evidence.cues import cut_at, plain, replace, says, topic_terms
-from memory.language.text import terms
+from memory.language.sentences import FOLDED_SENTENCE
+from memory.language.terms import terms
 from reflection.extraction.authorship import own_sentences
 
 SURE, PROBABLE, DOUBTFUL, NONE = 0.92, 0.7, 0.2, 0.02
 
 _QUOTED = re.compile(r"\"[^\"]*\"|“[^”]*”|「[^」]*」|『[^』]*』|`[^`]*`|(?<!\w)['‘][^'‘’]+['’](?!\w)")
-_SENTENCE = re.compile(r"(?:[^.!?。\n]|\.(?=\w))+[.!?。]*")
 _CLAUSE_END = re.compile(r"[,;:、—–.!。~]+| - |(?<=[^\x00-\x7f]) (?=[^\x00-\x7f])")
 _CONTENT_WORD = re.compile(r"[a-z0-9]+|[一-鿿]+|[ァ-ー]+")
 # A bare "OK" in front of a longer text is a way to begin, not an answer.
@@ -77,8 +77,8 @@ def _own_sentences(text: str) -> tuple[str, ...]:
     evened = replace("means_yes", cut_at("pasted", unquoted), " okay, ")
     own = replace("aside", "\n".join(sentence.text for sentence in own_sentences(evened)))
     # In "Legal says it is fine, so go ahead" the conclusion is the user's own.
-    parts = (replace("therefore", line, ". ") if _is_hearsay(line) else line for line in _SENTENCE.findall(own))
-    return tuple(sentence.strip() for part in parts for sentence in _SENTENCE.findall(part) if sentence.strip())
+    parts = (replace("therefore", line, ". ") if _is_hearsay(line) else line for line in FOLDED_SENTENCE.findall(own))
+    return tuple(sentence.strip() for part in parts for sentence in FOLDED_SENTENCE.findall(part) if sentence.strip())
 
 
 def _is_hearsay(sentence: str) -> bool:
@@ -106,7 +106,7 @@ def _asked(before: Sequence[Turn]) -> str:
 
 def _offers_less(asked: str) -> bool:
     """What is on offer is a trial or a draft, so a yes reaches no further."""
-    sentences = _SENTENCE.findall(asked)
+    sentences = FOLDED_SENTENCE.findall(asked)
     requests = [place for place, sentence in enumerate(sentences) if says("asks_leave", sentence)]
     if not requests:
         return _only_rehearses(asked)
@@ -183,7 +183,7 @@ def _read_other(text: str, role: str | None) -> Stance:
     said = plain(text)
     tells = role != "tool" and any(
         says("undone", sentence) and not any(says(cue, sentence) for cue in ("negation", "condition", "question"))
-        for sentence in _SENTENCE.findall(said)
+        for sentence in FOLDED_SENTENCE.findall(said)
     )
     nature = _nature(said, role)
     return Stance(

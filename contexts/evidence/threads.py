@@ -6,7 +6,7 @@ from dataclasses import replace
 from contexts.evidence.candidates import LIKELY, Candidate, Turn
 from contexts.evidence.cues import plain, says, topic_terms
 from contexts.evidence.stances import stance_of
-from memory.language.text import unspaced_share
+from memory.language.detection import unspaced_share
 
 TURNS_BEFORE = 6
 _NEAR = 3

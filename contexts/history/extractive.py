@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from memory.conversations.models import Message
-from memory.language.text import keywords
+from memory.language.sentences import GAP_UNLESS_LOWER_CASE
+from memory.language.terms import keywords
 from memory.language.tokens import count_tokens
 
 QUESTION_TOKENS = 50
@@ -14,7 +15,6 @@ ANSWER_TOKENS = 70
 LEFTOVER_TOKENS = 60
 CHARACTERS_READ = 20_000
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z])|(?<=[。！？])(?![」』”）])|\n+")
 _CLAUSE_END = re.compile(r"(?<=[,;:])\s+|(?<=[，、；：])")
 _WORD = re.compile(r"\s*(?:[!-~]{1,40}|\S)")
 _LAYOUT = re.compile(r"^[ \t]*(?:```\w*|[-|: ]{3,}$|#{1,6} |[-*•] |\d{1,2}[.)] )|\*\*", re.MULTILINE)
@@ -81,7 +81,7 @@ def _extract(text: str, entities: Sequence[str], budget: int, *, topic: str) -> 
 
 def _pieces(text: str, budget: int) -> Iterator[str]:
     """Sentences. One too long for the budget goes by clauses, and such a clause is cut."""
-    for sentence in filter(None, (" ".join(line.split()) for line in _SENTENCE_END.split(text))):
+    for sentence in filter(None, (" ".join(line.split()) for line in GAP_UNLESS_LOWER_CASE.split(text))):
         clauses = [sentence] if count_tokens(sentence) <= budget else _CLAUSE_END.split(sentence)
         for clause in filter(None, clauses):
             yield clause if count_tokens(clause) <= budget else f"{_within(_WORD.findall(clause), budget - 2)}…"

@@ -10,7 +10,7 @@ from contexts.history.blocks import message_elements
 from memory.ai.llm import gateway
 from memory.conversations.models import Message
 from memory.core.markup import wrap
-from memory.language.text import unspaced_share
+from memory.language.detection import unspaced_share
 from memory.language.tokens import count_tokens
 
 LONGEST_TOKENS = 300

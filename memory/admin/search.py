@@ -17,7 +17,7 @@ from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.spaces.projects import list_projects
 from memory.index import vectors
-from memory.language import text
+from memory.language.detection import is_mostly_unspaced
 from memory.notes import rendering
 from memory.search import highlight, services
 from memory.search.filters import Filters
@@ -128,7 +128,7 @@ def _is_unread(query: str) -> bool:
         model = embedder.get()
     except Unavailable:
         return False
-    return model is not None and not model.multilingual and text.is_mostly_unspaced(query)
+    return model is not None and not model.multilingual and is_mostly_unspaced(query)
 
 
 def _is_related(hit: Hit) -> bool:

@@ -8,7 +8,7 @@ from itertools import chain
 
 from memory.conversations.messages import NewMessage
 from memory.core.validators import NAME_LENGTH
-from memory.language.text import fold
+from memory.language.folding import fold
 
 Glossary = Mapping[str, Sequence[str]]
 

@@ -14,7 +14,7 @@ from memory.erasure.locks import lock_imports_and_streams
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.models.spaces import Space
-from memory.language.restatements import folding
+from memory.language.restatements import verbatim
 from memory.language.restatements.restating import Statement, Wording
 from memory.memories import corrections, quotes, suppression
 from memory.memories.ledger import Ledger, open_ledger
@@ -118,8 +118,8 @@ def _with_twins(space: Space, ids: set[UUID]) -> set[UUID]:
 def _said_by_no_other(space: Space, ids: set[UUID]) -> set[UUID]:
     """Returns the ids whose words no remaining memory has, since a remaining memory's words stay in other rounds."""
     others = Memory.objects.filter(space=space).exclude(id__in=ids).exclude(method=Memory.Method.DREAM)
-    staying = "\n".join(map(folding.letters, others.values_list("text", flat=True)))
-    return {memory.id for memory in _each(ids) if folding.letters(memory.text) not in staying}
+    staying = "\n".join(map(verbatim.letters, others.values_list("text", flat=True)))
+    return {memory.id for memory in _each(ids) if verbatim.letters(memory.text) not in staying}
 
 
 def _erase(

@@ -12,8 +12,8 @@ from memory.erasure.counts import Counts
 from memory.erasure.hooks import Erased
 from memory.erasure.round_deletion import drop_emptied
 from memory.identity.access import Actor
-from memory.language.restatements.folding import BLANK
 from memory.language.restatements.restating import Statement
+from memory.language.restatements.verbatim import BLANK
 from memory.memories import quotes
 from memory.suppression import log, tombstones
 from memory.transfer.uploads import exclusions

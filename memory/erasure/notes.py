@@ -13,7 +13,7 @@ from memory.erasure.hooks import Erased
 from memory.identity import access, audit
 from memory.identity.access import Actor
 from memory.identity.models.spaces import Space
-from memory.language.restatements.folding import BLANK
+from memory.language.restatements.verbatim import BLANK
 from memory.notes.models import Note, Revision
 from memory.notes.suppression import return_private_versions, suppress
 from memory.suppression import log, tombstones

@@ -16,7 +16,7 @@ from memory.identity.models.applications import Application
 from memory.identity.models.people import User
 from memory.identity.models.spaces import Space
 from memory.identity.people import credentials, failed_logins
-from memory.language.restatements.folding import BLANK
+from memory.language.restatements.verbatim import BLANK
 from memory.memories.indexing import index_memories
 from memory.memories.ledger import open_ledger
 from memory.memories.models import Memory, MemorySource

@@ -24,7 +24,7 @@ from memory.identity.models.applications import Application
 from memory.identity.models.people import User
 from memory.identity.models.spaces import Role, Space
 from memory.identity.spaces import ownership
-from memory.language.restatements.folding import BLANK
+from memory.language.restatements.verbatim import BLANK
 from memory.memories import quotes
 from memory.memories.models import Memory
 from memory.notes.models import Note

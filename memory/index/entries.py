@@ -10,7 +10,10 @@ from enum import IntFlag
 import numpy as np
 
 from memory.index import days
-from memory.language import text
+from memory.language.cues import CUES
+from memory.language.detection import UNSPACED_RUN
+from memory.language.folding import fold
+from memory.language.terms import split_words, term_key, terms
 
 # A passage's position is its message's place in the conversation, shifted by this, plus its place in the message.
 PIECE_BITS = 20
@@ -59,17 +62,17 @@ def read_passage(
     content: str, *, at: datetime, traits: int, title: str = "", facets: Iterable[str] = (), dated: int | None = None
 ) -> Reading:
     """A title's words count as the passage's own. Dates are looked for in the first `dated` characters, or in all."""
-    folded = text.fold(content)
-    traits |= sum(int(trait) for cue, trait in _CUED.items() if text.CUES[cue].search(folded))
+    folded = fold(content)
+    traits |= sum(int(trait) for cue, trait in _CUED.items() if CUES[cue].search(folded))
     if folded.rstrip().endswith("?"):
         traits |= Trait.ENDS_IN_QUESTION
-    if text.CUES["specific"].search(content):
+    if CUES["specific"].search(content):
         traits |= Trait.SPECIFIC
     period = days.spoken_period(content[:dated], said=at) if dated != 0 else None
-    counts = Counter(text.terms(f"{title}\n{content}"))
+    counts = Counter(terms(f"{title}\n{content}"))
     length = counts.total()
     counts.update(set(facets))
-    packed = np.array([text.term_key(term) << 8 | min(count, 255) for term, count in counts.items()], "<u8")
+    packed = np.array([term_key(term) << 8 | min(count, 255) for term, count in counts.items()], "<u8")
     return Reading(int(traits), length, period.first if period else 0, period.last if period else 0, packed.tobytes())
 
 
@@ -80,8 +83,8 @@ def facet(name: str, *values: object) -> str:
 
 def speaker_facets(speaker: str) -> list[str]:
     """A query may use any word of a name, or just the family or given name of 田中太郎."""
-    folded = text.fold(speaker)
-    names = text.words(folded) + [part for run in text.UNSPACED_RUN.findall(folded) for part in (run[:2], run[-2:])]
+    folded = fold(speaker)
+    names = split_words(folded) + [part for run in UNSPACED_RUN.findall(folded) for part in (run[:2], run[-2:])]
     return [facet("speaker", folded), *(facet("name", name) for name in names)] if speaker else []
 
 

@@ -1,15 +1,16 @@
 """Words a passage for a model to read. A question says "Where does Ana work?" where Ana said "I work at…"."""
 
 import re
+import tomllib
+from pathlib import Path
 
-from memory.language import text
-
-_PRONOUN = re.compile(rf"\b(?:{'|'.join(sorted(text.PRONOUNS, key=len, reverse=True))})\b(?!')")
+_PRONOUNS: dict[str, str] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+_PRONOUN = re.compile(rf"\b(?:{'|'.join(sorted(_PRONOUNS, key=len, reverse=True))})\b(?!')")
 _ADDRESSES = re.compile(r",? ([A-Z]\w+)(?=[!?.,])"), re.compile(r"^([A-Z]\w+), ")
 
 
 def retell(label: str, content: str, *, is_speaker: bool, listener: str = "") -> str:
-    """The passage behind its title or speaker, and in the third person where it has a speaker."""
+    """Puts the title or the speaker before the passage, and retells a speaker's words in the third person."""
     if is_speaker:
         content = third_person(content, speaker=label, listener=listener)
     return f"{label}: {content}" if label else content
@@ -17,7 +18,7 @@ def retell(label: str, content: str, *, is_speaker: bool, listener: str = "") ->
 
 def third_person(content: str, *, speaker: str, listener: str) -> str:
     def named(found: re.Match[str]) -> str:
-        form = text.PRONOUNS[found[0]]
+        form = _PRONOUNS[found[0]]
         return form.format(speaker=speaker, listener=listener) if listener or "{speaker}" in form else found[0]
 
     def unaddressed(found: re.Match[str]) -> str:

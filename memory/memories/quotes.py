@@ -12,9 +12,9 @@ from memory.conversations.indexing import index_messages
 from memory.conversations.messages import NewMessage, ToolCall
 from memory.conversations.models import Message, Round, Thread
 from memory.identity.models.spaces import Space
-from memory.language.restatements import folding
-from memory.language.restatements.folding import BLANK, Span
+from memory.language.restatements import verbatim
 from memory.language.restatements.restating import Statement
+from memory.language.restatements.verbatim import BLANK, Span
 from memory.memories.models import Memory, MemorySource
 from memory.suppression import log, tombstones
 
@@ -58,13 +58,13 @@ def blank_message(message: Message, spans: Sequence[Span], calls: list[ToolCall]
     """Returns whether that changed it. The caller holds the stream's lock, and calls `refresh_rounds` afterwards."""
     if not spans and calls == message.tool_calls:
         return False
-    spans = folding.merged(spans)
+    spans = verbatim.merged(spans)
     log.record(log.Kind.QUOTE, [message.id], spans=list(map(list, spans)), calls=calls != message.tool_calls)
     suppress_messages([message])
     for source in MemorySource.objects.filter(message=message):
         _blank_quote(source, _within(source.quote, message.content, spans))
     # The fingerprint has no key, so it could confirm a guess at the blanked words.
-    message.content, message.tool_calls, message.fingerprint = folding.without(message.content, spans), calls, ""
+    message.content, message.tool_calls, message.fingerprint = verbatim.without(message.content, spans), calls, ""
     message.save(update_fields=["content", "tool_calls", "fingerprint"])
     index_messages([message])
     return True
@@ -147,7 +147,7 @@ def _suspects(space: Space, erased: Sequence[ErasedStatement]) -> Iterator[tuple
             by_clue[wording.clues[0]].append((place, wording.clues))
     stored = Message.objects.filter(space=space).values_list("id", "content", "tool_calls")
     for message_id, content, calls in stored.iterator(chunk_size=200):
-        letters = folding.letters("\n".join([content, *(call["arguments"] for call in calls)]))
+        letters = verbatim.letters("\n".join([content, *(call["arguments"] for call in calls)]))
         likely = (each for clue, sharing in by_clue.items() if clue in letters for each in sharing)
         suspects = {place: erased[place] for place, clues in likely if all(clue in letters for clue in clues)}
         if suspects:
@@ -165,7 +165,7 @@ def _blank_round(round_: Round, statement: Statement, memory_ids: Collection[UUI
     for message in messages:
         if message.role == Role.USER:
             spans = _in_users_message(message, statement, memory_ids)
-            besides |= statement.words_in(folding.without(message.content, spans))
+            besides |= statement.words_in(verbatim.without(message.content, spans))
         else:
             spans = in_reply(message.content)
         if blank_message(
@@ -185,7 +185,7 @@ def _in_users_message(message: Message, statement: Statement, memory_ids: Collec
 
 def _repeats_and(text: str, statement: Statement, find_more: Callable[[str], list[Span]]) -> list[Span]:
     """`find_more` is given the text with the repeats struck out, at the same length."""
-    spans, rest, place = folding.merged(statement.repeats(text, however_short=True)), [], 0
+    spans, rest, place = verbatim.merged(statement.repeats(text, however_short=True)), [], 0
     for start, end in spans:
         rest += [text[place:start], "。" * (end - start)]
         place = end
@@ -202,7 +202,7 @@ def _blank_labels(row: Round | Message, statement: Statement) -> bool:
 
 
 def _call_without(call: ToolCall, spans: Sequence[Span]) -> ToolCall:
-    return call | {"arguments": folding.without(call["arguments"], spans)}
+    return call | {"arguments": verbatim.without(call["arguments"], spans)}
 
 
 def _within(quote: str, content: str, spans: Iterable[Span]) -> list[Span]:
@@ -215,5 +215,5 @@ def _within(quote: str, content: str, spans: Iterable[Span]) -> list[Span]:
 
 def _blank_quote(source: MemorySource, spans: Sequence[Span]) -> None:
     if spans:
-        source.quote = folding.without(source.quote, spans)
+        source.quote = verbatim.without(source.quote, spans)
         source.save(update_fields=["quote"])

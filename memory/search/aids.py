@@ -11,7 +11,7 @@ from django.utils import timezone
 from memory.ai import embedder
 from memory.core.errors import Unavailable
 from memory.index.entries import Trait
-from memory.language import text
+from memory.language.detection import is_mostly_unspaced
 from memory.search import eligibility, hits
 from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.query import Query
@@ -29,7 +29,7 @@ def gather(query: Query, corpus: Corpus, allowed: Mask, *, thorough: bool) -> tu
     """Also returns whether the search is degraded."""
     aids, ids, degraded = Aids(faded=partial(_faded, corpus)), corpus.layout.id, False
     # What a model that reads only English makes of other scripts is noise.
-    is_english = not text.is_mostly_unspaced(query.text)
+    is_english = not is_mostly_unspaced(query.text)
     try:
         if (model := embedder.wanted()) and (is_english or model.multilingual):
             aids = replace(

@@ -12,7 +12,7 @@ from memory.core.validators import Metadata, check_choice, check_metadata, check
 from memory.identity.access import Reference
 from memory.identity.models.spaces import Project
 from memory.index.entries import Trait, facet, metadata_facets
-from memory.language import text
+from memory.language.folding import fold
 from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.segment import Mask
 
@@ -60,7 +60,7 @@ def select(corpus: Corpus, filters: Filters, project: Project | None) -> Mask:
         passing &= layout.at >= int(filters.since.timestamp())
     if filters.until:
         passing &= layout.at <= filters.until.timestamp()
-    speaker = [facet("speaker", text.fold(filters.speaker))] if filters.speaker else []
+    speaker = [facet("speaker", fold(filters.speaker))] if filters.speaker else []
     for required in speaker + metadata_facets(filters.metadata):
         passing &= corpus.holding_any([required])
     if filters.data_source or project:

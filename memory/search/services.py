@@ -14,7 +14,7 @@ from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.spaces.projects import get_project
 from memory.index.entries import Trait
-from memory.language import text
+from memory.language.terms import terms, words_among
 from memory.search import aids, copies, eligibility, hits
 from memory.search.filters import NO_FILTERS, Filters, select
 from memory.search.hits import Explanation, Hit, Hits
@@ -112,12 +112,12 @@ def _squash(points: float) -> float:
 
 
 def _explain(hit: Hit, query: Query, typed: str, ranking: ranker.Ranking, place: int, row: int) -> Explanation:
-    held = set(text.terms(f"{hit.title or ''}\n{hit.text}")) & query.weights.keys()
+    held = set(terms(f"{hit.title or ''}\n{hit.text}")) & query.weights.keys()
     period = query.period
     return Explanation(
         points={group: round(value, 3) for group, value in ranking.points(place).items()},
-        matched=text.words_among(typed, held),
-        aliases=text.words_among(query.text[len(typed) :], held & query.aliases),
+        matched=words_among(typed, held),
+        aliases=words_among(query.text[len(typed) :], held & query.aliases),
         period=f"{date.fromordinal(period.first)}/{date.fromordinal(period.last)}" if period else None,
         corrects=row != int(ranking.rows[place]),
     )

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import regex
 
+from memory.language.detection import language_or_script
+from memory.language.sentences import join_sentences, split_losslessly
 from reflection.dream.losslessness import find_fault
-from reflection.lifecycle.wording import NEGATIONS, PATTERNS, join, language, sentences, tokens, without_filler
+from reflection.lifecycle.wording import NEGATIONS, PATTERNS, tokens, without_filler
 
 SHORTEST_OPENING = 4  # In bytes, which weigh a Han character about as tokens do.
 
@@ -19,15 +21,15 @@ _SPACED_CUT = regex.compile(r"(?<![\d\p{Sc}])(?:(?<!\p{Lu}\S*) |(?<=\p{Lu}\S*) (
 
 def distil(sources: Sequence[str]) -> str:
     """Takes them oldest first. Where shortening would lose something, they stand side by side as they are."""
-    is_unspaced = language(sources[0]) in ("zh", "ja")
-    trimmed = [join([without_filler(sentence) for sentence in sentences(source)]) for source in sources]
+    is_unspaced = language_or_script(sources[0]) in ("zh", "ja")
+    trimmed = [join_sentences(map(without_filler, split_losslessly(source))) for source in sources]
     shortened = _written(_factored(_without_restatements(trimmed), is_unspaced), is_unspaced)
     return _written(sources, is_unspaced) if find_fault(sources, shortened) else shortened
 
 
 def _written(parts: Sequence[str], is_unspaced: bool) -> str:
     stop = "。" if is_unspaced else "."
-    return join([part if part.endswith((*_STOPS, "?", "？")) else part + stop for part in parts])
+    return join_sentences([part if part.endswith((*_STOPS, "?", "？")) else part + stop for part in parts])
 
 
 def _without_restatements(texts: Sequence[str]) -> list[str]:
@@ -40,7 +42,7 @@ def _without_restatements(texts: Sequence[str]) -> list[str]:
 
 def _says_all_of(longer: str, text: str) -> bool:
     ends = [found.start() for found in PATTERNS["elaboration"].finditer(longer)]
-    return any(_letters(part) == _letters(text) for part in (*sentences(longer), *(longer[:end] for end in ends)))
+    return _letters(text) in map(_letters, (*split_losslessly(longer), *(longer[:end] for end in ends)))
 
 
 def _letters(text: str) -> str:
@@ -65,7 +67,7 @@ def _factored(texts: Sequence[str], is_unspaced: bool) -> list[str]:
 
 
 def _openings(text: str, is_unspaced: bool) -> Iterator[str]:
-    if len(sentences(text)) > 1 or _OWN_STRUCTURE.search(text):
+    if len(split_losslessly(text)) > 1 or _OWN_STRUCTURE.search(text):
         return
     if is_unspaced:
         cuts = [end for end in range(2, len(text)) if PATTERNS["opening_end"].search(text, max(end - 6, 0), end)]

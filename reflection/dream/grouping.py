@@ -5,8 +5,9 @@ from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Container, Iterator, Sequence
 from itertools import islice, pairwise, takewhile
 
+from memory.language.sentences import split_losslessly
 from reflection.dream.losslessness import in_conflict
-from reflection.lifecycle.wording import COMMON, PATTERNS, Role, sentences, tokens, without_filler
+from reflection.lifecycle.wording import COMMON, PATTERNS, Role, tokens, without_filler
 
 MOST_SOURCES = 8
 MOST_CHARACTERS = 800
@@ -34,7 +35,7 @@ def find_groups(texts: Sequence[str], *, followers: Container[int] = ()) -> list
 def _topics(text: str) -> dict[str, bool]:
     """What a text is about, and whether each is a name. Han characters count in pairs."""
     topics = {}
-    for sentence in sentences(text):
+    for sentence in split_losslessly(text):
         read = tokens(sentence)
         for token in read:
             if token.role in (Role.WORD, Role.NAME) and len(token.text) > 1 and token.text not in COMMON:

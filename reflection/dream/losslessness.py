@@ -6,8 +6,10 @@ from functools import lru_cache
 import regex
 
 from memory.language import statements
+from memory.language.detection import language_or_script
+from memory.language.sentences import split_losslessly
 from reflection.dream.models import DreamChange
-from reflection.lifecycle.wording import NEGATIONS, Role, Token, language, sentences, tokens, without_filler
+from reflection.lifecycle.wording import NEGATIONS, Role, Token, tokens, without_filler
 
 Fault = DreamChange.Fault
 Claim = tuple[Token, ...]
@@ -30,7 +32,7 @@ def find_fault(sources: Sequence[str], result: str) -> str:
     if not written:
         return Fault.CONTENT
     # A source with few words of its own script may be read either way.
-    if language(result) not in {language(text) for text in (*sources, " ".join(sources))}:
+    if language_or_script(result) not in {language_or_script(text) for text in (*sources, " ".join(sources))}:
         return Fault.LANGUAGE
     before, after = ({token.text for claim in side for token in claim} for side in (said, written))
     if len(before & after) * 2 < min(len(before), len(after)):
@@ -55,7 +57,7 @@ def find_fault(sources: Sequence[str], result: str) -> str:
 def claims(text: str) -> tuple[Claim, ...]:
     """The statements of a text. "Opening: one; two" makes two, each with the opening."""
     found = []
-    for sentence in map(without_filler, sentences(text)):
+    for sentence in map(without_filler, split_losslessly(text)):
         listed = _LIST.fullmatch(sentence)
         opening = tokens(listed["opening"]) if listed else ()
         found += [opening + tokens(item) for item in _ITEM_BREAK.split(listed["items"] if listed else sentence)]

@@ -8,6 +8,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from memory.core.batching import batched
+from memory.language.detection import language_or_script
 from memory.memories.ledger import open_ledger
 from memory.memories.models import Memory
 from reflection.dream.grouping import find_groups
@@ -15,7 +16,6 @@ from reflection.dream.models import Dream, DreamChange, DreamSource
 from reflection.lifecycle import rules
 from reflection.lifecycle.ageing import accepted
 from reflection.lifecycle.thresholds import limits_of
-from reflection.lifecycle.wording import language
 
 Action, Outcome, Stage = DreamChange.Action, DreamChange.Outcome, Memory.Stage
 Step = tuple[str, Sequence[Memory]]  # An action and its memories.
@@ -90,7 +90,7 @@ def _unprotected(dream: Dream, rows: QuerySet[Memory]) -> list[Memory]:
 def _groups(memories: Iterable[Memory]) -> Iterator[list[Memory]]:
     alike = defaultdict(list)
     for memory in memories:
-        alike[language(memory.text), *(str(getattr(memory, name)) for name in SHARED_FIELDS)].append(memory)
+        alike[language_or_script(memory.text), *(str(getattr(memory, name)) for name in SHARED_FIELDS)].append(memory)
     for members in alike.values():
         # A result of compressed memories alone would take a place in the budget, and free none.
         compressed = {place for place, memory in enumerate(members) if memory.stage == Stage.COMPRESSED}

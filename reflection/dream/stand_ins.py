@@ -5,8 +5,9 @@ from uuid import UUID
 
 from django.db.models import Exists, F, OuterRef
 
+from memory.language.sentences import split_losslessly
 from memory.memories.models import Memory, MemoryChange
-from reflection.lifecycle.wording import sentences, tokens, without_filler
+from reflection.lifecycle.wording import tokens, without_filler
 
 Reason = MemoryChange.Reason
 
@@ -28,4 +29,4 @@ def stand_ins(source_ids: Collection[UUID]) -> dict[UUID, tuple[Memory, bool]]:
 
 
 def _words(text: str) -> set[str]:
-    return {token.text for sentence in sentences(text) for token in tokens(without_filler(sentence))}
+    return {token.text for sentence in split_losslessly(text) for token in tokens(without_filler(sentence))}

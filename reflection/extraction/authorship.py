@@ -4,9 +4,8 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 
-from reflection.extraction import sentences
+from memory.language.sentences import QUOTATION, Sentence, split_sentences
 from reflection.extraction.lexicon import says
-from reflection.extraction.sentences import Sentence
 
 # Past these sizes it is a document or a dump, not something said.
 MAX_SENTENCE_LENGTH = 500
@@ -31,7 +30,7 @@ _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\b|[我私僕。]|です|
 
 def own_sentences(text: str) -> list[Sentence]:
     prose = _blank_lines(_blank_markup(_FENCE.sub(lambda block: _blank(block[0]), text)))
-    found = sentences.split(prose)
+    found = split_sentences(prose)
     if len(found) > MAX_SENTENCES:
         found = found[: MAX_SENTENCES // 2] + found[-MAX_SENTENCES // 2 :]
     own: list[Sentence] = []
@@ -106,5 +105,5 @@ def _quotes_someone(sentence: str) -> bool:
     """A name or a term may be quoted; speech may not."""
     return any(
         len(quotation) > max(12, 0.6 * len(sentence)) or (len(quotation) > 8 and _FIRST_PERSON.search(quotation))
-        for quotation in sentences.QUOTATION.findall(sentence)
+        for quotation in QUOTATION.findall(sentence)
     )

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from memory.language.folding import fold_in_place
+from memory.language.sentences import Sentence
 from reflection.extraction import screening
 from reflection.extraction.authorship import MAX_SENTENCE_LENGTH
 from reflection.extraction.candidates import (
@@ -18,8 +20,7 @@ from reflection.extraction.candidates import (
 )
 from reflection.extraction.classifier import Verdict, classify
 from reflection.extraction.encoder import Encoder
-from reflection.extraction.lexicon import GUARDS, fold, says, severity_of
-from reflection.extraction.sentences import Sentence
+from reflection.extraction.lexicon import GUARDS, says, severity_of
 from reflection.extraction.timing import due_date, is_over
 
 # How likely a sentence must be to hold something.
@@ -104,13 +105,13 @@ def _takes_material(request: str, *, gap: str) -> bool:
 
 def _lead_up(request: Sentence) -> Sentence | None:
     """The statement before the asking, as in "I'm vegan, so what can I cook?"."""
-    turn = GUARDS["turn_to_ask"].search(fold(request.text))
+    turn = GUARDS["turn_to_ask"].search(fold_in_place(request.text))
     return request.part(0, turn.start()) if turn and turn.start() > 3 else None
 
 
 def _clauses(sentence: Sentence, verdict: Verdict, encoder: Encoder | None) -> list[tuple[Sentence, Verdict]]:
     """Two statements of different kinds in one sentence are kept apart. A lesson needs both of its halves."""
-    joint = GUARDS["joint"].search(fold(sentence.text))
+    joint = GUARDS["joint"].search(fold_in_place(sentence.text))
     if joint and verdict.worth >= WORTH_KEEPING and verdict.kind != "lesson":
         halves = sentence.part(0, joint.start()), sentence.part(joint.end())
         judged = [(half, classify(_wording(half.text), encoder)) for half in halves]
@@ -144,7 +145,7 @@ def _kept(text: str, judged: list[tuple[Sentence, Verdict]], threshold: float) -
 def _wording(quote: str) -> str:
     """The quote without its opening filler, or the link to a clause that was cut off."""
     text = " ".join(quote.split())
-    while (filler := GUARDS["filler"].match(fold(text))) and text[filler.end() :].strip():
+    while (filler := GUARDS["filler"].match(fold_in_place(text))) and text[filler.end() :].strip():
         text = text[filler.end() :].lstrip(" ,")
     text = _JAPANESE_LINK.sub("", text)
     first = text.partition(" ")[0]

@@ -4,17 +4,13 @@ import re
 from collections.abc import Iterator
 from itertools import combinations
 
+from memory.language.detection import language_of
+from memory.language.folding import fold_in_place
 from reflection.extraction import lexicon
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(rf"[{_UNSPACED}]|[^\W\d{_UNSPACED}]+(?:'[a-z]+)?|\d+|[,:;!?、]")
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _OTHER_SCRIPT = re.compile("[\u0370-\u1dff\uac00-\ud7af]")
-_KANA = re.compile("[\u3040-\u30ff]")
-
-
-def language_of(text: str) -> str:
-    return "ja" if _KANA.search(text) else "zh" if _IS_UNSPACED.search(text) else "en"
 
 
 def is_readable(sentence: str) -> bool:
@@ -24,8 +20,8 @@ def is_readable(sentence: str) -> bool:
 
 def features_of(sentence: str) -> dict[str, float]:
     """Each family is scaled apart, so that the many n-grams don't drown the few cues."""
-    text = lexicon.fold(sentence)
-    language = language_of(text)
+    text = fold_in_place(sentence)
+    language = language_of(text, by="presence")
     tokens = ["0" if token.isdigit() else token for token in _TOKEN.findall(text)]
     cues = [name for name, pattern in lexicon.CUES.items() if pattern.search(text)]
     length = len(tokens) // (4 if language == "en" else 7)

@@ -4,21 +4,16 @@ import re
 import tomllib
 from pathlib import Path
 
+from memory.language.folding import fold_in_place
+from memory.language.negation import NEGATION
+
 DATA = Path(__file__).with_name("data")
 
-_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
-_PLAIN = _NARROW | str.maketrans("’\u3000\u00a0\t\r\nİ", "'     i")
 
-
-def load(name: str) -> dict[str, re.Pattern[str]]:
-    """One pattern for each table of the file, to be searched for in folded text."""
+def _load(name: str, **shared: dict[str, str]) -> dict[str, re.Pattern[str]]:
+    """Compiles one pattern for each table of the file, to be searched for in folded text."""
     tables = tomllib.loads((DATA / f"{name}.toml").read_text(encoding="utf-8"))
-    return {title: _compile(languages) for title, languages in tables.items()}
-
-
-def fold(text: str) -> str:
-    """Lower case and narrow forms. Every character keeps its place, so a match can be cut from the original."""
-    return text.translate(_PLAIN).lower()
+    return {title: _compile(languages) for title, languages in (tables | shared).items()}
 
 
 def _compile(languages: dict[str, str]) -> re.Pattern[str]:
@@ -26,12 +21,12 @@ def _compile(languages: dict[str, str]) -> re.Pattern[str]:
     return re.compile("|".join(parts).replace("\n", ""))
 
 
-CUES = load("cues")
-GUARDS = load("guards")
+CUES = _load("cues", negation=NEGATION["classifier"])
+GUARDS = _load("guards")
 
 
 def says(guard: str, text: str) -> bool:
-    return bool(GUARDS[guard].search(fold(text)))
+    return bool(GUARDS[guard].search(fold_in_place(text)))
 
 
 def severity_of(lesson: str) -> str:

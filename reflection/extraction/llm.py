@@ -10,7 +10,9 @@ from django.template.loader import render_to_string
 from pydantic import BaseModel, Field
 
 from memory.ai.llm import gateway
+from memory.language.detection import language_of
 from memory.language.masking import holds_secret, mask_secrets
+from memory.language.sentences import Sentence
 from reflection.extraction import screening
 from reflection.extraction.candidates import (
     LANGUAGE_MODEL,
@@ -20,9 +22,7 @@ from reflection.extraction.candidates import (
     SignalCandidate,
     Utterance,
 )
-from reflection.extraction.features import language_of
 from reflection.extraction.lexicon import severity_of
-from reflection.extraction.sentences import Sentence
 from reflection.extraction.timing import due_date, is_over
 
 BATCH_CHARACTERS = 12_000
@@ -159,7 +159,8 @@ def _text(claim: Claim, batch: list[_Shown]) -> str:
     """The model's wording, or the quote when that changes the language or brings in a number or a secret."""
     text = " ".join(claim.text.split())
     said = {number for shown in batch for number in _NUMBER.findall(shown.text)}
-    is_faithful = language_of(text) == language_of(claim.quote) and said.issuperset(_NUMBER.findall(text))
+    keeps_language = language_of(text, by="presence") == language_of(claim.quote, by="presence")
+    is_faithful = keeps_language and said.issuperset(_NUMBER.findall(text))
     return text if 0 < len(text) <= _LONGEST_TEXT and is_faithful and not holds_secret(text) else claim.quote.strip()
 
 

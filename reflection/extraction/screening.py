@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from memory.language.masking import holds_secret
+from memory.language.sentences import Sentence
 from reflection.extraction.authorship import own_sentences
 from reflection.extraction.candidates import Utterance
 from reflection.extraction.lexicon import says
-from reflection.extraction.sentences import Sentence
 
 # A short sentence may be repeated by chance.
 _COPIED_LENGTH = 24

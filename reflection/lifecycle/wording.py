@@ -5,24 +5,27 @@ import unicodedata
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
-from importlib.resources import files
+from pathlib import Path
 
 import regex
 
-from memory.language.dates.numerals import read_number
-from memory.language.text import terms
+from memory.language.detection import language_of
+from memory.language.negation import NEGATION
+from memory.language.numerals import THOUSANDS_COMMA, read_number
+from memory.language.terms import terms
 
-_DATA = tomllib.loads(files("reflection.lifecycle").joinpath("wording.toml").read_text("utf-8"))
+_DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 PATTERNS = {name: regex.compile(text.replace("\n", ""), regex.IGNORECASE) for name, text in _DATA["patterns"].items()}
 _LIGHT = frozenset(_DATA["words"]["light"].split())
 COMMON = frozenset(terms(word)[0] if word.isascii() else word for word in _DATA["words"]["common"].split())
+_NEGATION = {side: pattern.replace("\n", "") for side, pattern in NEGATION["broad"].items()}
 _NUMERALS: dict[str, float] = _DATA["numerals"]
 
 _ENGLISH_NUMERAL = "|".join(name for name in _NUMERALS if name.isascii())
 _HAN_NUMERALS = "".join(name for name in _NUMERALS if not name.isascii())
 _TOKEN = regex.compile(
     rf"(?P<day>{PATTERNS['day'].pattern})"
-    rf"|(?P<negation>{PATTERNS['negation'].pattern})|(?P<negation_after>{PATTERNS['negation_after'].pattern})"
+    rf"|(?P<negation>{_NEGATION['of_what_follows']})|(?P<negation_after>{_NEGATION['of_what_precedes']})"
     rf"|(?P<spelt>\b(?:{_ENGLISH_NUMERAL})(?:[- ](?:{_ENGLISH_NUMERAL}))*\b|[{_HAN_NUMERALS}]+)"
     r"|(?P<number>(?:(?<![\w-])-)?\d+(?:[.:]\d+)*|[\p{Sc}%])"
     r"|(?P<kana>\p{Katakana}[\p{Katakana}ー]*)|(?P<han>\p{Han})"
@@ -30,12 +33,6 @@ _TOKEN = regex.compile(
     regex.IGNORECASE | regex.V1,
 )
 _CONTRACTION = regex.compile(r"\b(?:can['’]?t|cannot)\b|\bwon['’]t\b|(?<=\w)n['’]t\b", regex.IGNORECASE)
-_THOUSANDS = regex.compile(r"(?<=\d),(?=\d{3}(?!\d))")
-_SENTENCE_END = regex.compile(
-    r"(?<=[.!?])(?<!\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|\p{L}\.\p{L})\.)\s+|(?<=[。！？])\s*|\s*\n\s*"
-)
-_SCRIPTS = {name: regex.compile(rf"\p{{{name}}}") for name in ("Hiragana", "Katakana", "Han", "Latin")}
-_LETTER = regex.compile(r"\p{L}")
 
 
 class Role(Enum):
@@ -58,31 +55,10 @@ class Token:
 
 @lru_cache(maxsize=4000)
 def tokens(sentence: str) -> tuple[Token, ...]:
-    plain = _CONTRACTION.sub(_spelt_out, _THOUSANDS.sub("", unicodedata.normalize("NFKC", sentence)))
-    is_unspaced = language(sentence) in ("zh", "ja")
+    plain = _CONTRACTION.sub(_spelt_out, THOUSANDS_COMMA.sub("", unicodedata.normalize("NFKC", sentence)))
+    is_unspaced = language_of(sentence, by="letters") != "en"
     found = (_token(match, is_unspaced) for match in _TOKEN.finditer(plain))
     return tuple(token for token in found if token)
-
-
-def sentences(text: str) -> list[str]:
-    return [sentence for sentence in _SENTENCE_END.split(text.strip()) if sentence]
-
-
-def join(parts: list[str]) -> str:
-    return "".join(part if part.endswith(("。", "！", "？")) else f"{part} " for part in parts).strip()
-
-
-def language(text: str) -> str:
-    """Chinese and Japanese by name; the rest only by their script."""
-    count = {name: len(pattern.findall(text)) for name, pattern in _SCRIPTS.items()}
-    kana = count["Hiragana"] + count["Katakana"]
-    # A name in kanji doesn't make an English sentence Chinese, nor do a few English terms do the reverse.
-    if (count["Han"] + kana) * 4 > count["Latin"]:
-        return "ja" if kana else "zh"
-    letters = _LETTER.findall(text)
-    if count["Latin"] * 2 >= len(letters):
-        return "latin"
-    return unicodedata.name(next(letter for letter in letters if not _SCRIPTS["Latin"].match(letter)), "?").split()[0]
 
 
 def without_filler(sentence: str) -> str:

@@ -6,9 +6,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from memory.conversations.models import UNKNOWN_SOURCE, Message, Round, Stream
 from memory.identity.models.spaces import Space
-from memory.language.dates import find_dates
-from memory.language.statements.version import version_of
-from memory.language.text import term_key
+from memory.language.terms import term_key
 from memory.memories.ledger import Ledger
 from memory.suppression import tombstones
 from memory.suppression.tombstones import suppress_rows
@@ -16,10 +14,10 @@ from memory.suppression.wording import frozen_key
 from reflection.extraction.candidates import SignalCandidate
 from reflection.signals import sameness
 from reflection.signals.models import Signal, SignalSource
+from reflection.signals.sameness import TOPIC_VERSION
 
 TOMBSTONE = "signal"
 MOST_COMPARED = 100
-TOPIC_VERSION = version_of(folders=[find_dates], modules=[sameness.read, term_key])
 
 
 def raise_signal(ledger: Ledger, candidate: SignalCandidate, message: Message) -> None:

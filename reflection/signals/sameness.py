@@ -8,9 +8,13 @@ from datetime import date, datetime
 from pathlib import Path
 
 from memory.language.dates import find_dates, find_periods
-from memory.language.text import keywords
+from memory.language.statements.version import TERM_FILES, version_of
+from memory.language.terms import keywords
 
-_CUES = tomllib.loads(Path(__file__).with_name("wording.toml").read_text(encoding="utf-8"))
+_CUES_FILE = Path(__file__).with_suffix(".toml")
+TOPIC_VERSION = version_of(__file__, _CUES_FILE, "dates", "numerals.py", *TERM_FILES)
+
+_CUES = tomllib.loads(_CUES_FILE.read_text("utf-8"))
 _MOVED = re.compile("|".join(_CUES["moved"]))
 _FILLER = re.compile("|".join(_CUES["moved"] + _CUES["filler"]))
 _HIRAGANA = re.compile("[ぁ-ゟ]+")

@@ -12,7 +12,8 @@ from tokenizers import Tokenizer, Truncation
 
 from memory.ai.encoders.base import Embedding, Floats, unit, unrelated_cosine
 from memory.ai.encoders.files import ModelFiles
-from memory.language import text
+from memory.language.detection import UNSPACED_RUN
+from memory.language.terms import STOP_WORDS
 
 MAX_TOKENS = 256
 # English vocabularies hold a few hundred common characters, and multilingual ones these too.
@@ -84,14 +85,14 @@ class LocalEmbedder:
                 continue
             letters = token.removeprefix("##").lstrip("▁")
             continues = not token.startswith("▁") if self._marks_starts else token.startswith("##")
-            if continues and spelled and (spelled[-1][0] + letters).isalnum() and not text.UNSPACED_RUN.match(letters):
+            if continues and spelled and (spelled[-1][0] + letters).isalnum() and not UNSPACED_RUN.match(letters):
                 word, word_places = spelled.pop()
                 spelled.append((word + letters, [*word_places, place]))
             else:
                 spelled.append((letters, [place]))
         places: dict[str, list[int]] = {}
         for word, word_places in spelled:
-            if word.isalnum() and word.lower() not in text.STOP_WORDS:
+            if word.isalnum() and word.lower() not in STOP_WORDS:
                 places.setdefault(word, []).extend(word_places)
         return places
 

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from memory.language.dates.language import Language, Rule
-from memory.language.dates.numerals import read_number
+from memory.language.dates.rules import Language, Rule
+from memory.language.numerals import read_number
 
 NAMED_FIELDS = {"holiday", "part", "which"}
 

@@ -5,7 +5,7 @@ from datetime import date
 from dateutil.easter import easter
 
 from memory.language.dates.days import DAY, months_from, nth_weekday
-from memory.language.dates.language import read_data
+from memory.language.dates.rules import read_data
 
 
 def holiday_in(year: int, name: str) -> date:

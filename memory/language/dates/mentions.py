@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 from memory.language.dates.fields import Fields, read_fields
-from memory.language.dates.language import FULL_WIDTH, Language, Rule, languages_of
 from memory.language.dates.readings import Reading, read
+from memory.language.dates.rules import Language, Rule, languages_of
 from memory.language.dates.tense import Tense, tense_at
+from memory.language.folding import NARROW
 
 # How far a word can stand from a date and still qualify it.
 NEAR = 24
@@ -32,7 +33,7 @@ class Mention:
 def find_mentions(text: str, said_at: datetime, prefer: Tense | None) -> list[Mention]:
     languages = languages_of(text)
     # Folding keeps every character's position, so spans hold for the original.
-    text = text.translate(FULL_WIDTH).translate(languages[0].folding)
+    text = text.translate(NARROW).translate(languages[0].folding)
     mentions: list[Mention] = []
     waiting: Phrase | None = None
     for phrase in _phrases(text, languages):

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from memory.language.dates.language import Language
+from memory.language.dates.rules import Language
 
 Tense = Literal["past", "future"]
 REACH = 120

@@ -94,13 +94,13 @@ def _is_an_order(match: re.Match[str]) -> bool:
 
 def _is_another_number(match: re.Match[str]) -> bool:
     """In doubt it is a card."""
-    before = _fold(match.string[max(0, match.start() - REACH) : match.start()])
-    after = _fold(match.string[match.end() : match.end() + REACH])
+    before = _as_words(match.string[max(0, match.start() - REACH) : match.start()])
+    after = _as_words(match.string[match.end() : match.end() + REACH])
     if _PAYS.match(after):
         return False
     if _is_an_order(match):
         return True
-    groups = _fold(match[0]).split()
+    groups = _as_words(match[0]).split()
     # Quantities have no leading zeros, and a list doesn't repeat itself.
     may_be_list = len(set(groups)) >= 4 and not any(group.startswith("0") for group in groups)
     clause = _CLAUSE_BREAK.split(before)[-1]
@@ -147,8 +147,8 @@ def _is_among_ids(number: str, before: str, after: str) -> bool:
     return sum(not _is_card(other) for other in others) >= 2
 
 
-def _fold(text: str) -> str:
-    """The words of a name such as orderId come apart."""
+def _as_words(text: str) -> str:
+    """Returns the text in NFKC and lower case, with a name such as orderId taken apart into its words."""
     return _HUMP.sub(" ", unicodedata.normalize("NFKC", text)).lower()
 
 

@@ -5,16 +5,15 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Set
 from dataclasses import dataclass
 from functools import cached_property
 
-from memory.language.restatements import folding, words
-from memory.language.restatements.folding import BLANK, Piece, Span
+from memory.language.cues import CUES
+from memory.language.restatements import verbatim, words
+from memory.language.restatements.verbatim import BLANK, Piece, Span
 from memory.language.restatements.words import Weight, Words
-from memory.language.text import CUES
+from memory.language.sentences import SENTENCE_WITHOUT_STOP
 
 # In UTF-8. Anything shorter, such as "I like tea", is too often a part of some other statement.
 DISTINCTIVE_BYTES = 16
 
-# A mark within an address, a number or a link ends nothing.
-_SENTENCE = re.compile(r"(?:[^\n.!?。！？｡]|[.!?](?=[\w/=])(?=[!-~]))+")
 _CLAUSE = re.compile(r"(?:[^,;:，；：、—|]|[,:](?=[\w/])(?=[!-~]))+")
 _LOWER_CASE_WORD = re.compile(r"\b[a-z]+\b")
 _BREAKS = "\n.!?。！？｡,;:，；：、—|"
@@ -26,7 +25,7 @@ class Wording:
 
     @cached_property
     def letters(self) -> str:
-        return folding.letters(self.text)
+        return verbatim.letters(self.text)
 
     @cached_property
     def words(self) -> Words:
@@ -39,7 +38,7 @@ class Wording:
     @cached_property
     def clues(self) -> list[str]:
         """Letters that any repeat or retelling has, longest first. A stem's last letter may not be its word's."""
-        parts = (folding.letters(word[:-1] if len(word) > 3 else word) for word in self.distinctive)
+        parts = (verbatim.letters(word[:-1] if len(word) > 3 else word) for word in self.distinctive)
         return sorted((part for part in parts if part in self.letters), key=len, reverse=True) or [self.letters]
 
     @property
@@ -72,7 +71,7 @@ class Wording:
     def is_part(self, text: str) -> bool:
         """Such as its house number, and not "Good morning"."""
         weights = (self.words[word] for word in words.among(text, self.words))
-        return self.covers(text) and (folding.letters(text).isdecimal() or max(weights, default=0) > Weight.EVERYDAY)
+        return self.covers(text) and (verbatim.letters(text).isdecimal() or max(weights, default=0) > Weight.EVERYDAY)
 
     def covers(self, text: str) -> bool:
         """The text has some of its distinctive words, and none of its own."""
@@ -92,11 +91,11 @@ class Statement:
         return {wording.text for wording in self.wordings}
 
     def is_all_of(self, text: str) -> bool:
-        return folding.letters(text) in {wording.letters for wording in self.wordings}
+        return verbatim.letters(text) in {wording.letters for wording in self.wordings}
 
     def overlaps(self, text: str) -> bool:
         """The text repeats it, or is a part of it."""
-        letters = folding.letters(text)
+        letters = verbatim.letters(text)
         holders = (Piece(wording.text) for wording in self.wordings if letters in wording.letters)
         return bool(self.repeats(text)) or any(any(holder.find(text)) for holder in holders)
 
@@ -108,11 +107,11 @@ class Statement:
 
     def repeats(self, text: str, *, however_short: bool = False) -> list[Span]:
         """A short wording otherwise counts only as a whole clause."""
-        letters = folding.letters(text)
+        letters = verbatim.letters(text)
         present = [wording for wording in self.wordings if wording.letters in letters]
         return [
             piece.placed(span)
-            for piece in (folding.pieces(text) if present else ())
+            for piece in (verbatim.pieces(text) if present else ())
             for wording in present
             for span in piece.find(wording.text)
             if however_short or wording.is_long or (len(wording.words) > 1 and _is_clause(piece.text, span))
@@ -165,10 +164,10 @@ def clauses_of(text: str) -> Iterator[str]:
 
 
 def _sentences(text: str) -> Iterator[list[_Clause]]:
-    for piece in folding.pieces(text):
+    for piece in verbatim.pieces(text):
         if text.startswith('":', piece.start + len(piece.raw)) and len(words.read(piece.text)) < 2:
             continue  # The name of a field, such as "street".
-        for sentence in _SENTENCE.finditer(piece.text):
+        for sentence in SENTENCE_WITHOUT_STOP.finditer(piece.text):
             clauses = []
             for found in _CLAUSE.finditer(piece.text, *sentence.span()):
                 if said := found[0].strip():

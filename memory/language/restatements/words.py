@@ -6,11 +6,14 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from enum import IntEnum
 from functools import lru_cache
-from importlib.resources import files
+from pathlib import Path
 
 import regex
 
-from memory.language.text import STOP_WORDS, fold, terms
+from memory.language.detection import KANA
+from memory.language.folding import fold
+from memory.language.numerals import THOUSANDS_COMMA
+from memory.language.terms import STOP_WORDS, terms
 from memory.language.tokens import encoding
 
 
@@ -29,9 +32,8 @@ COMMON_TOKENS = 10_000
 # So that "allergic" meets "allergy".
 STEM_LENGTH = 6
 
-_LISTS = tomllib.loads(files("memory.language.restatements").joinpath("words.toml").read_text("utf-8"))
+_LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 _KATAKANA = regex.compile(r"[\p{Katakana}ー]{2,}")
-_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _IDEOGRAPHS = regex.compile(r"[\p{Han}々\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+")
 # Hiragana is grammar, except for a noun that stands between particles.
 _HIRAGANA_NOUN = regex.compile(
@@ -40,7 +42,6 @@ _HIRAGANA_NOUN = regex.compile(
 # Or the start of a word that ends in an ideograph, such as うつ病.
 _MIXED_NOUN = regex.compile(r"(?<=^|[\s、。「]|\P{Hiragana}[はがをので、]|わたし[はの])\p{Hiragana}{2,5}\p{Han}")
 _SPACED = regex.compile(r"[\p{Latin}\p{Greek}\p{Cyrillic}\p{Arabic}\p{Hebrew}\p{Devanagari}]+|\d+")
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _MULTIPLES = {"k": 1000, "K": 1000, "千": 1000, "万": 10_000, "萬": 10_000}
 _SHORT_NUMBER = re.compile(rf"(?<![\d.])(\d{{1,9}}(?:\.\d{{1,4}})?) ?([{''.join(_MULTIPLES)}])(?![A-Za-z\d])")
 
@@ -88,7 +89,7 @@ def among(text: str, wanted: Words) -> set[str]:
 
 def _even(text: str) -> str:
     """28,000, 28k and 2.8万 are one number."""
-    text = _THOUSANDS.sub("", unicodedata.normalize("NFKC", text))
+    text = THOUSANDS_COMMA.sub("", unicodedata.normalize("NFKC", text))
     return _SHORT_NUMBER.sub(lambda short: str(round(float(short[1]) * _MULTIPLES[short[2]])), text)
 
 
@@ -110,7 +111,7 @@ def _unspaced_words(text: str) -> Iterator[tuple[str, Weight]]:
     for word in (*_KATAKANA.findall(text), *_HIRAGANA_NOUN.findall(text), *_MIXED_NOUN.findall(text)):
         if not word.startswith(tuple(_JAPANESE)):
             yield word, Weight.TELLING
-    breaks, grammar = (_JAPANESE_BREAKS, _JAPANESE) if _KANA.search(text) else (_CHINESE_BREAKS, _CHINESE)
+    breaks, grammar = (_JAPANESE_BREAKS, _JAPANESE) if KANA.search(text) else (_CHINESE_BREAKS, _CHINESE)
     for run in _IDEOGRAPHS.findall(text):
         for part in breaks.split(run):
             if not part or part in grammar:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from memory.language.statements.language import Frame, Language, sorts
+from memory.language.statements.rules import Frame, Language, sorts
 from memory.language.statements.wording import Words, stems
 
 SELF: Words = ()

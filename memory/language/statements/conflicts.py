@@ -2,7 +2,7 @@
 
 from memory.language.statements.claims import ANYTHING, Claim
 from memory.language.statements.reading import Clause, Statement
-from memory.language.statements.wording import contains
+from memory.language.statements.wording import Words
 
 
 def corrects(new: Statement, old: Statement) -> bool:
@@ -21,11 +21,11 @@ def _clause_ends(new: Clause, old: Clause) -> bool:
             if mine.holds != theirs.holds and _denies(mine, theirs):
                 return True
             # "Shibuya, Tokyo" is no rival of "Tokyo".
-            repeats = contains(new.words, theirs.value) or contains(old.words, mine.value)
+            repeats = _contains(new.words, theirs.value) or _contains(old.words, mine.value)
             if mine.slot in ("amount", "clock", "prefers"):
                 repeats = mine.value == theirs.value
             elif mine.slot == "day":
-                repeats = contains(mine.value, theirs.value) or contains(theirs.value, mine.value)
+                repeats = _contains(mine.value, theirs.value) or _contains(theirs.value, mine.value)
             if mine.holds and theirs.holds and not repeats and _displaces(mine, theirs):
                 return True
     return False
@@ -37,7 +37,7 @@ def _denies(new: Claim, old: Claim) -> bool:
         return (new.value, new.purpose) == (old.value, old.purpose)
     if new.slot == ANYTHING:
         return new.value == (old.value[: len(new.value)] if new.changed else old.value)
-    is_as_wide = new.value == old.value if new.slot in ("likes", "amount") else contains(old.value, new.value)
+    is_as_wide = new.value == old.value if new.slot in ("likes", "amount") else _contains(old.value, new.value)
     return is_as_wide and new.purpose in ((), old.purpose)
 
 
@@ -60,3 +60,7 @@ def _displaces(new: Claim, old: Claim) -> bool:
             # A weekday and a date may be the same day.
             return new.sole and (same_sort or new.changed)
     return new.sole
+
+
+def _contains(whole: Words, part: Words) -> bool:
+    return f" {' '.join(part)} " in f" {' '.join(whole)} "

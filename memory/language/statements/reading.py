@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from memory.language.detection import language_of
 from memory.language.statements import claims
 from memory.language.statements.claims import ANYTHING, SELF, Claim, Tone
-from memory.language.statements.language import Language, language_of
+from memory.language.statements.rules import Language, load_language
 from memory.language.statements.wording import Words, normalise, plain_words, stems
 
 # Anything longer says several things, and is compared only as a whole.
@@ -39,7 +40,7 @@ class Statement:
 
 @lru_cache(maxsize=2000)
 def read(text: str) -> Statement:
-    language = language_of(text)
+    language = load_language(language_of(text))
     said = normalise(text, language)
     clauses = tuple(_clauses(said, language)) if len(text) <= LONGEST_JUDGED else ()
     every_claim = [claim for clause in clauses for claim in clause.claims]

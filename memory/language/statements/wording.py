@@ -1,13 +1,13 @@
 """Evens out the differences of wording that don't change what is said."""
 
 import unicodedata
-from collections.abc import Sequence
 
 import regex
 
-from memory.language.dates.numerals import read_number
-from memory.language.statements.language import Language
-from memory.language.text import fold, terms
+from memory.language.folding import fold
+from memory.language.numerals import read_number
+from memory.language.statements.rules import Language
+from memory.language.terms import terms
 
 Words = tuple[str, ...]
 
@@ -33,7 +33,3 @@ def plain_words(text: str, language: Language) -> Words:
 
 def stems(text: str, language: Language) -> Words:
     return tuple(terms(word)[0] if word.isascii() and word.isalpha() else word for word in plain_words(text, language))
-
-
-def contains(whole: Sequence[str], part: Sequence[str]) -> bool:
-    return f" {' '.join(part)} " in f" {' '.join(whole)} "

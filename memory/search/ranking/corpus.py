@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from memory.ai.encoders.base import Floats
 from memory.index.entries import PIECE_BITS, Trait
-from memory.language import text
+from memory.language.terms import term_key
 from memory.search.ranking.segment import Mask, Rows, Segment, build, merge
 
 # After a silence of this many seconds, a conversation starts a new sitting.
@@ -72,7 +72,7 @@ class Corpus:
         return max(float(self.layout.length.sum(where=self.layout.alive)) / max(self.count, 1), 1)
 
     def postings(self, terms: Sequence[str]) -> Postings:
-        keys = np.array([text.term_key(term) for term in terms], np.uint64)
+        keys = np.array([term_key(term) for term in terms], np.uint64)
         numbers, rows, counts = [], [np.empty(0, np.intp)], [np.empty(0, np.uint8)]
         for segment, offset in zip(self.segments, self.offsets, strict=False):
             for number, span in segment.postings(keys):

@@ -5,7 +5,7 @@ import numpy as np
 from memory.ai.encoders.base import Floats
 from memory.index.days import DAY, EPOCH_ORDINAL
 from memory.index.entries import Trait
-from memory.language import text
+from memory.language.terms import is_code, terms
 from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.keywords import Matches
 from memory.search.ranking.query import Query
@@ -62,8 +62,8 @@ def _keywords(window: Window, matches: Matches, *, is_terse: bool) -> Features:
     held = matches.held(corpus, window.distinct)[window.slots]
     findable = matches.importance / max(min(float(matches.importance @ (matches.holders > 0)), matches.asked), 1e-6)
 
-    def coverage(terms: Mask | Floats) -> Floats:
-        return np.minimum(terms @ findable, 1)
+    def coverage(held: Mask | Floats) -> Floats:
+        return np.minimum(held @ findable, 1)
 
     sittings, of_row = np.unique(rows + corpus.layout.to_sitting[rows], return_inverse=True)
     slots = corpus.slots(sittings)[matches.rows + corpus.layout.to_sitting[matches.rows]]
@@ -74,7 +74,7 @@ def _keywords(window: Window, matches: Matches, *, is_terse: bool) -> Features:
     answers = window.has(Trait.QUESTION, window.previous) & (window.previous != rows)
     share = np.minimum(held[0] @ matches.importance / matches.asked, 1)
     # A rare code, or all of a terse query, names its passage, however close the others come in meaning.
-    naming = np.array([text.is_code(name) for name in matches.names], np.bool_) | ((share > 0.999) & is_terse)[:, None]
+    naming = np.array([is_code(name) for name in matches.names], np.bool_) | ((share > 0.999) & is_terse)[:, None]
     return {
         "keywords.named": (held[0] * naming / np.sqrt(np.maximum(matches.holders, 1))).max(axis=1, initial=0),
         "keywords.score": own,
@@ -161,7 +161,7 @@ def _speaker(window: Window, query: Query) -> Features:
     other = ~named[window.rows] & window.has(Trait.HAS_SPEAKER | Trait.ASSISTANT)
     if query.names:
         # Speaking of someone who isn't there is as good as their own words; speaking to them is not.
-        mentions = window.corpus.holding_any(text.terms(" ".join(query.names)))[window.rows]
+        mentions = window.corpus.holding_any(terms(" ".join(query.names)))[window.rows]
         other &= ~mentions | named[window.previous] | named[window.next]
     return {"speaker.other": other * np.float32(query.certainty)}
 

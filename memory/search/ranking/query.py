@@ -10,7 +10,10 @@ import regex
 
 from memory.index import days
 from memory.index.entries import Trait, facet
-from memory.language import text
+from memory.language.cues import CUES
+from memory.language.detection import UNSPACED_RUN
+from memory.language.folding import fold
+from memory.language.terms import STOP_WORDS, is_identifier, keywords, split_words, terms
 from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.segment import Mask
 
@@ -40,14 +43,14 @@ class Query:
 
 
 def read_query(query: str, corpus: Corpus, *, now: datetime, glossary: Glossary | None = None) -> Query:
-    folded = text.fold(query)
-    weights = {term: _weight(term) for term in text.keywords(query) or text.terms(query)}
+    folded = fold(query)
+    weights = {term: _weight(term) for term in keywords(query) or terms(query)}
     period = _likeliest_year(days.asked_period(query, now=now), corpus)
     names = _named_speakers(query, corpus)
     for words, weight in ((period.text if period else "", _DATE_WEIGHT), (" ".join(names), _NAME_WEIGHT)):
-        weights.update({term: weight for term in text.terms(words) if term in weights})
+        weights.update({term: weight for term in terms(words) if term in weights})
     aliases = _aliases(folded, glossary or {})
-    added = frozenset(text.keywords(" ".join(aliases))) - weights.keys()
+    added = frozenset(keywords(" ".join(aliases))) - weights.keys()
     weights.update(dict.fromkeys(sorted(added), _ALIAS_WEIGHT))
     by_named, certainty = _speakers(folded, names, corpus)
     offset = now.utcoffset()
@@ -59,22 +62,22 @@ def read_query(query: str, corpus: Corpus, *, now: datetime, glossary: Glossary 
         by_named=by_named,
         certainty=certainty,
         period=period,
-        asks_when=bool(text.CUES["asks_when"].search(folded)),
+        asks_when=bool(CUES["asks_when"].search(folded)),
         is_terse=_is_terse(folded),
         utc_offset=int(offset.total_seconds()) if offset else 0,
     )
 
 
 def _weight(term: str) -> float:
-    if len(term) == 1 and text.UNSPACED_RUN.match(term):
+    if len(term) == 1 and UNSPACED_RUN.match(term):
         return _CHARACTER_WEIGHT
-    return _IDENTIFIER_WEIGHT if text.is_identifier(term) else 1.0
+    return _IDENTIFIER_WEIGHT if is_identifier(term) else 1.0
 
 
 def _is_terse(folded: str) -> bool:
-    words = text.words(folded)
-    is_short = len(words) <= 4 and all(len(run) <= 6 for run in text.UNSPACED_RUN.findall(folded))
-    return is_short and text.STOP_WORDS.isdisjoint(words) and not text.CUES["question"].search(folded)
+    words = split_words(folded)
+    is_short = len(words) <= 4 and all(len(run) <= 6 for run in UNSPACED_RUN.findall(folded))
+    return is_short and STOP_WORDS.isdisjoint(words) and not CUES["question"].search(folded)
 
 
 def _likeliest_year(period: days.Period | None, corpus: Corpus) -> days.Period | None:
@@ -88,12 +91,12 @@ def _likeliest_year(period: days.Period | None, corpus: Corpus) -> days.Period |
 
 def _named_speakers(query: str, corpus: Corpus) -> tuple[str, ...]:
     candidates = []
-    for place, word in enumerate(text.words(query)):
-        if text.UNSPACED_RUN.match(word):
+    for place, word in enumerate(split_words(query)):
+        if UNSPACED_RUN.match(word):
             candidates += [word[start : start + size] for size in (2, 3, 4) for start in range(len(word) - size + 1)]
-        elif word.lower() not in text.STOP_WORDS or (place and len(word) > 1 and word.istitle()):  # Will, May
+        elif word.lower() not in STOP_WORDS or (place and len(word) > 1 and word.istitle()):  # Will, May
             candidates.append(word)
-    names = list(dict.fromkeys(map(text.fold, candidates)))
+    names = list(dict.fromkeys(map(fold, candidates)))
     found = corpus.postings([facet("name", name) for name in names]).terms
     return tuple(names[number] for number in np.flatnonzero(np.bincount(found)))
 
@@ -101,9 +104,9 @@ def _named_speakers(query: str, corpus: Corpus) -> tuple[str, ...]:
 def _speakers(folded: str, names: tuple[str, ...], corpus: Corpus) -> tuple[Mask | None, float]:
     if names:
         return corpus.holding_any([facet("name", name) for name in names]), 1.0
-    if text.CUES["second_person"].search(folded):
+    if CUES["second_person"].search(folded):
         return None, 0.0
-    if text.CUES["about_self"].search(folded):
+    if CUES["about_self"].search(folded):
         return corpus.with_trait(Trait.OWN), 0.6
     return None, 0.0
 
@@ -112,7 +115,7 @@ def _aliases(folded: str, glossary: Glossary) -> list[str]:
     """The other names of each glossary entry that the query uses."""
     found: list[str] = []
     for term, aliases in glossary.items():
-        used = [name for name in (term, *aliases) if _uses(folded, text.fold(name))]
+        used = [name for name in (term, *aliases) if _uses(folded, fold(name))]
         if used:
             found += [name for name in (term, *aliases) if name not in used]
     return list(dict.fromkeys(found))

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from memory.ai.encoders.base import Floats
-from memory.language import text
+from memory.language.terms import is_identifier
 from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.keywords import Matches
 from memory.search.ranking.segment import Rows
@@ -21,7 +21,7 @@ def estimate(corpus: Corpus, matches: Matches, rows: Rows, vector: Floats | None
     """From 0 to 1, on a scale that doesn't depend on the other hits."""
     distinct, slots = np.unique([rows, rows + corpus.layout.to_previous[rows]], return_inverse=True)
     held = matches.held(corpus, distinct)
-    identifiers = np.array([text.is_identifier(name) for name in matches.names], np.bool_)
+    identifiers = np.array([is_identifier(name) for name in matches.names], np.bool_)
     own = np.clip(held @ matches.importance / matches.asked, _SAME_IDENTIFIER * (held @ identifiers), 1)
     if vector is not None:
         meaning = (corpus.vectors(distinct, len(vector)) @ vector - unrelated) / (1 - unrelated)

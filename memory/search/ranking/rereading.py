@@ -1,6 +1,5 @@
 """Thorough mode: a cross-encoder reads the query beside each of the best passages."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -9,12 +8,12 @@ import numpy as np
 from memory.ai.encoders.base import Floats
 from memory.index.entries import Trait
 from memory.language.retelling import retell, third_person
+from memory.language.sentences import UP_TO_ANY_STOP
 from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.features import Features
 from memory.search.ranking.segment import Rows
 
 DEPTH = 50
-_SENTENCE = re.compile(r"[^.!?。！？\n]+[.!?。！？]?")
 
 
 @dataclass(frozen=True)
@@ -55,5 +54,5 @@ def _wording(corpus: Corpus, passages: dict[int, tuple[str, str]], row: int, pre
     before = passages[previous][1]
     if speaker(previous) and speaker(previous) == listener:
         before = third_person(before, speaker=listener, listener=speaker(row))
-    questions = [sentence.strip() for sentence in _SENTENCE.findall(before) if sentence.endswith(("?", "？"))]
+    questions = [sentence.strip() for sentence in UP_TO_ANY_STOP.findall(before) if sentence.endswith(("?", "？"))]
     return f"{questions[-1][-200:]} {wording}" if questions else wording

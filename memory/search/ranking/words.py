@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from memory.ai.encoders.base import Embedding, Floats
-from memory.language import text
+from memory.language.terms import terms
 from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.features import TOPIC_TURNS, Features, lately
 from memory.search.ranking.keywords import Matches
@@ -55,9 +55,7 @@ def describe(
 
 
 def _weight(word: str, query: Query, matches: Matches) -> float:
-    return max(
-        (matches.rarity[term] * query.weights[term] for term in text.terms(word) if term in query.weights), default=0
-    )
+    return max((matches.rarity[term] * query.weights[term] for term in terms(word) if term in query.weights), default=0)
 
 
 def _closest(embedding: Embedding, stored: Sequence[bytes]) -> Floats:

@@ -12,9 +12,9 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from memory.conversations.models import Message, Round, Stream
-from memory.language.restatements import folding, restating
-from memory.language.restatements.folding import BLANK
+from memory.language.restatements import restating, verbatim
 from memory.language.restatements.restating import Statement
+from memory.language.restatements.verbatim import BLANK
 from memory.memories import quotes
 from memory.suppression import tombstones
 from memory.transfer.uploads.models import Import
@@ -102,7 +102,7 @@ def blank_erased(messages: Sequence[Message]) -> None:
         clauses = defaultdict(list)
         for message in messages:
             for clause in restating.clauses_of(message.content) if message.own else ():
-                clauses[f"{_WORDS}\n{folding.letters(clause)}"].append((clause, message.round_id))
+                clauses[f"{_WORDS}\n{verbatim.letters(clause)}"].append((clause, message.round_id))
         found = [place for mark in _marked(upload, clauses) for place in clauses[mark]]
         quotes.blank_statements(
             upload.space, [quotes.ErasedStatement(Statement([f"{clause}."]), {round_id}) for clause, round_id in found]

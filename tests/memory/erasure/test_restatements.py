@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from memory.conversations.models import Message, Round
 from memory.conversations.recording import record_round
 from memory.erasure import replay, services
-from memory.language.restatements import folding
+from memory.language.restatements import verbatim
 from memory.language.restatements.restating import Statement
 from memory.memories.models import Memory, MemorySource
 from memory.notes.models import Note
@@ -247,5 +247,5 @@ def test_a_restore_repeats_it_also_in_rounds_that_only_the_backup_has(owner, tmp
 @given(st.text(alphabet='ab1 .,"\\nuｶﾞ住é[]{}:\n', max_size=30))
 def test_json_stays_json_whatever_surrounds_the_words(noise):
     statement, text = Statement([HOME]), json.dumps({"said": [f"{noise} {HOME} {noise}", "Elm", 12]})
-    left = json.loads(folding.without(text, statement.repeats(text) + statement.restatements(text)))
+    left = json.loads(verbatim.without(text, statement.repeats(text) + statement.restatements(text)))
     assert (len(left["said"]), "Elm" in str(left)) == (3, False)

@@ -16,7 +16,7 @@ from memory.memories import rekeying
 from memory.memories.ledger import Ledger
 from memory.memories.models import Memory
 from memory.memories.verdicts import reject_memory
-from reflection.signals import raising, sameness
+from reflection.signals import sameness
 from tests.fixtures.memories import remember, texts
 from tests.fixtures.people import api
 
@@ -99,15 +99,20 @@ def test_an_erased_statement_stays_refused_when_the_rules_change(owner, change_r
 
 
 @pytest.mark.parametrize(
-    ("reader", "holder", "name"), [(reading, version, "KEYS_VERSION"), (sameness, raising, "TOPIC_VERSION")]
+    ("reader", "holder", "name"), [(reading, version, "KEYS_VERSION"), (sameness, sameness, "TOPIC_VERSION")]
 )
-def test_the_version_follows_every_file_that_the_rules_import(monkeypatch, reader, holder, name):
-    """If this fails, add the module that it names to the call of `version_of`."""
+def test_the_version_follows_the_files_of_the_rules_and_no_others(monkeypatch, reader, holder, name):
+    """If this fails, correct the call of `version_of`. A module's data has its name, or is in `data/` beside it."""
     imported = grimp.build_graph("memory", "reflection", cache_dir=None).find_upstream_modules(reader.__name__)
+    if reader is sameness:
+        imported.remove(version.__name__)  # It makes the version, and has no part in the topic.
     sources = {Path(sys.modules[module].__file__) for module in {reader.__name__, *imported}}
-    read_bytes = Path.read_bytes
+    data = {file for code in sources for glob in (f"{code.stem}.toml", "data/*") for file in code.parent.glob(glob)}
+    read_bytes, hashed = Path.read_bytes, set()
+    monkeypatch.setattr(Path, "read_bytes", lambda path: hashed.add(path) or read_bytes(path))
     assert runpy.run_path(holder.__file__)[name] == getattr(holder, name)
-    for file in sources | {data for source in sources for data in source.parent.rglob("*.toml")}:
+    assert hashed == sources | data
+    for file in hashed:
         monkeypatch.setattr(Path, "read_bytes", lambda path, file=file: read_bytes(path) + b"#" * (path == file))
         assert runpy.run_path(holder.__file__)[name] != getattr(holder, name), file
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from memory.language.folding import fold_in_place
+from memory.language.sentences import split_sentences
 from reflection.extraction.authorship import MAX_SENTENCES, own_sentences
-from reflection.extraction.lexicon import fold
-from reflection.extraction.sentences import split
 
 WRAPPED = "We agreed after a long afternoon of argument that the whole of the\nbilling code stays in Python."
 TWO = "I like tea. I have a cat."
@@ -27,12 +27,12 @@ JOINED = st.lists(st.sampled_from([TWO, "我住在苏州。", "Really?", " ", "\
     ],
 )
 def test_sentences_end_where_a_reader_would_end_them(expected):
-    assert [each.text for each in split(" ".join(expected))] == expected
+    assert [each.text for each in split_sentences(" ".join(expected))] == expected
 
 
 def test_list_markers_and_line_ends_are_left_out():
     text = "\ufeff- I like tea\r\n\r\n2. I have a cat\r\n・猫が好き\n---"
-    assert [each.text for each in split(text)] == ["I like tea", "I have a cat", "猫が好き"]
+    assert [each.text for each in split_sentences(text)] == ["I like tea", "I have a cat", "猫が好き"]
 
 
 @given(st.text(st.sampled_from(list('aI .!?。\n\r"「」<>/`:：我の1-'))) | st.text() | JOINED)
@@ -46,7 +46,7 @@ def test_own_sentences_are_exact_pieces_in_order(text):
 
 def test_folding_keeps_every_position():
     everything = "".join(map(chr, range(0x20000)))
-    assert len(fold(everything)) == len(everything)
+    assert len(fold_in_place(everything)) == len(everything)
 
 
 def test_a_huge_message_is_read_at_both_ends():

@@ -11,7 +11,6 @@ from typing import Any
 
 # With re.ASCII a Han character ends a word, so "by Friday吧" has its boundary.
 FLAGS = re.ASCII | re.IGNORECASE
-FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: " ", 0xA0: " ", 0x2019: "'"}
 KANA = re.compile("[ぁ-ゖァ-ヺ]")
 HAN = re.compile("[一-鿿]")
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memory.index.pieces import PIECE_LENGTH, split_markdown
-from memory.language import text
+from memory.language.terms import terms
 from memory.search import highlight
 from memory.search.ranking import candidates, corpus, segment
 
@@ -22,15 +22,15 @@ from memory.search.ranking import candidates, corpus, segment
     ],
 )
 def test_spellings_of_one_word_give_the_same_terms(one, other):
-    assert text.terms(one) == text.terms(other) != []
+    assert terms(one) == terms(other) != []
 
 
 def test_voiced_kana_stay_apart():
-    assert set(text.terms("バス")) != set(text.terms("パス"))
+    assert set(terms("バス")) != set(terms("パス"))
 
 
 def test_an_identifier_is_indexed_whole_and_in_parts():
-    assert text.terms("order_items getUser") == ["order_items", "order", "item", "getus", "get", "user"]
+    assert terms("order_items getUser") == ["order_items", "order", "item", "getus", "get", "user"]
 
 
 @given(st.lists(st.sampled_from(["# Title\n", "```\n", "\n", "茶。", "word ", "x" * 700, "Sentence. " * 30, "\r\n"])))

@@ -1,7 +1,9 @@
-"""Numbers in digits, English words and Han numerals."""
+"""Reads numbers in digits, English words and Han numerals."""
 
 import re
 from collections.abc import Mapping
+
+THOUSANDS_COMMA = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 
 
 def read_number(text: str, numerals: Mapping[str, float]) -> float:

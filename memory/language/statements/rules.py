@@ -4,15 +4,15 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import regex
 
+from memory.language.negation import NEGATION
+
 Pattern: TypeAlias = regex.Pattern[str]
 
-_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
-_HAN = regex.compile(r"\p{Han}")
 _PART = regex.compile(r"\{([a-z_]+)\}")
 
 
@@ -51,14 +51,6 @@ class Sort:
     roles: Pattern
 
 
-def language_of(text: str) -> Language:
-    han = len(_HAN.findall(text))
-    # A name in kanji doesn't make an English sentence Chinese.
-    if han + len(_KANA.findall(text)) <= text.count(" "):
-        return _language("en")
-    return _language("ja" if _KANA.search(text) else "zh")
-
-
 @cache
 def sorts() -> tuple[Sort, ...]:
     data = _load("sorts")
@@ -69,7 +61,7 @@ def sorts() -> tuple[Sort, ...]:
 
 
 @cache
-def _language(code: str) -> Language:
+def load_language(code: str) -> Language:
     data = _load(code)
     tools = _load("sorts")["tools"].values()
     parts = {name: _words("|".join(entry[name] for entry in tools)).pattern for name in ("members", "roles")}
@@ -82,9 +74,10 @@ def _language(code: str) -> Language:
 
     for name, pattern in data["parts"].items():
         parts[name] = expanded(pattern)
+    cues = data["cues"] | {"negation": NEGATION["grammatical"][code]}
     aliases = [(_words(spellings), name) for name, spellings in _load("sorts")["aliases"].items()]
     return Language(
-        cues={name: compiled(pattern) for name, pattern in data["cues"].items()},
+        cues={name: compiled(pattern) for name, pattern in cues.items()},
         rewrites=(*aliases, *((compiled(pattern), new) for pattern, new in data["rewrites"])),
         frames=tuple(Frame(**frame | {"pattern": compiled(frame["pattern"])}) for frame in data["frames"]),
         light_words=frozenset(data["light_words"].split()),
@@ -100,4 +93,4 @@ def _words(pattern: str) -> Pattern:
 
 @cache
 def _load(name: str) -> dict[str, Any]:
-    return tomllib.loads(files("memory.language.statements").joinpath(f"data/{name}.toml").read_text("utf-8"))
+    return tomllib.loads((Path(__file__).parent / "data" / f"{name}.toml").read_text("utf-8"))

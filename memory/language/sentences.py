@@ -1,8 +1,10 @@
-"""Splits English, Chinese and Japanese text into sentences, by position."""
+"""Splits English, Chinese and Japanese text into sentences. New code should call `split_sentences`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+
+import regex
 
 _ABBREVIATIONS = "mr mrs ms dr prof st vs e.g i.e approx dept jan feb aug sept sep oct nov dec"
 QUOTATION = re.compile(r'"[^"\n]{1,600}"|“[^“”\n]{1,600}”|「[^「」\n]{1,600}」|『[^『』\n]{1,600}』')
@@ -18,6 +20,17 @@ _NOT_A_STOP = re.compile(
 _GOES_ON = re.compile(r"(?:[ap]\.m|etc|inc|ltd|\.)\. [a-z0-9]", re.IGNORECASE)
 _BULLET = re.compile(r"[\s\ufeff]*(?:[-*•]\s+|[・●]|\d{1,2}(?:[.)]\s+|、))?")
 _WRAPPED_WIDTH = 60
+_GAP = regex.compile(r"(?<=[.!?])(?<!\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|\p{L}\.\p{L})\.)\s+|(?<=[。！？])\s*|\s*\n\s*")
+
+# Unlike `split_sentences`, the four patterns below cut inside quotations and keep pieces that have no letters.
+# A round's summary cuts at these gaps. It quotes tool output, where a stop before lower case seldom ends anything.
+GAP_UNLESS_LOWER_CASE = re.compile(r"(?<=[.!?])\s+(?![a-z])|(?<=[。！？])(?![」』”）])|\n+")
+# Erasure blanks a sentence and leaves its stop. A mark within an address, a number or a link ends nothing.
+SENTENCE_WITHOUT_STOP = re.compile(r"(?:[^\n.!?。！？｡]|[.!?](?=[\w/=])(?=[!-~]))+")
+# Evidence reads folded text, where no capital tells an abbreviation from the end of a sentence such as "No."
+FOLDED_SENTENCE = re.compile(r"(?:[^.!?。\n]|\.(?=\w))+[.!?。]*")
+# Thorough search cuts at every stop, as it did when the ranker's weights were fitted.
+UP_TO_ANY_STOP = re.compile(r"[^.!?。！？\n]+[.!?。！？]?")
 
 
 @dataclass(frozen=True)
@@ -34,7 +47,7 @@ class Sentence:
         return Sentence(piece.strip(), self.start + start + len(piece) - len(piece.lstrip()))
 
 
-def split(text: str) -> list[Sentence]:
+def split_sentences(text: str) -> list[Sentence]:
     """Each sentence is an exact piece of the text, without its list marker or the space around it."""
     sentences, start = [], 0
     for end in (*_ends(text), len(text)):
@@ -45,6 +58,15 @@ def split(text: str) -> list[Sentence]:
             sentences.append(sentence)
         start = end
     return sentences
+
+
+def split_losslessly(text: str) -> list[str]:
+    """Drops only white space, so that `join_sentences` can put a shortened memory together again."""
+    return [sentence for sentence in _GAP.split(text.strip()) if sentence]
+
+
+def join_sentences(parts: Iterable[str]) -> str:
+    return "".join(part if part.endswith(("。", "！", "？")) else f"{part} " for part in parts).strip()
 
 
 def _ends(text: str) -> Iterator[int]:

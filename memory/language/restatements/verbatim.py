@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from memory.language.text import UNSPACED_RUN
+from memory.language.detection import UNSPACED_RUN
 
 BLANK = "[erased]"
 Span = tuple[int, int]
