@@ -1,14 +1,17 @@
 """Reads a message as the OpenAI and Anthropic SDKs produce it, checks it and masks its secrets."""
 
 import json
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypedDict
 
+from django.conf import settings
 from django.utils.translation import gettext as _
 
 from memory.core.errors import Invalid
 from memory.core.validators import NAME_LENGTH, Metadata, check_name, check_text
+from memory.language.masking import mask_by_shape
 from memory.language.masking.stored import masked, masked_metadata, masked_value
 
 ROLES = {
@@ -31,6 +34,8 @@ _IGNORED_KEYS = frozenset(
 )
 _THINKING = frozenset({"thinking", "redacted_thinking", "reasoning", "reasoning_text", "compaction", "item_reference"})
 _TEXT_PARTS = {"text": "text", "input_text": "text", "output_text": "text", "refusal": "refusal"}
+# A masked text, in lower case, that holds none of these was left whole by the first release too.
+_MASKABLE = re.compile(r"\[masked|pass|pwd|pin|key|secret|token|@|\d{4}\W?\d{4}|[密秘令]|パス|暗証|キー|シーク|トーク")
 
 
 class ToolCall(TypedDict):
@@ -60,14 +65,27 @@ def normalise(message: Any, *, place: str = "") -> list[NewMessage]:
         raise Invalid(place.rstrip(".") or "message", _("Must be an object with a role and content."))
     source_id = _name(f"{place}id", message.get("id"))
     metadata = masked_metadata(f"{place}metadata", message.get("metadata"))
-    is_item = "role" not in message and message.get("type") not in (None, "message")
-    pieces = _item(message, place) if is_item else _chat_message(message, place)
-    return [replace(piece, source_id=source_id, metadata=metadata) for piece in pieces]
+    pieces = _unmasked(message, place)
+    return [replace(piece, source_id=source_id, metadata=metadata, **_masked_fields(piece, masked)) for piece in pieces]
+
+
+def as_first_masked(messages: Sequence[Mapping[str, Any]], said: Sequence[NewMessage]) -> list[NewMessage]:
+    """Masks `said`, the normalised `messages`, as the first release did. The fingerprints that it stored hash that."""
+    written = (piece for message in messages for piece in _unmasked(message, ""))
+    return [
+        replace(piece, **_masked_fields(unmasked, mask_by_shape)) if _is_maskable(piece) else piece
+        for piece, unmasked in zip(said, written, strict=True)
+    ]
 
 
 def masked_field(key: str, value: str) -> str:
-    """One text of a JSON object, which may itself be JSON."""
-    return masked_value(key, _masked_json(value))
+    """Masks one text of a JSON object, which may itself be JSON."""
+    return masked_value(key, _masked_json(value, masked))
+
+
+def _unmasked(message: Mapping[str, Any], place: str) -> list[NewMessage]:
+    is_item = "role" not in message and message.get("type") not in (None, "message")
+    return _item(message, place) if is_item else _chat_message(message, place)
 
 
 def _chat_message(message: Mapping[str, Any], place: str) -> list[NewMessage]:
@@ -166,7 +184,7 @@ def _declared_calls(message: Mapping[str, Any], place: str) -> Iterator[ToolCall
 def _call(place: str, call_id: Any, name: Any, arguments: Any) -> ToolCall:
     if not _name(place, name):
         raise Invalid(place, _("Each call must name its tool."))
-    return ToolCall(id=_call_id(place, call_id), name=name, arguments=_masked_json(check_text(place, _text(arguments))))
+    return ToolCall(id=_call_id(place, call_id), name=name, arguments=check_text(place, _text(arguments)))
 
 
 def _result(place: str, call_id: Any, output: Any) -> NewMessage:
@@ -178,16 +196,26 @@ def _result(place: str, call_id: Any, output: Any) -> NewMessage:
 
 
 def _content(place: str, texts: list[str]) -> str:
-    return _masked_json(check_text(place, "\n\n".join(filter(None, texts))))
+    return check_text(place, "\n\n".join(filter(None, texts)))
 
 
-def _masked_json(text: str) -> str:
+def _is_maskable(piece: NewMessage) -> bool:
+    texts = (piece.content, *(call["arguments"] for call in piece.tool_calls))
+    return settings.DAYBOOK_MASK_SECRETS and any(_MASKABLE.search(text.lower()) for text in texts)
+
+
+def _masked_fields(piece: NewMessage, mask: Callable[[str], str]) -> dict[str, Any]:
+    calls = [call | {"arguments": _masked_json(call["arguments"], mask)} for call in piece.tool_calls]
+    return {"content": _masked_json(piece.content, mask), "tool_calls": calls}
+
+
+def _masked_json(text: str, mask: Callable[[str], str]) -> str:
     """In JSON a secret may follow an escape such as \\n, which hides where it starts."""
-    text = masked(text)
+    text = mask(text)
     if not text.startswith(("{", "[")) or "\\n" not in text:
         return text
     # Checked text holds no NUL, so one can stand in as a boundary.
-    return masked(text.replace("\\n", "\\n\0")).replace("\0", "")
+    return mask(text.replace("\\n", "\\n\0")).replace("\0", "")
 
 
 def _text(value: Any) -> str:

@@ -18,7 +18,7 @@ from memory.conversations import window
 from memory.conversations.entities import round_entities
 from memory.conversations.indexing import index_messages
 from memory.conversations.locks import lock_to_record
-from memory.conversations.messages import NewMessage, normalise
+from memory.conversations.messages import NewMessage, as_first_masked, normalise
 from memory.conversations.models import UNKNOWN_SOURCE, Message, Round, Stream, Thread
 from memory.core.errors import Invalid, TooLarge
 from memory.core.validators import check_choice, check_name
@@ -69,11 +69,12 @@ def record_round(
     )
     if outcome == Round.Outcome.ERROR or not said:
         return Recorded(Stream(space=space, data_source=data_source).make_session_id())
-    fingerprinted = [(_fingerprint(data_source, conversation, message), message) for message in said]
+    first_masked = as_first_masked(messages, said) if any(message.source_id for message in said) else said
+    fingerprints = [_fingerprints(data_source, conversation, *forms) for forms in zip(said, first_masked, strict=True)]
     thread = open_thread(space, data_source, conversation)
-    new = _without_repeats(thread, fingerprinted)
+    new = _without_repeats(thread, said, fingerprints)
     if not new:
-        holder = _messages_known_as(thread, [fingerprint for fingerprint, _message in fingerprinted]).last()
+        holder = _messages_known_as(thread, set().union(*fingerprints)).last()
         repeat = _recorded(holder.round, stored=False) if holder else Recorded(thread.stream.session_id)
         transaction.set_rollback(True)  # So that no empty stream or conversation is left.
         return repeat
@@ -145,31 +146,35 @@ def _check_receipts(receipts: Sequence[Reference]) -> list[UUID]:
     return list(dict.fromkeys(ids))
 
 
-def _fingerprint(data_source: str, conversation: str, message: NewMessage) -> str:
-    """Blank with no id: people do say the same thing twice."""
+def _fingerprints(data_source: str, conversation: str, message: NewMessage, first_masked: NewMessage) -> list[str]:
+    """A message is stored under the first. One with no id has none: people do say the same thing twice."""
     if not message.source_id:
-        return ""
-    content = [message.role, message.content, message.tool_calls, message.tool_call_id]
-    identity = json.dumps([data_source, conversation, message.source_id, *content], sort_keys=True)
-    return hashlib.sha256(identity.encode()).hexdigest()
+        return []
+    fingerprints = []
+    for form in [message] if first_masked == message else [message, first_masked]:
+        content = [form.role, form.content, form.tool_calls, form.tool_call_id]
+        identity = json.dumps([data_source, conversation, form.source_id, *content], sort_keys=True)
+        fingerprints.append(hashlib.sha256(identity.encode()).hexdigest())
+    return fingerprints
 
 
-def _without_repeats(thread: Thread, said: Sequence[tuple[str, NewMessage]]) -> list[tuple[str, NewMessage]]:
+def _without_repeats(
+    thread: Thread, said: Sequence[NewMessage], fingerprints: Sequence[list[str]]
+) -> list[tuple[str, NewMessage]]:
     """An agent that sends its whole transcript each turn must not bring back what its user erased."""
-    fingerprints = [fingerprint for fingerprint, _message in said if fingerprint]
-    if not fingerprints:
-        return list(said)
-    known = set(_messages_known_as(thread, fingerprints).values_list("fingerprint", flat=True))
-    known |= suppressed(thread.space_id, "message", fingerprints)
+    known: set[str] = set()
+    if sought := set().union(*fingerprints):
+        known.update(_messages_known_as(thread, sought).values_list("fingerprint", flat=True))
+        known.update(suppressed(thread.space_id, "message", sought))
     new = []
-    for fingerprint, message in said:
-        if not fingerprint or fingerprint not in known:
-            known.add(fingerprint)
-            new.append((fingerprint, message))
+    for message, own in zip(said, fingerprints, strict=True):
+        if known.isdisjoint(own):
+            known.update(own[:1])
+            new.append((own[0] if own else "", message))
     return new
 
 
-def _messages_known_as(thread: Thread, fingerprints: Sequence[str]) -> QuerySet[Message]:
+def _messages_known_as(thread: Thread, fingerprints: set[str]) -> QuerySet[Message]:
     return thread.messages.filter(fingerprint__in=fingerprints).exclude(fingerprint="").order_by("sequence")
 
 

@@ -18,7 +18,7 @@ from memory.core.validators import check_choice, check_name, check_storable
 from memory.identity import access
 from memory.identity.access import Actor, Reference
 from memory.identity.spaces.projects import get_project
-from memory.language.masking import mask_secrets
+from memory.language.masking import mask_by_shape, mask_secrets
 from memory.language.masking.stored import masked_metadata
 from memory.memories import corrections, hooks, matching, sharing, storing
 from memory.memories.ledger import Ledger, open_ledger
@@ -92,7 +92,7 @@ def create_memory(
     home = access.writable_space(actor, space)
     if override:
         access.require_person(actor)
-    text = _check_statement(text)
+    written, text = text, _check_statement(text)
     kind = check_choice("kind", kind or hooks.guess_kind(text), Memory.Kind.values)
     memory = Memory(
         space=home,
@@ -113,7 +113,13 @@ def create_memory(
         memory.at = at or timezone.now()
         sources = [MemorySource(quote=text, at=memory.at, speaker=speaker)]
         stored = storing.store(
-            ledger, memory, sources, reason=Reason.WRITTEN, category=category, despite_suppression=override
+            ledger,
+            memory,
+            sources,
+            reason=Reason.WRITTEN,
+            category=category,
+            other_wordings=[mask_by_shape(written.strip())],  # The first release's tombstones hash this.
+            despite_suppression=override,
         ) or matching.find_rejected_twin(ledger, memory)
         if stored is None:
             raise Conflict(_("This was rejected or erased earlier, so it isn't stored again."), code="buried")

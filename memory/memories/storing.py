@@ -22,15 +22,17 @@ def store(
     reason: str,
     category: str = "",
     twin: Memory | None = None,
+    other_wordings: Sequence[str] = (),
     despite_suppression: bool = False,
 ) -> Memory | None:
-    """Takes unsaved rows. Returns the new memory, or the twin that it strengthened, or None for a buried statement."""
+    """Takes unsaved rows. Returns the new memory, or the twin that it strengthened, or None if it is suppressed."""
     if ledger.space.policy.hold_for_review:
         memory.status = Status.PENDING
     if twin := twin or matching.find_twin(ledger, memory):
         _strengthen(ledger, twin, memory, sources)
         return twin
-    if not despite_suppression and suppression.is_suppressed(memory, [source.quote for source in sources]):
+    wordings = [*other_wordings, *(source.quote for source in sources)]
+    if not despite_suppression and suppression.is_suppressed(memory, wordings):
         return None
     memory.category = find_category(ledger, category or f"{memory.kind}s")
     ledger.add(memory, reason)

@@ -12,9 +12,11 @@ import pytest
 
 from memory.conversations.models import Message
 from memory.conversations.recording import record_round
+from memory.core.errors import Conflict
 from memory.identity.models.spaces import Space
 from memory.memories import suppression
 from memory.memories.models import Memory
+from memory.memories.services import create_memory
 from memory.notes.front_matter import split
 from memory.notes.suppression import erased_paths
 from memory.suppression import wording
@@ -59,11 +61,31 @@ def test_an_erased_line_of_a_transcript_stays_refused(owner, line, fingerprint):
 
 
 @pytest.mark.parametrize(("content", "fingerprint"), RELEASED["rounds"])
-def test_an_erased_message_stays_refused(owner, request, content, fingerprint):
-    if content.startswith(("Open ports", "ID: kai")):
-        reason = "A live message's fingerprint is of its masked text, which the release masked otherwise."
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+def test_an_erased_message_stays_refused(owner, content, fingerprint):
     suppress(owner.user.personal_space_id, "message", [fingerprint])
     for message_id in ("m1", "m2"):
         record_round(owner, data_source="chat", messages=[{"role": "user", "content": content, "id": message_id}])
     assert list(Message.objects.values_list("source_id", flat=True)) == ["m2"]
+
+
+@pytest.mark.parametrize(("content", "fingerprint"), RELEASED["rounds"])
+def test_a_stored_message_is_not_stored_twice(owner, content, fingerprint):
+    messages = [{"role": "user", "content": [{"type": "text", "text": content}], "id": "m1"}]
+    first = record_round(owner, data_source="chat", messages=messages)
+    Message.objects.update(fingerprint=fingerprint)
+    again = record_round(owner, data_source="chat", messages=messages)
+    assert (again.stored, again.id) == (False, first.id)
+
+
+@pytest.mark.parametrize(
+    ("written", "stored"),
+    [
+        ("Our open ports are 5173 5432 6379 8000.", "Our open ports are [masked card]."),
+        ("The wiki's login is ID: kai / PW: Tnk_5582x", "The wiki's login is ID: kai / PW: Tnk_5582x"),
+    ],
+)
+def test_an_erased_memory_that_was_masked_otherwise_stays_refused(owner, written, stored):
+    suppress(owner.user.personal_space_id, "memory", [f"\nwhole\n{wording.frozen_key(stored)}"])
+    with pytest.raises(Conflict):
+        create_memory(owner, text=written)
+    assert create_memory(owner, text=written, override=True).text != stored
