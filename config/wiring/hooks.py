@@ -7,7 +7,6 @@ from django.db.models.signals import pre_save
 from contexts.admin.builder.memory_pins import pin_button
 from contexts.evidence import runs as evidence_runs
 from contexts.receipts import erasing as receipts
-from contexts.receipts import expiry as receipt_expiry
 from memory.admin.erasure import erase_button
 from memory.admin.memories import views as memory_page
 from memory.conversations import hooks as conversations
@@ -49,9 +48,9 @@ def install() -> None:
     erasure.erase_traces = [profile.erase_lines, signals.erase_traces, receipts.erase_traces]
     erasure.find_origins = [dream.sources_of_results]
     erasure.memories_erasing = [dream.forget]
-    erasure.rounds_deleting = [receipt_expiry.delete_with_rounds]
+    erasure.rounds_deleting = [receipts.delete_with_rounds]
     erasure.rounds_expiring = [learning.reflect_before_cleanup]
-    erasure.cleaning_up = [evidence_runs.delete_expired, receipt_expiry.delete_expired]
+    erasure.cleaning_up = [evidence_runs.delete_expired, receipts.delete_expired]
     erasure.count_learned = [signals.count_raised, unlearning.count_learned]
     erasure.erase_learned = [profile.forget_traits, signals.erase_raised, unlearning.erase_learned]
     erasure.trash_learned = [signals.trash_raised, unlearning.trash_learned]

@@ -1,4 +1,6 @@
-from collections.abc import Sequence
+"""Orders a scope's pins and sets. Several people may order one list, each seeing only a part of it."""
+
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -7,12 +9,13 @@ from django.utils.translation import gettext as _
 
 from contexts.curation.lineup import TAG, line_up
 from contexts.curation.models import Placement
-from contexts.curation.orders import check_ids, reorder
 from contexts.curation.scopes import readable_scope, writable_scope
-from memory.core.errors import NotFound
+from memory.core.errors import Invalid, NotFound
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
 from memory.identity.models.spaces import Space
+
+MOST_IDS = 10_000
 
 
 @dataclass(frozen=True)
@@ -49,3 +52,20 @@ def set_ranking(actor: Actor, *, scope: Reference, order: Sequence[Reference]) -
     Placement.objects.bulk_update(placed.values(), ["rank"], batch_size=500)
     audit.record(actor, "ranking.set", found.project or space)
     return get_ranking(actor, scope=scope)
+
+
+def check_ids(field: str, references: Sequence[Reference]) -> list[UUID]:
+    """A repeated id keeps its first place."""
+    ids = [found for found in map(access.as_uuid, references) if found]
+    if len(ids) < len(references) or len(ids) > MOST_IDS:
+        raise Invalid(field, _("Must be at most %(limit)s ids.") % {"limit": f"{MOST_IDS:,}"})
+    return list(dict.fromkeys(ids))
+
+
+def reorder(old: Sequence[UUID], new: Sequence[UUID], *, visible: Collection[UUID]) -> list[UUID]:
+    """`new` replaces the visible part of `old`. What the editor couldn't see keeps its place."""
+    merged = list(new)
+    for place, entry in enumerate(old):
+        if entry not in visible:
+            merged.insert(place, entry)
+    return merged

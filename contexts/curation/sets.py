@@ -6,7 +6,7 @@ from django.db.models import Prefetch, QuerySet
 from django.utils.translation import gettext as _
 
 from contexts.curation.models import ContextSet, Placement, SetEntry
-from contexts.curation.orders import check_ids, reorder
+from contexts.curation.ranking import check_ids, reorder
 from contexts.curation.scopes import writable_scope
 from memory.core.errors import Invalid, NotFound
 from memory.core.validators import check_name

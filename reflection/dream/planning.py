@@ -34,7 +34,7 @@ def mergeable() -> QuerySet[Memory]:
 def choose_steps(dream: Dream) -> list[Step]:
     rows = mergeable().filter(space=dream.space)
     if dream.trigger == Dream.Trigger.SCHEDULE:
-        rows = rows.filter(~Exists(_turned_down()), stage=Stage.ARCHIVED)
+        rows = rows.filter(~Exists(_refused_or_undone()), stage=Stage.ARCHIVED)
     groups = list(_groups(_unprotected(dream, rows)))
     steps: list[Step] = [(Action.MERGE, group) for group in groups]
     if dream.trigger == Dream.Trigger.TIDY:
@@ -75,7 +75,7 @@ def _record(dream: Dream, steps: Sequence[tuple[int, Step]]) -> None:
     DreamSource.objects.bulk_create(sources)
 
 
-def _turned_down() -> QuerySet[DreamSource]:
+def _refused_or_undone() -> QuerySet[DreamSource]:
     """Unasked, Dream doesn't repeat what a person undid, nor pay again for what was refused."""
     refused = Q(change__outcome=Outcome.REFUSED, change__dream__dry_run=False, version=F("memory__version"))
     return DreamSource.objects.filter(refused | Q(change__outcome=Outcome.UNDONE), memory=OuterRef("id"))

@@ -51,9 +51,10 @@ def _plan(dream: Dream, counts: Counter[str]) -> None:
 def _carry_out(dream: Dream, change: DreamChange, counts: Counter[str]) -> None:
     written = None
     if before := _unchanged_sources(dream, change, lock=False):
-        is_merge = change.action == Action.MERGE
-        tenant_id = dream.space.tenant_id
-        written = drafting.draft(before, tenant_id=tenant_id) if is_merge else _key_summary(before[0])
+        if change.action == Action.MERGE:
+            written = drafting.draft(before, tenant_id=dream.space.tenant_id)
+        else:
+            written = Draft(Memory.Method.BUILTIN, abridging.key_summary(before[0].text))
     with open_ledger(dream.space) as ledger:
         if not DreamChange.objects.filter(id=change.id, outcome=Outcome.WAITING).exists():
             return
@@ -69,10 +70,6 @@ def _carry_out(dream: Dream, change: DreamChange, counts: Counter[str]) -> None:
             _apply(ledger, change, sources)
         change.save()
     counts[str(change.outcome)] += 1
-
-
-def _key_summary(memory: Memory) -> Draft:
-    return Draft(Memory.Method.BUILTIN, abridging.key_summary(memory.text))
 
 
 def _unchanged_sources(dream: Dream, change: DreamChange, *, lock: bool) -> list[Memory]:

@@ -13,16 +13,19 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from memory.conversations.locks import share_stream
-from memory.conversations.models import Message, Round, Thread
+from memory.conversations.models import UNKNOWN_SOURCE, Message, Round, Thread
 from memory.jobs.pacing import for_a_moment
-from memory.memories import sharing
+from memory.language import statements
+from memory.language.masking import holds_secret
+from memory.memories import corrections, matching, sharing, storing
 from memory.memories.ledger import Ledger, open_ledger
-from memory.memories.models import MemorySource
-from reflection.extraction.candidates import Extraction, MemoryCandidate, SignalCandidate
-from reflection.learning import keeping
+from memory.memories.models import Memory, MemoryChange, MemorySource
+from reflection.extraction.candidates import CONFIDENT, Extraction, MemoryCandidate, SignalCandidate
 from reflection.learning.backlog import unreflected
 from reflection.profile.merging import note_conversation
 from reflection.signals.raising import raise_signal
+
+Kind, Status = Memory.Kind, Memory.Status
 
 
 @dataclass
@@ -47,7 +50,7 @@ def save(thread: Thread, rounds: Sequence[Round], messages: Sequence[Message], e
                 checked = set()
                 for said in for_a_moment(waiting):
                     message = said.message
-                    if message.round_id in unchanged and message.id not in checked and not _stands(message):
+                    if message.round_id in unchanged and message.id not in checked and not _is_unchanged(message):
                         del unchanged[message.round_id]
                     checked.add(message.id)
                     if message.round_id in unchanged:
@@ -90,12 +93,58 @@ def _by_quote(extraction: Extraction, messages: Sequence[Message], rounds: Mappi
 def _store(ledger: Ledger, said: _Said, data_source: str, method: str) -> Iterator[str]:
     if said.memories and not MemorySource.objects.filter(message=said.message, quote=said.quote).exists():
         for memory in said.memories:
-            yield keeping.keep(ledger, memory, said.message, data_source=data_source, method=method)
+            yield store_memory(ledger, memory, said.message, data_source=data_source, method=method)
     for signal in said.signals:
         raise_signal(ledger, signal, said.message)
 
 
-def _stands(message: Message) -> bool:
+def store_memory(ledger: Ledger, candidate: MemoryCandidate, message: Message, *, data_source: str, method: str) -> str:
+    """Returns what became of it, for the job's counts."""
+    if holds_secret(candidate.text) or holds_secret(candidate.quote):
+        return "dropped"
+    memory = Memory(
+        space=ledger.space,
+        text=candidate.text,
+        kind=candidate.kind,
+        severity=candidate.severity,
+        confidence=candidate.confidence,
+        status=Status.ACCEPTED if candidate.confidence >= CONFIDENT else Status.PENDING,
+        method=method,
+        at=message.at,
+        speaker=message.speaker,
+        own=message.own,
+        author_id=message.round.author_id,
+        metadata=message.round.metadata | message.metadata,
+    )
+    if not _holds_everywhere(candidate):
+        memory.data_source = "" if data_source == UNKNOWN_SOURCE else data_source
+        memory.project_id = message.round.project_id
+    source = MemorySource(message=message, quote=candidate.quote, at=message.at, speaker=message.speaker)
+    twin = _named(candidate.restates, memory)
+    if twin and statements.corrects(statements.read(memory.text), statements.read(twin.text)):
+        twin = None
+    stored = storing.store(ledger, memory, [source], reason=MemoryChange.Reason.LEARNED, twin=twin)
+    if stored is not memory:
+        return "restated" if stored else "dropped"
+    if corrected := _named(candidate.supersedes, memory):
+        corrections.resolve(ledger, memory, corrected)
+    return "learned"
+
+
+def _holds_everywhere(candidate: MemoryCandidate) -> bool:
+    """Moving house is a fact about the person even when it is told as a milestone."""
+    statement = statements.read(candidate.text)
+    is_fact_about_person = statement.is_biographical or (candidate.kind == Kind.FACT and statement.is_about_speaker)
+    return candidate.kind == Kind.PREFERENCE or is_fact_about_person
+
+
+def _named(memory_id: str | None, memory: Memory) -> Memory | None:
+    """A memory that the language model named, if it is still in force and within this one's bounds."""
+    found = Memory.objects.filter(id=memory_id, status=Status.ACCEPTED).first() if memory_id else None
+    return found if found and matching.are_comparable(memory, found) else None
+
+
+def _is_unchanged(message: Message) -> bool:
     same = Message.objects.filter(id=message.id, content=message.content)
     return same.filter(round__in=_as_it_was_read(message.round)).exists()
 

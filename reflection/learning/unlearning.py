@@ -102,9 +102,9 @@ def _by_space(memories: QuerySet[Memory]) -> Iterator[tuple[Space, QuerySet[Memo
 
 
 def _trash(actor: Actor, ledger: Ledger, memories: QuerySet[Memory], reason: str) -> int:
-    standing = memories.exclude(status__in=[Status.TRASHED, Status.REJECTED])
-    count = standing.count()
-    for memory in _each(standing):
+    live = memories.exclude(status__in=[Status.TRASHED, Status.REJECTED])
+    count = live.count()
+    for memory in _each(live):
         corrections.take_out_of_force(ledger, memory, status=Status.TRASHED, reason=reason)
         sharing.withdraw_copies(actor, memory, reason=reason)
     return count

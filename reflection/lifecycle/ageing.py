@@ -91,13 +91,9 @@ def _apply(space: Space, moves: list[tuple[Memory, Stage]], counts: Counter[str]
         with open_ledger(space) as ledger:
             for planned, stage in for_a_moment(waiting):
                 # A recall takes no ledger, so the row is locked too.
-                memory = Memory.objects.select_for_update(no_key=True).filter(id=planned.id).first()
-                if not memory or _standing(memory) != _standing(planned):
+                as_read = Q(id=planned.id, version=planned.version, touched_at=planned.touched_at, stage=planned.stage)
+                if not (memory := Memory.objects.select_for_update(no_key=True).filter(as_read).first()):
                     continue
                 is_revival = Stage.values.index(stage) < Stage.values.index(memory.stage)
                 move(ledger, memory, stage, Reason.REVIVED if is_revival else _REASONS.get(stage, Reason.FADED))
                 counts["revived" if is_revival else stage.value] += 1
-
-
-def _standing(memory: Memory) -> tuple[object, ...]:
-    return memory.version, memory.touched_at, memory.stage

@@ -1,6 +1,6 @@
 """Stores the signals that reflection finds, and takes them back with their rounds."""
 
-from datetime import date, tzinfo
+from datetime import tzinfo
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
@@ -78,16 +78,12 @@ def erase_sources(sources: QuerySet[SignalSource]) -> int:
     return drop_sources(sources)
 
 
-def _signals_of(sources: QuerySet[SignalSource]) -> list[Signal]:
-    return list(Signal.objects.filter(id__in=sources.values("signal")).select_related("space__owner"))
-
-
 def drop_sources(sources: QuerySet[SignalSource]) -> int:
     signals, gone = _signals_of(sources), 0
     sources.delete()
     for signal in signals:
         if remaining := list(signal.sources.all()):
-            signal.due = _latest_date(remaining)
+            signal.due = next((source.due for source in reversed(remaining) if source.due), None)
             signal.text, signal.at, signal.version = remaining[-1].quote, remaining[-1].at, signal.version + 1
             save(signal, signal.space.owner.zone)
         else:
@@ -96,8 +92,8 @@ def drop_sources(sources: QuerySet[SignalSource]) -> int:
     return gone
 
 
-def _latest_date(sources: list[SignalSource]) -> date | None:
-    return next((source.due for source in reversed(sources) if source.due), None)
+def _signals_of(sources: QuerySet[SignalSource]) -> list[Signal]:
+    return list(Signal.objects.filter(id__in=sources.values("signal")).select_related("space__owner"))
 
 
 def _update_topics(space: Space, zone: tzinfo) -> None:
