@@ -1,3 +1,5 @@
+"""People accept or reject the memories that wait for review."""
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
@@ -24,19 +26,19 @@ class Reviewed:
 
 
 def list_inbox(actor: Actor) -> QuerySet[Memory]:
-    """What waits in the spaces where the actor may decide."""
+    """Lists the memories that wait for review in the spaces where the actor may decide."""
     return _with_quotes(access.writable(actor, Memory).filter(status=Memory.Status.PENDING))
 
 
 def list_lately_learned(actor: Actor) -> QuerySet[Memory]:
-    """What came into force with nobody looking."""
+    """Lists the learned memories that came into force without a review."""
     learned = access.writable(actor, Memory).filter(services.IN_FORCE).exclude(method=Memory.Method.DIRECT)
     return _with_quotes(learned.filter(version=1))
 
 
 @transaction.atomic
 def review_memories(actor: Actor, *, accept: Sequence[Reference] = (), reject: Sequence[Reference] = ()) -> Reviewed:
-    """All or none. They are accepted in the order said, so that a correction finds what it corrects."""
+    """Applies all verdicts or none. Memories are accepted in the order said, so that a correction finds its target."""
     if len(accept) + len(reject) > MOST_AT_ONCE:
         raise Invalid("accept", _("Review at most %(limit)s memories at once.") % {"limit": MOST_AT_ONCE})
     accepted, rejected = ({access.get_writable(actor, Memory, each) for each in ids} for ids in (accept, reject))
@@ -55,7 +57,7 @@ def accept_as_edited(actor: Actor, *, memory_id: Reference, text: str, version: 
 
 
 def count_new_by_day(actor: Actor, *, days: int) -> dict[date, int]:
-    """Memories that are in force or waiting, by the actor's day on which they were stored. Oldest first."""
+    """Counts the memories that are in force or waiting, by the actor's day on which they were stored, oldest first."""
     first = timezone.localdate(timezone=actor.zone) - timedelta(days=days - 1)
     new = access.readable(actor, Memory).filter(
         status__in=[Memory.Status.ACCEPTED, Memory.Status.PENDING],

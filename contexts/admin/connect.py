@@ -38,7 +38,7 @@ def connect_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         new = create_key(actor, name=data["name"], scope=data["scope"])
         ways = snippets.ways(url=public_address(request), key=new.secret, project=data["project"])
-        # In the reply itself: a redirect would have to store the secret.
+        # The key is shown in the reply itself, since a redirect would have to store the secret.
         return show(
             request, "contexts/admin/connect/snippets.html", title=TITLE, key=new.key, secret=new.secret, ways=ways
         )
@@ -68,5 +68,5 @@ def newcomer_panel(request: HttpRequest, actor: Actor) -> str:
 @require_safe
 @never_cache
 def download_client(request: HttpRequest) -> HttpResponse:
-    """With no login, which an installer can't give. It holds only published source."""
+    """The download needs no login, which an installer can't give. It holds only published source."""
     return HttpResponse(client_archive(), content_type="application/gzip")

@@ -1,1 +1,1 @@
-"""The page that gets a first agent connected."""
+"""The snippets and the client download with which a person connects an agent."""

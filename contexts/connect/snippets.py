@@ -1,4 +1,4 @@
-"""What a person pastes to connect each kind of agent."""
+"""Writes the snippets that a person pastes to connect each kind of agent."""
 
 import json
 from dataclasses import dataclass

@@ -32,7 +32,7 @@ def get_budget(actor: Actor, *, scope: Reference) -> Limits:
 
 @transaction.atomic
 def set_budget(actor: Actor, *, scope: Reference, tokens: int | None = None, items: int | None = None) -> Limits:
-    """What is left out returns to the installation's default."""
+    """A limit that is left out returns to the installation's default."""
     found = writable_scope(actor, scope)
     check_limits(tokens=tokens, items=items)
     budget = Budget.objects.update_or_create(**found.columns, defaults={"tokens": tokens, "items": items})[0]

@@ -1,4 +1,4 @@
-"""What is curated for a scope, in its order, as one actor may see it."""
+"""Reads a scope's pins and sets in load order, as far as one actor may see them."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -26,14 +26,14 @@ class CuratedNote(NamedTuple):
     tags: list[str]
     version: int
     tokens: int
-    body: str | None  # Not read when it is too long to be of use.
+    body: str | None  # None when it is too long to load.
 
 
 @dataclass(frozen=True)
 class Slot:
-    """One place in a scope's ranking: a pinned note, or a set."""
+    """A slot is one place in a scope's ranking: a pinned note, or a set."""
 
-    id: UUID  # The note's or the set's.
+    id: UUID  # The id of the note or the set.
     via: str
     title: str
     notes: Sequence[CuratedNote]
@@ -51,7 +51,7 @@ class _Placed(NamedTuple):
 
 
 def line_up(actor: Actor, scopes: Sequence[Scope], *, longest_body: int = 0) -> list[list[Slot]]:
-    """Each scope's slots: the ranked ones, then tag pins by path, loose pins and sets by age."""
+    """Returns each scope's slots: the ranked ones, then tag pins by path, then loose pins and sets by age."""
     if not scopes:
         return []
     placements = Placement.objects.filter(Q(*(Q(**scope.columns) for scope in scopes), _connector=Q.OR))

@@ -6,7 +6,7 @@ from memory.core.base_models import Row, SpaceRow
 
 
 class ContextSet(SpaceRow):
-    """A named, ordered list of notes from any spaces."""
+    """A context set is a named, ordered list of notes from any spaces."""
 
     name = models.CharField(_("name"), max_length=200)
 
@@ -30,7 +30,7 @@ class SetEntry(Row):
 
 
 class ScopeRow(SpaceRow):
-    """Belongs to a project or, with none, to the personal scope of the user whose space this is."""
+    """A scope's row belongs to a project or, with none, to the personal scope of the user whose space this is."""
 
     project = models.ForeignKey("memory.Project", models.CASCADE, null=True, related_name="+")
 
@@ -39,7 +39,7 @@ class ScopeRow(SpaceRow):
 
 
 class Placement(ScopeRow):
-    """A loose pin, an attached set, or the rank of a tag pin."""
+    """A placement is a loose pin, an attached set, or the rank of a tag pin."""
 
     note = models.ForeignKey("memory.Note", models.CASCADE, null=True, related_name="+")
     context_set = models.ForeignKey(ContextSet, models.CASCADE, null=True, related_name="placements")
@@ -63,7 +63,7 @@ class Placement(ScopeRow):
 
 
 class Budget(ScopeRow):
-    """Null follows the installation's default."""
+    """A budget limits what a scope loads. A null limit follows the installation's default."""
 
     tokens = models.PositiveIntegerField(null=True)
     items = models.PositiveIntegerField(null=True)

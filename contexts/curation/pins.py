@@ -33,7 +33,7 @@ def list_pins(actor: Actor, *, scope: Reference = PERSONAL) -> list[Pin]:
 
 @transaction.atomic
 def pin_note(actor: Actor, *, scope: Reference, note: Reference) -> Pin:
-    """By its tag where that pins it to this scope, so that the pin travels with the file; otherwise loosely."""
+    """Tags the note if a tag pins it to this scope, so that the pin travels with the file. Else it pins loosely."""
     found = writable_scope(actor, scope)
     target = notes.get_note(actor, note_id=note)
     if _is_home(found, target):

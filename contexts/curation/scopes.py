@@ -28,7 +28,7 @@ class Scope:
 
     @property
     def columns(self) -> dict[str, Any]:
-        """Finds or makes its rows."""
+        """These column values find or make the scope's rows."""
         return {"space_id": self.space_id, "project_id": self.project_id}
 
 
@@ -51,13 +51,13 @@ def writable_scope(actor: Actor, scope: Reference) -> Scope:
 
 
 def folders_of(space_ids: Iterable[UUID]) -> dict[tuple[UUID, str], UUID]:
-    """The id of each project of these spaces, by its space and folder."""
+    """Returns the id of each project of these spaces, by its space and folder."""
     projects = Project.objects.filter(space__in=space_ids).values_list("space_id", "path", "id")
     return {(space_id, path): project_id for space_id, path, project_id in projects}
 
 
 def is_home(scope: Scope, space_id: UUID, path: str, folders: dict[tuple[UUID, str], UUID]) -> bool:
-    """Whether a tag on the note at this place pins it to this scope: the nearest project above it, if any."""
+    """Says whether a tag pins the note at this path to this scope. A tag pins to the nearest project above, if any."""
     if space_id != scope.space_id:
         return False
     while path := path.rpartition("/")[0]:

@@ -54,7 +54,7 @@ def update_set(
 
 @transaction.atomic
 def delete_set(actor: Actor, *, context_set_id: Reference) -> None:
-    """Its notes stay."""
+    """The set's notes stay."""
     found = access.get_writable(actor, ContextSet, context_set_id)
     audit.record(actor, "context_set.delete", found)
     found.delete()

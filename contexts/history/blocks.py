@@ -1,4 +1,4 @@
-"""A round as one closed XML block, and the newest blocks that fit a budget."""
+"""Renders a round as one closed XML block, and chooses the newest blocks that fit a budget."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -21,12 +21,12 @@ class Block:
     round_id: UUID
     index: int
     text: str
-    message_ids: tuple[UUID, ...] = ()  # Those that it shows verbatim: none for a summary.
+    message_ids: tuple[UUID, ...] = ()  # The messages shown verbatim. A summary has none.
     shorten: Callable[[], "Block"] | None = None  # Gives a verbatim round as its summary.
 
     @cached_property
     def tokens(self) -> int:
-        """With the line break that follows it. A token never spans two blocks, so their counts add up exactly."""
+        """The count includes the line break after the block. No token spans two blocks, so counts add up exactly."""
         return count_tokens(f"{self.text}\n")
 
     def fits(self, tokens: int) -> bool:
@@ -59,7 +59,7 @@ def summary_block(round_: Round, summary: str, data_source: str) -> Block:
 
 
 def message_elements(messages: Iterable[Message], *, longest: int | None = None) -> Iterator[str]:
-    """System text and tool output are always clipped; what was said only past `longest` characters."""
+    """System text and tool output are always clipped. What was said is clipped only past `longest` characters."""
     for message in messages:
         is_spoken = message.role in (Message.Role.USER, Message.Role.ASSISTANT)
         if message.content or not message.tool_calls:

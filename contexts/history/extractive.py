@@ -1,4 +1,4 @@
-"""The built-in summary: a round's own sentences, chosen to keep its entities and numbers. It adds no words."""
+"""The built-in summary is a round's own sentences, chosen to keep its entities and numbers. It adds no words."""
 
 import math
 import re
@@ -41,7 +41,7 @@ def summarise_round(messages: Sequence[Message], entities: Sequence[str]) -> str
 
 
 def summarise(question: str, answer: str, entities: Sequence[str]) -> str:
-    """Reads "question → answer [entities and numbers that the chosen sentences lack]"."""
+    """The summary reads "question → answer [entities and numbers that the chosen sentences lack]"."""
     question, answer = (_LAYOUT.sub("", text[:CHARACTERS_READ]) for text in (question, answer))
     facts = list(dict.fromkeys([*entities, *_NUMBER.findall(question), *_NUMBER.findall(answer)]))
     asked = _extract(question, entities, QUESTION_TOKENS, topic=answer)
@@ -80,7 +80,7 @@ def _extract(text: str, entities: Sequence[str], budget: int, *, topic: str) -> 
 
 
 def _pieces(text: str, budget: int) -> Iterator[str]:
-    """Sentences. One too long for the budget goes by clauses, and such a clause is cut."""
+    """Yields sentences. One that is too long for the budget is split into clauses, and a clause too long is cut."""
     for sentence in filter(None, (" ".join(line.split()) for line in GAP_UNLESS_LOWER_CASE.split(text))):
         clauses = [sentence] if count_tokens(sentence) <= budget else _CLAUSE_END.split(sentence)
         for clause in filter(None, clauses):
@@ -93,7 +93,7 @@ def _facts(text: str, entities: Sequence[str]) -> frozenset[str]:
 
 
 def _within(parts: Sequence[str], budget: int) -> str:
-    """As many of the first parts as fit."""
+    """Joins as many of the first parts as fit."""
     text = ""
     for part in parts:
         if count_tokens(text + part) > budget:
@@ -103,7 +103,7 @@ def _within(parts: Sequence[str], budget: int) -> str:
 
 
 def _joined(sentences: Sequence[_Sentence]) -> str:
-    """An ellipsis shows where something was left out between two of them."""
+    """An ellipsis shows where something was left out between two sentences."""
     places = {sentence.place for sentence in sentences}
     return " ".join(
         sentence.text if number == 0 or sentence.place - 1 in places else f"… {sentence.text}"

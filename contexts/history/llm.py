@@ -1,4 +1,4 @@
-"""A summary that the language model writes. It is asked for plain text, which even a small model can give."""
+"""Asks the language model for a round's summary, in plain text, which even a small model can give."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -30,20 +30,20 @@ class History:
     skipped: int = 0
     shortened: int = 0
     too_long: int = 0
-    blocks: Sequence[Block] = ()  # Those of the text, oldest first.
+    blocks: Sequence[Block] = ()  # The blocks of the text, oldest first.
 
 
 @dataclass(frozen=True)
 class Rounds:
     newest_first: Sequence[Block] = ()
-    ready: int = 0  # Of the whole conversation, those that can be shown.
-    waiting: int = 0  # For their summary.
+    ready: int = 0  # How many rounds of the whole conversation can be shown.
+    waiting: int = 0  # How many wait for their summary.
 
 
 def get_history(
     actor: Actor, *, data_source: str | None = None, conversation: str | None = None, max_tokens: int = DEFAULT_TOKENS
 ) -> History:
-    """Of the conversation that `record_round` writes to when given the same `data_source` and `conversation`."""
+    """Reads the conversation that `record_round` writes to when given the same `data_source` and `conversation`."""
     rounds = read_rounds(actor, data_source=data_source, conversation=conversation, max_tokens=max_tokens)
     fitted = blocks.newest_that_fit(rounds.newest_first, max_tokens)
     text = "\n".join(block.text for block in fitted.blocks)
@@ -60,7 +60,7 @@ def get_history(
 
 
 def read_rounds(actor: Actor, *, data_source: str | None, conversation: str | None, max_tokens: int) -> Rounds:
-    """At least as many as `max_tokens` can hold."""
+    """Reads at least as many rounds as `max_tokens` can hold."""
     access.require_personal_space(actor)
     data_source, conversation = check_address(data_source, conversation)
     check_range("max_tokens", max_tokens, 0, MOST_TOKENS)

@@ -20,7 +20,7 @@ from memory.transfer.uploads.loader import fully_loaded
 
 ROUNDS_PER_SLICE = 20
 SLICE_SECONDS = 5
-# After this many turns of unusable replies the fault is taken to be the round's, and it gets the built-in summary.
+# After this many failed attempts the fault is taken to be the round's, and it gets the built-in summary.
 MOST_FAILURES = 8
 
 

@@ -73,7 +73,7 @@ class Day:
 
 
 def list_replies(actor: Actor) -> QuerySet[Round]:
-    """The user's live rounds, newest first."""
+    """Lists the user's live rounds, newest first."""
     own = access.readable(actor, Round).filter(space=actor.user.personal_space_id, thread__stream__imported=False)
     return with_messages(own).prefetch_related(Prefetch("thread", list_conversations(actor))).order_by("-at", "-index")
 
@@ -104,7 +104,7 @@ def open_receipts(actor: Actor, receipts: QuerySet[Receipt], *, most_items: int 
 
 
 def recalls_by_day(actor: Actor, *, days: int) -> list[Day]:
-    """Oldest first, in the user's time zone."""
+    """Counts recalls for each day in the user's time zone, oldest first."""
     first = timezone.now().astimezone(actor.zone).date() - timedelta(days=days - 1)
     recent = list_receipts(actor).filter(created_at__gte=datetime.combine(first, time(), actor.zone))
     by_day = (

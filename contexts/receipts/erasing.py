@@ -31,7 +31,7 @@ def delete_expired() -> None:
 
 
 def delete_with_rounds(rounds: QuerySet[Round], data_source: str | None) -> None:
-    """Those that the rounds cite or whose query they hold; for a whole stream, all made for its data source."""
+    """Deletes the receipts that the rounds cite or whose query they hold, and for a stream those of its data source."""
     rounds = rounds.order_by()
     cited = rounds.values_list(Func("receipt_ids", function="unnest", output_field=UUIDField()))
     said = Message.objects.filter(round__in=rounds, content__contains=OuterRef("query"))
@@ -54,7 +54,7 @@ def erase_traces(erased: Erased) -> None:
 
 
 def _sharing_words(receipts: QuerySet[Receipt], texts: Iterable[str]) -> QuerySet[Receipt]:
-    """Those whose query holds one of the texts, or is in one."""
+    """Selects the receipts whose query holds one of the texts, or is part of one."""
     reached = Q(pk__in=[])
     for number, text in enumerate(filter(str.strip, texts)):
         receipts = receipts.alias(**{f"text{number}": Value(text)})

@@ -5,7 +5,7 @@ from memory.core.base_models import SpaceRow
 
 
 class Receipt(SpaceRow):
-    """What one call handed over. It lives in the caller's personal space, and holds no text but the query."""
+    """A receipt lists what one call handed over. It is in the caller's personal space. Its only text is the query."""
 
     class Call(models.TextChoices):
         SESSION = "session", _("Session start")
@@ -16,7 +16,7 @@ class Receipt(SpaceRow):
     call = models.CharField(_("call"), max_length=16, choices=Call)
     query = models.TextField(_("query"), default="")
     data_source = models.CharField(_("data source"), max_length=200, default="")
-    # No constraints: a call must not fail because its key or project went while it ran.
+    # These have no constraints, since a call must not fail because its key or project went while it ran.
     key = models.ForeignKey("memory.AgentKey", models.SET_NULL, null=True, related_name="+", db_constraint=False)
     project = models.ForeignKey("memory.Project", models.SET_NULL, null=True, related_name="+", db_constraint=False)
     tokens = models.PositiveIntegerField(_("tokens"))

@@ -31,7 +31,7 @@ def issue_receipt(
     data_source: str = "",
     project_id: UUID | None = None,
 ) -> UUID:
-    """Also for a key that may only read: the receipt is the server's own record. On a full disk it isn't kept."""
+    """A receipt is the server's own record, so a read-only key gets one too. On a full disk it isn't kept."""
     receipt = Receipt(
         space_id=actor.user.personal_space_id,
         call=call,
@@ -48,7 +48,7 @@ def issue_receipt(
 
 
 def list_receipts(actor: Actor, *, call: str = "", round: Reference | None = None) -> QuerySet[Receipt]:
-    """Newest first. With `round`, those that it cites."""
+    """Lists receipts, newest first. With `round`, it lists only those that the round cites."""
     receipts = access.readable(actor, Receipt).order_by("-created_at", "id")
     if round:
         receipts = receipts.filter(id__in=access.get_readable(actor, Round, round).receipt_ids)

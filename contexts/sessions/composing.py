@@ -1,4 +1,4 @@
-"""The text that a session starts with. It changes nothing, so the builder's preview is this very function."""
+"""Composes the text that a session starts with. It changes nothing, so the builder's preview uses it too."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ class Composition:
     tokens: int
     budget: int
     prefix: Prefix
-    slots: Sequence[Slot]  # Of the scope that was asked for.
+    slots: Sequence[Slot]  # The slots of the scope that was asked for.
 
 
 def compose(actor: Actor, scope: Scope, *, max_tokens: int | None = None) -> Composition:

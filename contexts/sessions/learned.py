@@ -30,7 +30,7 @@ _NEAR_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
 
 
 def share_of_signals(tokens: int) -> int:
-    """A tenth of a budget. Of a small one up to half, so that a signal or two still fit."""
+    """Signals get a tenth of a budget, or up to half of a small one, so that a signal or two still fit."""
     return max(tokens // 10, min(tokens // 2, 100))
 
 
@@ -51,7 +51,7 @@ def signal_items(actor: Actor, *, data_source: str = "", project: Project | None
 
 
 def profile_line_items(actor: Actor) -> list[Item]:
-    """Line by line, for a budget that a whole section may not fit."""
+    """Gives the profile line by line, for a budget that a whole section may not fit."""
     items = []
     for _name, members in groupby(preloaded_lines(actor), key=lambda line: line.section):
         *lines, last = members
@@ -93,7 +93,7 @@ def _section(actor: Actor, section: str, members: Sequence[ProfileLine]) -> Item
 
 
 def _past_the_cap(line: ProfileLine) -> int:
-    """Of the line's section."""
+    """Counts the lines of this line's section that a session leaves out."""
     return max(int(vars(line)["total"]) - MOST_OF_A_SECTION_IN_A_SESSION, 0)
 
 

@@ -4,7 +4,7 @@ from memory.core.base_models import SpaceRow
 
 
 class Visit(SpaceRow):
-    """When the user of this personal space last started a session on a project."""
+    """A visit records when the user of this personal space last started a session on a project."""
 
     project = models.ForeignKey("memory.Project", models.CASCADE, related_name="+")
     at = models.DateTimeField()

@@ -1,4 +1,4 @@
-"""What an agent is told about a project besides its pins. None of it is in the text, or costs any of the budget."""
+"""Lists a project's notes, changes and tags for an agent. None of it is in the text, or costs any of the budget."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -53,7 +53,7 @@ class Overview:
 
 
 def visit(actor: Actor, project: Project) -> Overview:
-    """Of a project that the actor may read. Also moves the point that the user's next delta starts from."""
+    """The caller has checked that the actor may read the project. The user's next delta starts from this visit."""
     whose = {"space": actor.user.personal_space_id, "project": project.id}
     [(since,)] = sql.fetch(_LAST_VISIT, whose)
     with disk.skipped_if_full():

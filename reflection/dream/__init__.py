@@ -1,1 +1,1 @@
-"""Auto Dream: merges related memories without losing anything, with a log and an undo."""
+"""Auto Dream merges related memories without losing anything. It holds the runs, their log and their undo."""

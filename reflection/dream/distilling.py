@@ -1,4 +1,4 @@
-"""The built-in method: it drops filler and restatements, and says a shared opening once. Pure."""
+"""Merges statements without a language model: it drops filler and restatements, and says a shared opening once."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ _SPACED_CUT = regex.compile(r"(?<![\d\p{Sc}])(?:(?<!\p{Lu}\S*) |(?<=\p{Lu}\S*) (
 
 
 def distil(sources: Sequence[str]) -> str:
-    """Takes them oldest first. Where shortening would lose something, they stand side by side as they are."""
+    """Takes the sources oldest first. Where shortening would lose something, it joins them as they are."""
     is_unspaced = language_or_script(sources[0]) in ("zh", "ja")
     trimmed = [join_sentences(map(without_filler, split_losslessly(source))) for source in sources]
     shortened = _written(_factored(_without_restatements(trimmed), is_unspaced), is_unspaced)
@@ -76,7 +76,7 @@ def _openings(text: str, is_unspaced: bool) -> Iterator[str]:
     for cut in cuts:
         opening = text[:cut]
         if any(token.role in NEGATIONS for token in tokens(opening)):
-            return  # Each statement keeps its own, where it can't be overlooked.
+            return  # Each statement keeps its own negation, where it can't be overlooked.
         if len(opening.encode()) >= SHORTEST_OPENING and not PATTERNS["dangling"].search(opening) and text[cut + 2 :]:
             yield opening
 

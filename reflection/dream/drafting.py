@@ -54,7 +54,7 @@ def draft_built_in(memories: Sequence[Memory]) -> Draft:
 
 
 def session_summary(text: str, sources: Sequence[Memory], stages: Mapping[UUID, str]) -> str:
-    """What sessions showed of the sources at those stages, so that a merge brings nothing faded back to them."""
+    """Returns what sessions showed of the sources at those stages, so that a merge brings no faded text back."""
     shown = [copy(source) for source in sources if stages[source.id] in IN_SESSIONS]
     for source in shown:
         if stages[source.id] == Memory.Stage.RECENT:
@@ -65,7 +65,7 @@ def session_summary(text: str, sources: Sequence[Memory], stages: Mapping[UUID, 
 
 
 def said_at(memories: Sequence[Memory]) -> datetime:
-    """The time that their result carries."""
+    """A result carries the time of its latest source."""
     return max(memory.at for memory in memories)
 
 

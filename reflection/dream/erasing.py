@@ -15,7 +15,7 @@ Reason = MemoryChange.Reason
 
 
 def forget(space: Space, memory_ids: Collection[UUID]) -> None:
-    """Call it in the transaction that erases them, first. With a result, `memory_ids` must hold its sources."""
+    """Call it first in the transaction that erases the memories. With a result, `memory_ids` must hold its sources."""
     with open_ledger(space) as ledger:
         logged = DreamSource.objects.filter(memory__in=memory_ids).values("change")
         DreamChange.objects.filter(Q(id__in=logged) | Q(result__in=memory_ids), dream__space=space).update(text="")

@@ -1,4 +1,4 @@
-"""Finds related statements, in a time that grows with their number and no faster. Pure."""
+"""Finds related statements, in a time that grows with their number and no faster."""
 
 import math
 from collections import Counter, OrderedDict, defaultdict
@@ -17,9 +17,9 @@ _CANDIDATES_PER_TOPIC = 16
 
 
 def find_groups(texts: Sequence[str], *, followers: Container[int] = ()) -> list[list[int]]:
-    """Places in `texts`. What is left over holds no further group, so a second run finds nothing.
+    """Returns groups of indexes into `texts`. What is left over holds no further group, so a second run finds nothing.
 
-    Those at `followers` may join a group, but never start one.
+    The texts at `followers` may join a group, but never start one.
     """
     usable = {place: without_filler(text) for place, text in enumerate(texts) if len(text) <= MOST_CHARACTERS // 2}
     left = {place: text for place, text in usable.items() if not PATTERNS["pointer"].search(text)}
@@ -33,7 +33,7 @@ def find_groups(texts: Sequence[str], *, followers: Container[int] = ()) -> list
 
 
 def _topics(text: str) -> dict[str, bool]:
-    """What a text is about, and whether each is a name. Han characters count in pairs."""
+    """Returns a text's topics, and whether each is a name. Han characters count in pairs."""
     topics = {}
     for sentence in split_losslessly(text):
         read = tokens(sentence)

@@ -1,4 +1,4 @@
-"""Distilling by the language model."""
+"""Asks the language model to merge statements."""
 
 import json
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Checks that a merged text says all that its sources say, and nothing else. In doubt it refuses. Pure."""
+"""Checks that a merged text says all that its sources say, and nothing else. In doubt it refuses."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -26,7 +26,7 @@ _FAULTS = {Role.NUMBER: Fault.NUMBERS, Role.DAY: Fault.DATES, Role.NAME: Fault.N
 
 
 def find_fault(sources: Sequence[str], result: str) -> str:
-    """Blank when nothing is lost."""
+    """Returns the fault of the result, or "" when nothing is lost."""
     said = [claim for source in sources for claim in claims(source)]
     written = claims(result)
     if not written:
@@ -55,7 +55,7 @@ def find_fault(sources: Sequence[str], result: str) -> str:
 
 @lru_cache(maxsize=2000)
 def claims(text: str) -> tuple[Claim, ...]:
-    """The statements of a text. "Opening: one; two" makes two, each with the opening."""
+    """Splits a text into its statements. "Opening: one; two" makes two, each with the opening."""
     found = []
     for sentence in map(without_filler, split_losslessly(text)):
         listed = _LIST.fullmatch(sentence)
@@ -65,7 +65,7 @@ def claims(text: str) -> tuple[Claim, ...]:
 
 
 def in_conflict(one: str, other: str) -> bool:
-    """One corrects the other, or they differ only in a negation or in the value that they end with."""
+    """Two texts conflict if one corrects the other, or if they differ only in a negation or in their last value."""
     first, second = statements.read(one), statements.read(other)
     if statements.corrects(first, second) or statements.corrects(second, first):
         return True
@@ -92,7 +92,7 @@ def _negations(side: Sequence[Claim]) -> set[tuple[str, ...]]:
 
 
 def _negated(claim: Claim) -> Iterator[tuple[str, ...]]:
-    """Each negation with the words that it bears on, so that one that moved is noticed."""
+    """Yields each negation with the words that it bears on, so that one that moved is noticed."""
     texts = [token.text for token in claim]
     for place, token in enumerate(claim):
         if token.role == Role.NEGATION:
@@ -107,13 +107,13 @@ def _holds(written: Claim, said: Claim) -> bool:
     if any(token.role != Role.WORD or not token.text.isascii() for token in missing):
         return False
     names = iter(token.text for token in written)
-    # In their order, or "Ana reports to Ben" could be turned round.
+    # Names must keep their order, or "Ana reports to Ben" could be turned round.
     in_order = all(token.text in names for token in said if token.role == Role.NAME)
     return in_order and len(missing) <= (1 - WORDS_KEPT) * len(said) and set(_negated(said)) <= set(_negated(written))
 
 
 def _keeps_numbers(written: Claim, said: Claim) -> bool:
-    """Each still stands between the same words, so that neither two numbers nor two units were swapped."""
+    """Checks that each number is still between the same words, so that no two numbers or units were swapped."""
     places = list(_numbers(written))
     return all(
         any(number == other and set(before[-1:]) <= set(lead) and after in ("", unit) for other, lead, unit in places)
@@ -122,7 +122,7 @@ def _keeps_numbers(written: Claim, said: Claim) -> bool:
 
 
 def _numbers(claim: Claim) -> Iterator[tuple[str, list[str], str]]:
-    """Each number or day, with the words since the one before it and the word that follows."""
+    """Yields each number or day, with the words since the one before it and the word that follows."""
     lead: list[str] = []
     for place, token in enumerate(claim):
         if token.role in (Role.NUMBER, Role.DAY):

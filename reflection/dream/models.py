@@ -6,7 +6,7 @@ from memory.memories.models import Memory
 
 
 class Dream(SpaceRow):
-    """One run over one space, and its log."""
+    """A Dream is one run over one space. Its changes are its log."""
 
     class Trigger(models.TextChoices):
         SCHEDULE = "schedule", _("While idle")
@@ -34,7 +34,7 @@ class Dream(SpaceRow):
 
 
 class DreamChange(Row):
-    """What a run did, would do or refused to do with some memories."""
+    """A change records what a run did, would do or refused to do with some memories."""
 
     space_path = "dream__space"
 
@@ -81,7 +81,7 @@ class DreamChange(Row):
 
 
 class DreamSource(Row):
-    """A memory as a run found it. Its text is in its own history, so the log holds no copy."""
+    """A source records a memory as a run found it. Its text is in its own history, so the log holds no copy."""
 
     space_path = "change__dream__space"
 

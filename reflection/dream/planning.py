@@ -47,7 +47,7 @@ def choose_steps(dream: Dream) -> list[Step]:
 def record_steps(dream: Dream, steps: Sequence[Step]) -> None:
     """Starts a queued run. The log is written in parts, since requests wait for the ledger."""
     wanted = Dream.objects.filter(id=dream.id, undone_at=None)
-    dream.log.filter(outcome=Outcome.WAITING).delete()  # What a killed turn had written.
+    dream.log.filter(outcome=Outcome.WAITING).delete()  # A slice that was killed may have written some.
     for part in batched(enumerate(steps), STEPS_AT_ONCE):
         with open_ledger(dream.space):
             if not wanted.exists():

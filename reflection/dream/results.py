@@ -59,7 +59,7 @@ def follow_changes(space: Space, memories: Sequence[Memory]) -> None:
 
 
 def rebuild(ledger: Ledger, result: Memory) -> bool:
-    """From the sources that it still has. Returns False when too few are left."""
+    """Writes the result again from the sources that it still has. Returns False when too few are left."""
     sources = _sources(result)
     if len(sources) < 2 or (written := drafting.draft_built_in(sources)).fault:
         return False
@@ -70,7 +70,7 @@ def rebuild(ledger: Ledger, result: Memory) -> bool:
 
 
 def said_in_sessions(result_ids: Collection[UUID]) -> set[UUID]:
-    """The sources that a session says by loading these results."""
+    """Returns the sources whose words a session gets by loading these results."""
     abridged = Q(change__result__stage=Stage.RECENT) & ~Q(change__result__summary=F("change__result__text"))
     faded = DreamSource.objects.filter(abridged, memory=OuterRef("id"), change__result=OuterRef("distilled_into"))
     unsaid = Exists(faded.exclude(stage__in=drafting.IN_SESSIONS))
@@ -90,7 +90,7 @@ def delete_result(ledger: Ledger, result: Memory) -> None:
 
 
 def was_edited(result: Memory) -> bool:
-    """Whether a person's or an agent's words stand in it, in place of Dream's."""
+    """Says whether a person or an agent has replaced Dream's words in the result."""
     written = result.history.filter(reason__in=[Reason.DISTILLED, Reason.REBUILT]).order_by("version").last()
     return written is None or written.text != result.text
 
@@ -178,7 +178,7 @@ def _belongs(source: Memory, result: Memory) -> bool:
 
 
 def _release(ledger: Ledger, source: Memory, reason: str) -> None:
-    """Back to the stage that it had before the merge, unless it has been brought back already."""
+    """Returns a source to the stage that it had before the merge, unless it has been brought back already."""
     found = DreamSource.objects.filter(
         memory=source, change__result=source.distilled_into_id, change__action=DreamChange.Action.MERGE
     ).first()

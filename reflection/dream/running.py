@@ -73,7 +73,7 @@ def _carry_out(dream: Dream, change: DreamChange, counts: Counter[str]) -> None:
 
 
 def _unchanged_sources(dream: Dream, change: DreamChange, *, lock: bool) -> list[Memory]:
-    """Empty when any has changed or become protected since the run chose it. A recall takes no ledger, hence `lock`."""
+    """Returns [] if a source has changed or become protected since planning. A recall takes no ledger, hence `lock`."""
     versions = dict(change.sources.values_list("memory_id", "version"))
     rows = Memory.objects.filter(id__in=versions).select_related("author").order_by("at", "id")
     memories = list(rows.select_for_update(of=["self"], no_key=True) if lock else rows)

@@ -1,4 +1,4 @@
-"""Starting, reading and undoing Dream runs."""
+"""Starts, reads and undoes Dream runs."""
 
 from collections import Counter
 
@@ -24,7 +24,7 @@ _NOT_MADE = (Outcome.REFUSED, Outcome.SKIPPED)
 
 
 def start_dream(actor: Actor, *, space: Reference | None = None, dry_run: bool = False) -> Dream:
-    """Over every unprotected memory of the space, whatever its stage."""
+    """Queues a run over every unprotected memory of the space, whatever its stage."""
     return _start(actor, space, Dream.Trigger.MANUAL, dry_run)
 
 

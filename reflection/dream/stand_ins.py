@@ -1,4 +1,4 @@
-"""The results that recall gives in place of their sources."""
+"""Finds the Dream results that recall gives in place of their sources."""
 
 from collections.abc import Collection
 from uuid import UUID
@@ -13,7 +13,7 @@ Reason = MemoryChange.Reason
 
 
 def stand_ins(source_ids: Collection[UUID]) -> dict[UUID, tuple[Memory, bool]]:
-    """By source: its result, and whether someone rewrote that. One of Dream's own must hold the source's every word."""
+    """Maps a source to its result and whether that was edited. An unedited one must hold every word of the source."""
     as_written = MemoryChange.objects.filter(
         memory=OuterRef("distilled_into"),
         reason__in=[Reason.DISTILLED, Reason.REBUILT],

@@ -1,4 +1,4 @@
-"""Which rounds are owed reflection."""
+"""Selects the rounds that are owed reflection."""
 
 from datetime import timedelta
 
@@ -20,7 +20,7 @@ def unreflected(rounds: QuerySet[Round]) -> QuerySet[Round]:
 
 
 def due_rounds(*, forced: bool) -> QuerySet[Round]:
-    """Imported ones wait for their import to finish, which settles whose words are whose."""
+    """Imported rounds wait for their import to finish, which settles whose words are whose."""
     importing = Q(thread__stream__imported=True, space__in=running_imports().values("space"))
     rounds = unreflected(fully_loaded(Round.objects.exclude(importing)))
     if forced:

@@ -1,4 +1,4 @@
-"""What the extractor is asked to learn from a conversation."""
+"""Tells the extractor what to learn from a conversation."""
 
 from collections.abc import Sequence
 from datetime import UTC
@@ -33,7 +33,7 @@ def brief_for(thread: Thread, author: User | None) -> Brief:
 
 
 def related_memories(thread: Thread, author: User | None, messages: Sequence[Message]) -> tuple[KnownMemory, ...]:
-    """For the language model, which says when one of them is restated or corrected."""
+    """Finds memories to show the language model, which says when one of them is restated or corrected."""
     said = "\n".join(message.content for message in messages if message.role == Message.Role.USER)
     query = said.strip()[: settings.DAYBOOK_MAX_QUERY_CHARACTERS]
     if not (author and query and access.readable_spaces(Actor(author)).filter(id=thread.space_id).exists()):

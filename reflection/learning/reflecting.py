@@ -23,7 +23,7 @@ from reflection.learning.backlog import unreflected
 logger = logging.getLogger(__name__)
 
 BATCH_ROUNDS = 40
-# Of what users said. A turn can end only between batches.
+# This counts only what users said. A slice can end only between batches.
 BATCH_BYTES = 24_000
 THREADS_AT_ONCE = 200
 # Earlier messages show what is being answered, or that a role-play is under way.
@@ -35,7 +35,7 @@ MOST_DOUBLINGS = 12
 
 
 def reflect_on(rounds: QuerySet[Round], *, built_in: bool = False) -> Iterator[tuple[Thread, Counter[str]]]:
-    """Live conversations first, then by age. Yields what each batch did, so that the caller can stop between two.
+    """Takes live conversations first, then by age. Yields each batch's counts, so that the caller can stop between two.
 
     A round that can't be learned from is counted as "failed", and stays unreflected.
     """
@@ -70,7 +70,7 @@ def _reflect_on_thread(
 
 
 def _first_batch(rounds: Sequence[Round], sizes: Sequence[int]) -> Sequence[Round]:
-    """One that failed before is read alone."""
+    """A round that failed before is read alone."""
     for count in range(1, len(rounds)):
         if rounds[0].reflection_failures or rounds[count].reflection_failures or sum(sizes[: count + 1]) > BATCH_BYTES:
             return rounds[:count]
@@ -98,7 +98,7 @@ def _reflect_or_isolate(
 
 
 def _may_be_at_fault(thread: Thread, rounds: Sequence[Round], error: Exception) -> bool:
-    """An outage is blamed on rounds only from their second try on, and if the model answers something else."""
+    """An outage is blamed on rounds only from their second attempt on, and if the model answers something else."""
     if not isinstance(error, Outage):
         return not (isinstance(error, ModelError) or disk.is_to_blame(error))
     if rounds[0].reflect_after is None:

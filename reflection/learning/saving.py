@@ -1,6 +1,6 @@
 """Stores what was found in some rounds, in transactions so short that no request notices them.
 
-Killed between two, it is simply repeated: a message's quote is stored once.
+If it is killed between two, it is simply repeated, since a message's quote is stored once.
 """
 
 from collections import Counter, defaultdict, deque
@@ -30,7 +30,7 @@ Kind, Status = Memory.Kind, Memory.Status
 
 @dataclass
 class _Said:
-    """All that was found in one quote, which is stored together or not at all."""
+    """All that was found in one quote is stored together or not at all."""
 
     message: Message
     quote: str
@@ -78,7 +78,7 @@ def _by_quote(extraction: Extraction, messages: Sequence[Message], rounds: Mappi
                 said.memories.append(candidate)
             elif message.own:
                 said.signals.append(candidate)
-    # A model that is asked again may cut its quotes differently from those that an interrupted turn stored.
+    # A model that is asked again may cut its quotes differently from those that an interrupted slice stored.
     cut_otherwise = defaultdict(list)
     sources = MemorySource.objects.filter(message__in={message_id for message_id, _quote in found})
     for message_id, quote in sources.values_list("message", "quote"):
@@ -99,7 +99,7 @@ def _store(ledger: Ledger, said: _Said, data_source: str, method: str) -> Iterat
 
 
 def store_memory(ledger: Ledger, candidate: MemoryCandidate, message: Message, *, data_source: str, method: str) -> str:
-    """Returns what became of it, for the job's counts."""
+    """Turns a candidate into a memory. Returns what became of it, for the job's counts."""
     if holds_secret(candidate.text) or holds_secret(candidate.quote):
         return "dropped"
     memory = Memory(
@@ -139,7 +139,7 @@ def _holds_everywhere(candidate: MemoryCandidate) -> bool:
 
 
 def _named(memory_id: str | None, memory: Memory) -> Memory | None:
-    """A memory that the language model named, if it is still in force and within this one's bounds."""
+    """Returns the memory that the language model named, if it is in force and comparable with this one."""
     found = Memory.objects.filter(id=memory_id, status=Status.ACCEPTED).first() if memory_id else None
     return found if found and matching.are_comparable(memory, found) else None
 
@@ -150,5 +150,5 @@ def _is_unchanged(message: Message) -> bool:
 
 
 def _as_it_was_read(round_: Round) -> QuerySet[Round]:
-    """Empty once it is erased, marked as an error, restored from that, or reflected on by someone else."""
+    """Matches nothing once the round is erased, marked as an error, restored from that, or reflected on elsewhere."""
     return unreflected(Round.objects.filter(id=round_.id, reflect_after=round_.reflect_after))

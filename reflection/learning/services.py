@@ -13,12 +13,12 @@ from reflection.learning import backlog
 
 @dataclass(frozen=True)
 class Ended:
-    rounds: int  # That are now being reflected on.
+    rounds: int  # How many are now being reflected on.
 
 
 @transaction.atomic
 def end_conversation(actor: Actor, *, data_source: str | None = None, conversation: str | None = None) -> Ended:
-    """Harmless for one that has no rounds, and another round opens it again."""
+    """Ending a conversation that has no rounds does nothing, and a later round opens an ended one again."""
     space = access.writable_space(actor, None)
     data_source, conversation = check_address(data_source, conversation)
     live = Thread.objects.filter(space=space, stream__imported=False, stream__data_source=data_source)

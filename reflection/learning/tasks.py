@@ -33,7 +33,7 @@ def reflect(run: Run) -> bool:
             continue
         if run.counts["failed"] and not run.forced:
             break  # The sweep brings the rest.
-        if not counts["failed"]:  # A forced run's next turn begins with the same failing rounds, so this one goes on.
+        if not counts["failed"]:  # A forced run's next slice begins with the same failing rounds, so this one goes on.
             return True
     if failed := run.counts["failed"]:
         reason = gettext("Rounds that could not be learned from, and will be tried again: %(count)s.")

@@ -41,7 +41,7 @@ def reinstate(actor: Actor, round_: Round) -> None:
 
 
 def count_learned(actor: Actor, rounds: QuerySet[Round]) -> dict[type[Model], int]:
-    """What `erase_learned` would erase, with the notes that were made from it."""
+    """Counts what `erase_learned` would erase, with the notes that were made from it."""
     learned = _learned_only_from(rounds)
     copies = _copies_of(actor, learned)
     spaces = (*_by_space(learned), *_by_space(copies))
@@ -91,7 +91,7 @@ def _copies_of(actor: Actor, memories: QuerySet[Memory]) -> QuerySet[Memory]:
 
 
 def _each(memories: QuerySet[Memory]) -> Iterator[Memory]:
-    """Each is read only when its turn comes, since changing one can change another."""
+    """Reads each memory only when it is needed, since changing one can change another."""
     for memory_id in list(memories.order_by("at").values_list("id", flat=True)):
         yield Memory.objects.get(id=memory_id)
 

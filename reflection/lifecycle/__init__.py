@@ -1,1 +1,1 @@
-"""How unused memories fade, and what protects them."""
+"""Unused memories fade by stages. This holds the rules, each space's thresholds, and the jobs that apply them."""

@@ -27,19 +27,19 @@ def accepted() -> QuerySet[Memory]:
 
 
 def to_revive() -> QuerySet[Memory]:
-    """Recalled since they faded, or pruned though in force."""
+    """Selects the memories that were recalled since they faded, or are pruned though in force."""
     recalled = Q(recalled_at__gt=F("staged_at")) & ~Q(stage=Stage.ACTIVE)
     return accepted().filter(recalled | Q(stage=Stage.PRUNED))
 
 
 def shortened(text: str, stage: str) -> str:
-    """Empty for a stage that has no shorter form."""
+    """Returns "" for a stage that has no shorter form."""
     shorten = {Stage.RECENT.value: abridging.summary, Stage.COMPRESSED.value: abridging.key_summary}.get(stage)
     return shorten(text) if shorten else ""
 
 
 def move(ledger: Ledger, memory: Memory, stage: str, reason: str, **fields: Any) -> None:
-    """With the stage's shorter text."""
+    """Moves a memory to a stage, and gives it that stage's shorter text."""
     ledger.change(memory, reason, stage=stage, summary=shortened(memory.text, stage), **fields)
 
 

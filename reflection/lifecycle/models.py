@@ -5,7 +5,7 @@ from memory.core.base_models import SpaceRow
 
 
 class Thresholds(SpaceRow):
-    """A space's own thresholds. Where one is null, the installation's holds."""
+    """A space may set its own thresholds. Where one is null, the installation's default holds."""
 
     recent_after_days = models.PositiveIntegerField(null=True)
     archive_after_days = models.PositiveIntegerField(null=True)
@@ -23,7 +23,7 @@ class Thresholds(SpaceRow):
 
 
 class StageCount(SpaceRow):
-    """How many accepted memories stood at each stage on a day."""
+    """A stage count records how many accepted memories were at each stage on a day."""
 
     day = models.DateField()
     counts = models.JSONField()  # {stage: count}

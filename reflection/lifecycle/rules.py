@@ -1,4 +1,4 @@
-"""What protects a memory, and what happens to it next. Pure."""
+"""Decides what protects a memory, and what happens to it next. It uses no database."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -42,13 +42,13 @@ class Protection(TextChoices):
 @dataclass(frozen=True)
 class Outlook:
     protection: Protection | None = None
-    protected_until: datetime | None = None  # None with a protection: for good.
+    protected_until: datetime | None = None  # With a protection, None means for good.
     next_stage: Stage | None = None  # If nobody uses it meanwhile.
     next_at: datetime | None = None
 
 
 def protection_of(memory: Memory, limits: Limits, now: datetime) -> tuple[Protection | None, datetime | None]:
-    """The one that lasts longest, and its end."""
+    """Returns the protection that lasts longest, and its end."""
     if memory.kept:
         return Protection.KEPT, None
     if memory.kind == Kind.MILESTONE:
@@ -69,7 +69,7 @@ def is_protected(memory: Memory, limits: Limits, now: datetime) -> bool:
 
 
 def outlook(memory: Memory, limits: Limits, now: datetime) -> Outlook:
-    """Compression by age also waits for enough of its sort, and may come sooner by its other triggers."""
+    """Compression by age also waits for enough memories of a kind and category. Other triggers may come sooner."""
     protection, until = protection_of(memory, limits, now)
     if memory.status != Memory.Status.ACCEPTED:
         at = pruned_at(memory, limits)
@@ -91,7 +91,7 @@ def pruned_at(memory: Memory, limits: Limits) -> datetime | None:
 
 
 def plan(memories: Sequence[Memory], limits: Limits, now: datetime) -> list[tuple[Memory, Stage]]:
-    """The moves that a space's accepted memories are owed now. After them, none is owed."""
+    """Returns the moves that a space's accepted memories are owed now. After them, none is owed."""
     stages = {memory: _stage_by_age(memory, limits, now) for memory in memories}
     free = [
         memory

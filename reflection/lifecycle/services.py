@@ -1,4 +1,4 @@
-"""Where memories stand in their lifecycle."""
+"""Reports the stages of a space's memories, and what comes next for one memory."""
 
 from dataclasses import dataclass
 from datetime import date, timedelta

@@ -1,4 +1,4 @@
-"""Each space's thresholds, over the installation's defaults."""
+"""Reads and sets a space's thresholds, which override the installation's defaults."""
 
 from collections.abc import Collection
 from dataclasses import fields
@@ -42,14 +42,14 @@ def get_thresholds(actor: Actor, *, space: Reference) -> Limits:
 
 
 def own_thresholds(actor: Actor, *, space: Reference) -> dict[str, float | None]:
-    """Only those that the space has set."""
+    """Returns the thresholds that the space has set itself, and None for the others."""
     own = Thresholds.objects.filter(space=access.managed_space(actor, space)).first()
     return {name: getattr(own, name, None) for name in NAMES}
 
 
 @transaction.atomic
 def set_thresholds(actor: Actor, *, space: Reference, **changes: float | None) -> Limits:
-    """None goes back to the default."""
+    """A threshold that is set to None goes back to the default."""
     home = access.managed_space(actor, space)
     own = Thresholds.objects.select_for_update().get_or_create(space=home)[0]
     for name, value in changes.items():

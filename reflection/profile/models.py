@@ -8,7 +8,7 @@ from memory.core.base_models import SpaceRow
 
 
 class ProfileLine(SpaceRow):
-    """It comes from a memory, from an inferred trait, or from the user's own hand."""
+    """A line comes from a memory, from an inferred trait, or from the user's own hand."""
 
     class Section(models.TextChoices):
         EXPLICIT = "explicit", _("About you")

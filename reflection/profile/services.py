@@ -28,7 +28,7 @@ class Profile:
 
 
 def list_lines(actor: Actor) -> QuerySet[ProfileLine]:
-    """Muted ones too."""
+    """Lists the profile's lines, including those of muted categories."""
     access.require_personal_space(actor)
     return access.readable(actor, ProfileLine).filter(removed=False).order_by(*_ORDER)
 
@@ -38,7 +38,7 @@ def get_profile(actor: Actor) -> Profile:
 
 
 def preloaded_lines(actor: Actor) -> list[ProfileLine]:
-    """What an agent is told unasked. Each line has its memory's `method`, and its section's `total` of lines."""
+    """Returns the lines that an agent gets unasked. Each has its memory's `method`, and its section's `total`."""
     place = Window(RowNumber(), partition_by="section", order_by=_ORDER)
     total = Window(Count("id"), partition_by="section")
     lines = _unmuted(actor).annotate(method=F("memory__method"), place=place, total=total)
@@ -75,7 +75,7 @@ def edit_line(actor: Actor, *, line_id: Reference, text: str) -> ProfileLine:
 
 @transaction.atomic
 def remove_line(actor: Actor, *, line_id: Reference) -> None:
-    """Its memory stays. There is no trash for a line, so a key may not do it."""
+    """The line's memory stays. There is no trash for a line, so a key may not remove one."""
     line = _lock(actor, line_id)
     access.require_person(actor)
     audit.record(actor, "profile.remove", line)

@@ -1,1 +1,1 @@
-"""Learning rules say what to learn from one data source."""
+"""Learning rules are settings that people make. Each says what to learn from one data source."""

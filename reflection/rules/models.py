@@ -6,7 +6,7 @@ from memory.core.base_models import SpaceRow
 
 
 class LearningRule(SpaceRow):
-    """What to learn from one data source. It can narrow the kinds that its space allows, but not widen them."""
+    """A rule says what to learn from one data source. It can narrow the kinds that its space allows, not widen them."""
 
     data_source = models.CharField(_("data source"), max_length=200)
     purpose = models.TextField(_("purpose"), default="")

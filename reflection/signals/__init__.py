@@ -1,1 +1,1 @@
-"""Foresight: deadlines, follow-ups, reminders, risks and opportunities."""
+"""Signals are a kind of learned data: deadlines, follow-ups, reminders, risks and opportunities."""

@@ -17,7 +17,7 @@ MOST_IN_A_GROUP = 100
 class Group:
     title: StrOrPromise
     signals: list[Signal]
-    more: int  # Past the most in a group.
+    more: int  # How many signals are left out.
 
 
 def get_agenda(actor: Actor) -> list[Group]:
@@ -56,7 +56,7 @@ def _group(title: StrOrPromise, signals: QuerySet[Signal]) -> Group:
 
 
 def export_calendar(actor: Actor) -> HttpResponse:
-    """An all-day event for each live signal that has a date."""
+    """The calendar has an all-day event for each live signal that has a date."""
     import icalendar  # Loaded on use: every process imports this module.
 
     calendar = icalendar.Calendar(prodid="-//Daybook//Agenda//EN", version="2.0")

@@ -38,7 +38,7 @@ def erase_traces(erased: Erased) -> dict[str, int]:
 
 
 def withdraw(actor: Actor, round_: Round) -> None:
-    """For a round that is marked as an error. What the user closed stays closed, should the round be restored."""
+    """Takes back the signals of a round marked as an error. Closed ones stay, in case the round is restored."""
     raising.drop_sources(raising.sources_in(Round.objects.filter(id=round_.id)).filter(signal__closed_as=""))
 
 
@@ -47,7 +47,7 @@ def count_raised(actor: Actor, rounds: QuerySet[Round]) -> dict[type[Model], int
 
 
 def trash_raised(actor: Actor, rounds: QuerySet[Round]) -> int:
-    """With their quotes. What the user closed stays closed."""
+    """Trashes the signals that only these rounds raised, and keeps their quotes. What the user closed stays closed."""
     live = raising.raised_only_by(rounds).filter(closed_as="")
     return live.update(closed_as=Signal.Status.TRASHED, version=F("version") + 1)
 

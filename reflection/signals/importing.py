@@ -1,4 +1,4 @@
-"""How signals come in from an export."""
+"""Completes the signals that are loaded from an export."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -25,7 +25,7 @@ class Signal(SpaceRow):
     kind = models.CharField(_("kind"), max_length=16, choices=Kind)
     text = models.TextField(_("text"))
     due = models.DateField(_("due"), null=True)  # A day in the user's time zone.
-    at = models.DateTimeField(_("said"), default=timezone.now)  # The latest time.
+    at = models.DateTimeField(_("said"), default=timezone.now)  # When it was last said.
     # Done, dismissed or trashed; blank while it is live. A snooze ends by itself, so it is a time and not a state.
     closed_as = models.CharField(max_length=16, choices=Status, default="")
     snoozed_until = models.DateTimeField(null=True)
@@ -35,7 +35,7 @@ class Signal(SpaceRow):
     version = models.PositiveIntegerField(default=1)
     # Hashes of what it is about, to find it when said again.
     topic = ArrayField(models.BigIntegerField(), default=list)
-    topic_version = models.BigIntegerField(default=0)  # Of the rules that made its topic.
+    topic_version = models.BigIntegerField(default=0)  # The version of the rules that made its topic.
 
     class Meta:
         verbose_name = _("signal")
@@ -54,7 +54,7 @@ class Signal(SpaceRow):
 
 
 class SignalSource(Row):
-    """One time that it was said. It outlives the message."""
+    """A source is one time that a signal was said. It outlives the message."""
 
     space_path = "signal__space"
 

@@ -18,7 +18,7 @@ _SAME_INSTANT = timedelta(milliseconds=2)
 
 
 def place(signals: QuerySet[Any], memory_sources: QuerySet[Any]) -> None:
-    """One that was merged from several scopes is split, so that each has only its own words and dates."""
+    """A signal that was merged from several scopes is split, so that each part has only its own words and dates."""
     for signal in signals.iterator():
         sources = list(signal.sources.select_related("message__thread__stream", "message__round"))
         scopes = {source: _scope(source, signal, memory_sources) for source in sources}

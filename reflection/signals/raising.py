@@ -9,7 +9,6 @@ from memory.identity.models.spaces import Space
 from memory.language.terms import term_key
 from memory.memories.ledger import Ledger
 from memory.suppression import tombstones
-from memory.suppression.tombstones import suppress_rows
 from memory.suppression.wording import frozen_key
 from reflection.extraction.candidates import SignalCandidate
 from reflection.signals import sameness
@@ -72,7 +71,7 @@ def raised_only_by(rounds: QuerySet[Round]) -> QuerySet[Signal]:
 def erase_sources(sources: QuerySet[SignalSource]) -> int:
     """A signal goes with its last source, and otherwise falls back on the others. Returns how many went."""
     for signal in _signals_of(sources):
-        suppress_rows(signal.space_id, [signal.id])
+        tombstones.suppress_rows(signal.space_id, [signal.id])
         if signal.closed_as == Signal.Status.DISMISSED:
             tombstones.suppress(signal.space_id, TOMBSTONE, _tombstone_keys(signal, signal.space.owner.zone))
     return drop_sources(sources)
@@ -97,7 +96,7 @@ def _signals_of(sources: QuerySet[SignalSource]) -> list[Signal]:
 
 
 def _update_topics(space: Space, zone: tzinfo) -> None:
-    """After an upgrade that changes how topics are read."""
+    """Rebuilds the topics of a space's signals after an upgrade that changes how they are read."""
     for signal in Signal.objects.filter(space=space).exclude(topic_version=TOPIC_VERSION).iterator():
         file_under_topic(signal, zone)
         Signal.objects.filter(id=signal.id).update(topic=signal.topic, topic_version=TOPIC_VERSION)
@@ -135,5 +134,5 @@ def _hashes(signal: Signal, mention: sameness.Mention) -> list[int]:
 
 
 def _tombstone_keys(signal: Signal, zone: tzinfo) -> list[str]:
-    """The topic also knows it on another date, but only until the rules for topics change."""
+    """The topic's key also matches the signal on another date, but only until the rules for topics change."""
     return [frozen_key(signal.text), " ".join(sorted(mention_of(signal, zone).topic))]

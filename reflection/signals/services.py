@@ -26,7 +26,7 @@ _MOST_LISTED = 100
 LONGEST_TEXT = 2000
 SNOOZE_DAYS = 3
 
-# By words and time, which outlive the message.
+# A signal is matched to a memory by its quote and time, which outlive the message.
 _WITHHELD = f"""
     SELECT said.signal_id FROM reflection_signalsource said
     JOIN reflection_signal signal ON signal.id = said.signal_id
@@ -51,7 +51,7 @@ def today(actor: Actor) -> date:
 
 
 def list_signals(actor: Actor, *, status: str = "", kind: str = "", data_source: str = "") -> QuerySet[Signal]:
-    """Soonest first. With no status, those that are open or snoozed. A data source's include those of none."""
+    """Lists signals, soonest first: by default the open and snoozed. One with no data source matches every source."""
     snoozed = Q(snoozed_until__gt=timezone.now())
     by_status = {
         "": Q(closed_as=""),
@@ -65,9 +65,9 @@ def list_signals(actor: Actor, *, status: str = "", kind: str = "", data_source:
 
 
 def due_signals(actor: Actor, *, data_source: str = "", project: Project | None = None) -> list[Signal]:
-    """What an agent is told of unasked: open, near, and not said in words that are muted, thrown out or held back.
+    """Returns the open, near signals that an agent gets unasked, unless their words are muted, thrown out or held.
 
-    Of many, the soonest. Each has their `total`.
+    If there are many, it returns the soonest. Each has the `total` of all.
     """
     day = today(actor)
     near = Q(due__lte=day + timedelta(days=settings.DAYBOOK_SIGNAL_LEAD_DAYS)) | Q(due=None)
@@ -139,7 +139,7 @@ def dismiss_signal(actor: Actor, *, signal_id: Reference) -> Signal:
 
 
 def reopen_signal(actor: Actor, *, signal_id: Reference) -> Signal:
-    """For a slip of the hand. An agent can't undo a dismissal."""
+    """Only a person may reopen a signal, so that an agent can't undo a dismissal."""
     get_signal(actor, signal_id=signal_id)
     access.require_person(actor)
     return _change(actor, signal_id, "reopen", closed_as="", snoozed_until=None)
@@ -176,7 +176,7 @@ def _check_kind(kind: str) -> str:
 
 
 def _check_source(name: str) -> str:
-    """Blank for the stream that has no name."""
+    """Returns "" for the stream that has no name."""
     return "" if name == UNKNOWN_SOURCE or not check_name("data_source", name, blank=True).strip() else name
 
 

@@ -1,4 +1,4 @@
-"""What the builder shows of a scope."""
+"""Lays out a scope's rows and lines for the builder, and finds notes for its picker."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -33,8 +33,8 @@ _VIA = {
 class Line:
     item: Item
     reason: Reason | None = None
-    is_cutoff: bool = False  # The loading ends with it.
-    is_repeat: bool = False  # It already has a higher place.
+    is_cutoff: bool = False  # Loading stops at this item.
+    is_repeat: bool = False  # The item already has a higher place.
 
     @property
     def via(self) -> StrOrPromise:
@@ -60,7 +60,7 @@ class Row:
 
 
 def lay_out(composed: Composition) -> tuple[list[Row], list[Line]]:
-    """The scope's own ranking, and what loads after it."""
+    """Returns the scope's own ranking, and the lines that load after it."""
     outcomes = composed.prefix.outcomes
     ends = (Reason.OVER_BUDGET, Reason.ITEM_LIMIT)
     cutoff = next((item for item, reason in outcomes if reason in ends and not item.past_cap), None)
@@ -75,7 +75,7 @@ def lay_out(composed: Composition) -> tuple[list[Row], list[Line]]:
 
 
 def pick_notes(actor: Actor, query: str, *, without: Sequence[UUID]) -> list[Note]:
-    """By title or path, then by content. With no query, the last changed."""
+    """Finds notes by title or path, then by content. With no query, it returns those changed last."""
     notes = list_notes(actor).exclude(id__in=without).select_related("space").defer("body")
     if not query.strip():
         return list(notes[:PICKER_SIZE])

@@ -25,7 +25,7 @@ def builder_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 
 
 def posted_order(request: HttpRequest) -> list[str]:
-    """The list as it was dragged, or with one entry moved by its "up" or "down" button."""
+    """Returns the list as it was dragged, or with one entry moved by its "up" or "down" button."""
     order = request.POST.getlist("order")
     for button, step in (("up", -1), ("down", 1)):
         if (moved := request.POST.get(button)) in order:

@@ -26,7 +26,7 @@ _STYLED: dict[type[forms.Widget], type[Any]] = {
 
 
 class Form(forms.Form):
-    """Plain Django fields in the admin's look. It only parses: the service checks and saves.
+    """A form has plain Django fields in the admin's look. It only parses: the service checks and saves.
 
     Pass the choices that depend on the actor as `choices={"space": space_choices(...)}`.
     """

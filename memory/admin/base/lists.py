@@ -20,7 +20,7 @@ from memory.identity.access import Actor
 
 
 class ScopedList(ModelAdmin):
-    """Django's change list over the rows that a service gives the actor, and nothing else of `ModelAdmin`.
+    """This is Django's change list over the rows that a service gives the actor, and nothing else of `ModelAdmin`.
 
     Its model forms, inlines, autocomplete, delete confirmation, bulk delete and history each reach past the queryset or
     write past the services, so none is routed. Rows open, and are added, on pages that call services.
@@ -43,7 +43,7 @@ class ScopedList(ModelAdmin):
         return True
 
     def apply(self, request: HttpRequest, rows: QuerySet[Any], act: Callable[[Actor, Any], object]) -> None:
-        """For a bulk action: calls a service on each chosen row, and reports how it went."""
+        """Runs a bulk action: it calls a service on each chosen row, and reports how it went."""
         changed, refusals = 0, set()
         for row in rows:
             try:
@@ -77,7 +77,7 @@ class ScopedList(ModelAdmin):
         return list_display[:1] if self.detail_page else None
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
-        """Only the filters on the page: a lookup typed into the URL could probe any column."""
+        """Allows only the filters on the page, since a lookup typed into the URL could probe any column."""
         return any(lookup in _parameters(declared) for declared in self.list_filter)
 
     def get_actions(self, request: HttpRequest) -> dict[str, Any]:

@@ -31,7 +31,7 @@ Page = Callable[..., HttpResponseBase]
 Crumb = tuple[StrOrPromise, StrOrPromise]
 
 INSPECTED = "inspected_user"
-# Django's views that look objects up by id or change a password, past the services; and its home page.
+# Django's home page is replaced. Its other views here would read objects or change a password past the services.
 _UNROUTED = ("index", "autocomplete", "view_on_site", "password_change", "password_change_done")
 
 
@@ -41,7 +41,7 @@ def person_of(request: HttpRequest) -> Actor:
 
 
 def actor_of(request: HttpRequest) -> Actor:
-    """The person; or, while they inspect one, a managed user whom they may only read."""
+    """Returns the person who is logged in or, while they inspect a managed user, that user with read-only rights."""
     if "actor" not in vars(request):
         actor = person_of(request)
         if user_id := request.session.get(INSPECTED):
@@ -91,7 +91,7 @@ site = DaybookSite(name="admin")
 
 
 def page(pattern: str, view: Page, name: str | None = None) -> URLPattern:
-    """Like Django's `path`, but it requires a login and calls `view(request, actor, **url_parts)`."""
+    """Works like Django's `path`, but it requires a login and calls `view(request, actor, **url_parts)`."""
 
     @wraps(view)
     def with_actor(request: HttpRequest, **url_parts: Any) -> HttpResponseBase:
@@ -116,7 +116,7 @@ def show(
 
 
 def public_address(request: HttpRequest, path: str = "") -> str:
-    """For text that is used elsewhere, where the name by which this browser came may mean nothing."""
+    """Builds an address for use elsewhere, where the host name that this browser used may mean nothing."""
     return (settings.DAYBOOK_PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")) + path
 
 

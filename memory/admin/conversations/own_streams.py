@@ -1,4 +1,4 @@
-"""/memory-manage: a user's own streams, and nobody else's."""
+"""The pages at /memory-manage show a user's own streams, and nobody else's."""
 
 from uuid import UUID
 

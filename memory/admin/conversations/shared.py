@@ -1,4 +1,4 @@
-"""What the management page and the admin's conversation pages share."""
+"""/memory-manage and the admin's conversation pages share this paging and this confirmation of a removal."""
 
 from collections.abc import Callable
 from typing import Any
@@ -27,7 +27,7 @@ class ClearForm(Form):
 
 
 def paged(request: HttpRequest, rows: QuerySet[Any], *, size: int) -> dict[str, Any]:
-    """The context of `memory/admin/conversations/pager.html`. `size` holds unless the address has another."""
+    """Returns the context of this folder's `pager.html`. A size in the query string overrides `size`."""
     asked = request.GET.get("size", "")[:4]
     size = min(int(asked), LARGEST_PAGE) or size if asked.isdecimal() else size
     return {"page": paginate(request, rows, size), "sizes": sorted({*PAGE_SIZES, size})}

@@ -136,7 +136,7 @@ def conversation_page(request: HttpRequest, actor: Actor, thread_id: UUID) -> Ht
 
 
 def go_to_message(request: HttpRequest, actor: Actor, message_id: UUID) -> HttpResponseBase:
-    """A lasting address for a message, whose page number changes as older ones expire."""
+    """Gives a message a lasting address, since its page number changes as older messages expire."""
     found = browsing.get_message(actor, message_id=message_id)
     before = browsing.list_messages(actor, thread_id=found.thread_id).filter(sequence__lt=found.sequence).count()
     address = reverse("admin:conversation", args=[found.thread_id], query={"page": before // MESSAGES_PER_PAGE + 1})

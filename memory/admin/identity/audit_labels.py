@@ -1,4 +1,4 @@
-"""An action such as "note.create", in a person's words and language."""
+"""Puts an audited action, such as "note.create", into a person's words and language."""
 
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy

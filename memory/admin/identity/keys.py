@@ -65,7 +65,7 @@ def add_key(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 
 
 def show_new_key(request: HttpRequest, new: keys.NewKey) -> HttpResponseBase:
-    # In the reply itself: a redirect would have to store the secret.
+    # The key is shown in the reply itself, since a redirect would have to store the secret.
     trial = f'curl {public_address(request, "/api/v1/me")} -H "Authorization: Bearer {new.secret}"'
     if new.key.application_id:
         trial += ' -H "Daybook-User: customer-1"'

@@ -26,7 +26,7 @@ class PasswordForm(Form):
 
 
 class OpenZoneForm(AccountForm):
-    """A zone that is filled in beforehand would pass for a choice."""
+    """The time zone starts empty, since one that is filled in beforehand would pass for the person's choice."""
 
     timezone = forms.TypedChoiceField(
         label=_("Time zone"),

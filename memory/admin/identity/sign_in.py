@@ -1,4 +1,4 @@
-"""Pages for people who aren't logged in."""
+"""These pages are for people who aren't logged in."""
 
 from collections.abc import Callable
 from functools import wraps

@@ -70,7 +70,7 @@ def edit_note(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponse
     def save(data: dict[str, Any]) -> HttpResponseBase:
         opened = services.get_revision(actor, note_id=note.id, version=data["version"])
         if data["tags"] == tags.declared(opened.front_matter):
-            del data["tags"]  # Untouched, so that tags typed into the properties count.
+            del data["tags"]  # The field wasn't touched, so tags typed into the properties count.
         try:
             services.update_note(actor, note_id=note.id, **data)
         except Conflict as error:

@@ -1,4 +1,4 @@
-"""Reading a request's body."""
+"""Reads a request's body, and refuses one that is too large, too deep or can't be stored."""
 
 import json
 import re
@@ -50,7 +50,7 @@ def _refuse_constant(name: str) -> None:
 
 
 def _check_size(data: dict[str, Any] | list[Any]) -> None:
-    """Level by level, so that a list is counted before its entries are looked at."""
+    """Goes level by level, so that a list is counted before its entries are looked at."""
     count = len(data)
     for field, value in data.items() if isinstance(data, dict) else [("body", data)]:
         level = [value]

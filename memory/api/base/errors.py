@@ -1,4 +1,4 @@
-"""Where errors become HTTP."""
+"""Turns exceptions into HTTP responses."""
 
 import logging
 

@@ -30,7 +30,7 @@ class Input(serializers.Serializer[Any]):
 
 
 def _entries(field: serializers.Field[Any, Any, Any, Any], value: Any) -> int:
-    """How many entries DRF would validate one by one, before it looks at their number."""
+    """Counts the entries that DRF would validate one by one, before it looks at their number."""
     if isinstance(field, serializers.ListField) and isinstance(value, list):
         entries = value
     elif isinstance(field, serializers.DictField) and isinstance(value, dict):

@@ -17,8 +17,9 @@ MOST_PROBLEMS = 100
 
 @dataclass(frozen=True)
 class Operation:
-    """One method of one route: it checks the input, calls `service(actor, **url_parts, **input)` and shapes the result.
+    """An operation is one method of one route. It checks the input, calls the service and shapes the result.
 
+    The call is `service(actor, **url_parts, **input)`.
     A list is an operation whose `query` is a `PageQuery`: its service returns an ordered queryset or list, uncut.
     With no `reply`, the service returns None (204) or a ready Django response, such as a file.
     """
@@ -36,9 +37,9 @@ class Operation:
     caller: Literal["user", "user_or_application", "anyone"] = "user"
     # Reply fields that are never stored for an Idempotency-Key.
     secrets: tuple[str, ...] = ()
-    # False for a POST that changes nothing, which is then simply answered again.
+    # A POST that changes nothing sets this to False, and a repeat is then simply answered again.
     stores_reply: bool = True
-    # For a list with the last changed first.
+    # A list that puts the last changed row first needs this to page without skipping.
     sort_key_at: SortKeyAt | None = None
 
     @property
@@ -59,7 +60,7 @@ class Operation:
         return {"results": [*map(self._shaped, page.rows)], "next": page.next}
 
     def _shaped(self, result: Any) -> Any:
-        return _kept(self.reply).to_representation(result) if self.reply else result
+        return _serializer(self.reply).to_representation(result) if self.reply else result
 
 
 def _checked(shape: type[Input], data: Any) -> dict[str, Any]:
@@ -68,7 +69,7 @@ def _checked(shape: type[Input], data: Any) -> dict[str, Any]:
     if not isinstance(data, Mapping):
         raise Invalid("body", "Must be a JSON object.")
     try:
-        return dict(_kept(shape).run_validation(data))
+        return dict(_serializer(shape).run_validation(data))
     except ValidationError as refusal:
         problems = dict(_flattened(refusal.detail, "")[:MOST_PROBLEMS])
         field, reasons = next(iter(problems.items()))
@@ -78,13 +79,13 @@ def _checked(shape: type[Input], data: Any) -> dict[str, Any]:
 
 
 @cache
-def _kept(shape: type[Serializer[Any]]) -> Serializer[Any]:
-    """Making a serializer's fields takes longer than using them."""
+def _serializer(shape: type[Serializer[Any]]) -> Serializer[Any]:
+    """Each serializer is made once, since making its fields takes longer than using them."""
     return shape()
 
 
 def _flattened(errors: Any, path: str) -> list[tuple[str, list[str]]]:
-    """DRF's nested errors, by paths such as "messages.0.role"."""
+    """Lists DRF's nested errors by paths such as "messages.0.role"."""
     if isinstance(errors, list) and all(isinstance(error, str) for error in errors):
         return [(path or "body", [str(error) for error in errors])] if errors else []
     children = errors.items() if isinstance(errors, Mapping) else enumerate(errors)

@@ -82,7 +82,7 @@ def _on(name: str, term: OrderBy) -> OrderBy:
 
 
 def _after(order: Sequence[tuple[str, OrderBy]], values: Sequence[str | None]) -> Q:
-    """The rows that sort after the one with these values."""
+    """Matches the rows that sort after the one with these values."""
     if not order:
         return Q(pk__in=[])
     (name, term), value, among_equals = order[0], values[0], _after(order[1:], values[1:])

@@ -41,7 +41,7 @@ class Endpoint(APIView):
 
 
 def route(pattern: str, base: type[Endpoint] = Endpoint, **operations: Operation) -> URLPattern:
-    """`route("notes/<uuid:note_id>", get=Operation(...), patch=Operation(...))`"""
+    """Serves one path, as in `route("notes/<uuid:note_id>", get=Operation(...), patch=Operation(...))`."""
     handlers = {method: describe(pattern, method, found)(_handler(found)) for method, found in operations.items()}
     view: type[Endpoint] = type("Endpoint", (base,), {"operations": operations, **handlers})
     return path(pattern, view.as_view())

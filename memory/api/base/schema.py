@@ -1,4 +1,4 @@
-"""The OpenAPI description of an operation."""
+"""Describes operations in OpenAPI."""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""The `chat/sessions` routes, which have error codes of their own and answer under two prefixes."""
+"""The `chat/sessions` routes have error codes of their own and answer under two prefixes."""
 
 from typing import Any
 
