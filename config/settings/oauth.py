@@ -1,6 +1,6 @@
 OAUTH2_PROVIDER = {
     "SCOPES": {"read": "Read, search and recall", "write": "Record and change"},
-    "ACCESS_TOKEN_GENERATOR": "memory.identity.oauth.tokens.new_access_token",
+    "ACCESS_TOKEN_GENERATOR": "memory.identity.oauth.services.new_access_token",
     "ACCESS_TOKEN_EXPIRE_SECONDS": 3600,
     "REFRESH_TOKEN_EXPIRE_SECONDS": 90 * 24 * 3600,
     "REFRESH_TOKEN_REUSE_PROTECTION": True,

@@ -6,7 +6,6 @@ from memory.api.base.routes import route
 from memory.core.fields import MetadataField
 from memory.notes import edits, front_matter, links, services
 from memory.notes.models import Note
-from memory.notes.ordering import last_changed_at
 
 
 def _version(help_text: str) -> serializers.IntegerField:
@@ -97,7 +96,7 @@ urlpatterns = [
             "List notes, last changed first",
             query=NoteQuery,
             reply=NoteReply,
-            sort_key_at=last_changed_at,
+            sort_key_at=services.last_changed_at,
         ),
         post=Operation(services.create_note, "Write a note", body=NewNoteInput, reply=NoteReply, status=201),
     ),

@@ -14,7 +14,7 @@ from memory.conversations.recording import check_address, check_outcome
 from memory.core.errors import Conflict
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
-from memory.notes.models import Note
+from memory.notes.models import FROM_ROUND, Note
 from memory.notes.services import create_note
 
 
@@ -77,7 +77,7 @@ def save_as_note(
         path=path,
         title=title,
         tags=tags,
-        metadata={"round": str(round_.id)},
+        metadata={FROM_ROUND: str(round_.id)},
         is_copy=True,
     )
 

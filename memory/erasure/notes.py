@@ -15,7 +15,8 @@ from memory.identity.access import Actor
 from memory.identity.models.spaces import Space
 from memory.language.restatements.verbatim import BLANK
 from memory.notes.models import Note, Revision
-from memory.notes.suppression import return_private_versions, suppress
+from memory.notes.store import return_private_versions
+from memory.notes.suppression import suppress
 from memory.suppression import log, tombstones
 from memory.transfer.uploads.models import Import
 

@@ -21,7 +21,7 @@ from memory.memories.indexing import index_memories
 from memory.memories.ledger import open_ledger
 from memory.memories.models import Memory, MemorySource
 from memory.notes.models import Note
-from memory.notes.suppression import erase_stranded_revisions, return_private_versions
+from memory.notes.store import erase_stranded_revisions, return_private_versions
 from memory.suppression import log
 from memory.transfer.uploads.models import Import
 

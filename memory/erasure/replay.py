@@ -23,7 +23,7 @@ from memory.identity.access import Actor
 from memory.identity.models.applications import Application
 from memory.identity.models.people import User
 from memory.identity.models.spaces import Role, Space
-from memory.identity.spaces import ownership
+from memory.identity.spaces import members
 from memory.language.restatements.verbatim import BLANK
 from memory.memories import quotes
 from memory.memories.models import Memory
@@ -120,7 +120,7 @@ def _an_owner(space: Space) -> Actor:
 def _erase_user(user: User) -> None:
     """In the backup the user may be a space's only owner. Its oldest member takes over, or else a tenant admin."""
     admins = User.objects.filter(tenant_id=user.tenant_id, is_tenant_admin=True, is_active=True).exclude(id=user.id)
-    for space in list(ownership.owned_alone(user)):
+    for space in list(members.owned_alone(user)):
         member = space.memberships.exclude(user=user).order_by("-user__is_active", "created_at").first()
         if heir := member.user if member else admins.first():
             space.memberships.update_or_create(user=heir, defaults={"role": Role.OWNER})

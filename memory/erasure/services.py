@@ -20,7 +20,7 @@ from memory.identity.access import Actor, Delegate, Reference
 from memory.identity.applications import users as managed_users
 from memory.identity.models.people import Tenant, User
 from memory.identity.models.spaces import Space
-from memory.identity.spaces import ownership
+from memory.identity.spaces import members
 from memory.memories.models import Memory
 from memory.notes.models import Note
 from memory.transfer.uploads import exclusions
@@ -188,4 +188,4 @@ def _require_successors(user: User) -> None:
         raise Conflict(_("A tenant keeps at least one active admin. Appoint another first."))
     if user.is_superuser and not others.filter(is_superuser=True).exists():
         raise Conflict(_("An installation keeps at least one active superuser. Appoint another first."))
-    ownership.require_other_owners(user)
+    members.require_other_owners(user)

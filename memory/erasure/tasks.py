@@ -14,7 +14,7 @@ from memory.erasure import owners
 from memory.identity import audit
 from memory.identity.applications.users import LAST_SEEN_PRECISION
 from memory.identity.models.people import User
-from memory.identity.spaces import ownership
+from memory.identity.spaces import members
 from memory.jobs.definitions import Run
 
 USERS_PER_SLICE = 10
@@ -48,7 +48,7 @@ def erase_a_leaver(run: Run) -> bool:
         with suppress(Conflict), transaction.atomic():
             # They may have been made active since the list was read.
             for user in _leavers().filter(id=user_id).select_for_update(no_key=True):
-                ownership.require_other_owners(user)
+                members.require_other_owners(user)
                 audit.record_by_job("user.erase", user)
                 owners.erase_user(user)
                 run.counts["users"] += 1

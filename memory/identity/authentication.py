@@ -10,8 +10,7 @@ from memory.core.errors import Forbidden, Invalid, Unauthenticated
 from memory.identity.access import Actor, Delegate
 from memory.identity.applications.users import act_for, inspect_user
 from memory.identity.keys import KEY_PREFIX, use_key
-from memory.identity.oauth.services import actor_for_access_token
-from memory.identity.oauth.tokens import TOKEN_PREFIX
+from memory.identity.oauth.services import TOKEN_PREFIX, actor_for_access_token
 from memory.identity.people.login import actor_for_token
 
 _ENCODED = b"UTF-8''"

@@ -13,8 +13,7 @@ from memory.identity import audit
 from memory.identity.access import Actor
 from memory.identity.keys import create_key
 from memory.identity.models.people import Tenant, User
-from memory.identity.people.services import replace_password, save_person
-from memory.identity.people.slugs import check_slug
+from memory.identity.people.services import check_slug, replace_password, save_person
 
 
 @dataclass(frozen=True)

@@ -90,11 +90,11 @@ def use_key(secret: str) -> AgentKey:
     key = _find(hash_secret(secret))
     if key is None or not key.is_live or (key.user and not key.user.is_active):
         raise Unauthenticated("The key is wrong, revoked or expired.")
-    note_use(key)
+    record_use(key)
     return key
 
 
-def note_use(key: AgentKey) -> None:
+def record_use(key: AgentKey) -> None:
     """It never waits for a key that is being changed: its request doesn't yet count as its tenant's."""
     now = timezone.now()
     if key.last_used_at is None or now - key.last_used_at > LAST_USED_PRECISION:

@@ -70,8 +70,8 @@ def take_out_of_force(ledger: Ledger, memory: Memory, *, status: str, reason: st
 
 def bring_back(ledger: Ledger, memory: Memory) -> None:
     """From the trash or from rejection. One that was never accepted goes back to waiting."""
-    standing = memory.history.exclude(status__in=[Status.TRASHED, Status.REJECTED]).order_by("version").last()
-    waits = standing is not None and standing.status == Status.PENDING
+    before = memory.history.exclude(status__in=[Status.TRASHED, Status.REJECTED]).order_by("version").last()
+    waits = before is not None and before.status == Status.PENDING
     ledger.change(memory, Reason.RESTORED, status=Status.PENDING if waits else Status.ACCEPTED)
     if not waits:
         settle(ledger, memory)

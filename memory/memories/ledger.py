@@ -39,7 +39,7 @@ class Ledger:
         memory.keys_version = KEYS_VERSION
         memory.save(force_insert=True)
         self._to_index.add(memory.id)
-        self._note(memory, reason, cause=None)
+        self._record(memory, reason, cause=None)
 
     def change(self, memory: Memory, reason: str, *, cause: Memory | None = None, **fields: Any) -> None:
         """`memory` must have been read since the ledger was opened."""
@@ -56,7 +56,7 @@ class Ledger:
         memory.save(update_fields=[*fields, "version"])
         if fields.keys() & _INDEXED_FIELDS:
             self._to_index.add(memory.id)
-        self._note(memory, reason, cause=cause)
+        self._record(memory, reason, cause=cause)
 
     def forget(self, memory: Memory) -> None:
         """For one that is about to be deleted."""
@@ -71,7 +71,7 @@ class Ledger:
         """Twins and corrections meet the sources of what Dream wrote, and it follows them."""
         return [] if by_dream else self.hashes(statements.read(text).filed_under)
 
-    def _note(self, memory: Memory, reason: str, *, cause: Memory | None) -> None:
+    def _record(self, memory: Memory, reason: str, *, cause: Memory | None) -> None:
         self.memories[memory.id] = memory
         state = {name: getattr(memory, name) for name in ("version", "text", "kind", "status", "stage", "kept")}
         user = self.actor.user if self.actor else None

@@ -15,8 +15,8 @@ MOST_COMPARED = 200
 
 def find_twin(ledger: Ledger, memory: Memory) -> Memory | None:
     """One that was superseded counts only for words said before it ended: said later, they are news again."""
-    standing = Q(status__in=[Status.ACCEPTED, Status.PENDING]) | Q(status=Status.SUPERSEDED, ended_at__gt=memory.at)
-    twins = _filed_under(ledger, memory, statements.read(memory.text).twin_keys, standing)
+    eligible = Q(status__in=[Status.ACCEPTED, Status.PENDING]) | Q(status=Status.SUPERSEDED, ended_at__gt=memory.at)
+    twins = _filed_under(ledger, memory, statements.read(memory.text).twin_keys, eligible)
     return min(twins, key=lambda twin: twin.status == Status.SUPERSEDED, default=None)
 
 

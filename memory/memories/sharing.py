@@ -109,8 +109,8 @@ def stop_sharing(actor: Actor, *, sharingrule_id: Reference) -> None:
 def _copy(actor: Actor, memory: Memory, space: Space, project: Project | None) -> Memory | None:
     """The data source, the metadata and the link to the conversation are the author's own, and stay behind."""
     with open_ledger(space, actor) as ledger:
-        standing = memory.shared_copies.filter(status__in=[Status.ACCEPTED, Status.PENDING])
-        if earlier := standing.filter(space=space, project=project, text=memory.text).first():
+        copies = memory.shared_copies.filter(status__in=[Status.ACCEPTED, Status.PENDING])
+        if earlier := copies.filter(space=space, project=project, text=memory.text).first():
             return earlier
         copied = {name: getattr(memory, name) for name in _COPIED_FIELDS}
         copy = Memory(space=space, project=project, shared_from=memory, **copied)

@@ -16,7 +16,7 @@ KIND = "memory"
 
 
 def suppress(memory: Memory) -> None:
-    """Call it before the memory's sources are deleted: their quotes are buried too."""
+    """Call it before the memory's sources are deleted: their quotes are suppressed too."""
     tombstones.suppress(memory.space_id, KIND, _tombstone_keys(memory))
 
 
@@ -25,19 +25,16 @@ def unsuppress(memory: Memory) -> None:
         tombstones.unsuppress(memory.space_id, KIND, key)
 
 
-def is_suppressed(memory: Memory, quotes: Iterable[str] = ()) -> bool:
-    keys = _keys(memory, [memory.text, *quotes], whole=("whole", "shortened"), shortened="whole")
-    return bool(tombstones.suppressed(memory.space_id, KIND, keys))
+def is_suppressed(memory: Memory, other_wordings: Iterable[str] = ()) -> bool:
+    return bool(tombstones.suppressed(memory.space_id, KIND, _sought_keys(memory, other_wordings)))
 
 
 def suppressed_among(space_id: UUID, memories: Iterable[Memory], *, besides: Iterable[Memory]) -> list[Memory]:
-    """The graves that `besides` account for don't count."""
-    keys = {
-        memory: _keys(memory, [memory.text], whole=("whole", "shortened"), shortened="whole") for memory in memories
-    }
-    if graves := tombstones.suppressed(space_id, KIND, set().union(*keys.values())):
-        graves = graves.difference(*map(_tombstone_keys, besides))
-    return [memory for memory, own in keys.items() if own & graves]
+    """The tombstones that `besides` account for don't count."""
+    keys = {memory: _sought_keys(memory) for memory in memories}
+    if found := tombstones.suppressed(space_id, KIND, set().union(*keys.values())):
+        found = found.difference(*map(_tombstone_keys, besides))
+    return [memory for memory, own in keys.items() if own & found]
 
 
 def _tombstone_keys(memory: Memory) -> set[str]:
@@ -45,8 +42,12 @@ def _tombstone_keys(memory: Memory) -> set[str]:
     return _keys(memory, texts, whole=("whole",), shortened="shortened")
 
 
+def _sought_keys(memory: Memory, other_wordings: Iterable[str] = ()) -> set[str]:
+    return _keys(memory, [memory.text, *other_wordings], whole=("whole", "shortened"), shortened="whole")
+
+
 def _keys(memory: Memory, texts: Iterable[str], *, whole: tuple[str, ...], shortened: str) -> set[str]:
-    """Two shortened forms never meet, or "green tea" would bury "black tea"."""
+    """Two shortened forms never meet, or "green tea" would suppress "black tea"."""
     person = "" if memory.own else memory.speaker
     keys = set()
     for text in set(texts):

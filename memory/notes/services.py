@@ -1,10 +1,11 @@
 import unicodedata
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import transaction
-from django.db.models import Q, QuerySet, TextField, Value
+from django.db.models import Case, Expression, OuterRef, Q, QuerySet, Subquery, TextField, Value, When
 from django.db.models.functions import Cast, Lower
 from django.utils.translation import gettext as _
 
@@ -46,6 +47,12 @@ def with_tag(notes: QuerySet[Note], tag: str) -> QuerySet[Note]:
     lowered = Cast(Lower(Cast("tags", TextField())), array)
     aliased: QuerySet[Any] = notes.alias(lowered_tags=lowered)
     return aliased.filter(lowered_tags__contains=[Lower(Value(tag))])
+
+
+def last_changed_at(moment: datetime) -> Expression:
+    """Gives a note's `updated_at` as of `moment`, or null for a note made since."""
+    earlier = Revision.objects.filter(note=OuterRef("id"), created_at__lte=moment).order_by("-version")
+    return Case(When(updated_at__lte=moment, then="updated_at"), default=Subquery(earlier.values("created_at")[:1]))
 
 
 def get_note(actor: Actor, *, note_id: Reference) -> Note:

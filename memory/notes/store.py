@@ -5,8 +5,11 @@ Callers are services that have checked the actor's rights, opened a transaction,
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any, cast
+from uuid import UUID, uuid5
 
 from django.db import IntegrityError, transaction
+from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -16,6 +19,7 @@ from memory.identity import access, audit
 from memory.identity.access import Actor
 from memory.identity.models.audit import AuditEvent
 from memory.identity.models.spaces import Space
+from memory.language.tokens import count_tokens
 from memory.notes import paths
 from memory.notes.drafts import Draft
 from memory.notes.indexing import index_notes
@@ -71,9 +75,35 @@ def free_path(space: Space, path: str) -> str:
     return next(other for other in paths.alternatives(path) if other.lower() not in taken)
 
 
+def return_private_versions(notes: QuerySet[Note]) -> list[Note]:
+    """Before notes are erased, the versions that someone wrote in private go to that person's trash, as a note."""
+    private = Revision.objects.filter(note__in=notes, space__kind=Space.Kind.PERSONAL).exclude(space=F("note__space"))
+    returned = []
+    for last in private.order_by("note_id", "space_id", "-version").distinct("note_id", "space_id").iterator(50):
+        note = Note.objects.create(
+            # The id is the same on every run, so that a restore can repeat this note's own erasure.
+            id=uuid5(last.note_id, str(last.space_id)),
+            space_id=cast(UUID, last.space_id),
+            **_text_of(last),
+            tokens=count_tokens(last.body),
+            trashed_at=timezone.now(),
+        )
+        Revision.objects.filter(note=last.note_id, space=last.space_id).update(note=note)
+        returned.append(note)
+    return returned
+
+
+def erase_stranded_revisions() -> None:
+    """Deletes the versions that were written in an erased space, of notes that had left it, unless they are kept."""
+    Revision.objects.filter(space=None, kept_in=None).delete()
+
+
 def _revision(note: Note) -> Revision:
-    values = {field.attname: getattr(note, field.attname) for field in Text._meta.fields}
-    return Revision(note=note, space_id=note.space_id, created_at=note.updated_at, **values)
+    return Revision(note=note, space_id=note.space_id, created_at=note.updated_at, **_text_of(note))
+
+
+def _text_of(row: Text) -> dict[str, Any]:
+    return {field.attname: getattr(row, field.attname) for field in Text._meta.fields}
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.models.people import Tenant, User
 from memory.identity.people import services, time_zones
-from memory.identity.spaces.ownership import owned_alone
+from memory.identity.spaces.members import owned_alone
 
 PEOPLE: Crumb = (_("People"), reverse_lazy("admin:memory_user_changelist"))
 TENANTS: Crumb = (_("Tenants"), reverse_lazy("admin:memory_tenant_changelist"))

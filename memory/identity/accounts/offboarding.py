@@ -13,7 +13,7 @@ from memory.identity.models.keys import AgentKey
 from memory.identity.models.people import User
 from memory.identity.models.spaces import Role, Space
 from memory.identity.people import services as people
-from memory.identity.spaces import members, ownership
+from memory.identity.spaces import members
 from memory.identity.spaces.policy import check_days
 
 
@@ -30,7 +30,7 @@ def get_ties(actor: Actor, *, user_id: Reference) -> Ties:
     access.require_power_over(actor, user)
     spaces = access.managed_spaces(actor).filter(kind=Space.Kind.SHARED, memberships__user=user).order_by("name")
     keys = AgentKey.objects.filter(user=user, revoked_at=None)
-    return Ties(user, keys.count(), list(spaces), list(ownership.owned_alone(user)))
+    return Ties(user, keys.count(), list(spaces), list(members.owned_alone(user)))
 
 
 @transaction.atomic

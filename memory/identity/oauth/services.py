@@ -1,4 +1,5 @@
 import hashlib
+import secrets
 from collections.abc import Sequence
 from datetime import timedelta
 
@@ -13,6 +14,7 @@ from memory.identity.access import Actor, Reference
 from memory.identity.models.keys import AgentKey
 from memory.identity.models.people import User
 
+TOKEN_PREFIX = "dbo_"
 UNUSED_CLIENTS_ARE_KEPT = timedelta(days=7)
 
 
@@ -40,12 +42,16 @@ def live_consents(user: User, client: oauth.Application) -> QuerySet[AgentKey]:
     return AgentKey.objects.filter(user=user, user__is_active=True, oauth_client_id=client.client_id, revoked_at=None)
 
 
+def new_access_token(request: object) -> str:
+    return TOKEN_PREFIX + secrets.token_hex(24)
+
+
 def actor_for_access_token(token: str, *, resource: str) -> Actor:
     tokens = oauth.AccessToken.objects.filter(token_checksum=hashlib.sha256(token.encode()).hexdigest())
     found = tokens.select_related("user", "application").first()
     if found and found.user and found.is_valid() and found.allows_audience(resource):
         for key in live_consents(found.user, found.application)[:1]:
-            keys.note_use(key)
+            keys.record_use(key)
             if not found.allow_scopes(["write"]):
                 key.scope = AgentKey.Scope.READ  # A client may narrow its own token when it renews it.
             return Actor(found.user, key)

@@ -1,3 +1,5 @@
+import re
+
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
@@ -13,8 +15,9 @@ from memory.identity.models.applications import Application
 from memory.identity.models.people import Tenant, User
 from memory.identity.models.spaces import PERSONAL_SLUG, Membership, Role, Space
 from memory.identity.people import credentials, failed_logins
-from memory.identity.people.slugs import check_slug
 from memory.identity.people.time_zones import starting_zone
+
+SLUG_LENGTH = 64
 
 
 def get_me(actor: Actor) -> User:
@@ -167,6 +170,13 @@ def replace_password(user: User, password: str) -> None:
     user.set_password(password)
     if user.username:
         failed_logins.lift_lockout(user.username)
+
+
+def check_slug(slug: str, *, field: str = "slug") -> str:
+    # A reference is an id or a slug, so a slug must never read as an id.
+    if not re.fullmatch(rf"[-\w]{{1,{SLUG_LENGTH}}}", slug) or access.as_uuid(slug):
+        raise Invalid(field, _("Use up to 64 letters, digits, hyphens and underscores, and not the form of an id."))
+    return slug
 
 
 def _set_details(user: User, *, timezone: str | None, email: str | None) -> None:

@@ -1,5 +1,5 @@
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 from memory.core.errors import Conflict, Forbidden, NotFound
@@ -9,7 +9,6 @@ from memory.identity.access import Actor, Reference
 from memory.identity.models.people import User
 from memory.identity.models.spaces import Membership, Role, Space
 from memory.identity.people.services import find_colleague
-from memory.identity.spaces.ownership import owned_alone
 from memory.identity.spaces.services import lock_space
 
 
@@ -60,6 +59,26 @@ def remove_member(actor: Actor, *, space: Reference, username: str) -> None:
     _refuse_last_owner(member)
     audit.record(actor, "member.remove", member, user=member.user_id)
     member.delete()
+
+
+def owned_alone(user: User) -> QuerySet[Space]:
+    """Returns the spaces that would have no active owner without the user. A deactivated one can't manage a space."""
+    others = Membership.objects.filter(space=OuterRef("id"), role=Role.OWNER, user__is_active=True).exclude(user=user)
+    return _owned(user).filter(~Exists(others)).order_by("name")
+
+
+def require_other_owners(user: User) -> None:
+    """Locks the user's spaces as leaving does, so that two owners can't each go in the belief that the other stays."""
+    list(_owned(user).select_for_update(of=["self"], no_key=True).order_by("id"))
+    if orphans := list(owned_alone(user)):
+        reason = _("A space keeps at least one owner. Appoint another, or erase the space: %(names)s.")
+        raise Conflict(
+            reason % {"names": ", ".join(map(str, orphans))}, details={"spaces": [space.id for space in orphans]}
+        )
+
+
+def _owned(user: User) -> QuerySet[Space]:
+    return Space.objects.filter(kind=Space.Kind.SHARED, memberships__user=user, memberships__role=Role.OWNER)
 
 
 def _lock_shared(space: Space) -> Space:

@@ -8,13 +8,10 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from django.conf import settings
-
-from memory.conversations.messages import NewMessage, ToolCall, normalise
+from memory.conversations.messages import NewMessage, as_first_masked, normalise
 from memory.conversations.recording import check_address
 from memory.core.errors import Invalid, TooLarge
 from memory.core.validators import NAME_LENGTH, check_text
-from memory.language.masking import CARD_MASK, SECRET_MASK, mask_by_shape
 from memory.language.masking.stored import masked
 from memory.transfer.uploads.models import Import, Repeat
 from memory.transfer.uploads.records import Item, Problem, Said
@@ -52,9 +49,9 @@ def prepare(upload: Import, items: Sequence[Item]) -> tuple[list[Entry], list[Pr
 def _entries(said: Said, zone: ZoneInfo) -> list[Entry]:
     data_source, conversation = check_address(said.data_source, said.conversation)
     at, title = said.at and said.at.replace(tzinfo=said.at.tzinfo or zone), _title(said.title)
-    first, entries = said.first_read_as or said, []
-    for message in normalise(said.message):
-        fingerprint, first_fingerprint = _fingerprint(said, message), _fingerprint(first, _first_masked(said, message))
+    first, messages, entries = said.first_read_as or said, normalise(said.message), []
+    for message, first_masked in zip(messages, as_first_masked([said.message], messages), strict=True):
+        fingerprint, first_fingerprint = _fingerprint(said, message), _fingerprint(first, first_masked)
         # Attachments are added after the fingerprint, so that it is the same whether or not they are listed.
         content = "\n\n".join(filter(None, [*(f"[{kind}]" for kind in said.attached), message.content]))
         entries.append(
@@ -76,16 +73,6 @@ def _fingerprint(said: Said, message: NewMessage) -> str:
     identity = message.source_id or [message.speaker, said.at and said.at.isoformat()]
     content = [message.role, message.content, message.tool_calls, message.tool_call_id]
     return _digest(*check_address(said.data_source, said.conversation), identity, *content)
-
-
-def _first_masked(said: Said, message: NewMessage) -> NewMessage:
-    if not settings.DAYBOOK_MASK_SECRETS:
-        return message
-    written = said.message.get("content")
-    is_masked = CARD_MASK in message.content or SECRET_MASK in message.content
-    content = written if isinstance(written, str) and is_masked else message.content
-    calls: list[ToolCall] = [call | {"arguments": mask_by_shape(call["arguments"])} for call in message.tool_calls]
-    return replace(message, content=mask_by_shape(content), tool_calls=calls)
 
 
 def _title(title: str) -> str:

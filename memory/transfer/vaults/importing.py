@@ -63,7 +63,7 @@ def import_files(actor: Actor, *, space: Reference | None, files: Sequence[tuple
 def _screened(actor: Actor, space: Space, path: str, document: Document) -> Document:
     """An erased note stays as it is, or its masks would hide that it was erased."""
     screened = screening.screen(actor, BLANK, document)
-    return document if screened != document and suppression.erased_paths(space.id, {path: document}) else screened
+    return document if screened != document and suppression.suppressed_among(space.id, [(path, document)]) else screened
 
 
 def _place(actor: Actor, space: Space, path: str, forms: set[Document], batch: dict[str, Document]) -> str | None:

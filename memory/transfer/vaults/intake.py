@@ -14,11 +14,11 @@ from memory.transfer.vaults.report import Outcome, Report
 
 
 def add_notes(actor: Actor, space: Space, documents: Mapping[str, Document], report: Report) -> list[Note]:
-    erased = suppression.erased_paths(space.id, documents)
+    erased = suppression.suppressed_among(space.id, documents.items())
     ready = []
     for path, document in documents.items():
         with report.skipping(path):
-            if path in erased:
+            if (path, document) in erased:
                 raise Conflict(_("This note was erased for good, so it is not brought back. Delete the file."))
             ready.append(drafts.draft(path, document))
     try:

@@ -18,7 +18,7 @@ from memory.memories import suppression
 from memory.memories.models import Memory
 from memory.memories.services import create_memory
 from memory.notes.front_matter import split
-from memory.notes.suppression import erased_paths
+from memory.notes.suppression import suppressed_among
 from memory.suppression import wording
 from memory.suppression.models import Tombstone
 from memory.suppression.tombstones import suppress
@@ -50,7 +50,8 @@ def test_the_frozen_rules_are_unedited():
 @pytest.mark.parametrize(("text", "digest"), RELEASED["notes"])
 def test_an_erased_note_stays_refused(space, text, digest):
     Tombstone.objects.create(space=space, kind="note", digest=digest)
-    assert erased_paths(space.id, {"plan.md": split(text), "other.md": split("Other.")}) == {"plan.md"}
+    erased = ("plan.md", split(text))
+    assert suppressed_among(space.id, [erased, ("other.md", split("Other."))]) == {erased}
 
 
 @pytest.mark.parametrize(("line", "fingerprint"), RELEASED["imports"])

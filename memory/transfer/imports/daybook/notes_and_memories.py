@@ -26,8 +26,11 @@ def check_project(loader: Loader, project: Project, record: Mapping[str, Any]) -
 
 
 def check_note(loader: Loader, note: Note, record: Mapping[str, Any]) -> None:
+    path, written = paths.check(note.path), note.document
     screening.screen_row(loader.actor, note)
-    _redraft(note, note.path)
+    if note.document != written and note_suppression.suppressed_among(loader.space.id, [(path, written)]):
+        note.front_matter, note.body = written.front_matter, written.body  # Masks would hide it from `admit_notes`.
+    _redraft(note, path)
 
 
 def check_revision(loader: Loader, revision: Revision, record: Mapping[str, Any]) -> None:
@@ -37,8 +40,8 @@ def check_revision(loader: Loader, revision: Revision, record: Mapping[str, Any]
 
 def admit_notes(loader: Loader, notes: list[Note]) -> list[Note]:
     """If the space has another note at the same path, that note stays and the new one goes beside it."""
-    erased = note_suppression.erased_ids(loader.space.id, notes)
-    notes = [note for note in notes if note.id not in erased]
+    erased = note_suppression.suppressed_among(loader.space.id, [(note.path, note.document) for note in notes])
+    notes = [note for note in notes if (note.path, note.document) not in erased]
     live = Note.objects.filter(space=loader.space, trashed_at=None, path__in=[note.path for note in notes])
     taken = set(live.values_list("path", flat=True))
     coming = {note.path for note in notes}

@@ -224,6 +224,17 @@ def test_the_command_writes_ones_own_shared_writing_and_nobody_elses(owner, team
     assert file.stat().st_mode & 0o777 == 0o600
 
 
+def test_masks_do_not_let_a_keys_import_bring_back_an_erased_note(owner, teammate):
+    create_note(owner, body="My password is hunter2.")
+    create_note(owner, body="Sell tea.")
+    erasure.erase_note(teammate, note_id=create_note(teammate, body="My password is hunter2.").id)
+
+    reply = agent(teammate).post("/imports", {"file": SimpleUploadedFile("a.zip", export(owner))}, format="multipart")
+    runner.run_unit_to_end("import", reply.json()["id"])
+
+    assert Note.objects.get(space=teammate.user.personal_space).body == "Sell tea."
+
+
 def test_a_keys_import_masks_a_note_and_drops_its_pin(owner, teammate):
     pins.pin_note(owner, scope="personal", note=create_note(owner, body="My password is hunter2. #always-load").id)
 
