@@ -1,1 +1,1 @@
-"""Conversation memory: streams, rounds and messages."""
+"""This package records and reads conversations: streams, rounds and messages."""

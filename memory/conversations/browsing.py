@@ -1,4 +1,4 @@
-"""Reading streams, conversations and messages."""
+"""These services read streams, conversations and messages."""
 
 from datetime import datetime
 
@@ -16,7 +16,7 @@ OPENING_LENGTH = 100
 
 
 def list_streams(actor: Actor, *, space: Reference | None = None) -> QuerySet[Stream]:
-    """Last active first, each with its `message_count` and `last_activity`."""
+    """Lists streams, last active first, each with its `message_count` and `last_activity`."""
     streams = access.readable(actor, Stream).select_related("space")
     if space:
         streams = streams.filter(space=access.readable_space(actor, space))
@@ -46,7 +46,7 @@ def find_session(actor: Actor, session_id: str) -> Stream:
 
 
 def list_session_messages(actor: Actor, *, session_id: str) -> QuerySet[Message]:
-    """Of all the stream's conversations, oldest first."""
+    """Lists the messages of all the stream's conversations, oldest first."""
     messages = _messages(actor).filter(thread__stream=find_session(actor, session_id))
     return messages.order_by("at", "thread_id", "sequence")
 
@@ -54,13 +54,13 @@ def list_session_messages(actor: Actor, *, session_id: str) -> QuerySet[Message]
 def list_conversations(
     actor: Actor, *, space: Reference | None = None, stream: Reference | None = None
 ) -> QuerySet[Thread]:
-    """Last written first, each with its `message_count`, `last_activity` and `opening` words."""
+    """Lists conversations, last written first, each with its `message_count`, `last_activity` and `opening` words."""
     threads = access.readable(actor, Thread).select_related("stream", "space")
     if space:
         threads = threads.filter(space=access.readable_space(actor, space))
     if stream:
         threads = threads.filter(stream=access.get_readable(actor, Stream, stream))
-    # Subqueries, so that only the conversations on the page are counted.
+    # These are subqueries, so that only the conversations on the page are counted.
     said = Message.objects.filter(thread=OuterRef("id"))
     asked = said.filter(role=Message.Role.USER).order_by("sequence")
     return threads.annotate(

@@ -1,4 +1,4 @@
-"""Finds by pattern the names that a round is about: tables, columns, metrics, code identifiers and glossary terms."""
+"""Patterns find the names that a round is about: tables, columns, metrics, code identifiers and glossary terms."""
 
 import re
 import tomllib

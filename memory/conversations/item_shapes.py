@@ -1,4 +1,4 @@
-"""Between items of OpenAI's Responses API and the messages of a round."""
+"""This module converts between items of OpenAI's Responses API and the messages of a round."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -21,7 +21,7 @@ _NOTHING_SAID = NewMessage("system", "[no message]")
 
 
 def checked(place: str, value: Any, *, key: str = "", depth: int = 0) -> Any:
-    """An item, or a part of one, with its secrets masked."""
+    """Returns an item, or a part of one, with its secrets masked."""
     if depth > MAX_DEPTH:
         raise Invalid(place, _("Nested deeper than the limit of %(limit)s levels.") % {"limit": MAX_DEPTH})
     if isinstance(value, Mapping):

@@ -1,4 +1,4 @@
-"""A conversation as the items that a framework replays to its model. A round keeps them beside its messages."""
+"""Items are the form in which a framework replays a conversation to its model. A round keeps them with its messages."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -36,7 +36,7 @@ def add_items(
     project: Reference | None = None,
     metadata: Mapping[str, Any] | None = None,
 ) -> int:
-    """Returns how many rounds they made. Unlike `record_round`, it keeps repeats."""
+    """Returns how many rounds the items made. Unlike `record_round`, it keeps repeats."""
     space = access.writable_space(actor, None)
     address = recording.check_address(data_source, conversation)
     if len(items) > MOST_ITEMS:
@@ -77,7 +77,7 @@ def items_of(round_: Round) -> list[Item]:
 
 
 def shorten(round_: Round, items: Sequence[Item]) -> None:
-    """Messages that still stand keep their ids, which memories cite."""
+    """The messages that remain keep their ids, which memories cite."""
     said, stored = item_shapes.as_messages(items), list(round_.messages.all())
     same = 0
     while same < min(len(said), len(stored)) and _said(said[same]) == _said(stored[same]):
@@ -95,5 +95,5 @@ def _said(message: Message | NewMessage) -> NewMessage:
 
 
 def _dump(items: Sequence[Item]) -> str:
-    """As text, because jsonb reorders keys, and a model's prompt cache would then miss."""
+    """Items are stored as text, because jsonb reorders keys, and a model's prompt cache would then miss."""
     return json.dumps(items, ensure_ascii=False)

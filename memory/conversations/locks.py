@@ -16,12 +16,12 @@ _RECORD_ALONE = "SELECT pg_advisory_xact_lock(hashtextextended(%(name)s, 0))"
 
 
 def share_stream(stream_id: UUID) -> None:
-    """Until the transaction ends, none of its rounds is erased, edited or marked as an error."""
+    """Until the transaction ends, none of the stream's rounds is erased, edited or marked as an error."""
     sql.execute(_SHARE, {"id": stream_id})
 
 
 def lock_to_record(space: Space, data_source: str) -> Stream:
-    """The live stream, made if need be. One caller at a time adds rounds to it."""
+    """Returns the live stream, which is made if need be. One caller at a time adds rounds to it."""
     sql.execute(_RECORD_ALONE, {"name": f"record:{space.id}:{data_source}"})
     while True:
         for row in sql.fetch(_SHARE_LIVE, {"space": space.id, "source": data_source}):

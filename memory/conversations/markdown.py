@@ -1,4 +1,4 @@
-"""A round as a Markdown note: the question, the calls that answered it, and the answer."""
+"""This module writes a round as a Markdown note: the question, the calls that answered it, and the answer."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""Reads a message as the OpenAI and Anthropic SDKs produce it, checks it and masks its secrets."""
+"""This module reads a message as the OpenAI and Anthropic SDKs produce it, checks it and masks its secrets."""
 
 import json
 import re
@@ -131,7 +131,7 @@ def _check_keys(message: Mapping[str, Any], place: str) -> None:
 
 
 def _item(item: Mapping[str, Any], place: str) -> list[NewMessage]:
-    """An item of OpenAI's Responses API that is no message."""
+    """Reads an item of OpenAI's Responses API that is no message."""
     kind = _name(f"{place}type", item["type"])
     if kind in _THINKING:
         return []

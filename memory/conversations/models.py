@@ -14,7 +14,7 @@ UNKNOWN_SOURCE = "unknown"
 
 
 class Stream(SpaceRow):
-    """The rounds of one data source. Imported history has streams of its own, so it never joins a live one.
+    """A stream holds the rounds of one data source. Imported history has its own streams, and never joins a live one.
 
     Whoever adds or deletes rounds locks this row first; see `locks`.
     """
@@ -47,7 +47,7 @@ class Stream(SpaceRow):
 
 
 class Thread(SpaceRow):
-    """One conversation of a stream."""
+    """A thread is one conversation of a stream."""
 
     stream = models.ForeignKey(Stream, models.CASCADE, related_name="threads")
     conversation = models.CharField(_("conversation"), max_length=200, default="")
@@ -95,7 +95,7 @@ class Round(SpaceRow):
     summary = models.TextField(default="")
     summary_method = models.CharField(max_length=8, choices=SummaryMethod, default="")  # Blank until it is summarised.
     summary_due = models.BooleanField(default=False)  # It has left the verbatim window, and waits for the job.
-    summary_failures = models.PositiveSmallIntegerField(default=0)  # Turns in which the model's reply was unusable.
+    summary_failures = models.PositiveSmallIntegerField(default=0)  # Attempts whose reply was unusable.
     reflected_at = models.DateTimeField(null=True)
     reflection_failures = models.PositiveSmallIntegerField(default=0, db_default=0)  # Since it was last reflected on.
     # Set when reflection fails or the round is restored. A change of it voids a reflection that is under way.

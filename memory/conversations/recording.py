@@ -1,4 +1,4 @@
-"""The write path of live rounds. It calls no model."""
+"""This module is the write path of live rounds. It calls no model."""
 
 import hashlib
 import json
@@ -85,13 +85,13 @@ def record_round(
 
 
 def open_thread(space: Space, data_source: str, conversation: str) -> Thread:
-    """With its stream locked. The caller has checked the rights."""
+    """Returns the thread, with its stream locked. The caller has checked the rights."""
     stream = lock_to_record(space, data_source)
     return stream.threads.get_or_create(conversation=conversation, defaults={"space": space})[0]
 
 
 def store_round(actor: Actor, round_: Round, said: Sequence[tuple[str, NewMessage]]) -> None:
-    """At the end of an open thread. Each message comes after its fingerprint."""
+    """Stores the round at the end of an open thread. `said` pairs each fingerprint with its message."""
     thread = round_.thread
     thread.last_index = round_.index = thread.last_index + 1
     round_.entities = round_entities((message for _fingerprint, message in said), round_.space.policy.glossary)
@@ -147,7 +147,7 @@ def _check_receipts(receipts: Sequence[Reference]) -> list[UUID]:
 
 
 def _fingerprints(data_source: str, conversation: str, message: NewMessage, first_masked: NewMessage) -> list[str]:
-    """A message is stored under the first. One with no id has none: people do say the same thing twice."""
+    """Returns today's fingerprint, then any older one. With no id there is none: people do say things twice."""
     if not message.source_id:
         return []
     fingerprints = []

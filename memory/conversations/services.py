@@ -1,4 +1,4 @@
-"""Reading rounds, and what can be done with one after it is recorded."""
+"""These services read a recorded round, change its outcome, and save it as a note."""
 
 from collections.abc import Sequence
 
@@ -25,7 +25,7 @@ def with_messages(rounds: QuerySet[Round]) -> QuerySet[Round]:
 def list_rounds(
     actor: Actor, *, data_source: str | None = None, conversation: str | None = None, newest_first: bool = False
 ) -> QuerySet[Round]:
-    """Of one live conversation of the actor's, addressed as in `record_round`."""
+    """Lists the rounds of one of the actor's live conversations, which is addressed as in `record_round`."""
     access.require_personal_space(actor)
     data_source, conversation = check_address(data_source, conversation)
     own = _readable(actor).filter(space_id=actor.user.personal_space_id, thread__stream__imported=False)
@@ -83,7 +83,7 @@ def save_as_note(
 
 
 def lock_round(actor: Actor, round_id: Reference) -> Round:
-    """With its stream, which comes first for every writer."""
+    """Locks the round's stream first, as every writer does."""
     found = access.get_writable(actor, Round, round_id)
     access.get_writable(actor, Stream, found.thread.stream_id, lock=True)
     return access.get_writable(actor, Round, round_id, lock=True)

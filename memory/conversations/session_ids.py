@@ -1,4 +1,4 @@
-"""A stream's `session_id`. It reads "user:source", but it is a stored column and is never parsed back."""
+"""A stream's `session_id` reads "user:source", but it is a stored column and is never parsed back."""
 
 import re
 

@@ -19,7 +19,7 @@ _QUEUE_SUMMARIES = """
 
 
 def usable_rounds(thread: Thread) -> QuerySet[Round]:
-    """Newest first."""
+    """Lists the thread's rounds that aren't errors, newest first."""
     return thread.rounds.exclude(outcome=Round.Outcome.ERROR).order_by("-index")
 
 

@@ -1,1 +1,1 @@
-"""Who is calling, and what they may do: tenants, people, spaces, keys, applications and the audit log."""
+"""This package says who is calling and what they may do: people, spaces, keys, applications and the audit log."""

@@ -1,4 +1,4 @@
-"""Who may read and write what. Every service starts from here, and no rule about access lives anywhere else."""
+"""This module decides who may read and write what. Every service starts here, and no access rule lives elsewhere."""
 
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -24,7 +24,7 @@ Reference = UUID | str
 
 @dataclass(frozen=True)
 class Actor:
-    """A user, with their rights cut down by the key that the request came with."""
+    """An actor is a user, with their rights cut down by the key that the request came with."""
 
     user: User
     key: AgentKey | None = None
@@ -37,7 +37,7 @@ class Actor:
 
     @property
     def is_person(self) -> bool:
-        """The user themself, not an agent that holds a key."""
+        """The caller is the user themself, not an agent that holds a key."""
         return self.key is None and self.inspector is None
 
     @property
@@ -69,7 +69,7 @@ class Actor:
 
 @dataclass(frozen=True)
 class Delegate:
-    """An application's key, on the routes that are about its users and so act as none of them."""
+    """A delegate is an application's key, on the routes that are about its users and so act as none of them."""
 
     key: AgentKey
     application: Application
@@ -79,7 +79,7 @@ class Delegate:
 
 
 def readable_space_ids(actor: Actor) -> QuerySet[Any, UUID]:
-    """Lazy, so that it is a subquery where it is used, and never older than the query that uses it."""
+    """The result is lazy, so that it is a subquery where it is used, and never older than the query that uses it."""
     own = _memberships(actor).values_list("space_id", flat=True)
     if actor.user.application_id is None:
         return own
@@ -138,7 +138,7 @@ def revision_filter(actor: Actor) -> Q:
 
 
 def readable_space(actor: Actor, reference: Reference | None) -> Space:
-    """A space by id or slug; left out, the personal one."""
+    """Finds a space by id or slug. With no reference, it finds the personal one."""
     if reference is None:
         require_personal_space(actor)
     return find_space(readable_spaces(actor), reference or actor.user.personal_space_id)
@@ -165,12 +165,12 @@ def _read_only() -> Forbidden:
 
 
 def visible_spaces(actor: Actor) -> QuerySet[Space]:
-    """The spaces whose names and members the actor may see."""
+    """Returns the spaces whose names and members the actor may see."""
     return readable_spaces(actor) | _tenant_spaces(actor)
 
 
 def managed_spaces(actor: Actor) -> QuerySet[Space]:
-    """The spaces whose settings and members the actor may change."""
+    """Returns the spaces whose settings and members the actor may change."""
     if not actor.is_person:
         return Space.objects.none()
     owned = _memberships(actor).filter(role=Role.OWNER).values("space_id")
@@ -200,7 +200,7 @@ def visible_memberships(actor: Actor) -> QuerySet[Membership]:
 
 
 def colleagues(actor: Actor) -> QuerySet[User]:
-    """The people of the actor's tenant who log in."""
+    """Returns the people of the actor's tenant who log in."""
     if not actor.is_person:
         return User.objects.none()
     return User.objects.filter(tenant_id=actor.user.tenant_id, application=None)
@@ -285,24 +285,24 @@ def require_right_to_readmit(actor: Actor, space: Space) -> None:
 
 
 def visible_audit_events(actor: Actor) -> QuerySet[AuditEvent]:
-    """One's own acts, and all in the spaces that one manages or managed last; a tenant admin's, also outside any."""
+    """A person sees their own acts, and all acts in the spaces that they manage or managed last."""
     require_person(actor)
     visible = Q(user=actor.user) | Q(space_id__in=managed_spaces(actor).values("id"))
     visible |= Q(space_id__in=erased_spaces(actor).values("id"))
     if actor.is_tenant_admin:
-        visible |= Q(space_id=None)
+        visible |= Q(space_id=None)  # The acts outside any space.
     return AuditEvent.objects.filter(visible, tenant_id=actor.user.tenant_id)
 
 
 def erased_spaces(actor: Actor) -> QuerySet[ErasedSpace]:
-    """The shared spaces that the actor owned when they were erased; for a tenant admin, all of the tenant's."""
+    """Returns the erased shared spaces that the actor owned. A tenant admin gets all of the tenant's."""
     require_person(actor)
     erased = ErasedSpace.objects.filter(tenant_id=actor.user.tenant_id)
     return erased if actor.is_tenant_admin else erased.filter(owners=actor.user)
 
 
 def overseen_tenants(actor: Actor) -> QuerySet[Tenant]:
-    """Whose usage figures the actor may see."""
+    """Returns the tenants whose usage figures the actor may see."""
     require_admin(actor)
     return Tenant.objects.all() if actor.is_superuser else Tenant.objects.filter(id=actor.user.tenant_id)
 
@@ -349,7 +349,7 @@ def require_personal_space(actor: Actor) -> None:
 
 
 def may_delete_for_good(actor: Actor) -> bool:
-    """A person, or an application for its own users. A write key removes only live history and what can be restored."""
+    """A person may, and an application for its users. A write key removes only live history and what can return."""
     return actor.is_person or (actor.key is not None and actor.key.scope == AgentKey.Scope.DELEGATE)
 
 

@@ -16,7 +16,7 @@ def record(actor: Actor | Delegate, action: str, target: Row, **details: str | i
 
 
 def event(actor: Actor | Delegate, action: str, target: Row, **details: str | int | UUID | None) -> AuditEvent:
-    """Unsaved, for `bulk_create`."""
+    """Returns the event unsaved, for `bulk_create`."""
     return AuditEvent(
         tenant_id=actor.user.tenant_id if isinstance(actor, Actor) else actor.application.tenant_id,
         user=(actor.inspector or actor.user) if isinstance(actor, Actor) else None,
@@ -30,7 +30,7 @@ def event(actor: Actor | Delegate, action: str, target: Row, **details: str | in
 
 
 def record_by_job(action: str, user: User) -> None:
-    """For what a scheduled job does to a user, where nobody is the actor."""
+    """Records what a scheduled job does to a user, where nobody is the actor."""
     AuditEvent.objects.create(
         tenant_id=user.tenant_id, action=action, target_type=User._meta.label_lower, target_id=user.id
     )

@@ -1,4 +1,4 @@
-"""From a request's headers to an actor, the same for every way in."""
+"""This module turns a request's headers into an actor, in the same way for every way in."""
 
 from urllib.parse import unquote_to_bytes
 
@@ -60,7 +60,7 @@ def identify(request: HttpRequest) -> Actor | Delegate:
 
 
 def _header(request: HttpRequest, name: str) -> str:
-    """Empty when it wasn't sent. Text beyond ASCII comes as in RFC 8187: `UTF-8''` and then percent-encoded."""
+    """A header that wasn't sent reads as empty. Text beyond ASCII comes percent-encoded after `UTF-8''` (RFC 8187)."""
     value = request.headers.get(name)
     if value is None:
         return ""

@@ -1,4 +1,4 @@
-"""What the operator does from the command line. Whoever holds the data directory needs no login."""
+"""The operator runs these from the command line. Whoever holds the data directory needs no login."""
 
 import secrets
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class Credentials:
 
 
 def create_first_admin() -> Credentials | None:
-    """Only in an installation with no superuser, and nobody called admin."""
+    """The admin is made only in an installation that has no superuser, and nobody called admin."""
     with lease("first-admin", wait=True), transaction.atomic():
         if User.objects.filter(is_superuser=True).exists() or User.objects.filter(username="admin").exists():
             return None
@@ -76,7 +76,7 @@ def reset_password(username: str, *, password: str) -> None:
 
 
 def act_as(username: str) -> Actor:
-    """The actor for a command's `--user`."""
+    """Returns the actor for a command's `--user`."""
     if user := User.objects.filter(username=check_storable("user", username), is_active=True).first():
         return Actor(user)
     raise NotFound(f"user: {username}")

@@ -95,7 +95,7 @@ def use_key(secret: str) -> AgentKey:
 
 
 def record_use(key: AgentKey) -> None:
-    """It never waits for a key that is being changed: its request doesn't yet count as its tenant's."""
+    """Skips a key that is being changed, since a request must not wait before it counts as its tenant's."""
     now = timezone.now()
     if key.last_used_at is None or now - key.last_used_at > LAST_USED_PRECISION:
         free = AgentKey.objects.filter(id=key.id).select_for_update(skip_locked=True, no_key=True)

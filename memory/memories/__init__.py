@@ -1,1 +1,1 @@
-"""Learned statements, in categories."""
+"""This package holds memories, which are written or learned statements, and their categories."""

@@ -11,7 +11,7 @@ _IN_FORCE_AGAIN = {"status": Status.ACCEPTED, "superseded_by": None, "ended_at":
 
 
 def settle(ledger: Ledger, memory: Memory, *, reviewed: bool = False) -> None:
-    """For a memory that has just come into force. Only a review lets it end another person's."""
+    """Applies corrections to and by a memory that has just come into force. Only a review lets it end another's."""
     earlier, later = (
         [other for other in others if not _is_overruled(memory, other)]
         for others in matching.find_conflicts(ledger, memory)
@@ -27,7 +27,7 @@ def settle(ledger: Ledger, memory: Memory, *, reviewed: bool = False) -> None:
 
 
 def resolve(ledger: Ledger, memory: Memory, other: Memory) -> None:
-    """For a conflict that the language model found between a new memory and one in force."""
+    """Settles a conflict that the language model found between a new memory and one in force."""
     if memory.status not in (Status.ACCEPTED, Status.PENDING):
         return
     if memory.status == Status.PENDING or (memory.own and other.author_id != memory.author_id):
@@ -44,12 +44,12 @@ def supersede(ledger: Ledger, memory: Memory, *, by: Memory) -> None:
 
 
 def overrule(ledger: Ledger, memory: Memory) -> None:
-    """Someone says that it and its correction both hold. Neither ends the other again."""
+    """Someone says that the memory and its correction both hold, so neither ends the other again."""
     ledger.change(memory, Reason.RESTORED, cause=memory.superseded_by, **_IN_FORCE_AGAIN)
 
 
 def reconsider(ledger: Ledger, memory: Memory, *, old_text: str) -> None:
-    """After an edit. What the language model or a person had it end stays ended while it is in force."""
+    """Settles an edited memory again. What a model or a person had it end stays ended while it is in force."""
     old, new = statements.read(old_text), statements.read(memory.text)
     for other in _ended_by(memory):
         ended = statements.read(other.text)
@@ -62,14 +62,14 @@ def reconsider(ledger: Ledger, memory: Memory, *, old_text: str) -> None:
 
 
 def take_out_of_force(ledger: Ledger, memory: Memory, *, status: str, reason: str) -> None:
-    """What it ended comes back."""
+    """The memories that this one had ended come back."""
     ledger.change(memory, reason, status=status, superseded_by=None, ended_at=None, conflicts_with=None)
     for other in _ended_by(memory):
         _reinstate(ledger, other, cause=memory)
 
 
 def bring_back(ledger: Ledger, memory: Memory) -> None:
-    """From the trash or from rejection. One that was never accepted goes back to waiting."""
+    """Restores a trashed or rejected memory. One that was never accepted goes back to waiting."""
     before = memory.history.exclude(status__in=[Status.TRASHED, Status.REJECTED]).order_by("version").last()
     waits = before is not None and before.status == Status.PENDING
     ledger.change(memory, Reason.RESTORED, status=Status.PENDING if waits else Status.ACCEPTED)
@@ -87,7 +87,7 @@ def _ended_by(correction: Memory) -> list[Memory]:
 
 
 def _reinstate(ledger: Ledger, memory: Memory, *, cause: Memory) -> None:
-    """Unless it has been said anew, or something else corrects it too."""
+    """Puts a memory back in force, unless it has been said anew or something else corrects it too."""
     if twin := matching.find_twin(ledger, memory):
         supersede(ledger, memory, by=twin)
         return

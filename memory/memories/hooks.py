@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from memory.identity.models.spaces import Space
 from memory.memories.models import Memory
 
-# In the transaction that made or changed them, whoever did it.
+# These run in the transaction that made or changed the memories, whoever did it.
 memories_changed: list[Callable[[Space, Sequence[Memory]], None]] = []
 
-# For the text of a memory that is written without a kind, and of a lesson without a severity.
+# These read the text of a memory that is written without a kind, and of a lesson without a severity.
 guess_kind: Callable[[str], str]
 guess_severity: Callable[[str], str]

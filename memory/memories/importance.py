@@ -19,7 +19,7 @@ def importance(kind: str, *, uses: int, idle: timedelta, kept: bool = False) -> 
 
 
 def most_important_first() -> tuple[Any, ...]:
-    """For `order_by`, with kept memories ahead. The rest fade at one rate, so time never reorders them."""
+    """Returns terms for `order_by`. Kept memories lead, and the rest fade at one rate, so time never reorders them."""
     weight = Case(*(When(kind=kind, then=Value(weight)) for kind, weight in WEIGHTS.items()))
     strength = Ln(_strength(weight, F("times_said") - 1 + F("times_recalled")), output_field=FloatField())
     touched = Func("touched_at", template="date_part('epoch', %(expressions)s)", output_field=FloatField())
@@ -28,5 +28,5 @@ def most_important_first() -> tuple[Any, ...]:
 
 
 def _strength(weight: Any, uses: Any) -> Any:
-    """Of numbers or of SQL expressions."""
+    """The arguments may be numbers or SQL expressions."""
     return 1.0 - (1.0 - weight) / (1.0 + uses / USES_TO_HALFWAY)

@@ -1,4 +1,4 @@
-"""Keeps the passages of memories in step. Call it in the transaction that changes them."""
+"""This module keeps the passages of memories in step. Call it in the transaction that changes them."""
 
 from collections.abc import Iterable, Iterator
 

@@ -59,16 +59,16 @@ class Ledger:
         self._record(memory, reason, cause=cause)
 
     def forget(self, memory: Memory) -> None:
-        """For one that is about to be deleted."""
+        """Drops a memory that is about to be deleted, so that closing the ledger doesn't index or announce it."""
         self.memories.pop(memory.id, None)
         self._to_index.discard(memory.id)
 
     def hashes(self, keys: Iterable[str]) -> list[int]:
-        """They differ by space, so that a lookup meets no other space's rows."""
+        """The hashes differ by space, so that a lookup meets no other space's rows."""
         return [_hash(self.space.id, key) for key in keys]
 
     def lookup_keys(self, text: str, *, by_dream: bool) -> list[int]:
-        """Twins and corrections meet the sources of what Dream wrote, and it follows them."""
+        """What Dream wrote has no keys: twins and corrections meet its sources, and it follows those."""
         return [] if by_dream else self.hashes(statements.read(text).filed_under)
 
     def _record(self, memory: Memory, reason: str, *, cause: Memory | None) -> None:
@@ -91,7 +91,7 @@ class Ledger:
 
 @contextmanager
 def open_ledger(space: Space, actor: Actor | None = None) -> Iterator[Ledger]:
-    """A transaction in which nobody else changes the space's memories. Lock streams and rounds before it, not in it."""
+    """Opens a transaction in which nobody else changes the space's memories. Lock streams and rounds before it."""
     with transaction.atomic():
         with connection.cursor() as cursor:
             cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_hash(space.id, "ledger")])

@@ -1,4 +1,4 @@
-"""Finds a memory's twin, and the memories that it conflicts with. Neither crosses speaker, data source or project."""
+"""This module finds a memory's twin and its conflicts. Neither crosses speaker, data source or project."""
 
 from collections.abc import Iterable
 
@@ -14,7 +14,7 @@ MOST_COMPARED = 200
 
 
 def find_twin(ledger: Ledger, memory: Memory) -> Memory | None:
-    """One that was superseded counts only for words said before it ended: said later, they are news again."""
+    """A superseded twin counts only for words said before it ended: said later, they are news again."""
     eligible = Q(status__in=[Status.ACCEPTED, Status.PENDING]) | Q(status=Status.SUPERSEDED, ended_at__gt=memory.at)
     twins = _filed_under(ledger, memory, statements.read(memory.text).twin_keys, eligible)
     return min(twins, key=lambda twin: twin.status == Status.SUPERSEDED, default=None)
@@ -26,7 +26,7 @@ def find_rejected_twin(ledger: Ledger, memory: Memory) -> Memory | None:
 
 
 def find_conflicts(ledger: Ledger, memory: Memory) -> tuple[list[Memory], list[Memory]]:
-    """The memories in force that it corrects, and those that correct it; each in the order said."""
+    """Returns the memories in force that this one corrects, and those that correct it, each in the order said."""
     statement = statements.read(memory.text)
     earlier, later = [], []
     for other in _filed_under(ledger, memory, statement.rival_keys, Q(status=Status.ACCEPTED)):

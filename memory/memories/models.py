@@ -124,7 +124,7 @@ class Memory(SpaceRow):
 
 
 class MemorySource(Row):
-    """A memory's own copy of the words it came from, which outlives the message."""
+    """A source is a memory's own copy of the words that it came from, and outlives the message."""
 
     space_path = "memory__space"
 
@@ -139,7 +139,7 @@ class MemorySource(Row):
 
 
 class MemoryChange(Row):
-    """A memory as one change left it, and why it changed."""
+    """A change holds a memory as one version left it, and why it changed."""
 
     space_path = "memory__space"
 

@@ -1,4 +1,4 @@
-"""Blanks erased statements in the messages that hold them, and renews what was made from those messages."""
+"""This module blanks erased statements in the messages that hold them, and refreshes what was made from those."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -23,16 +23,16 @@ Role = Message.Role
 
 @dataclass
 class ErasedStatement:
-    """A statement that is being erased, and where to look for it."""
+    """This holds a statement that is being erased, and where to look for it."""
 
     statement: Statement
-    rounds: set[UUID] = field(default_factory=set)  # Those in which it was said.
+    rounds: set[UUID] = field(default_factory=set)  # The rounds in which it was said.
     everywhere: bool = False
     speaker: str | None = None  # None: the user themself.
 
 
 def statement_of(memory: Memory) -> Statement:
-    """All that it has ever read, and all that it quotes."""
+    """The statement covers every text that the memory has had, and all that it quotes."""
     earlier, quoted = memory.history.values_list("text", flat=True), memory.sources.values_list("quote", flat=True)
     return Statement([memory.text, *earlier, *quoted])
 
@@ -55,7 +55,7 @@ def blank_statements(
 
 
 def blank_message(message: Message, spans: Sequence[Span], calls: list[ToolCall]) -> bool:
-    """Returns whether that changed it. The caller holds the stream's lock, and calls `refresh_rounds` afterwards."""
+    """Returns whether the message changed. The caller holds the stream's lock, and then calls `refresh_rounds`."""
     if not spans and calls == message.tool_calls:
         return False
     spans = verbatim.merged(spans)
@@ -89,7 +89,7 @@ def drop_items_that_quote(space_id: UUID, statement: Statement) -> None:
 
 
 def suppress_messages(messages: Collection[Message]) -> None:
-    """Of one space. With their rounds, whose summaries an export holds."""
+    """Suppresses messages of one space, and their rounds too, since an export holds a round's summary."""
     for space_id in {message.space_id for message in messages}:
         tombstones.suppress(space_id, "message", [message.fingerprint for message in messages if message.fingerprint])
         tombstones.suppress_rows(
@@ -206,7 +206,7 @@ def _call_without(call: ToolCall, spans: Sequence[Span]) -> ToolCall:
 
 
 def _within(quote: str, content: str, spans: Iterable[Span]) -> list[Span]:
-    """The parts of a message's spans that lie in a quote from it."""
+    """Returns the parts of a message's spans that lie in a quote from it."""
     if (at := content.find(quote)) < 0:
         return Statement(content[start:end] for start, end in spans).repeats(quote, however_short=True)
     clipped = ((max(start - at, 0), min(end - at, len(quote))) for start, end in spans)

@@ -17,7 +17,7 @@ from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import Memory
 
 BATCH = 500
-# Two ranges, since "not equal" can't use the index.
+# It is two ranges, since "not equal" can't use the index.
 OUTDATED = Q(keys_version__lt=KEYS_VERSION) | Q(keys_version__gt=KEYS_VERSION)
 
 

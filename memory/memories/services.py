@@ -1,4 +1,4 @@
-"""Reading, writing and editing memories."""
+"""These services read, write and edit memories."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -45,7 +45,7 @@ def list_memories(
     data_source: str = "",
     speaker: str = "",
 ) -> QuerySet[Memory]:
-    """What is in force, newest first. Other statuses, and pruned memories, come only when asked for."""
+    """Lists the memories in force, newest first. Other statuses, and pruned memories, come only when asked for."""
     given = {
         "space": space and access.readable_space(actor, space),
         "project": project and get_project(actor, project=project),

@@ -56,7 +56,7 @@ def share_memory(
 
 
 def share_by_rule(ledger: Ledger, memories: Iterable[Memory]) -> None:
-    """Shares those that their author's rules cover, where the author may still write."""
+    """Shares the memories that their author's rules cover, where the author may still write."""
     covered = [
         memory
         for memory in memories
@@ -66,7 +66,7 @@ def share_by_rule(ledger: Ledger, memories: Iterable[Memory]) -> None:
         return
     owner = Actor(ledger.space.owner)
     rules = SharingRule.objects.filter(space=ledger.space, project__space__in=access.writable_space_ids(owner))
-    # In one order, since each copy locks the space that it goes to.
+    # The rules go in one order, since each copy locks the space that it goes to.
     for rule in rules.select_related("project__space").order_by("project__space"):
         for memory in covered:
             if memory.project_id == rule.project_id and not memory.shared_copies.filter(project=rule.project).exists():

@@ -1,4 +1,4 @@
-"""The one way in for memories, whether written, learned or shared."""
+"""Every new memory comes in through `store`, whether it is written, learned or shared."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -43,7 +43,7 @@ def store(
 
 
 def find_category(ledger: Ledger, name: str) -> Category:
-    """Made on first use. Letter case doesn't tell two apart."""
+    """A category is made on first use. Letter case doesn't tell two apart."""
     found = Category.objects.filter(space=ledger.space, name__iexact=name).first()
     return found or Category.objects.get_or_create(space=ledger.space, name=name)[0]
 

@@ -1,4 +1,4 @@
-"""What people decide about a memory. Each can be repeated without harm."""
+"""These services carry out what people decide about a memory. Each can be repeated without harm."""
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -30,7 +30,7 @@ def accept_memory(actor: Actor, *, memory_id: Reference) -> Memory:
 
 
 def reject_memory(actor: Actor, *, memory_id: Reference) -> Memory:
-    """It is never learned again, and the copies that were shared of it are withdrawn."""
+    """A rejected memory is never learned again, and the copies that were shared of it are withdrawn."""
     with editing(actor, memory_id) as (ledger, memory):
         if memory.status != Status.REJECTED:
             suppression.suppress(memory)
@@ -46,7 +46,7 @@ def trash_memory(actor: Actor, *, memory_id: Reference) -> None:
 
 
 def restore_memory(actor: Actor, *, memory_id: Reference, version: int | None = None) -> Memory:
-    """From the trash, rejection, a mistaken correction or a late stage. With `version`, to the text it had then."""
+    """Undoes trashing, rejection, a mistaken correction or a late stage. `version` also restores that text."""
     with editing(actor, memory_id) as (ledger, memory):
         if version is not None:
             _restore_text(ledger, memory, version)

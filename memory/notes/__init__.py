@@ -1,1 +1,1 @@
-"""Markdown notes and their revisions."""
+"""This package holds Markdown notes and their revisions."""

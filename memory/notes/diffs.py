@@ -1,4 +1,4 @@
-"""What changed between two revisions, line by line."""
+"""This module finds what changed between two revisions, line by line."""
 
 from collections import Counter
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What a note is to become, checked and with all that follows from its text worked out."""
+"""A draft is what a note is to become, checked, and with all that follows from its text worked out."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

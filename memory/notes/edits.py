@@ -1,4 +1,4 @@
-"""Small changes to a body, for agents that shouldn't have to send the whole note back."""
+"""These operations change part of a body, so that an agent needn't send the whole note back."""
 
 import re
 from itertools import takewhile
@@ -38,7 +38,7 @@ def _join(first: str, second: str) -> str:
 
 
 def _would_underline(first: str, second: str) -> bool:
-    """Whether a line of - or = in `second` would make a heading of the end of `first`."""
+    """Says whether a line of - or = in `second` would make a heading of the end of `first`."""
     if not any(map(_UNDERLINE.fullmatch, takewhile(str.strip, markup.lines(second)))):
         return False
     seam = len(markup.lines(first))
@@ -49,7 +49,7 @@ def _would_underline(first: str, second: str) -> bool:
 
 
 def _would_swallow(first: str, second: str) -> bool:
-    """Whether HTML at the end of `first`, which runs to the next blank line, would take in a heading."""
+    """Says whether HTML at the end of `first`, which runs to the next blank line, would take in a heading."""
     last_block = list(takewhile(str.strip, reversed(markup.lines(first))))
     return second.startswith("#") and any(line.lstrip().startswith("<") for line in last_block)
 

@@ -1,4 +1,4 @@
-"""The YAML block at the top of a note.
+"""Front matter is the YAML block at the top of a note.
 
 It is stored as the text that its author wrote. Reading never builds objects from it, and writing replaces only the
 lines of one key, so the other keys, their order, their spelling and the comments stay byte for byte.
@@ -77,7 +77,7 @@ BLANK = Document("", "")
 
 
 def leading_block(body: str) -> str:
-    """What looks like front matter at the top of a body, with its fences. One that is never closed runs to the end."""
+    """Returns what looks like front matter at the top of a body, with its fences. An unclosed one runs to the end."""
     if block := _BLOCK.match(body):
         return block[0]
     return body if _OPENING.match(body) else ""
@@ -96,7 +96,7 @@ def split(text: str) -> Document:
 
 
 def problem(body: str) -> str:
-    """Why the block at the top of this body was not read as front matter; blank when there is no such block."""
+    """Says why the block at the top of this body was not read as front matter. It is blank if there is none."""
     if not (block := _BLOCK.match(body)):
         reason = _("the closing --- is missing") if _OPENING.match(body) else ""
     else:
@@ -110,7 +110,7 @@ def problem(body: str) -> str:
 
 
 def check(front_matter: str) -> str:
-    """Front matter that was given apart from a body."""
+    """Checks front matter that was given apart from a body."""
     front_matter = unix_lines(front_matter).strip("\n") + "\n" if front_matter.strip() else ""
     try:
         _require_whole(front_matter)
@@ -167,7 +167,7 @@ def entries(front_matter: str) -> tuple[Entry, ...]:
 
 
 def find(front_matter: str, *keys: str) -> list[Entry]:
-    """The entries with these keys, in any letter case."""
+    """Returns the entries with these keys, in any letter case."""
     return [entry for entry in entries(front_matter) if entry.key.lower() in keys]
 
 
@@ -204,7 +204,7 @@ def put(front_matter: str, key: str, value: Value | bool | None) -> str:
 
 
 def merge(stored: str, given: str) -> str:
-    """`given`, followed by the keys and comments of `stored` that it doesn't have."""
+    """Returns `given`, followed by the keys and comments of `stored` that it doesn't have."""
     if not stored or not given or stored == given:
         return given or stored
     repeated = {n for entry in find(stored, *(entry.key.lower() for entry in entries(given))) for n in entry.lines}
@@ -214,7 +214,7 @@ def merge(stored: str, given: str) -> str:
 
 
 def scalars(front_matter: str) -> list[Scalar]:
-    """Every key and value, at any depth, where it is written."""
+    """Returns every key and value, at any depth, with the place where it is written."""
     found, key, is_key = [], "", False
     for token in YAML(typ="safe", pure=True).scan(front_matter):
         if isinstance(token, ScalarToken):

@@ -1,4 +1,4 @@
-"""Keeps the passages of notes in step. Call it in the transaction that changes them."""
+"""This module keeps the passages of notes in step. Call it in the transaction that changes them."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
@@ -19,7 +19,7 @@ def index_notes(notes: Iterable[Note], *, same_labels: bool = False) -> None:
     """With `same_labels` (space, path, title, tags and metadata), only the pieces that changed are read again."""
 
     def passages(note: Note) -> Iterator[NewPassage]:
-        # By folder and not by project, since a folder can be marked as one later.
+        # A note is filed by folder and not by project, since a folder can be marked as one later.
         folders = [facet("folder", note.space_id, folder) for folder in PurePosixPath(note.path).parents]
         return passages_of(
             note,

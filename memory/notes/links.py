@@ -1,4 +1,4 @@
-"""Following links. They resolve within the linking note's own space, among the notes that aren't in the trash."""
+"""A link resolves within the linking note's own space, among the notes that aren't in the trash."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -33,7 +33,7 @@ def get_links(actor: Actor, *, note_id: Reference) -> Links:
 
 
 def neighbours(actor: Actor, *, note_ids: Iterable[UUID]) -> dict[UUID, list[Note]]:
-    """For each note, those one link away: first what it links to, then what links to it. Four queries at most."""
+    """Gives each note the notes that it links to, and then those that link to it, in four queries at most."""
     notes = list(_live(actor).filter(id__in=list(note_ids)))
     outgoing = _resolve(actor, notes, [key for note in notes for key in note.links])
     incoming = _backlinks(actor, notes)

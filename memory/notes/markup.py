@@ -1,4 +1,4 @@
-"""Where prose and headings are in a Markdown text, so that what only looks like a tag or a link is left alone."""
+"""This module finds the prose and headings of Markdown, so that what only looks like a tag or a link is left alone."""
 
 import re
 from bisect import bisect_left
@@ -49,7 +49,7 @@ class _Span(NamedTuple):
 
 
 def lines(text: str) -> list[str]:
-    """Split where Markdown splits: `str.splitlines` also breaks at form feeds and the like."""
+    """Splits where Markdown splits: `str.splitlines` also breaks at form feeds and the like."""
     return re.findall(r"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]+", text)
 
 
@@ -69,12 +69,12 @@ def headings(text: str) -> list[Heading]:
 
 
 def without_code(text: str) -> str:
-    """The text with code, HTML, math and comments masked, character for character, so that positions still hold."""
+    """Masks code, HTML, math and comments, character for character, so that positions still hold."""
     return _masked(text, (span for span in _spans(text) if not span.is_address))
 
 
 def prose(text: str) -> str:
-    """Like `without_code`, with the addresses of links masked too."""
+    """Masks what `without_code` does, and the addresses of links too."""
     return _masked(text, _spans(text))
 
 
@@ -89,7 +89,7 @@ def _masked(text: str, spans: Iterable[_Span]) -> str:
 
 @lru_cache(maxsize=2)
 def _spans(text: str) -> list[_Span]:
-    """In order. What the budget doesn't reach is read as one paragraph, and past a second budget as plain words."""
+    """Returns spans in order. Text past the budget is read as one paragraph, and past a second one as plain words."""
     if not _MAY_HIDE.search(text):
         return []
     tokens = Tokens()
@@ -139,7 +139,7 @@ def _lines_of(token: Token) -> range:
 
 
 def _read_math_or_comment(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """From a line that starts with $$ or %% to the later line that closes it."""
+    """Reads from a line that starts with $$ or %% to the later line that closes it."""
     start = state.bMarks[line] + state.tShift[line]
     mark = state.src[start : start + 2]
     if mark not in ("$$", "%%") or state.is_code_block(line):

@@ -10,7 +10,7 @@ from memory.notes.front_matter import Document
 
 
 class Text(models.Model):
-    """What a note and each of its revisions hold. The title and the tags follow from the other three."""
+    """A note and each of its revisions hold these fields. The title and the tags follow from the first three."""
 
     path = models.CharField(_("path"), max_length=500)
     front_matter = models.TextField(_("front matter"), default="")  # YAML as it was written, without its fences.
@@ -58,7 +58,7 @@ class Note(SpaceRow, Text):
 
 
 class Revision(Row, Text):
-    """One for every version of a note, the current one included. Read them through `access.revision_filter`."""
+    """Every version of a note has a revision, the current one included. Read them through `access.revision_filter`."""
 
     space_path = "note__space"
 

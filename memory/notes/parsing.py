@@ -1,4 +1,4 @@
-"""Runs the Markdown parser within a budget.
+"""The Markdown parser runs within a budget.
 
 It takes microseconds for each line and token, so a megabyte of nothing but markup would take it many seconds, and some
 nestings make it read lines again and again. Steps are counted, not timed, so a text always reads the same.
@@ -33,7 +33,7 @@ class Budget:
 
 
 class Tokens(list[Token]):
-    """What the parser has read so far, which outlasts `TooMuchMarkup`."""
+    """This list holds what the parser has read so far, which outlasts `TooMuchMarkup`."""
 
     def __init__(self) -> None:
         self.budget = Budget()
@@ -44,7 +44,7 @@ class Tokens(list[Token]):
 
 
 def new_parser(**options: Any) -> MarkdownIt:
-    """Its `env` must hold a `budget`."""
+    """The parser's `env` must hold a `budget`."""
     parser = MarkdownIt("commonmark", options).enable(["table", "strikethrough"])
     parser.block.ruler.before("table", "budget", _count_line, {"alt": ["paragraph", "reference", "blockquote", "list"]})
     parser.inline.ruler.before("text", "budget", _count_mark)

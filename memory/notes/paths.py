@@ -23,7 +23,7 @@ _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.I)
 
 
 def check(path: str) -> str:
-    """The path as it is stored: in composed Unicode, and ending in .md."""
+    """Returns the path as it is stored: in composed Unicode, and ending in .md."""
     path = unicodedata.normalize("NFC", path)
     if not path.lower().endswith(SUFFIX):
         path += SUFFIX
@@ -57,7 +57,7 @@ def stem(path: str) -> str:
 
 
 def marked(path: str, mark: str) -> str:
-    """A path beside this one: `plan.md` marked "2" is `plan 2.md`."""
+    """Returns a path beside this one: `plan.md` marked "2" is `plan 2.md`."""
     return check(posixpath.join(folder(path), f"{_shorten(stem(path))} {mark}{SUFFIX}"))
 
 
@@ -68,7 +68,7 @@ def alternatives(path: str) -> Iterator[str]:
 
 
 def common_start(path: str) -> str:
-    """What all the alternatives of a path start with."""
+    """Returns what all the alternatives of a path start with."""
     return posixpath.join(folder(path), _shorten(stem(path)))
 
 

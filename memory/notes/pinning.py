@@ -1,4 +1,4 @@
-"""Keeps text that no person wrote, such as a clipped web page, from pinning its note.
+"""Text that no person wrote, such as a clipped web page, must not pin its note.
 
 Such text stays as it came, and the front matter says `pin-from-text: false`. So the note reads the same way as a file,
 in an export and as an old revision. While that line stands, only the front matter's tags pin.
@@ -42,7 +42,7 @@ def after_own_change(before: Document, after: Document, *, asked: bool | None = 
 
 
 def with_pin(document: Document, *, pinned: bool) -> Document:
-    """Changes only the front matter."""
+    """Pins or unpins by changing only the front matter."""
     if is_pinned(document) == pinned:
         return document
     if pinned:
@@ -52,7 +52,7 @@ def with_pin(document: Document, *, pinned: bool) -> Document:
 
 
 def count_mentions(text: str) -> int:
-    """In code too, which a later edit may turn into prose."""
+    """Mentions in code count too, since a later edit may turn code into prose."""
     return len(_MENTION.findall(text))
 
 

@@ -1,4 +1,4 @@
-"""Markdown to HTML that is safe to put in a page and loads nothing from anywhere."""
+"""This module turns Markdown into HTML that is safe to put in a page and loads nothing from anywhere."""
 
 import html
 import re
@@ -48,14 +48,14 @@ def render(body: str, resolve: Resolver = lambda target: None) -> SafeString:
 
 
 def plain_text(body: str) -> str:
-    """The words that `render` shows, with a line for each paragraph, list item and table row."""
+    """Returns the words that `render` shows, with a line for each paragraph, list item and table row."""
     marked = _BETWEEN_CELLS.sub(" · ", _ITEM_START.sub("• ", render(body)))
     lines = html.unescape(nh3.clean(marked, tags=set())).splitlines()
     return "\n".join(line for line in lines if line.strip())
 
 
 def render_value(text: str, resolve: Resolver) -> SafeString:
-    """The value of a property: plain text, but for its wiki links."""
+    """Renders the value of a property as plain text, but for its wiki links."""
     parts = markup.WIKI_LINK.split(text)
     return mark_safe(
         "".join(_link(wiki.parse(part), resolve) if n % 2 else escape(part) for n, part in enumerate(parts))

@@ -34,7 +34,7 @@ def screen_metadata(actor: Actor, before: Metadata, after: Mapping[str, Any] | N
 
 
 def screen_row(actor: Actor, row: Text) -> None:
-    """A note or a revision that comes in an export."""
+    """Screens a note or a revision that comes in an export."""
     front_matter.check_readable(row.front_matter)
     if not actor.is_person:
         document = screen(actor, BLANK, row.document)
@@ -55,7 +55,7 @@ def _mask_body(before: str, after: str) -> str:
 
 
 def _mask_properties(before: str, after: str) -> str:
-    """Value by value, since YAML would read a bare mask as a list. The last pass is for the comments."""
+    """Masks value by value, since YAML would read a bare mask as a list. The last pass is for the comments."""
     if after == before:
         return after
     old = front_matter.scalars(before)
@@ -68,7 +68,7 @@ def _mask_properties(before: str, after: str) -> str:
 
 
 def _mask_scalar(scalar: Scalar, earlier: Scalar | None) -> str:
-    """Its key is what tells that a value is a password, and its quotes how far that goes."""
+    """A value's key tells that it is a password, and its quotes tell how far that goes."""
     quote = '"' if scalar.is_quoted else ""
     label = f"{scalar.key}: {quote}"
     known = f"{label}{earlier.text}{quote}" if earlier else ""

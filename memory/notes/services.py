@@ -30,7 +30,7 @@ def list_notes(
     metadata: Mapping[str, Any] | None = None,
     trashed: bool = False,
 ) -> QuerySet[Note]:
-    """Last changed first. `path` names one note, or a folder with all that is under it."""
+    """Lists notes, last changed first. `path` names one note, or a folder with all that is under it."""
     notes = access.readable(actor, Note).filter(trashed_at__isnull=not trashed).order_by("-updated_at", "id")
     if space:
         notes = notes.filter(space=access.readable_space(actor, space))
@@ -141,7 +141,7 @@ def edit_note(
     find: str = "",
     version: int | None = None,
 ) -> Note:
-    """Applied to the note as it stands under a lock, so parallel edits all take effect."""
+    """The edit is applied to the note under a lock, so parallel edits all take effect."""
     note = _lock(actor, note_id, version=version)
     body = edits.apply(note.body, op=op, text=check_storable("text", text), section=section, find=find)
     # Front matter must come whole with the text: a rule that is added doesn't make any of what is already there.
@@ -165,7 +165,7 @@ def add_tag(actor: Actor, *, note_id: Reference, tag: str) -> Note:
 
 @transaction.atomic
 def remove_tag(actor: Actor, *, note_id: Reference, tag: str) -> Note:
-    """From the front matter and, where it is inline, from the body."""
+    """Removes the tag from the front matter and, where it is inline, from the body."""
     note = _lock(actor, note_id)
     [tag] = tagging.check("tag", [tag])
     return store.update(actor, note, drafts.draft(note.path, tagging.remove(note.document, tag)))
@@ -184,7 +184,7 @@ def restore_note(actor: Actor, *, note_id: Reference, version: int | None = None
     taken = note.trashed_at and Note.objects.filter(space=note.space_id, path=note.path, trashed_at=None).exists()
     path = store.free_path(note.space, note.path) if taken else note.path
     if actor.is_person:
-        # As pinned as it was then: a key's text in an old version may lack the mark.
+        # The note is as pinned as it was then: a key's text in an old version may lack the mark.
         document = pinning.with_pin(source.document, pinned=tagging.ALWAYS_LOAD in source.tags)
     else:
         document = pinning.after_foreign_change(note.document, source.document)
@@ -193,7 +193,7 @@ def restore_note(actor: Actor, *, note_id: Reference, version: int | None = None
 
 
 def list_revisions(actor: Actor, *, note_id: Reference) -> QuerySet[Revision]:
-    """Newest first. A note in the trash still has them."""
+    """Lists a note's revisions, newest first. A note in the trash still has them."""
     revisions = Revision.objects.filter(access.revision_filter(actor), note=access.as_uuid(note_id))
     if not revisions.exists():
         access.get_readable(actor, Note, note_id)

@@ -1,4 +1,4 @@
-"""The only writes to notes. Each keeps the revisions, the search index and the audit log in step.
+"""These are the only writes to notes. Each keeps the revisions, the search index and the audit log in step.
 
 Callers are services that have checked the actor's rights, opened a transaction, and locked any note that they change.
 """
@@ -69,7 +69,7 @@ def set_trashed(actor: Actor, note: Note, *, trashed: bool) -> Note:
 
 
 def free_path(space: Space, path: str) -> str:
-    """The path, or a numbered one beside it. Letter case doesn't tell files apart on macOS or Windows."""
+    """Returns the path, or a numbered one beside it. Letter case doesn't tell files apart on macOS or Windows."""
     similar = Note.objects.filter(space=space, trashed_at=None, path__istartswith=paths.common_start(path))
     taken = {other.lower() for other in similar.values_list("path", flat=True)}
     return next(other for other in paths.alternatives(path) if other.lower() not in taken)

@@ -73,7 +73,7 @@ def text_may_pin(matter: str) -> bool:
 
 
 def in_text(document: Document) -> list[str]:
-    """The inline tags that count."""
+    """Returns the inline tags, but not the pin if the text may not pin its note."""
     return [tag for tag in inline(document.body) if tag != ALWAYS_LOAD or text_may_pin(document.front_matter)]
 
 
@@ -118,7 +118,7 @@ def _inline_matches(body: str) -> Iterable[re.Match[str]]:
 
 
 def _items(values: Iterable[str]) -> Iterator[str]:
-    """Each is one tag, unless it is a whole list in a string."""
+    """Each value is one tag, unless it is a whole list in a string."""
     for value in values:
         yield from split(value) if re.match(rf"\s*\[\s*[{_QUOTES}]", value) else [_clean(value)]
 

@@ -1,4 +1,4 @@
-"""Links between notes: `[[Target#Heading|label]]`, embeds, and Markdown links to `.md` files.
+"""Notes link to each other with `[[Target#Heading|label]]`, embeds, and Markdown links to `.md` files.
 
 A note stores the keys that it links to and the keys that it answers to. They are matched when read, so a link starts to
 work as soon as its target exists, and no write has to touch another note.
@@ -28,14 +28,14 @@ class Link:
 
 
 def parse(inside: str) -> Link:
-    """What stands between the double brackets. In a table the bar is written `\\|`."""
+    """Reads what stands between the double brackets. In a table the bar is written `\\|`."""
     address, _bar, label = inside.replace("\\|", "|").partition("|")
     target, _hash, heading = address.partition("#")
     return Link(target.strip(), heading.strip(), label.strip() or address.strip().lstrip("#"))
 
 
 def parse_url(url: str) -> Link | None:
-    """The link of a Markdown address, if that names a note."""
+    """Returns the link of a Markdown address, if that names a note."""
     target, _hash, heading = url.partition("#")
     if ":" in target or target.startswith("//") or not target.lower().endswith(paths.SUFFIX):
         return None
@@ -49,7 +49,7 @@ def key(target: str, *, source: str = "") -> str:
 
 
 def links(document: Document, *, path: str) -> list[str]:
-    """The keys that a note links to, from its properties and its body."""
+    """Returns the keys that a note links to, from its properties and its body."""
     texts = [text for entry in front_matter.entries(document.front_matter) for text in entry.texts]
     if "[[" in document.body or "](" in document.body:
         texts.append(markup.without_code(document.body))
@@ -60,7 +60,7 @@ def links(document: Document, *, path: str) -> list[str]:
 
 
 def names(matter: str, *, path: str, title: str) -> list[str]:
-    """The keys that a note answers to: each ending of its path, its title and its aliases."""
+    """Returns the keys that a note answers to: each ending of its path, its title and its aliases."""
     parts = key(path).split("/")
     endings = ["/".join(parts[start:]) for start in range(len(parts))]
     aliases = [alias for entry in front_matter.find(matter, "aliases", "alias") for alias in entry.texts]

@@ -1,1 +1,1 @@
-"""Joining and leaving: invitations, password resets, single sign-on and offboarding."""
+"""This package handles joining and leaving: invitations, password resets, single sign-on and offboarding."""

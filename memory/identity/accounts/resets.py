@@ -50,7 +50,7 @@ def can_mail() -> bool:
 
 
 def mail_link(name_or_address: str) -> None:
-    """Never says whether there is such a person."""
+    """The caller never learns whether there is such a person."""
     if not can_mail():
         return
     named = User.objects.filter(Q(username=name_or_address) | Q(email__iexact=name_or_address))

@@ -1,4 +1,4 @@
-"""Single sign-on by OpenID Connect, for one tenant."""
+"""The people of one tenant can log in by OpenID Connect."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -50,7 +50,7 @@ def user_for(claims: Mapping[str, Any]) -> User:
 
 
 def _first_login(claims: Mapping[str, Any]) -> User | None:
-    """By username, since people can edit their own email field. No second subject of a provider gets an account."""
+    """Matches by username, since people can edit their email field. A provider's second subject gets no account."""
     email = claims.get("email") if claims.get("email_verified") is True else None
     tenant = Tenant.objects.filter(slug=settings.DAYBOOK_OIDC_TENANT).first()
     if not email or tenant is None:

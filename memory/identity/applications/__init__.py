@@ -1,1 +1,1 @@
-"""A tenant's own products and their managed users."""
+"""This package holds applications, which are a tenant's own products, and their managed users."""

@@ -1,4 +1,4 @@
-"""The applications that read a space, as its owners see them."""
+"""A space's owners see the applications that read it, and can cut them off."""
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -32,6 +32,6 @@ def readmit_application(actor: Actor, *, space: Reference, application: Referenc
 
 
 def _lock(actor: Actor, space: Space, application_id: Reference, *, cut_off: bool) -> Application:
-    """As a change of its settings does, so that one under way can't undo this."""
+    """Takes the lock that a change of the application's settings takes, so that one under way can't undo this."""
     applications = access.applications_reading(actor, space, cut_off=cut_off)
     return access.get(applications.select_for_update(of=["self"], no_key=True), application_id)

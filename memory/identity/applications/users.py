@@ -1,4 +1,4 @@
-"""An application's managed users, named by the application's own ids for them."""
+"""An application names its managed users by its own ids for them."""
 
 from datetime import timedelta
 
@@ -59,7 +59,7 @@ def get_user(actor: Actor | Delegate, *, application_id: Reference, external_id:
 
 
 def inspect_user(actor: Actor, *, user_id: Reference) -> Actor:
-    """An actor that reads one managed user's personal space, and nothing else. Each look is audited."""
+    """Returns an actor that reads one managed user's personal space, and nothing else. Each look is audited."""
     user = access.get(User.objects.filter(application__in=access.inspected_applications(actor)), user_id)
     audit.record(actor, "user.inspect", user, application=user.application_id)
     return Actor(user, inspector=actor.user)

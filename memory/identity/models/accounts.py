@@ -18,7 +18,7 @@ class Invitation(Row):
 
 
 class Identity(Row):
-    """Who a user is to an OpenID Connect provider."""
+    """An identity says who a user is to an OpenID Connect provider."""
 
     user = models.OneToOneField("memory.User", models.CASCADE, related_name="identity")
     issuer = models.CharField(max_length=500)

@@ -5,7 +5,7 @@ from memory.core.base_models import Row
 
 
 class AuditEvent(Row):
-    """Holds ids, counts and fixed words only, never content, so that it can outlive what it describes."""
+    """An event holds ids, counts and fixed words only, never content, so that it can outlive what it describes."""
 
     tenant = models.ForeignKey("memory.Tenant", models.CASCADE, related_name="+", db_index=False)
     user = models.ForeignKey("memory.User", models.SET_NULL, null=True, related_name="+")
@@ -23,7 +23,7 @@ class AuditEvent(Row):
 
 
 class ErasedSpace(Row):
-    """A shared space that is gone, under the id that it had. It says who may still see the space's events."""
+    """This row keeps the id of a shared space that is gone, and says who may still see the space's events."""
 
     tenant = models.ForeignKey("memory.Tenant", models.CASCADE, related_name="+")
     owners = models.ManyToManyField("memory.User", related_name="+")

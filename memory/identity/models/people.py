@@ -23,7 +23,7 @@ class Tenant(Row):
 
 
 class User(Row, AbstractBaseUser):
-    """A person who logs in, or an application's managed user, who has an `external_id` and no `username`."""
+    """A user is a person who logs in, or an application's managed user, who has an `external_id` and no `username`."""
 
     tenant = models.ForeignKey(Tenant, models.CASCADE, related_name="users")
     username = models.CharField(_("username"), max_length=150, unique=True, null=True)  # noqa: DJ001

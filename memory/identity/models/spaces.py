@@ -9,7 +9,7 @@ PERSONAL_SLUG = "personal"
 
 
 class MemoryKind(models.TextChoices):
-    """The kinds of memory, among which a policy chooses what is learned."""
+    """A policy chooses among these kinds of memory what is learned."""
 
     MILESTONE = "milestone", _("Milestone")
     DECISION = "decision", _("Decision")
@@ -20,7 +20,7 @@ class MemoryKind(models.TextChoices):
 
 
 class Policy(models.Model):
-    """How memory is kept. A space has its own, except that a managed user's follows their application's."""
+    """A policy says how memory is kept. A space has its own, but a managed user's follows their application's."""
 
     retention_days = models.PositiveIntegerField(_("days to keep rounds"), null=True, default=30)
     glossary = models.JSONField(_("glossary"), default=dict)  # {term: [alias, ...]}
@@ -87,7 +87,7 @@ class Membership(Row):
 
 
 class Project(SpaceRow):
-    """A marked folder of a space."""
+    """A project is a marked folder of a space."""
 
     path = models.CharField(_("folder"), max_length=500)  # With no slash at either end.
     name = models.CharField(_("name"), max_length=200)

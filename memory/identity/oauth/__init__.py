@@ -1,1 +1,1 @@
-"""OAuth for hosted connectors. A consent is an agent key with no secret, so it is listed and revoked like any other."""
+"""Hosted connectors use OAuth. A consent is an agent key with no secret, so it is listed and revoked like one."""

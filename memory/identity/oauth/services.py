@@ -59,7 +59,7 @@ def actor_for_access_token(token: str, *, resource: str) -> Actor:
 
 
 def delete_expired() -> int:
-    """Also deletes the clients that registered and were never given consent."""
+    """Deletes expired tokens, and the clients that registered and were never given consent."""
     oauth.clear_expired()
     consented = AgentKey.objects.exclude(oauth_client_id="").values("oauth_client_id")
     old = oauth.Application.objects.filter(created__lt=timezone.now() - UNUSED_CLIENTS_ARE_KEPT)

@@ -1,1 +1,1 @@
-"""Tenants and their users."""
+"""This package holds tenants, their users, and logging in with a password."""

@@ -1,4 +1,4 @@
-"""Ends for good what lets someone in as a person, or on their word."""
+"""These functions end for good whatever lets someone in as a person, or on that person's word."""
 
 from datetime import timedelta
 
@@ -14,7 +14,7 @@ from memory.identity.models.people import User
 
 
 def end_all(user: User) -> None:
-    """Their sessions, JWTs, keys and connectors, and the links made for them and by them."""
+    """Ends the user's sessions, JWTs, keys and connectors, and the links made for them and by them."""
     User.objects.filter(id=user.id).update(
         login_generation=F("login_generation") + 1, reset_generation=F("reset_generation") + 1
     )

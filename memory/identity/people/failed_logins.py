@@ -1,4 +1,4 @@
-"""What django-axes keeps to count wrong passwords. None of it is typed text: people put passwords in the name field."""
+"""django-axes counts wrong passwords. It keeps no typed text here, since people put passwords in the name field."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -24,7 +24,7 @@ def lift_lockout(username: str) -> None:
 
 
 def erase_for(user: User) -> None:
-    """They may have typed any address that they ever had, so only those that guard someone else's account stay."""
+    """The user may have typed any address that they ever had, so only attempts on someone else's account stay."""
     if tried := set(AccessAttempt.objects.values_list("username", flat=True)):
         others = User.objects.filter(application=None).exclude(id=user.id)
         guarded = {_digest(str(name)) for name in others.values_list("username", flat=True)}
@@ -32,7 +32,7 @@ def erase_for(user: User) -> None:
 
 
 def delete_expired() -> int:
-    """Axes does so only when somebody logs in."""
+    """Axes itself deletes old attempts only when somebody logs in."""
     return int(AccessAttempt.objects.filter(attempt_time__lte=get_cool_off_threshold()).delete()[0])
 
 

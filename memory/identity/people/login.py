@@ -1,4 +1,4 @@
-"""Logging in with a password, and the JWTs that follow from it."""
+"""A person logs in with a password, and gets a pair of JWTs."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -104,7 +104,7 @@ def update_user(
     user.save()
     if not access.colleagues(actor).filter(is_tenant_admin=True, is_active=True).exists():
         raise Conflict(_("A tenant keeps at least one active admin. Appoint another first."))
-    if was_active != user.is_active:  # On their return too, for what a request made as they were being deactivated.
+    if was_active != user.is_active:  # A return ends them too: a request may have made one during the deactivation.
         credentials.end_all(user)
     elif was_admin and not user.is_tenant_admin:
         credentials.end_links_made_by(user)
@@ -166,7 +166,7 @@ def set_password(user: User, password: str, *, field: str = "password") -> None:
 
 
 def replace_password(user: User, password: str) -> None:
-    """Also lifts their lockout, which the forgotten password has probably earned them."""
+    """A new password also lifts the user's lockout, which the forgotten one has probably earned them."""
     user.set_password(password)
     if user.username:
         failed_logins.lift_lockout(user.username)

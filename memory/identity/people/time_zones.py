@@ -1,4 +1,4 @@
-"""The zone of someone who hasn't chosen one: a guess at first, and their browser's once it is known."""
+"""Someone who hasn't chosen a time zone gets a guess at first, and their browser's once that is known."""
 
 from typing import Any
 
@@ -16,12 +16,12 @@ COOKIE = "daybook_zone"  # Set by zone.js.
 
 
 def starting_zone(maker: User) -> str:
-    """For a person or an application that they add."""
+    """Returns the first zone of a person or an application that `maker` adds."""
     return maker.timezone if maker.timezone_chosen else str(settings.DAYBOOK_MACHINE_ZONE)
 
 
 def take_browser_zone(actor: Actor, *, zone: str) -> bool:
-    """Only once, so that travel changes nothing. A name that the server doesn't know leaves it to the next browser."""
+    """The zone is taken only once, so that travel changes nothing. An unknown name leaves it to the next browser."""
     access.require_person(actor)
     unchosen = User.objects.filter(id=actor.user.id, timezone_chosen=False)
     return zone in time_zones() and bool(unchosen.update(timezone=zone, timezone_chosen=True))

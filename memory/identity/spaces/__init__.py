@@ -1,1 +1,1 @@
-"""Spaces, memberships and projects."""
+"""This package holds spaces, their members, their policies and their projects."""

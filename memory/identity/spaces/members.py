@@ -18,7 +18,7 @@ def list_members(actor: Actor, *, space: Reference) -> QuerySet[Membership]:
 
 
 def list_candidates(actor: Actor, *, space: Reference) -> QuerySet[User]:
-    """The colleagues who could be added."""
+    """Returns the colleagues who could be added to the space."""
     present = list_members(actor, space=space).values("user_id")
     return access.colleagues(actor).filter(is_active=True).exclude(id__in=present).order_by("username")
 
@@ -82,7 +82,7 @@ def _owned(user: User) -> QuerySet[Space]:
 
 
 def _lock_shared(space: Space) -> Space:
-    """Locked, so that two owners can't each leave in the belief that the other stays."""
+    """The space is locked, so that two owners can't each leave in the belief that the other stays."""
     if space.is_personal:
         raise Forbidden(_("A personal space can't be shared."))
     return lock_space(space)

@@ -1,4 +1,4 @@
-"""The settings that spaces and applications share."""
+"""A policy is the settings that spaces and applications have in common."""
 
 from typing import TypedDict
 

@@ -15,7 +15,7 @@ def list_projects(actor: Actor, *, space: Reference | None = None) -> QuerySet[P
 
 
 def get_project(actor: Actor, *, project: Reference) -> Project:
-    """By id, or by "space-slug/path"."""
+    """Finds a project by its id, or by "space-slug/path"."""
     if access.as_uuid(project):
         return access.get(list_projects(actor), project)
     slug, _slash, path = check_storable("project", str(project)).partition("/")
@@ -47,7 +47,7 @@ def rename_project(actor: Actor, *, project: Reference, name: str) -> Project:
 
 @transaction.atomic
 def move_project(actor: Actor, *, project: Reference, path: str) -> Project:
-    """Marks another folder in its place, with all that was curated for it. No note moves."""
+    """The project moves to another folder, with all that was curated for it. No note moves."""
     found = access.get_writable(actor, Project, get_project(actor, project=project).id, lock=True)
     found.path = check_folder(path)
     if other := Project.objects.filter(space=found.space_id, path=found.path).exclude(id=found.id).first():

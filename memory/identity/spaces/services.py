@@ -17,7 +17,7 @@ from memory.identity.spaces.policy import PolicyChanges, apply_policy
 
 
 def list_spaces(actor: Actor) -> QuerySet[Space]:
-    """Each with the actor's `role`, which is None where a tenant admin is no member."""
+    """Each space has the actor's `role`, which is None where a tenant admin is no member."""
     role = Subquery(Membership.objects.filter(space=OuterRef("id"), user=actor.user).values("role"))
     return (
         access.visible_spaces(actor)

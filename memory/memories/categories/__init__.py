@@ -1,1 +1,1 @@
-"""Categories of memories: their summaries, and muting."""
+"""This package lists, summarises and mutes the categories of memories."""

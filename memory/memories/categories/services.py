@@ -56,13 +56,13 @@ def set_muted(actor: Actor, *, category_id: Reference, muted: bool) -> Described
 
 
 def preloaded_summaries(actor: Actor, *, without: Sequence[UUID] = ()) -> list[Summary]:
-    """What a session starts with of the user's own memories."""
+    """Returns the summaries of the user's own memories that a session starts with."""
     memories = access.readable(actor, Memory).filter(PRELOADED, space=actor.user.personal_space_id)
     return summarise(memories.filter(category__muted=False).exclude(id__in=without), zone=actor.zone)
 
 
 def names_in_use(actor: Actor, *, space_ids: Sequence[UUID]) -> list[str]:
-    """Of the categories that aren't muted."""
+    """Returns the names of the categories that hold a memory in use and aren't muted."""
     used = Exists(Memory.objects.filter(IN_USE, category=OuterRef("id")))
     categories = access.readable(actor, Category).filter(used, space__in=space_ids, muted=False)
     return sorted(set(categories.values_list("name", flat=True)))

@@ -1,4 +1,4 @@
-"""A category's summary: its memories in force, most important first, up to a cap."""
+"""A category's summary lists its memories in force, most important first, up to a cap."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -47,7 +47,7 @@ class Summary:
 
 
 def summarise(memories: QuerySet[Memory], *, zone: ZoneInfo) -> list[Summary]:
-    """One for each category that has any of these in force. By name, so that using a memory never reorders them."""
+    """Summarises each category that has any of these in force. They go by name, so that use never reorders them."""
     shown = Left(Coalesce(NullIf("summary", Value("", TextField())), "text"), LONGEST_LINE + 1)
     lines: dict[tuple[UUID, str], list[Line]] = defaultdict(list)
     totals: dict[UUID, int] = {}
@@ -72,13 +72,13 @@ def summarise(memories: QuerySet[Memory], *, zone: ZoneInfo) -> list[Summary]:
 
 
 def and_more(count: int) -> str:
-    """The last line of a list that was cut."""
+    """Returns the last line of a list that was cut."""
     return f"… and {count} more"
 
 
 @cache
 def _place() -> RawSQL:
-    """A memory's rank in its category. Compiled once, since that takes longer than running it."""
+    """Gives a memory's rank in its category. It is compiled once, since that takes longer than running it."""
     rank = Window(RowNumber(), partition_by="category_id", order_by=most_important_first())
     query = Memory.objects.annotate(place=rank).query
     sql, values = query.get_compiler(connection=connection).compile(query.annotations["place"])
