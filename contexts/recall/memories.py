@@ -6,7 +6,6 @@ from dataclasses import replace
 from uuid import UUID
 
 from contexts.recall.excerpts import Excerpt
-from contexts.recall.surroundings import is_in_period
 from memory.memories.models import Memory
 from memory.search.filters import Filters
 from reflection.dream.stand_ins import stand_ins
@@ -22,7 +21,7 @@ def as_recalled(hits: Sequence[Excerpt], filters: Filters) -> list[Excerpt]:
     shown: dict[UUID, Excerpt] = {}
     for hit in _without_copies(hits, {row.id: row.text for row in rows}):
         result, edited = results.get(hit.id, (None, False))
-        if result and is_in_period(result.at, filters):
+        if result and filters.covers(result.at):
             # Where the whole result doesn't fit, a cut could lose the very statement that matched.
             whole = replace(hit, id=result.id, text=result.text, at=result.at, version=result.version)
             shown.setdefault(result.id, replace(whole, shorter="" if edited else hit.text))

@@ -13,14 +13,14 @@ from memory.identity.models.spaces import Project
 from memory.identity.spaces.projects import get_project
 from memory.memories.models import Memory, MemorySource
 from memory.memories.services import mark_recalled
-from memory.search.filters import NO_FILTERS
-from memory.search.services import MAX_LIMIT, RELEVANT, Filters, Hit, search
+from memory.search.services import MAX_LIMIT, NO_FILTERS, RELEVANT, Filters, Hit, search
 
 DEFAULT_TOKENS = 4000
 
 _TOKENS_PER_HIT = 25
 _HITS_WITH_CONTEXT = 10
 _CONTEXT_DELAY = 4
+_FROM_HIT = {field.name for field in fields(Excerpt)} - {"via", "text", "sequence", "outdated", "shorter"}
 
 
 @dataclass(frozen=True)
@@ -92,9 +92,6 @@ def _mark_outdated(candidates: list[Candidate]) -> list[Candidate]:
 def count_use(excerpts: Iterable[Excerpt]) -> None:
     if memory_ids := [excerpt.id for excerpt in excerpts if excerpt.kind == "memory"]:
         mark_recalled(memory_ids)
-
-
-_FROM_HIT = {field.name for field in fields(Excerpt)} - {"via", "text", "sequence", "outdated", "shorter"}
 
 
 def _excerpt(hit: Hit) -> Excerpt:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
 from uuid import UUID
 
 from psycopg.types.json import Jsonb
@@ -58,7 +57,7 @@ def nearby_turns(hits: Sequence[Excerpt], filters: Filters, project: Project | N
     for place, passage, message_id, text, at, source_id, speaker, role, sequence in rows:
         hit = messages[place - 1]
         turn = replace(hit, id=message_id, via=NEARBY, text=_opening(text), at=at, sequence=sequence)
-        if passage not in withheld and is_in_period(at, filters):
+        if passage not in withheld and filters.covers(at):
             yield hit.id, replace(turn, source_id=source_id, speaker=speaker, role=role)
 
 
@@ -70,7 +69,7 @@ def linked_notes(
     for hit_id, notes in neighbours(actor, note_ids=note_ids).items() if note_ids else ():
         passing = [note for note in notes if note.body.strip() and _passes(note, filters, project)]
         for note in passing[:_MOST_LINKS]:
-            if is_in_period(note.updated_at, filters):
+            if filters.covers(note.updated_at):
                 yield hit_id, _linked(note)
 
 
@@ -84,10 +83,6 @@ def _linked(note: Note) -> Excerpt:
 def _passes(note: Note, filters: Filters, project: Project | None) -> bool:
     in_project = project is None or note.path.startswith(f"{project.path}/")
     return in_project and filters.metadata.items() <= note.metadata.items()
-
-
-def is_in_period(at: datetime, filters: Filters) -> bool:
-    return (filters.since or at) <= at <= (filters.until or at)
 
 
 def _opening(text: str) -> str:

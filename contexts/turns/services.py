@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -11,7 +11,7 @@ from contexts.receipts.models import Receipt
 from contexts.receipts.services import issue_receipt
 from contexts.sessions.learned import profile_line_items, signal_items
 from contexts.turns.deadline import gather
-from contexts.turns.sharing import Shares, share
+from contexts.turns.sharing import share
 from memory.conversations.recording import check_address
 from memory.core.validators import check_query, check_range
 from memory.identity import access
@@ -71,13 +71,15 @@ def get_context(
     reads["recall"] = lambda: find_candidates(actor, query=query, filters=filters, project=project, max_tokens=budget)
     ready = gather(reads, tenant_id=actor.user.tenant_id, seconds=None if timeout_ms is None else timeout_ms / 1000)
 
-    standing = [*ready.get("signals", ()), *ready.get("profile", ())]
+    learned = [*ready.get("signals", ()), *ready.get("profile", ())]
     rounds, found = ready.get("history", Rounds()), ready.get("recall", Found())
-    shares = share(standing, rounds.newest_first, found.candidates, tokens=budget, zone=actor.zone)
+    shares = share(learned, rounds.newest_first, found.candidates, tokens=budget, zone=actor.zone)
     left_out = {**shares.left_out, "rounds": max(rounds.ready + rounds.waiting - len(shares.rounds), 0)}
     count_use(shares.excerpts)
-    parts = list(_parts(shares))
-    cited = [entry for item in shares.standing for entry in item.cited]
+    parts = [Part(item.id, item.kind, item.via) for item in shares.learned]
+    parts += [Part(entry.round_id, "round", "history") for entry in shares.rounds]
+    parts += [Part(excerpt.id, excerpt.kind, excerpt.via, excerpt.source_id) for excerpt in shares.excerpts]
+    cited = [entry for item in shares.learned for entry in item.cited]
     # What was recalled comes first: the rest is much the same in every turn.
     receipt = issue_receipt(
         actor,
@@ -98,9 +100,3 @@ def get_context(
         degraded=found.degraded,
         receipt=receipt,
     )
-
-
-def _parts(shares: Shares) -> Iterator[Part]:
-    yield from (Part(item.id, item.kind, item.via) for item in shares.standing)
-    yield from (Part(entry.round_id, "round", "history") for entry in shares.rounds)
-    yield from (Part(found.id, found.kind, found.via, found.source_id) for found in shares.excerpts)

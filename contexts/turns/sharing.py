@@ -24,7 +24,7 @@ _SHORTEST_REPEAT = 8
 @dataclass(frozen=True)
 class Shares:
     block: Block
-    standing: Sequence[Item]
+    learned: Sequence[Item]
     rounds: Sequence[RoundBlock]
     excerpts: Sequence[Excerpt]
     left_out: dict[str, int]  # Signals and profile lines.
@@ -32,7 +32,7 @@ class Shares:
 
 
 def share(
-    standing: Sequence[Item],
+    learned: Sequence[Item],
     newest_first: Sequence[RoundBlock],
     candidates: Sequence[Candidate],
     *,
@@ -41,9 +41,9 @@ def share(
 ) -> Shares:
     """Signals and the profile get up to a third. History and recall halve the rest, or use what the other leaves."""
     room = tokens - _CONTEXT.tokens
-    has_signals = any(item.section is SIGNALS for item in standing)
-    for_standing = max(room // 3, share_of_signals(room) if has_signals else 0)
-    prefix = take_prefix(standing, tokens=for_standing, most_items=len(standing))
+    has_signals = any(item.section is SIGNALS for item in learned)
+    for_learned = max(room // 3, share_of_signals(room) if has_signals else 0)
+    prefix = take_prefix(learned, tokens=for_learned, most_items=len(learned))
     loaded, counts = prefix.loaded, omissions.count(prefix)
     front = join(render_sections(loaded))
     room -= front.tokens

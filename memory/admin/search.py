@@ -19,9 +19,9 @@ from memory.identity.spaces.projects import list_projects
 from memory.index import vectors
 from memory.language.detection import is_mostly_unspaced
 from memory.notes import rendering
-from memory.search import highlight, services
+from memory.search import services
 from memory.search.filters import Filters
-from memory.search.hits import Hit, Hits
+from memory.search.hits import Hit, Hits, highlight
 
 PAGE_SIZE = 30
 KIND_NAMES = {"note": _("Note"), "message": _("Message"), "memory": _("Memory")}
@@ -145,6 +145,6 @@ def _result(hit: Hit, space_names: dict[str, str]) -> Result:
         author=Message.Role(hit.role).label if hit.role else _("See the memory"),
         space=space_names.get(str(hit.space), ""),
         address=reverse(f"admin:{hit.kind}", args=[hit.id]),
-        spans=highlight.spans(words, hit.explanation.matched + hit.explanation.aliases),
+        spans=highlight(words, hit.explanation.matched + hit.explanation.aliases),
         reasons=[(REASONS[group], points[group]) for group in REASONS if abs(points.get(group, 0)) >= 0.05],
     )

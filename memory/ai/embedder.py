@@ -52,13 +52,6 @@ def has_reranker() -> bool:
     return bool(settings.DAYBOOK_RERANKER and _files(settings.DAYBOOK_RERANKER))
 
 
-def reranker() -> "CrossEncoder | None":
-    if not has_reranker():
-        return None
-    with _loading(settings.DAYBOOK_RERANKER):
-        return _reranker(settings.DAYBOOK_RERANKER)
-
-
 def wanted() -> Embedder | None:
     """None only where the operator chose to have none."""
     if (model := get()) is None and settings.DAYBOOK_EMBEDDER:
@@ -68,9 +61,12 @@ def wanted() -> Embedder | None:
 
 def wanted_reranker() -> "CrossEncoder | None":
     """None only where the operator chose to have none."""
-    if (model := reranker()) is None and settings.DAYBOOK_RERANKER:
-        raise _missing(settings.DAYBOOK_RERANKER)
-    return model
+    if not (name := settings.DAYBOOK_RERANKER):
+        return None
+    if not _files(name):
+        raise _missing(name)
+    with _loading(name):
+        return _reranker(name)
 
 
 def _missing(name: str) -> Unavailable:

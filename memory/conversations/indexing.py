@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from memory.conversations.models import Message
 from memory.core import sql
 from memory.index.entries import Trait, metadata_facets, speaker_facets
-from memory.index.passages import passages_of, scope_facets, speaker_traits
+from memory.index.passages import passages_of, scope_facets
 from memory.index.pieces import split_text
 from memory.index.storage import NewPassage, replace_passages
 
@@ -23,7 +23,7 @@ def index_messages(messages: Iterable[Message]) -> None:
 
     def passages(message: Message) -> Iterator[NewPassage]:
         project_id, metadata, data_source = facts[message.round_id]
-        traits = Trait.MESSAGE | Trait[message.role.upper()] | speaker_traits(message.speaker)
+        traits = Trait.MESSAGE | Trait[message.role.upper()]
         facets = [
             *scope_facets(data_source, project_id),
             *speaker_facets(message.speaker),

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import psycopg
 from django.db import connection
 from django.db.models import Model
+from psycopg.rows import RowFactory, tuple_row
 
 M = TypeVar("M", bound=Model)
 
@@ -25,8 +26,8 @@ def execute_each(statement: str, rows: Iterable[Sequence[Any]]) -> None:
         cursor.executemany(statement.encode(), rows)
 
 
-def fetch(query: str, values: Mapping[str, Any]) -> list[tuple[Any, ...]]:
-    with _cursor() as cursor:
+def fetch(query: str, values: Mapping[str, Any], row_factory: RowFactory[Any] = tuple_row) -> list[Any]:
+    with _cursor(row_factory) as cursor:
         return cursor.execute(query.encode(), values, binary=True).fetchall()
 
 
@@ -48,7 +49,7 @@ def next_instance(model: type[M], row: Iterator[Any]) -> M | None:
 
 
 @contextmanager
-def _cursor() -> Iterator[psycopg.Cursor[tuple[Any, ...]]]:
+def _cursor(row_factory: RowFactory[Any] = tuple_row) -> Iterator[psycopg.Cursor[Any]]:
     connection.ensure_connection()
-    with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
+    with connection.wrap_database_errors, psycopg.Cursor(connection.connection, row_factory=row_factory) as cursor:
         yield cursor

@@ -14,10 +14,6 @@ from memory.index.storage import NewPassage
 _PIECES_READ_FOR_DATES = 16
 
 
-def speaker_traits(speaker: str) -> int:
-    return Trait.HAS_SPEAKER if speaker else 0
-
-
 def scope_facets(data_source: str, project_id: UUID | None) -> list[str]:
     return [facet("data_source", data_source), facet("project", project_id or "")]
 
@@ -42,7 +38,7 @@ def passages_of(
         reading = (known or {}).get((source.id, heading, piece.text)) or read_passage(
             piece.text,
             at=at,
-            traits=traits,
+            traits=traits | (Trait.HAS_SPEAKER if speaker else 0),
             title=f"{heading} {tags}",
             facets=facets,
             dated=None if number < _PIECES_READ_FOR_DATES else opening,

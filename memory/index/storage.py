@@ -8,6 +8,7 @@ from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
+from psycopg.rows import namedtuple_row
 
 from memory.ai import embedder
 from memory.core import sql
@@ -40,7 +41,7 @@ class NewPassage(NamedTuple):
 
 _DELETE = """
     DELETE FROM memory_passage WHERE {source}_id = ANY(%(ids)s::uuid[])
-    RETURNING id, space_id, {source}_id, position, label, text, embedded_by, embedding::text, word_bits
+    RETURNING id, space_id, {source}_id AS source_id, position, label, text, embedded_by, embedding::text, word_bits
 """
 _INSERT = """
     INSERT INTO memory_passage (
@@ -66,11 +67,11 @@ def stored_readings(kind: str, sources: Sequence[Row]) -> dict[tuple[UUID, str, 
 
 @transaction.atomic(savepoint=False)
 def replace_passages(kind: str, sources: Sequence[Row], groups: Iterable[Iterable[NewPassage]]) -> None:
-    earlier = sql.fetch(_DELETE.format(source=kind), {"ids": [source.id for source in sources]})
+    earlier = sql.fetch(_DELETE.format(source=kind), {"ids": [source.id for source in sources]}, namedtuple_row)
     # Text that hasn't changed keeps its vectors, so appending to a long note costs one piece.
-    known = {row[4:6]: row[6:] for row in earlier}
+    known = {(row.label, row.text): (row.embedded_by, row.embedding, row.word_bits) for row in earlier}
     # A piece keeps its id, so that a search that ranked it a moment ago can still read it.
-    ids = {row[1:4]: row[0] for row in earlier}
+    ids = {(row.space_id, row.source_id, row.position): row.id for row in earlier}
     model, now, owing = embedder.describe(), timezone.now(), set()
 
     def values(passage: NewPassage) -> tuple[Any, ...]:

@@ -40,6 +40,10 @@ def owed(space_ids: Iterable[UUID]) -> int:
     return _owing().filter(space_id__in=space_ids).count()
 
 
+def passages_without_vectors(actor: Actor) -> int:
+    return owed(access.readable_space_ids(actor))
+
+
 def spaces_owed(forced: bool) -> list[UUID]:
     return list(_owing().values_list("space_id", flat=True).distinct())
 
@@ -77,7 +81,3 @@ def _owing() -> QuerySet[Passage]:
     return (
         Passage.objects.filter(Q(embedded_by__lt=model) | Q(embedded_by__gt=model)) if model else Passage.objects.none()
     )
-
-
-def passages_without_vectors(actor: Actor) -> int:
-    return owed(access.readable_space_ids(actor))

@@ -25,10 +25,6 @@ class PartlyFailed(DaybookError):
     code = "partly_failed"
 
 
-def whole_installation(forced: bool) -> list[str]:
-    return [""]
-
-
 def tenant_of_space(unit: str) -> UUID | None:
     return Space.objects.filter(id=unit).values_list("tenant_id", flat=True).first()
 
@@ -50,7 +46,7 @@ class Job:
     name: str
     title: StrOrPromise
     work: Callable[[Run], bool]
-    due: Callable[[bool], Iterable[object]] = whole_installation
+    due: Callable[[bool], Iterable[object]] = lambda forced: [""]  # The unit "" is the whole installation.
     schedule: str = ""
     tenant_of: Callable[[str], UUID | None] = tenant_of_space
     waits_on: Callable[[str], str] = lambda unit: ""

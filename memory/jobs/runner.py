@@ -25,7 +25,13 @@ _endpoints: dict[str, EndpointThreads] = {}
 
 def wake(name: str, unit: object = "", *, forced: bool = False) -> None:
     """Asks a worker to take a slice once the transaction commits. With the broker down, the sweep does it later."""
-    transaction.on_commit(partial(_send, _queue_of(name, str(unit)), Slice(name, str(unit), forced)))
+    queue = _queue_of(name, str(unit))
+
+    def send() -> None:
+        if tenant_queues.join(queue, Slice(name, str(unit), forced)):
+            serve.apply_async((queue,), retry=False)
+
+    transaction.on_commit(partial(valkey.attempt, send, otherwise=f"job {name} waits for the next sweep"))
 
 
 def run_to_end(name: str) -> Counter[str]:
@@ -113,14 +119,6 @@ def work(name: str, unit: str, forced: bool = False) -> None:
             return
     if more:
         wake(name, unit, forced=forced)
-
-
-def _send(queue: str, job_slice: Slice) -> None:
-    def send() -> None:
-        if tenant_queues.join(queue, job_slice):
-            serve.apply_async((queue,), retry=False)
-
-    valkey.attempt(send, otherwise=f"job {job_slice.job} waits for the next sweep")
 
 
 @lru_cache(maxsize=50_000)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from memory.index.entries import Trait, metadata_facets, speaker_facets
-from memory.index.passages import passages_of, scope_facets, speaker_traits
+from memory.index.passages import passages_of, scope_facets
 from memory.index.pieces import split_text
 from memory.index.storage import NewPassage, replace_passages
 from memory.memories.models import Memory
@@ -21,7 +21,7 @@ def index_memories(memories: Iterable[Memory]) -> None:
             split_text(memory.text),
             thread=memory.id,
             at=memory.at,
-            traits=Trait.MEMORY | speaker_traits(memory.speaker) | (Trait.OWN if memory.own else 0),
+            traits=Trait.MEMORY | (Trait.OWN if memory.own else 0),
             speaker=memory.speaker,
             facets=facets,
         )

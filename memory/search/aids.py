@@ -9,10 +9,11 @@ import numpy as np
 from django.utils import timezone
 
 from memory.ai import embedder
+from memory.core import sql
 from memory.core.errors import Unavailable
 from memory.index.entries import Trait
 from memory.language.detection import is_mostly_unspaced
-from memory.search import eligibility, hits
+from memory.search import eligibility
 from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.query import Query
 from memory.search.ranking.ranker import Aids
@@ -27,7 +28,7 @@ USUAL_WAIT = timedelta(seconds=30)
 
 def gather(query: Query, corpus: Corpus, allowed: Mask, *, thorough: bool) -> tuple[Aids, bool]:
     """Also returns whether the search is degraded."""
-    aids, ids, degraded = Aids(faded=partial(_faded, corpus)), corpus.layout.id, False
+    aids, degraded = Aids(faded=partial(_faded, corpus)), False
     # What a model that reads only English makes of other scripts is noise.
     is_english = not is_mostly_unspaced(query.text)
     try:
@@ -36,7 +37,7 @@ def gather(query: Query, corpus: Corpus, allowed: Mask, *, thorough: bool) -> tu
                 aids,
                 embedding=model.embed_query(query.text),
                 unrelated=model.unrelated,
-                word_bits=lambda rows: hits.read_word_bits(ids[rows].tolist(), model.name),
+                word_bits=partial(_word_bits, corpus, model.name),
             )
             degraded = _is_behind(corpus, allowed)
     except Unavailable as error:
@@ -44,9 +45,7 @@ def gather(query: Query, corpus: Corpus, allowed: Mask, *, thorough: bool) -> tu
         degraded = True
     try:
         if thorough and (reranker := embedder.wanted_reranker()) and (is_english or reranker.multilingual):
-            reader = Reader(
-                lambda rows: hits.read_labels_and_texts(ids[rows].tolist()), partial(reranker.score, query.text)
-            )
+            reader = Reader(partial(_labels_and_texts, corpus), partial(reranker.score, query.text))
             aids = replace(aids, reader=reader)
     except Unavailable as error:
         logger.warning("A thorough search went without the reranker. %s", error.message)
@@ -56,7 +55,22 @@ def gather(query: Query, corpus: Corpus, allowed: Mask, *, thorough: bool) -> tu
 
 def _is_behind(corpus: Corpus, allowed: Mask) -> bool:
     waiting = corpus.layout.id[allowed & ~corpus.layout.embedded]
-    return bool(len(waiting)) and hits.was_written_before(int(waiting.min()), timezone.now() - USUAL_WAIT)
+    query = "SELECT 1 FROM memory_passage WHERE id = %(id)s AND created_at < %(moment)s"
+    return bool(len(waiting) and sql.fetch(query, {"id": int(waiting.min()), "moment": timezone.now() - USUAL_WAIT}))
+
+
+def _word_bits(corpus: Corpus, model: str, rows: Rows) -> list[bytes]:
+    ids = corpus.layout.id[rows].tolist()
+    query = "SELECT id, embedded_by, word_bits FROM memory_passage WHERE id = ANY(%(ids)s::bigint[])"
+    found = {number: bits for number, embedded_by, bits in sql.fetch(query, {"ids": ids}) if embedded_by == model}
+    return [found.get(number, b"") for number in ids]
+
+
+def _labels_and_texts(corpus: Corpus, rows: Rows) -> list[tuple[str, str]]:
+    ids = corpus.layout.id[rows].tolist()
+    query = "SELECT id, label, text FROM memory_passage WHERE id = ANY(%(ids)s::bigint[])"
+    found = {number: (label, content) for number, label, content in sql.fetch(query, {"ids": ids})}
+    return [found.get(number, ("", "")) for number in ids]
 
 
 def _faded(corpus: Corpus, rows: Rows) -> Mask:

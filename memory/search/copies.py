@@ -61,13 +61,25 @@ _PASSAGES = f"""
 
 @dataclass(frozen=True)
 class _Seen:
-    """The transactions before `next`, except those that were still `running`."""
+    """A copy holds every committed write of the transactions before `next`, except those that were still `running`.
+
+    This is search's key invariant. It holds because the snapshot is taken before the rows are read, so a transaction
+    that it shows as finished is in that read. The next catch-up reads all the others, and reading twice does no harm.
+    """
 
     next: int
     running: tuple[int, ...]
 
+    @classmethod
+    def as_of(cls, snapshot: str, latest: int, own: int | None) -> "_Seen":
+        """`latest` is the space's newest writer, and `own` is the caller's transaction, which may yet write more."""
+        _xmin, xmax, in_progress = snapshot.split(":")
+        running = tuple(int(number) for number in [*in_progress.split(","), own] if number)
+        # After a crash, the numbers above the last commit are given out again, so none above `latest` counts as seen.
+        return cls(next=min(int(xmax), latest + 1), running=running)
+
     def includes_all_up_to(self, transaction: int) -> bool:
-        return transaction < min(self.running, default=self.next) and transaction < self.next
+        return all(transaction < unseen for unseen in (self.next, *self.running))
 
 
 @dataclass(frozen=True)
@@ -94,14 +106,14 @@ class Scope:
 
 def open_spaces(spaces: QuerySet[Space], *, model: str) -> Scope:
     """The spaces as they are now, with the vectors of this model."""
-    latest = f"greatest(0, {_LATEST.format('memory_passage')}, {_LATEST.format('memory_removal')})"
-    facts = RawSQL(latest, ()), RawSQL("pg_current_snapshot()::text", ()), RawSQL(_OWN, ())
+    newest = f"greatest(0, {_LATEST.format('memory_passage')}, {_LATEST.format('memory_removal')})"
+    facts = RawSQL(newest, ()), RawSQL("pg_current_snapshot()::text", ()), RawSQL(_OWN, ())
     rows = sorted(spaces.order_by().values_list("id", Coalesce("application__glossary", "glossary"), *facts))
     glossary: dict[str, list[str]] = {}
     for row in rows:
         for term, aliases in row[1].items():
             glossary.setdefault(term, []).extend(aliases)
-    current = [_current(row[0], model, *row[2:]) for row in rows]
+    current = [_current(space_id, model, latest, snapshot, own) for space_id, _glossary, latest, snapshot, own in rows]
     return Scope([row[0] for row in rows], corpora.join(current), glossary)
 
 
@@ -111,9 +123,6 @@ def trim_removals(run: Run) -> bool:
 
 
 def _current(space_id: UUID, model: str, latest: int, snapshot: str, own: int | None) -> Corpus:
-    _, upper, running = snapshot.split(":")
-    # After a crash, the numbers above the last commit are given out again.
-    now = _Seen(min(int(upper), latest + 1), tuple(int(number) for number in [*running.split(","), own] if number))
     with _loading[space_id.int % len(_loading)]:
         copy = _copies.get(space_id)
         if copy and (copy.model != model or time.time() - copy.used > IDLE_SECONDS):
@@ -124,7 +133,7 @@ def _current(space_id: UUID, model: str, latest: int, snapshot: str, own: int | 
         corpus, writers = _catch_up(space_id, model, copy, own)
         # What this transaction wrote may yet be rolled back.
         if own not in writers:
-            _keep(space_id, _Copy(corpus, model, now, time.time()))
+            _keep(space_id, _Copy(corpus, model, _Seen.as_of(snapshot, latest, own), time.time()))
         return corpus
 
 
@@ -165,11 +174,3 @@ def _keep(space_id: UUID, copy: _Copy) -> None:
             if _size <= settings.DAYBOOK_SEARCH_CACHE_MB << 20 and copy.used - oldest.used <= IDLE_SECONDS:
                 break
             _size -= _copies.popitem(last=False)[1].corpus.size + _COPY_OVERHEAD
-
-
-def forget() -> None:
-    """Drops this process's copies."""
-    global _size
-    with _keeping:
-        _copies.clear()
-        _size = 0

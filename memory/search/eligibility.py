@@ -16,15 +16,13 @@ THROWN_OUT_OR_HELD = """(
         WHERE space.id = ANY({spaces}) AND coalesce(app.hold_for_review, space.hold_for_review)
     )
 )"""
-_PENDING = """
+_MEMORIES = """
     SELECT passage.id FROM memory_memory memory JOIN memory_passage passage ON passage.memory_id = memory.id
-    WHERE memory.space_id = ANY(%(spaces)s) AND memory.status = 'pending'
+    WHERE memory.space_id = ANY(%(spaces)s)
 """
+_PENDING = f"{_MEMORIES} AND memory.status = 'pending'"
 _MUTED = "muted AS (SELECT id FROM memory_category WHERE space_id = ANY(%(spaces)s) AND muted)"
-_MEMORIES_NOT_IN_FORCE = """
-    SELECT passage.id FROM memory_memory memory JOIN memory_passage passage ON passage.memory_id = memory.id
-    WHERE memory.space_id = ANY(%(spaces)s) AND (memory.status <> 'accepted' OR memory.category_id IN (TABLE muted))
-"""
+_MEMORIES_NOT_IN_FORCE = f"{_MEMORIES} AND (memory.status <> 'accepted' OR memory.category_id IN (TABLE muted))"
 # A merge compresses its sources at any age, so their stage says nothing of it.
 _FADED = """
     SELECT passage.id FROM memory_passage passage, LATERAL (
@@ -120,4 +118,4 @@ def repeats(space_ids: Sequence[UUID]) -> list[int]:
 
 def corrections(passage_ids: Sequence[int]) -> list[tuple[int, int]]:
     """Pairs of a passage and one that corrects it, the latest correction first."""
-    return [(row[0], row[1]) for row in sql.fetch(_CORRECTIONS, {"ids": passage_ids})]
+    return sql.fetch(_CORRECTIONS, {"ids": passage_ids})

@@ -42,6 +42,9 @@ class Filters:
         check_name("data_source", self.data_source, blank=True)
         check_metadata("metadata", self.metadata)
 
+    def covers(self, moment: datetime) -> bool:
+        return (self.since or moment) <= moment <= (self.until or moment)
+
 
 NO_FILTERS = Filters()
 

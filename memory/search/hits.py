@@ -1,13 +1,19 @@
 """Reads what a search shows of the passages that it ranked."""
 
-import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
+import regex
+from psycopg.rows import dict_row
+
 from memory.core import sql
 from memory.core.validators import Metadata
+from memory.language.detection import UNSPACED_RUN
+from memory.language.terms import terms
+
+_WORD = regex.compile(rf"(?:(?!{UNSPACED_RUN.pattern})\w)+")
 
 
 @dataclass(frozen=True)
@@ -52,16 +58,18 @@ class Hits(list[Hit]):
         self.degraded = degraded
 
 
+# Each column but the first is named after a field of `Hit`.
 # The look-ups are lateral so that planning stays quick: a flat join of these tables takes longer to plan than to run.
 _HITS = """
-    SELECT passage.id, coalesce(message_id, note_id, memory_id),
-        CASE WHEN message_id IS NOT NULL THEN 'message' WHEN note_id IS NOT NULL THEN 'note' ELSE 'memory' END,
-        passage.space_id, passage.text, passage.start, passage.at,
-        nullif(message.source_id, ''), nullif(coalesce(message.speaker, memory.speaker), ''), message.role,
-        nullif(coalesce(message.data_source, memory.data_source), ''), nullif(message.conversation, ''),
-        message.thread_id, message.sequence, note.title, note.path, memory.status,
-        coalesce(note.version, memory.version),
-        coalesce(message.metadata, note.metadata, memory.metadata)::text
+    SELECT passage.id AS passage_id, coalesce(message_id, note_id, memory_id) AS id,
+        CASE WHEN message_id IS NOT NULL THEN 'message' WHEN note_id IS NOT NULL THEN 'note' ELSE 'memory' END AS kind,
+        passage.space_id AS space, passage.text, passage.start, passage.at,
+        nullif(message.source_id, '') AS source_id, nullif(message.conversation, '') AS conversation,
+        nullif(coalesce(message.speaker, memory.speaker), '') AS speaker,
+        nullif(coalesce(message.data_source, memory.data_source), '') AS data_source,
+        message.role, message.thread_id, message.sequence, note.title, note.path, memory.status,
+        coalesce(note.version, memory.version) AS version,
+        coalesce(message.metadata, note.metadata, memory.metadata) AS metadata
     FROM memory_passage passage
     LEFT JOIN LATERAL (
         SELECT source_id, speaker, role, thread_id, sequence,
@@ -80,26 +88,19 @@ _HITS = """
 
 
 def read_hits(passage_ids: Sequence[int], space_ids: Sequence[UUID]) -> dict[int, Hit]:
-    """A passage that was deleted a moment ago is missing."""
-    rows = sql.fetch(_HITS, {"ids": passage_ids})
-    hits = {row[0]: Hit(*(*row[1:-1], json.loads(row[-1]))) for row in rows}
-    return {number: hit for number, hit in hits.items() if hit.space in space_ids}
+    """Returns the hits by passage id. A passage that was deleted a moment ago is missing."""
+    rows = sql.fetch(_HITS, {"ids": passage_ids}, dict_row)
+    return {row.pop("passage_id"): Hit(**row) for row in rows if row["space"] in space_ids}
 
 
-def was_written_before(passage_id: int, moment: datetime) -> bool:
-    query = "SELECT 1 FROM memory_passage WHERE id = %(id)s AND created_at < %(moment)s"
-    return bool(sql.fetch(query, {"id": passage_id, "moment": moment}))
-
-
-def read_word_bits(passage_ids: Sequence[int], model: str) -> list[bytes]:
-    query = "SELECT id, embedded_by, word_bits FROM memory_passage WHERE id = ANY(%(ids)s::bigint[])"
-    found = {
-        number: bits for number, embedded_by, bits in sql.fetch(query, {"ids": passage_ids}) if embedded_by == model
-    }
-    return [found.get(number, b"") for number in passage_ids]
-
-
-def read_labels_and_texts(passage_ids: Sequence[int]) -> list[tuple[str, str]]:
-    query = "SELECT id, label, text FROM memory_passage WHERE id = ANY(%(ids)s::bigint[])"
-    found = {number: (label, content) for number, label, content in sql.fetch(query, {"ids": passage_ids})}
-    return [found.get(number, ("", "")) for number in passage_ids]
+def highlight(content: str, words: Sequence[str]) -> list[tuple[str, bool]]:
+    """Cuts the whole content into stretches, and says of each whether it matches one of the query's words."""
+    wanted = set(terms(" ".join(words)))
+    marked = [False] * len(content)
+    found = [word.span() for word in _WORD.finditer(content) if not wanted.isdisjoint(terms(word[0])[:1])]
+    for phrase in filter(UNSPACED_RUN.match, words):
+        found += [match.span() for match in regex.finditer(regex.escape(phrase), content)]
+    for start, end in found:
+        marked[start:end] = [True] * (end - start)
+    edges = [place for place in range(len(content)) if place == 0 or marked[place] != marked[place - 1]]
+    return [(content[start:end], marked[start]) for start, end in zip(edges, [*edges[1:], len(content)], strict=False)]

@@ -41,10 +41,5 @@ class Embedder(Protocol):
     def embed_passages(self, texts: Sequence[str]) -> list[Embedding]: ...
 
 
-def unrelated_cosine(embedder: Embedder) -> float:
-    vectors = np.array([embedding.vector for embedding in embedder.embed_passages(UNRELATED_PASSAGES)])
-    return float((vectors @ embedder.embed_query(UNRELATED_QUERY).vector).mean())
-
-
 def unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9), np.float32)

@@ -10,7 +10,7 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer, Truncation
 
-from memory.ai.encoders.base import Embedding, Floats, unit, unrelated_cosine
+from memory.ai.encoders.base import UNRELATED_PASSAGES, UNRELATED_QUERY, Embedding, Floats, unit
 from memory.ai.encoders.files import ModelFiles
 from memory.language.detection import UNSPACED_RUN
 from memory.language.terms import STOP_WORDS
@@ -60,7 +60,8 @@ class LocalEmbedder:
 
     @cached_property
     def unrelated(self) -> float:
-        return unrelated_cosine(self)
+        vectors = np.array([embedding.vector for embedding in self.embed_passages(UNRELATED_PASSAGES)])
+        return float((vectors @ self.embed_query(UNRELATED_QUERY).vector).mean())
 
     def embed_query(self, query: str) -> Embedding:
         return self._embed(self._query_prefix + query)

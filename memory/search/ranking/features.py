@@ -29,6 +29,7 @@ class Window:
         around = [previous, following, previous + layout.to_previous[previous], following + layout.to_next[following]]
         self.corpus, self.rows, self.previous, self.next = corpus, rows, previous, following
         self.alone: Mask = (previous == rows) & (following == rows)
+        self.answers: Mask = self.has(Trait.QUESTION, previous) & (previous != rows)
         self.present = (np.array(around) != [rows, rows, previous, following]) + np.float32(_ALONE) * self.alone
         # Work is done once for each distinct passage. `slots` has a row for the candidates, and four for neighbours.
         self.distinct, slots = np.unique([rows, *around], return_inverse=True)
@@ -71,7 +72,6 @@ def _keywords(window: Window, matches: Matches, *, is_terse: bool) -> Features:
     sitting_score = coverage(in_sitting / (in_sitting + 1))
     with_previous = coverage(held[0] | held[1])
     in_window = coverage(held.max(axis=0))
-    answers = window.has(Trait.QUESTION, window.previous) & (window.previous != rows)
     share = np.minimum(held[0] @ matches.importance / matches.asked, 1)
     # A rare code, or all of a terse query, names its passage, however close the others come in meaning.
     naming = np.array([is_code(name) for name in matches.names], np.bool_) | ((share > 0.999) & is_terse)[:, None]
@@ -83,7 +83,7 @@ def _keywords(window: Window, matches: Matches, *, is_terse: bool) -> Features:
         "keywords.score_alone": own * window.alone,
         "keywords.share_of_query": share,
         **{f"context.keywords_{name}": values for name, values in zip(_NEIGHBOURS, around, strict=True)},
-        "context.keywords_question": around[0] * answers,
+        "context.keywords_question": around[0] * window.answers,
         "context.coverage_with_previous": with_previous,
         "context.coverage_leading_up": coverage(_leading_up(window, matches)),
         "context.coverage_window": in_window,
@@ -117,7 +117,6 @@ def _meaning(window: Window, vector: Floats, matches: Matches) -> Features:
     # A passage that still waits for its vector is taken to mean what its keywords say.
     guessed = matches.scores[window.distinct] / max(float(matches.scores[window.distinct].max()), 1e-6)
     own, around = window.spread(np.where(embedded, scaled, guessed))
-    answers = window.has(Trait.QUESTION, window.previous) & (window.previous != window.rows)
     # What every passage of a space shares, such as its speakers and its tone, says nothing of any one of them.
     centre = vectors.sum(axis=0) / max(np.float32(embedded.sum()), np.float32(1))
     vectors -= centre
@@ -129,7 +128,7 @@ def _meaning(window: Window, vector: Floats, matches: Matches) -> Features:
         "meaning.similarity_alone": own * window.alone,
         "context.meaning_window": np.where(embedded[window.slots[0]], together / max(together.max(), 0.1), own),
         **{f"context.meaning_{name}": values for name, values in zip(_NEIGHBOURS, around, strict=True)},
-        "context.meaning_question": around[0] * answers,
+        "context.meaning_question": around[0] * window.answers,
         "context.meaning_sitting": corpus.best_in_sitting(window.rows, own),
     }
 
@@ -146,7 +145,7 @@ def _form(window: Window, query: Query) -> Features:
         "form.ends_in_question": turn & window.has(Trait.ENDS_IN_QUESTION),
         "form.first_person": ~turn | window.has(Trait.FIRST_PERSON | Trait.ASSISTANT),
         "form.second_person": turn & window.has(Trait.SECOND_PERSON) & ~window.has(Trait.ASSISTANT),
-        "form.answer": window.has(Trait.QUESTION, window.previous) & (window.previous != rows),
+        "form.answer": window.answers,
         "form.prompts_question": window.has(Trait.QUESTION, window.next) & (window.next != rows),
         "form.opens": turn & (layout.to_previous[window.previous] == 0),
         "form.tells_when": turn & window.has(Trait.TELLS_WHEN),

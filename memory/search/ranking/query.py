@@ -23,7 +23,6 @@ Glossary = Mapping[str, Sequence[str]]
 _NAME_WEIGHT = 0.1
 _DATE_WEIGHT = 0.3
 _ALIAS_WEIGHT = 0.9
-_CHARACTER_WEIGHT = 1.0
 _IDENTIFIER_WEIGHT = 2.0
 _YEAR = 365.25
 
@@ -44,7 +43,7 @@ class Query:
 
 def read_query(query: str, corpus: Corpus, *, now: datetime, glossary: Glossary | None = None) -> Query:
     folded = fold(query)
-    weights = {term: _weight(term) for term in keywords(query) or terms(query)}
+    weights = {term: _IDENTIFIER_WEIGHT if is_identifier(term) else 1.0 for term in keywords(query) or terms(query)}
     period = _likeliest_year(days.asked_period(query, now=now), corpus)
     names = _named_speakers(query, corpus)
     for words, weight in ((period.text if period else "", _DATE_WEIGHT), (" ".join(names), _NAME_WEIGHT)):
@@ -66,12 +65,6 @@ def read_query(query: str, corpus: Corpus, *, now: datetime, glossary: Glossary 
         is_terse=_is_terse(folded),
         utc_offset=int(offset.total_seconds()) if offset else 0,
     )
-
-
-def _weight(term: str) -> float:
-    if len(term) == 1 and UNSPACED_RUN.match(term):
-        return _CHARACTER_WEIGHT
-    return _IDENTIFIER_WEIGHT if is_identifier(term) else 1.0
 
 
 def _is_terse(folded: str) -> bool:

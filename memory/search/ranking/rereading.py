@@ -10,7 +10,7 @@ from memory.index.entries import Trait
 from memory.language.retelling import retell, third_person
 from memory.language.sentences import UP_TO_ANY_STOP
 from memory.search.ranking.corpus import Corpus
-from memory.search.ranking.features import Features
+from memory.search.ranking.features import Features, Window
 from memory.search.ranking.segment import Rows
 
 DEPTH = 50
@@ -31,9 +31,8 @@ def describe(corpus: Corpus, rows: Rows, reader: Reader) -> Features:
     turns = zip(read.tolist(), previous.tolist(), following.tolist(), strict=True)
     logits = reader.score([_wording(corpus, passages, *turn) for turn in turns])
     own = np.pad(logits, (0, len(rows) - len(read)), constant_values=logits.min()) / np.float32(10) + np.float32(1.2)
-    previous, following = rows + layout.to_previous[rows], rows + layout.to_next[rows]
-    window = [rows, previous, following, previous + layout.to_previous[previous], following + layout.to_next[following]]
-    is_near = (np.array(window)[:, :, None] == rows).any(axis=0)
+    window = Window(corpus, rows)
+    is_near = (window.distinct[window.slots][:, :, None] == rows).any(axis=0)
     return {
         "reranker.score": own,
         "reranker.window": np.where(is_near, own, own.min()).max(axis=1),

@@ -90,7 +90,7 @@ def test_the_converted_reranker_gives_the_scores_of_its_model_card():
         "Berlin had a population of 3,520,031 registered inhabitants in an area of 891.82 square kilometers.",
         "Berlin is well known for its museums.",
     ]
-    scores = embedder.reranker().score("How many people live in Berlin?", passages)
+    scores = embedder.wanted_reranker().score("How many people live in Berlin?", passages)
     assert scores.tolist() == pytest.approx([8.607, -4.320], abs=0.4)
 
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from memory.index.pieces import PIECE_LENGTH, split_markdown
 from memory.language.terms import terms
-from memory.search import highlight
+from memory.search.hits import highlight
 from memory.search.ranking import candidates, corpus, segment
 
 
@@ -46,7 +46,7 @@ def test_a_comment_in_code_is_no_heading():
 
 
 def test_highlights_follow_stems_and_unspaced_words():
-    spans = highlight.spans("Brewed 乌龙茶, twice", ["brewing", "乌龙"])
+    spans = highlight("Brewed 乌龙茶, twice", ["brewing", "乌龙"])
     assert spans == [("Brewed", True), (" ", False), ("乌龙", True), ("茶, twice", False)]
 
 

@@ -2,6 +2,7 @@
 
 import random
 import threading
+from collections import OrderedDict
 from datetime import timedelta
 
 import pytest
@@ -19,7 +20,7 @@ from tests.memory.search.rows import chat, embed, meanwhile, note, rewrite, text
 pytestmark = pytest.mark.django_db(transaction=True)
 
 
-def test_a_copy_that_followed_random_changes_ranks_like_a_fresh_one(owner):
+def test_a_copy_that_followed_random_changes_ranks_like_a_fresh_one(owner, monkeypatch):
     chance, words = random.Random(1), ["tea", "oolong", "kettle", "invoice", "train", "garden"]
 
     def ranked():
@@ -32,7 +33,8 @@ def test_a_copy_that_followed_random_changes_ranks_like_a_fresh_one(owner):
         if step % 7 == 0:
             embed()
         followed = ranked()
-    copies.forget()
+    monkeypatch.setattr(copies, "_copies", OrderedDict())
+    monkeypatch.setattr(copies, "_size", 0)
     assert len(followed) > 20
     assert ranked() == followed
 
