@@ -9,7 +9,7 @@ from config.metrics import count_request
 from config.runtime.logs import request_id
 from memory.admin.base.middleware import Responder
 from memory.core import admission
-from memory.identity.models.people import User
+from memory.identity.models import User
 
 logger = logging.getLogger("daybook.requests")
 

@@ -2,13 +2,7 @@
 
 import memory.ai.llm.models
 import memory.conversations.models
-import memory.identity.models.accounts
-import memory.identity.models.applications
-import memory.identity.models.audit
-import memory.identity.models.idempotency
-import memory.identity.models.keys
-import memory.identity.models.people
-import memory.identity.models.spaces
+import memory.identity.models
 import memory.index.models
 import memory.jobs.models
 import memory.memories.models

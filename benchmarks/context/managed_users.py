@@ -68,9 +68,7 @@ def main() -> None:
 def add_users(application_id: UUID, count: int) -> None:
     from django.db import connection
 
-    from memory.identity.models.applications import Application
-    from memory.identity.models.people import User
-    from memory.identity.models.spaces import PERSONAL_SLUG, Membership, Role, Space
+    from memory.identity.models import PERSONAL_SLUG, Application, Membership, Role, Space, User
 
     owned = {"tenant_id": Application.objects.get(id=application_id).tenant_id, "application_id": application_id}
     spaces = [Space(**owned, kind=Space.Kind.PERSONAL, slug=PERSONAL_SLUG, name="Personal") for _user in range(count)]

@@ -12,7 +12,7 @@ from pgvector import HalfVector
 from memory.conversations.models import Message, Round, Stream, Thread
 from memory.core import sql
 from memory.identity.bootstrap import act_as
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 from memory.index.entries import PIECE_BITS, speaker_facets
 from memory.index.models import Passage
 from memory.language.terms import term_key, terms

@@ -22,8 +22,7 @@ from memory.core.errors import Conflict
 from memory.identity import bootstrap
 from memory.identity.access import Actor
 from memory.identity.bootstrap import Credentials
-from memory.identity.models.people import Tenant
-from memory.identity.models.spaces import Project, Role, Space
+from memory.identity.models import Project, Role, Space, Tenant
 from memory.identity.spaces import members, projects
 from memory.identity.spaces import services as spaces
 from memory.jobs import runner

@@ -2,7 +2,7 @@
 
 from django.db import connection
 
-from memory.identity.models.people import User
+from memory.identity.models import User
 
 _OUR_TABLES = ("memory_", "reflection_", "contexts_")
 _BOOKKEEPING = {"memory_jobrun"}

@@ -9,13 +9,20 @@ from contexts.sessions.models import Visit
 from memory.ai.llm.models import ModelUsage
 from memory.conversations.models import Message, Round, Stream, Thread
 from memory.identity.data_policy import DataPolicy
-from memory.identity.models.accounts import Identity, Invitation
-from memory.identity.models.applications import Application
-from memory.identity.models.audit import AuditEvent, ErasedSpace
-from memory.identity.models.idempotency import StoredReply
-from memory.identity.models.keys import AgentKey
-from memory.identity.models.people import Tenant, User
-from memory.identity.models.spaces import Membership, Project, Space
+from memory.identity.models import (
+    AgentKey,
+    Application,
+    AuditEvent,
+    ErasedSpace,
+    Identity,
+    Invitation,
+    Membership,
+    Project,
+    Space,
+    StoredReply,
+    Tenant,
+    User,
+)
 from memory.index.models import Passage, Removal
 from memory.jobs.models import JobRun
 from memory.memories.models import Category, Memory, MemoryChange, MemorySource, SharingRule

@@ -5,7 +5,7 @@ from django.db.models import Model, Q
 from contexts.curation import budgets
 from contexts.curation.models import Budget, ContextSet, Placement, SetEntry
 from memory.conversations.models import Message, Round, Stream, Thread
-from memory.identity.models.spaces import Project
+from memory.identity.models import Project
 from memory.memories.indexing import index_memories
 from memory.memories.models import Memory, MemoryChange, SharingRule
 from memory.notes.indexing import index_notes

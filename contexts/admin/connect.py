@@ -15,7 +15,7 @@ from memory.admin.base.forms import Form, form_page
 from memory.admin.base.site import public_address, show
 from memory.identity.access import Actor
 from memory.identity.keys import create_key, get_key
-from memory.identity.models.keys import AgentKey
+from memory.identity.models import AgentKey
 
 TITLE = _("Connect an agent")
 

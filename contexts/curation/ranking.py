@@ -13,7 +13,7 @@ from contexts.curation.scopes import readable_scope, writable_scope
 from memory.core.errors import Invalid, NotFound
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 
 MOST_IDS = 10_000
 

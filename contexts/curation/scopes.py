@@ -7,7 +7,7 @@ from uuid import UUID
 
 from memory.identity import access
 from memory.identity.access import Actor, Reference
-from memory.identity.models.spaces import Project
+from memory.identity.models import Project
 from memory.identity.spaces.projects import get_project
 
 PERSONAL = "personal"

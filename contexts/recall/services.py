@@ -9,7 +9,7 @@ from contexts.recall.excerpts import HIT, Excerpt
 from contexts.receipts.models import Receipt
 from contexts.receipts.services import issue_receipt
 from memory.identity.access import Actor
-from memory.identity.models.spaces import Project
+from memory.identity.models import Project
 from memory.identity.spaces.projects import get_project
 from memory.memories.models import Memory, MemorySource
 from memory.memories.services import mark_recalled

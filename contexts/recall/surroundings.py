@@ -9,7 +9,7 @@ from psycopg.types.json import Jsonb
 from contexts.recall.excerpts import LINK, NEARBY, Excerpt
 from memory.core import sql
 from memory.identity.access import Actor
-from memory.identity.models.spaces import Project
+from memory.identity.models import Project
 from memory.notes.links import neighbours
 from memory.notes.models import Note
 from memory.search import eligibility

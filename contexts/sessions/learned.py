@@ -10,7 +10,7 @@ from contexts.packing.blocks import block, join, wrapper
 from contexts.packing.prefix import Cited, Item, Section
 from memory.core import markup
 from memory.identity.access import Actor
-from memory.identity.models.spaces import Project
+from memory.identity.models import Project
 from memory.memories.categories.services import preloaded_summaries
 from memory.memories.categories.summaries import Summary, and_more
 from memory.memories.models import Memory

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from memory.core import disk, sql
 from memory.identity.access import Actor
-from memory.identity.models.spaces import Project
+from memory.identity.models import Project
 from memory.memories.categories.services import names_in_use
 
 MOST_LISTED = 200

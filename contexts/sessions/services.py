@@ -12,7 +12,7 @@ from contexts.receipts.services import issue_receipt
 from contexts.sessions import overview, pinned
 from contexts.sessions.composing import compose
 from memory.identity.access import Actor, Reference
-from memory.identity.models.spaces import Project
+from memory.identity.models import Project
 from memory.identity.spaces.projects import get_project
 from reflection.signals.models import Signal
 

@@ -9,11 +9,7 @@ from memory.admin.memories import views as memories
 from memory.admin.notes import lists as note_lists
 from memory.admin.notes import views as notes
 from memory.conversations.models import Stream, Thread
-from memory.identity.models.applications import Application
-from memory.identity.models.audit import AuditEvent
-from memory.identity.models.keys import AgentKey
-from memory.identity.models.people import Tenant, User
-from memory.identity.models.spaces import Project, Space
+from memory.identity.models import AgentKey, Application, AuditEvent, Project, Space, Tenant, User
 from memory.jobs.models import JobRun
 from memory.memories.models import Memory
 from memory.notes.models import Note

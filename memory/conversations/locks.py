@@ -5,7 +5,7 @@ from uuid import UUID
 
 from memory.conversations.models import Stream
 from memory.core import sql
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 
 _SHARE = "SELECT FROM memory_stream WHERE id = %(id)s FOR SHARE"
 _SHARE_LIVE = f"""

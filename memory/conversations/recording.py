@@ -24,7 +24,7 @@ from memory.core.errors import Invalid, TooLarge
 from memory.core.validators import check_choice, check_name
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 from memory.identity.spaces.projects import get_project
 from memory.language.masking.stored import masked_metadata
 from memory.suppression.tombstones import suppressed

@@ -12,7 +12,7 @@ from django.db.models.functions import Length
 from memory.conversations.models import Round
 from memory.identity import access
 from memory.identity.access import Actor
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 from memory.language.restatements.restating import Statement
 from memory.memories.models import Memory, MemoryChange
 from memory.notes.models import FROM_MEMORY, FROM_ROUND, Note, Revision

@@ -8,7 +8,7 @@ from django.db.models import Model, QuerySet
 
 from memory.conversations.models import Round
 from memory.identity.access import Actor
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 
 
 @dataclass(frozen=True)

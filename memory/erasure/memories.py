@@ -13,7 +13,7 @@ from memory.erasure.hooks import Erased
 from memory.erasure.locks import lock_imports_and_streams
 from memory.identity import access
 from memory.identity.access import Actor
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 from memory.language.restatements import verbatim
 from memory.language.restatements.restating import Statement, Wording
 from memory.memories import corrections, quotes, suppression

@@ -12,7 +12,7 @@ from memory.erasure.counts import Counts
 from memory.erasure.hooks import Erased
 from memory.identity import access, audit
 from memory.identity.access import Actor
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 from memory.language.restatements.verbatim import BLANK
 from memory.notes.models import Note, Revision
 from memory.notes.store import return_private_versions

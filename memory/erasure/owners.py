@@ -12,9 +12,7 @@ from memory.erasure import cascade, text_copies
 from memory.erasure.hooks import Erased
 from memory.erasure.locks import lock_imports_and_streams
 from memory.identity import audit
-from memory.identity.models.applications import Application
-from memory.identity.models.people import User
-from memory.identity.models.spaces import Space
+from memory.identity.models import Application, Space, User
 from memory.identity.people import credentials, failed_logins
 from memory.language.restatements.verbatim import BLANK
 from memory.memories.indexing import index_memories

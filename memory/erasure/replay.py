@@ -20,9 +20,7 @@ from memory.core.batching import batched
 from memory.core.files import replacing
 from memory.erasure import memories, messages, notes, owners, round_deletion, trashed_rows
 from memory.identity.access import Actor
-from memory.identity.models.applications import Application
-from memory.identity.models.people import User
-from memory.identity.models.spaces import Role, Space
+from memory.identity.models import Application, Role, Space, User
 from memory.identity.spaces import members
 from memory.language.restatements.verbatim import BLANK
 from memory.memories import quotes

@@ -18,7 +18,7 @@ from memory.erasure.hooks import Erased
 from memory.erasure.locks import lock_imports, lock_stream_to_delete
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 from memory.memories import quotes
 from memory.suppression import log, tombstones
 from memory.transfer.uploads import exclusions

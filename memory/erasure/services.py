@@ -18,8 +18,7 @@ from memory.erasure.locks import lock_imports, lock_stream_to_delete
 from memory.identity import access, audit, data_policy
 from memory.identity.access import Actor, Delegate, Reference
 from memory.identity.applications import users as managed_users
-from memory.identity.models.people import Tenant, User
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space, Tenant, User
 from memory.identity.spaces import members
 from memory.memories.models import Memory
 from memory.notes.models import Note

@@ -13,7 +13,7 @@ from memory.core.errors import Conflict
 from memory.erasure import owners
 from memory.identity import audit
 from memory.identity.applications.users import LAST_SEEN_PRECISION
-from memory.identity.models.people import User
+from memory.identity.models import User
 from memory.identity.spaces import members
 from memory.jobs.definitions import Run
 

@@ -8,9 +8,7 @@ from django.db.models import Q, QuerySet
 from memory.erasure import hooks
 from memory.erasure.counts import Counts
 from memory.erasure.hooks import Erased
-from memory.identity.models.idempotency import StoredReply
-from memory.identity.models.people import User
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space, StoredReply, User
 from memory.transfer.uploads.models import Import
 
 

@@ -9,7 +9,7 @@ from memory.erasure import cascade, text_copies
 from memory.erasure.counts import Counts
 from memory.erasure.hooks import Erased
 from memory.identity import data_policy
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 from memory.suppression import tombstones
 
 

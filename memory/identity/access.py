@@ -11,11 +11,7 @@ from django.utils.translation import gettext as _
 from memory.core.base_models import Row
 from memory.core.errors import Forbidden, NotFound
 from memory.core.validators import check_storable
-from memory.identity.models.applications import Application
-from memory.identity.models.audit import AuditEvent, ErasedSpace
-from memory.identity.models.keys import AgentKey
-from memory.identity.models.people import Tenant, User
-from memory.identity.models.spaces import Membership, Role, Space
+from memory.identity.models import AgentKey, Application, AuditEvent, ErasedSpace, Membership, Role, Space, Tenant, User
 
 M = TypeVar("M", bound=Model)
 R = TypeVar("R", bound=Row)

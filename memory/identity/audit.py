@@ -5,9 +5,7 @@ from django.db.models import QuerySet
 from memory.core.base_models import Row
 from memory.identity import access
 from memory.identity.access import Actor, Delegate, Reference
-from memory.identity.models.audit import AuditEvent, ErasedSpace
-from memory.identity.models.people import User
-from memory.identity.models.spaces import Role, Space
+from memory.identity.models import AuditEvent, ErasedSpace, Role, Space, User
 
 
 def record(actor: Actor | Delegate, action: str, target: Row, **details: str | int | UUID | None) -> None:

@@ -12,7 +12,7 @@ from memory.core.validators import check_storable, check_time_zone
 from memory.identity import audit
 from memory.identity.access import Actor
 from memory.identity.keys import create_key
-from memory.identity.models.people import Tenant, User
+from memory.identity.models import Tenant, User
 from memory.identity.people.services import check_slug, replace_password, save_person
 
 

@@ -13,7 +13,7 @@ from memory.core import sql
 from memory.core.errors import Conflict
 from memory.core.validators import check_name
 from memory.identity.access import Actor
-from memory.identity.models.idempotency import StoredReply
+from memory.identity.models import StoredReply
 
 LIFETIME = timedelta(days=7)
 

@@ -15,9 +15,7 @@ from memory.core.errors import Invalid, Unauthenticated
 from memory.core.validators import check_choice, check_name
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
-from memory.identity.models.applications import Application
-from memory.identity.models.keys import AgentKey
-from memory.identity.models.people import User
+from memory.identity.models import AgentKey, Application, User
 
 KEY_PREFIX = "dbk_"
 # A write on every request would make reads wait for the disk.

@@ -7,7 +7,7 @@ from django_stubs_ext import StrOrPromise
 
 from memory.core.errors import DaybookError
 from memory.identity.access import Actor
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from django_celery_beat.models import CrontabSchedule, IntervalSchedule, Periodi
 
 from memory.core.errors import Invalid
 from memory.core.lease import lease
-from memory.identity.models.audit import AuditEvent
+from memory.identity.models import AuditEvent
 from memory.jobs.definitions import Job, jobs
 from memory.jobs.models import JobRun
 

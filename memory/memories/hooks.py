@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 from memory.memories.models import Memory
 
 # These run in the transaction that made or changed the memories, whoever did it.

@@ -12,8 +12,7 @@ from django.utils import timezone
 
 from memory.identity import audit
 from memory.identity.access import Actor
-from memory.identity.models.audit import AuditEvent
-from memory.identity.models.spaces import Space
+from memory.identity.models import AuditEvent, Space
 from memory.language import statements
 from memory.language.statements.version import KEYS_VERSION
 from memory.memories import hooks

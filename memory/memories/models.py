@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from memory.core.base_models import Row, SpaceRow
-from memory.identity.models.spaces import MemoryKind
+from memory.identity.models import MemoryKind
 from memory.memories.importance import importance
 
 

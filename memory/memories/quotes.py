@@ -11,7 +11,7 @@ from memory.conversations.entities import round_entities
 from memory.conversations.indexing import index_messages
 from memory.conversations.messages import NewMessage, ToolCall
 from memory.conversations.models import Message, Round, Thread
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 from memory.language.restatements import verbatim
 from memory.language.restatements.restating import Statement
 from memory.language.restatements.verbatim import BLANK, Span

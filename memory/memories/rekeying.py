@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from memory.identity import access
 from memory.identity.access import Actor
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 from memory.jobs.definitions import Run
 from memory.jobs.pacing import for_a_moment
 from memory.language.statements.version import KEYS_VERSION

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from memory.core.errors import Conflict, Invalid
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
-from memory.identity.models.spaces import Project, Space
+from memory.identity.models import Project, Space
 from memory.identity.spaces.projects import get_project
 from memory.memories import corrections, storing
 from memory.memories.ledger import Ledger, open_ledger

@@ -17,8 +17,7 @@ from memory.core.errors import Conflict
 from memory.core.validators import Metadata
 from memory.identity import access, audit
 from memory.identity.access import Actor
-from memory.identity.models.audit import AuditEvent
-from memory.identity.models.spaces import Space
+from memory.identity.models import AuditEvent, Space
 from memory.language.tokens import count_tokens
 from memory.notes import paths
 from memory.notes.drafts import Draft

@@ -21,7 +21,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from memory.core import sql
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 from memory.index.models import Removal
 from memory.jobs.definitions import Run
 from memory.search.ranking import corpus as corpora

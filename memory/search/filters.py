@@ -10,7 +10,7 @@ from memory.conversations.models import Message
 from memory.core.errors import Invalid
 from memory.core.validators import Metadata, check_choice, check_metadata, check_name
 from memory.identity.access import Reference
-from memory.identity.models.spaces import Project
+from memory.identity.models import Project
 from memory.index.entries import Trait, facet, metadata_facets
 from memory.language.folding import fold
 from memory.search.ranking.corpus import Corpus

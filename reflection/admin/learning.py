@@ -13,7 +13,7 @@ from memory.admin.base.site import Crumb, done, show
 from memory.admin.identity.space_forms import PolicyForm
 from memory.identity import access
 from memory.identity.access import Actor
-from memory.identity.models.spaces import Project, Space
+from memory.identity.models import Project, Space
 from memory.memories import sharing
 from memory.memories.models import Memory
 from reflection.rules import services as rules

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.db.models import Q
 
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 from memory.memories.ledger import open_ledger
 from memory.memories.models import Memory, MemoryChange
 from reflection.dream import results

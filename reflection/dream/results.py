@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.db.models import Exists, F, OuterRef, Q
 
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 from memory.memories import corrections, matching, suppression
 from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import Memory, MemoryChange

@@ -10,7 +10,7 @@ from django.utils import timezone
 from memory.conversations.models import Thread
 from memory.identity import access
 from memory.identity.access import Actor
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 from memory.jobs import runner
 from memory.jobs.definitions import Run
 from memory.memories.models import Memory

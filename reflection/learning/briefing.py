@@ -8,7 +8,7 @@ from django.conf import settings
 from memory.conversations.models import Message, Thread
 from memory.identity import access
 from memory.identity.access import Actor
-from memory.identity.models.people import User
+from memory.identity.models import User
 from memory.memories.models import Memory
 from memory.memories.services import IN_FORCE
 from memory.search.filters import Filters

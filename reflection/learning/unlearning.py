@@ -10,7 +10,7 @@ from memory.erasure import derived_notes
 from memory.erasure.memories import erase_exactly
 from memory.identity import access
 from memory.identity.access import Actor
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 from memory.jobs import runner
 from memory.memories import corrections, matching, sharing
 from memory.memories.ledger import Ledger, open_ledger

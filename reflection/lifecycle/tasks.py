@@ -5,7 +5,7 @@ from uuid import UUID
 
 from memory.identity import access
 from memory.identity.access import Actor
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 from memory.jobs.definitions import Run
 from memory.memories.ledger import open_ledger
 from memory.memories.models import Memory, MemoryChange

@@ -6,7 +6,7 @@ from django.db.models import F, QuerySet
 from django.db.models.functions import Left
 
 from memory.conversations.models import Message, Round
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 from memory.language import statements
 from memory.memories.models import Memory
 from reflection.profile import traits

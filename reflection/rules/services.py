@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 from memory.core.validators import check_name
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 from memory.identity.spaces.policy import apply_policy
 from reflection.rules.models import LearningRule
 

@@ -5,7 +5,7 @@ from datetime import tzinfo
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from memory.conversations.models import UNKNOWN_SOURCE, Message, Round, Stream
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 from memory.language.terms import term_key
 from memory.memories.ledger import Ledger
 from memory.suppression import tombstones

@@ -13,7 +13,7 @@ from memory.core.errors import Conflict, Invalid
 from memory.core.validators import check_choice, check_name, check_storable
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
-from memory.identity.models.spaces import Project
+from memory.identity.models import Project
 from memory.identity.spaces.projects import get_project
 from memory.language.masking.stored import masked
 from memory.search.eligibility import THROWN_OUT_OR_HELD

@@ -59,9 +59,7 @@ def usernames(url):
 
 def test_an_empty_database_is_set_up_by_any_command_with_no_backup(site):
     assert (
-        site.run(
-            "shell", "-v0", "-c", "from memory.identity.models.people import User; print(User.objects.count())"
-        ).stdout
+        site.run("shell", "-v0", "-c", "from memory.identity.models import User; print(User.objects.count())").stdout
         == "0\n"
     )
     assert backups(site) == []

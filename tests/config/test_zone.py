@@ -10,7 +10,7 @@ from django_celery_beat.models import PeriodicTask
 
 from config.celery import app
 from memory.identity.bootstrap import create_first_admin
-from memory.identity.models.people import User
+from memory.identity.models import User
 from memory.jobs import schedules, services
 
 NIGHTLY = {"memory-cleanup", "memory-lifecycle", "memory-housekeeping", "memory-erase-leavers", "memory-trim-index-log"}

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 
 from daybook_client import repository
 from memory.identity.keys import create_key
-from memory.identity.models.keys import AgentKey
+from memory.identity.models import AgentKey
 from memory.identity.spaces.projects import create_project
 from memory.identity.spaces.services import create_space
 from tests.docs import exceptions

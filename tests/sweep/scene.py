@@ -9,7 +9,7 @@ from django.db import transaction
 
 from memory.identity import data_policy
 from memory.identity.access import Actor
-from memory.identity.models.spaces import Project, Space
+from memory.identity.models import Project, Space
 from memory.identity.spaces.projects import create_project
 from memory.identity.spaces.services import create_space
 from tests.sweep import plants

@@ -8,7 +8,7 @@ import pytest
 from django.db import transaction
 
 from memory.identity import access
-from memory.identity.models.spaces import Membership
+from memory.identity.models import Membership
 from tests.fixtures.people import api, pages, person
 from tests.support.mcp import HEADERS
 from tests.sweep.scene import MARKER, content_of, set_scene, snapshot

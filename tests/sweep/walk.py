@@ -13,9 +13,7 @@ from config.mcp.schemas import bind
 from config.mcp.tools import TOOLS
 from memory.conversations.models import Stream
 from memory.identity.access import Actor
-from memory.identity.models.applications import Application
-from memory.identity.models.keys import AgentKey
-from memory.identity.models.people import User
+from memory.identity.models import AgentKey, Application, User
 from tests.sweep.scene import CLUE, content_of
 
 # These hold nobody's data, and are slow or would end the visitor's login.

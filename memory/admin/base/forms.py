@@ -10,8 +10,7 @@ from unfold import widgets
 from memory.admin.base.site import Crumb, show
 from memory.core.errors import Conflict, DaybookError, Invalid, TooLarge
 from memory.core.validators import time_zones
-from memory.identity.models.people import User
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space, User
 
 _STYLED: dict[type[forms.Widget], type[Any]] = {
     forms.TextInput: widgets.UnfoldAdminTextInputWidget,

@@ -25,7 +25,7 @@ from unfold.sites import UnfoldAdminSite
 from memory.core.errors import DaybookError, NotFound
 from memory.identity.access import Actor
 from memory.identity.applications.users import inspect_user
-from memory.identity.models.people import User
+from memory.identity.models import User
 
 Page = Callable[..., HttpResponseBase]
 Crumb = tuple[StrOrPromise, StrOrPromise]

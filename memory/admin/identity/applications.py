@@ -16,8 +16,7 @@ from memory.admin.identity.space_forms import PolicyForm, policy_initial
 from memory.identity import access, keys
 from memory.identity.access import Actor
 from memory.identity.applications import services, users
-from memory.identity.models.applications import Application
-from memory.identity.models.spaces import Space
+from memory.identity.models import Application, Space
 from memory.identity.people.time_zones import starting_zone
 
 APPLICATIONS: Crumb = (_("Applications"), reverse_lazy("admin:memory_application_changelist"))

@@ -12,8 +12,7 @@ from memory.admin.base.lists import ScopedList
 from memory.admin.identity import audit_labels
 from memory.identity import access, audit
 from memory.identity.access import Actor
-from memory.identity.models.audit import AuditEvent, ErasedSpace
-from memory.identity.models.spaces import Space
+from memory.identity.models import AuditEvent, ErasedSpace, Space
 
 
 class SubjectFilter(admin.SimpleListFilter):

@@ -3,8 +3,7 @@
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from memory.identity.models.audit import AuditEvent
-from memory.identity.models.spaces import Role
+from memory.identity.models import AuditEvent, Role
 from memory.memories.models import MemoryChange
 
 SUBJECTS = {

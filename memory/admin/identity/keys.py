@@ -13,7 +13,7 @@ from memory.admin.base.lists import ScopedList
 from memory.admin.base.site import Crumb, done, public_address, show
 from memory.identity import access, keys
 from memory.identity.access import Actor
-from memory.identity.models.keys import AgentKey
+from memory.identity.models import AgentKey
 
 KEYS: Crumb = (_("Agent keys"), reverse_lazy("admin:memory_agentkey_changelist"))
 

@@ -17,7 +17,7 @@ from memory.admin.base.site import Crumb, done, person_of
 from memory.admin.identity import people_forms
 from memory.identity import access
 from memory.identity.access import Actor
-from memory.identity.models.people import Tenant, User
+from memory.identity.models import Tenant, User
 from memory.identity.people import services, time_zones
 from memory.identity.spaces.members import owned_alone
 

@@ -5,7 +5,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from memory.admin.base.forms import Form
-from memory.identity.models.spaces import Policy, Role
+from memory.identity.models import Policy, Role
 from memory.memories.models import Memory
 
 

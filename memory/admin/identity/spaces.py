@@ -14,7 +14,7 @@ from memory.admin.identity import space_forms
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.applications import listings
-from memory.identity.models.spaces import Project, Role, Space
+from memory.identity.models import Project, Role, Space
 from memory.identity.spaces import members, projects, services
 
 SPACES: Crumb = (_("Spaces"), reverse_lazy("admin:memory_space_changelist"))

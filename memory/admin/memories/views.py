@@ -14,7 +14,7 @@ from memory.admin.memories import forms
 from memory.core.validators import check_choice
 from memory.identity import access
 from memory.identity.access import Actor
-from memory.identity.models.spaces import Project, Space
+from memory.identity.models import Project, Space
 from memory.memories import services, sharing, verdicts
 from memory.memories.categories import services as categories
 from memory.memories.models import Memory

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from memory.ai.llm.errors import CapReached
 from memory.ai.llm.models import ModelUsage
-from memory.identity.models.people import Tenant
+from memory.identity.models import Tenant
 
 
 def today() -> date:

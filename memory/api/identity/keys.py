@@ -7,7 +7,7 @@ from memory.api.base.operations import Operation
 from memory.api.base.routes import route
 from memory.core.fields import Moment
 from memory.identity import keys
-from memory.identity.models.keys import AgentKey
+from memory.identity.models import AgentKey
 
 
 class KeyInput(Input):

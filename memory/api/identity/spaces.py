@@ -7,7 +7,7 @@ from memory.api.base.operations import Operation
 from memory.api.base.routes import route
 from memory.erasure import services as erasure
 from memory.identity.applications import listings
-from memory.identity.models.spaces import Role, Space
+from memory.identity.models import Role, Space
 from memory.identity.spaces import members, projects, services
 
 

@@ -14,8 +14,7 @@ from memory.core.validators import check_name
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
 from memory.identity.keys import hash_secret
-from memory.identity.models.accounts import Invitation
-from memory.identity.models.people import User
+from memory.identity.models import Invitation, User
 from memory.identity.people import services as people
 
 LIFETIME = timedelta(days=7)

@@ -9,9 +9,7 @@ from django.utils.translation import gettext as _
 from memory.core.errors import Invalid
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
-from memory.identity.models.keys import AgentKey
-from memory.identity.models.people import User
-from memory.identity.models.spaces import Role, Space
+from memory.identity.models import AgentKey, Role, Space, User
 from memory.identity.people import services as people
 from memory.identity.spaces import members
 from memory.identity.spaces.policy import check_days

@@ -17,7 +17,7 @@ from memory.core import ratelimit
 from memory.core.errors import NotFound, RateLimited
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
-from memory.identity.models.people import User
+from memory.identity.models import User
 from memory.identity.people import services as people
 
 logger = logging.getLogger(__name__)

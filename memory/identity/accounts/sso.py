@@ -11,8 +11,7 @@ from django.utils.translation import gettext as _
 from memory.core.errors import Forbidden, NotFound
 from memory.identity import audit
 from memory.identity.access import Actor
-from memory.identity.models.accounts import Identity
-from memory.identity.models.people import Tenant, User
+from memory.identity.models import Identity, Tenant, User
 from memory.identity.people.services import save_person
 
 

@@ -6,8 +6,7 @@ from django.db.models import QuerySet
 from memory.identity import access
 from memory.identity.access import Actor, Reference
 from memory.identity.applications.services import close_space, open_space
-from memory.identity.models.applications import Application
-from memory.identity.models.spaces import Space
+from memory.identity.models import Application, Space
 
 
 def list_applications(actor: Actor, *, space: Reference, cut_off: bool = False) -> QuerySet[Application]:

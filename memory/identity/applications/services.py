@@ -9,8 +9,7 @@ from memory.core.errors import Invalid
 from memory.core.validators import check_name, check_time_zone
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
-from memory.identity.models.applications import Application
-from memory.identity.models.spaces import Space
+from memory.identity.models import Application, Space
 from memory.identity.people.services import find_colleague
 from memory.identity.people.time_zones import starting_zone
 from memory.identity.spaces.policy import PolicyChanges, apply_policy, check_days

@@ -12,8 +12,7 @@ from memory.core.errors import Invalid, NotFound
 from memory.core.validators import check_name, check_storable, check_time_zone
 from memory.identity import access, audit
 from memory.identity.access import Actor, Delegate, Reference
-from memory.identity.models.applications import Application
-from memory.identity.models.people import User
+from memory.identity.models import Application, User
 from memory.identity.people.services import save_with_personal_space
 
 ANONYMOUS_ID = "default"

@@ -11,8 +11,7 @@ from oauth2_provider import models as oauth
 from memory.core.errors import Unauthenticated
 from memory.identity import keys
 from memory.identity.access import Actor, Reference
-from memory.identity.models.keys import AgentKey
-from memory.identity.models.people import User
+from memory.identity.models import AgentKey, User
 
 TOKEN_PREFIX = "dbo_"
 UNUSED_CLIENTS_ARE_KEPT = timedelta(days=7)

@@ -7,10 +7,7 @@ from django.db.models import F
 from django.utils import timezone
 from oauth2_provider import models as oauth
 
-from memory.identity.models.accounts import Invitation
-from memory.identity.models.audit import AuditEvent
-from memory.identity.models.keys import AgentKey
-from memory.identity.models.people import User
+from memory.identity.models import AgentKey, AuditEvent, Invitation, User
 
 
 def end_all(user: User) -> None:

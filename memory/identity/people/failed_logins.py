@@ -8,7 +8,7 @@ from axes.models import AccessAttempt
 from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 
-from memory.identity.models.people import User
+from memory.identity.models import User
 
 
 def digest_of_typed_name(request: HttpRequest, credentials: Mapping[str, Any] | None) -> str:

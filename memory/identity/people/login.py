@@ -14,7 +14,7 @@ from rest_framework_simplejwt.tokens import AccessToken, RefreshToken
 
 from memory.core.errors import RateLimited, Unauthenticated
 from memory.identity.access import Actor
-from memory.identity.models.people import User
+from memory.identity.models import User
 
 GENERATION_CLAIM = "generation"
 

@@ -11,9 +11,7 @@ from memory.core.errors import Conflict, Invalid, NotFound
 from memory.core.validators import check_name, check_storable, check_time_zone
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
-from memory.identity.models.applications import Application
-from memory.identity.models.people import Tenant, User
-from memory.identity.models.spaces import PERSONAL_SLUG, Membership, Role, Space
+from memory.identity.models import PERSONAL_SLUG, Application, Membership, Role, Space, Tenant, User
 from memory.identity.people import credentials, failed_logins
 from memory.identity.people.time_zones import starting_zone
 

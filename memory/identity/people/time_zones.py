@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from memory.core.validators import time_zones
 from memory.identity import access
 from memory.identity.access import Actor
-from memory.identity.models.people import User
+from memory.identity.models import User
 
 COOKIE = "daybook_zone"  # Set by zone.js.
 

@@ -6,8 +6,7 @@ from memory.core.errors import Conflict, Forbidden, NotFound
 from memory.core.validators import check_choice, check_storable
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
-from memory.identity.models.people import User
-from memory.identity.models.spaces import Membership, Role, Space
+from memory.identity.models import Membership, Role, Space, User
 from memory.identity.people.services import find_colleague
 from memory.identity.spaces.services import lock_space
 

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from memory.core.errors import Invalid
 from memory.core.validators import check_choice, check_name, check_storable
-from memory.identity.models.spaces import MemoryKind, Policy
+from memory.identity.models import MemoryKind, Policy
 
 MOST_DAYS = 36_500
 GLOSSARY_WORDS = 5000

@@ -6,7 +6,7 @@ from memory.core.errors import Conflict, Invalid, NotFound
 from memory.core.validators import NAME_LENGTH, check_name, check_storable
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
-from memory.identity.models.spaces import Project
+from memory.identity.models import Project
 
 
 def list_projects(actor: Actor, *, space: Reference | None = None) -> QuerySet[Project]:

@@ -11,7 +11,7 @@ from memory.core.errors import Conflict, Invalid
 from memory.core.validators import check_name
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
-from memory.identity.models.spaces import PERSONAL_SLUG, Membership, Role, Space
+from memory.identity.models import PERSONAL_SLUG, Membership, Role, Space
 from memory.identity.people.services import check_slug
 from memory.identity.spaces.policy import PolicyChanges, apply_policy
 

@@ -9,7 +9,7 @@ from django.db.models import Count, Exists, OuterRef, Q
 from memory.core.listing import Listing
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 from memory.memories.categories.summaries import IN_USE, PRELOADED, Summary, summarise
 from memory.memories.models import Category, Memory
 

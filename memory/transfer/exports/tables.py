@@ -8,7 +8,7 @@ from django.db.models import Field, ForeignKey, Q, UniqueConstraint
 
 from memory.core.base_models import Row
 from memory.identity import data_policy
-from memory.identity.models.people import User
+from memory.identity.models import User
 from memory.transfer.exports.ports import Key, Port, ports
 
 FORMAT = "daybook-export"

@@ -14,8 +14,7 @@ from django.utils import timezone
 from memory.core.base_models import Row
 from memory.identity import access
 from memory.identity.access import Actor
-from memory.identity.models.people import User
-from memory.identity.models.spaces import Policy, Space
+from memory.identity.models import Policy, Space, User
 from memory.memories.models import Memory
 from memory.notes.models import Note, Revision
 from memory.transfer.exports.tables import FORMAT, MANIFEST, OWNER, SETTINGS, VERSION, Table, tables

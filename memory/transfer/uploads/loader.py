@@ -8,7 +8,7 @@ from memory.conversations.models import Round
 from memory.core.base_models import Row
 from memory.identity import access
 from memory.identity.access import Actor
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 from memory.transfer.uploads.models import Alias, Import
 
 

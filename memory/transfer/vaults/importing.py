@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from memory.identity import access
 from memory.identity.access import Actor, Reference
-from memory.identity.models.spaces import Project, Space
+from memory.identity.models import Project, Space
 from memory.identity.spaces import projects
 from memory.notes import paths, screening, suppression
 from memory.notes.front_matter import BLANK, Document

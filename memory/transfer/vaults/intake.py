@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from memory.core.errors import Conflict
 from memory.identity.access import Actor
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 from memory.notes import drafts, front_matter, store, suppression
 from memory.notes.front_matter import Document
 from memory.notes.models import Note

@@ -11,7 +11,7 @@ from memory.core.errors import Invalid, NotFound
 from memory.core.fields import MetadataField, Moment
 from memory.core.validators import check_name
 from memory.identity.access import Actor
-from memory.identity.models.spaces import Project, Space
+from memory.identity.models import Project, Space
 from memory.identity.spaces import projects
 from memory.memories import services as memories
 from memory.memories import storing, verdicts

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from memory.core.errors import Conflict
 from memory.core.validators import NAME_LENGTH
 from memory.identity.access import Actor
-from memory.identity.models.spaces import Project
+from memory.identity.models import Project
 from memory.identity.spaces import projects
 from memory.notes import front_matter
 from memory.transfer.vaults import files

@@ -9,7 +9,7 @@ from memory.core.errors import Conflict, DaybookError, Invalid
 from memory.core.validators import check_storable
 from memory.identity import access
 from memory.identity.access import Actor, Reference
-from memory.identity.models.spaces import Project
+from memory.identity.models import Project
 from memory.memories.models import Category, Memory
 from memory.notes.models import Note
 from memory.transfer.vaults import category_file, files

@@ -9,7 +9,7 @@ from django.test import Client
 from mcp.client.auth import OAuthClientProvider
 from mcp.shared.auth import AuthorizationCodeResult, OAuthClientMetadata
 
-from memory.identity.models.keys import AgentKey
+from memory.identity.models import AgentKey
 from memory.identity.spaces.projects import create_project
 from tests.fixtures.people import PASSWORD, Api, api, pages
 from tests.support.mcp import call, rpc

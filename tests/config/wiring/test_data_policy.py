@@ -3,8 +3,7 @@ from django.apps import apps
 from django.db.models import CASCADE
 
 from memory.identity import data_policy
-from memory.identity.models.people import Tenant, User
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space, Tenant, User
 
 MODELS = [model for app in ("memory", "reflection", "contexts") for model in apps.get_app_config(app).get_models()]
 

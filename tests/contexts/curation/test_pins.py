@@ -1,6 +1,6 @@
 from django.urls import reverse
 
-from memory.identity.models.audit import AuditEvent
+from memory.identity.models import AuditEvent
 from memory.identity.spaces.members import change_role
 from memory.notes.services import get_note, update_note
 from tests.contexts.helpers import memory, note, start, titles

@@ -7,8 +7,7 @@ from drf_spectacular.drainage import GENERATOR_STATS
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.validation import validate_schema
 
-from memory.identity.models.idempotency import StoredReply
-from memory.identity.models.spaces import Project
+from memory.identity.models import Project, StoredReply
 from tests.fixtures.people import Api, agent, api
 
 

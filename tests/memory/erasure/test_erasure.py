@@ -13,7 +13,7 @@ from memory.conversations.recording import record_round
 from memory.erasure import replay, services
 from memory.identity.applications.services import create_application
 from memory.identity.keys import create_key
-from memory.identity.models.people import User
+from memory.identity.models import User
 from memory.identity.spaces.services import create_space
 from memory.jobs import runner
 from memory.memories.models import Memory

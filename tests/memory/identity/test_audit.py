@@ -4,7 +4,7 @@ import pytest
 
 from memory.identity.applications.services import create_application
 from memory.identity.keys import create_key
-from memory.identity.models.audit import ErasedSpace
+from memory.identity.models import ErasedSpace
 from tests.fixtures.people import Api, agent, api, pages, person
 from tests.support.upgrades import migrate_data
 

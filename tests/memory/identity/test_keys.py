@@ -3,7 +3,7 @@ from datetime import timedelta
 import time_machine
 from django.utils import timezone
 
-from memory.identity.models.keys import AgentKey
+from memory.identity.models import AgentKey
 from tests.fixtures.people import Api, agent, api, pages
 
 

@@ -5,7 +5,7 @@ from threading import Semaphore
 import pytest
 
 from memory.conversations.models import Round
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 from memory.index import vectors
 from memory.jobs import runner
 from memory.jobs.endpoint_threads import SPARE_THREADS, EndpointThreads

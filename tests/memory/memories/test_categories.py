@@ -1,5 +1,5 @@
 from memory.conversations.models import Message
-from memory.identity.models.audit import AuditEvent
+from memory.identity.models import AuditEvent
 from memory.identity.spaces.members import change_role
 from tests.contexts.helpers import memory, recall, start
 from tests.fixtures.conversations import say

@@ -9,7 +9,7 @@ import grimp
 import pytest
 
 from memory.erasure.services import erase_memory
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 from memory.jobs.runner import run_to_end
 from memory.language.statements import reading, version
 from memory.memories import rekeying

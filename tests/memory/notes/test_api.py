@@ -5,7 +5,7 @@ import pytest
 from django.db import connection
 
 from memory.core.errors import TooLarge
-from memory.identity.models.audit import AuditEvent
+from memory.identity.models import AuditEvent
 from memory.identity.spaces.members import change_role
 from memory.language.tokens import count_tokens
 from memory.notes import services

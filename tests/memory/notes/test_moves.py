@@ -9,7 +9,7 @@ import pytest
 from django.apps import apps
 
 from memory.erasure import owners
-from memory.identity.models.spaces import Membership
+from memory.identity.models import Membership
 from memory.identity.spaces.members import add_member
 from memory.identity.spaces.services import create_space
 from memory.notes import services

@@ -13,7 +13,7 @@ import pytest
 from memory.conversations.models import Message
 from memory.conversations.recording import record_round
 from memory.core.errors import Conflict
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 from memory.memories import suppression
 from memory.memories.models import Memory
 from memory.memories.services import create_memory

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from memory.core.errors import Invalid
-from memory.identity.models.spaces import Project
+from memory.identity.models import Project
 from memory.identity.spaces.projects import check_folder
 from memory.language.statements.version import KEYS_VERSION
 from memory.memories import suppression

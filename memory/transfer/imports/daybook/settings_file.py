@@ -8,8 +8,7 @@ from django.utils.translation import gettext as _
 from memory.conversations.models import Round
 from memory.core.errors import Invalid
 from memory.identity import access
-from memory.identity.models.people import User
-from memory.identity.models.spaces import Policy
+from memory.identity.models import Policy, User
 from memory.identity.people.services import update_me
 from memory.identity.spaces.services import update_space
 from memory.transfer.imports.daybook.decoding import read_value

@@ -6,7 +6,7 @@ import time_machine
 from django.test import Client
 from django.utils import timezone
 
-from memory.identity.models.people import User
+from memory.identity.models import User
 from memory.jobs.runner import run_to_end
 from tests.fixtures.people import PASSWORD, Api, agent, api, pages
 from tests.support.waiting import wait_until

@@ -5,7 +5,7 @@ from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.tokens import default_token_generator
 from django.test import Client
 
-from memory.identity.models.people import User
+from memory.identity.models import User
 from tests.config.mcp.test_oauth import RETURN_TO, VERIFIER, Connector
 from tests.fixtures.people import PASSWORD, Api, agent, api, pages, person
 from tests.support.upgrades import migrate_data

@@ -5,8 +5,7 @@ import pytest
 from django.test import Client
 
 from memory.core import admission
-from memory.identity.models.accounts import Identity
-from memory.identity.models.people import User
+from memory.identity.models import Identity, User
 from tests.fixtures.people import person
 from tests.memory.identity.accounts.provider import Handler, Provider, new_key
 

@@ -5,9 +5,7 @@ from config.admin.sidebar import INSPECTABLE
 from memory.core.errors import Forbidden, NotFound
 from memory.identity import access
 from memory.identity.applications.users import inspect_user
-from memory.identity.models.audit import AuditEvent
-from memory.identity.models.people import User
-from memory.identity.models.spaces import Project
+from memory.identity.models import AuditEvent, Project, User
 from tests.fixtures.people import Api, agent, api, pages
 
 

@@ -5,7 +5,7 @@ from django.core.management import call_command
 
 from memory.core.errors import Conflict
 from memory.identity.bootstrap import create_first_admin
-from memory.identity.models.people import User
+from memory.identity.models import User
 from tests.fixtures.people import PASSWORD, Api, agent, api, pages, person
 
 NEW = {"username": "new@example.com", "password": PASSWORD}

@@ -3,7 +3,7 @@ from django.test import Client
 
 from memory.identity.applications.services import create_application
 from memory.identity.keys import create_key
-from memory.identity.models.people import User
+from memory.identity.models import User
 from tests.fixtures.people import PASSWORD, Api, api, pages, person
 from tests.memory.identity.accounts.test_sso import (
     sign_on,  # noqa: F401

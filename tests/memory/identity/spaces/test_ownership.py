@@ -4,7 +4,7 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from memory.identity.models.people import User
+from memory.identity.models import User
 from memory.jobs.runner import run_to_end
 from tests.fixtures.people import api, pages, person
 

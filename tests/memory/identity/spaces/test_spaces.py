@@ -4,8 +4,7 @@ from uuid import uuid4
 
 import pytest
 
-from memory.identity.models.people import User
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space, User
 from tests.fixtures.people import PASSWORD, agent, api, pages, person
 
 

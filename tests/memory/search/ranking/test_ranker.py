@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from memory.identity.models.spaces import Space
+from memory.identity.models import Space
 from memory.search.services import RELEVANT, Filters, search
 from tests.memory.search.rows import NOON, chat, embed, memory, note, texts
 

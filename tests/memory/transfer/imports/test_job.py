@@ -9,7 +9,7 @@ from memory.ai.encoders.base import Embedding
 from memory.core.errors import Unavailable
 from memory.identity.access import Actor
 from memory.identity.keys import create_key, revoke_key
-from memory.identity.models.keys import AgentKey
+from memory.identity.models import AgentKey
 from memory.identity.spaces.members import remove_member
 from memory.index import vectors
 from memory.jobs.definitions import Run

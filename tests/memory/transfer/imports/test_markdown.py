@@ -2,7 +2,7 @@ from zipfile import ZipInfo
 
 import pytest
 
-from memory.identity.models.spaces import Project
+from memory.identity.models import Project
 from memory.notes.models import Note
 from memory.transfer.imports import batches
 from memory.transfer.uploads import parts
