@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Model, QuerySet
@@ -16,7 +17,7 @@ class Erased:
     """This describes what is about to leave one space. Its rows still exist."""
 
     space: Space
-    rows: Sequence[QuerySet[Model]]  # Notes, memories, rounds and messages; also messages that lose only a quote.
+    rows: Sequence[QuerySet[Any]]  # Notes, memories, rounds and messages; also messages that lose only a quote.
     texts: Collection[str] = ()  # Their words. Empty for a stream or a space, which hold too many.
     quotes: Collection[str] = ()  # Statements that go wherever in the space they stand.
     unlearned: Collection[UUID] = ()  # Messages that take along what was learned from them.

@@ -10,8 +10,9 @@ from memory.transfer.uploads.models import Import
 
 
 def lock_imports_and_streams(space_ids: Iterable[Any]) -> None:
+    """Call it before opening a ledger. Reflection locks in the same order, so it learns nothing from erased words."""
     lock_imports(space_ids)
-    lock_streams(space_ids)
+    _lock(Stream.objects.filter(space__in=space_ids))
 
 
 def lock_stream_to_delete(actor: Actor, stream_id: Reference) -> Stream:
@@ -22,11 +23,6 @@ def lock_stream_to_delete(actor: Actor, stream_id: Reference) -> Stream:
 def lock_imports(space_ids: Iterable[Any]) -> None:
     """Call it before locking a stream, since an import's batch holds its row while it waits for a stream."""
     _lock(Import.objects.filter(space__in=space_ids, finished_at=None))
-
-
-def lock_streams(space_ids: Iterable[Any]) -> None:
-    """Call it before opening a ledger. Reflection locks in the same order, so it learns nothing from erased words."""
-    _lock(Stream.objects.filter(space__in=space_ids))
 
 
 def _lock(rows: QuerySet[Any]) -> None:

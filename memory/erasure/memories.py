@@ -1,7 +1,6 @@
 """This module erases memories and all that says the same. Callers have checked the rights, and opened a transaction."""
 
-from collections.abc import Collection, Iterator, Sequence
-from typing import Any
+from collections.abc import Collection, Iterator
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
@@ -149,8 +148,9 @@ def _erase(
         note_ids |= derived_notes.quoting(ledger.actor, space, anywhere)
         exclusions.exclude_words(space.id, anywhere)
     texts = {text for each in said for text in each.statement.texts}
-    rows: Sequence[QuerySet[Any]] = (going, messages)
-    counts = text_copies.erase(Erased(space, rows, texts=texts, quotes=texts if changed else anywhere.texts))
+    counts = text_copies.erase(
+        Erased(space, [going, messages], texts=texts, quotes=texts if changed else anywhere.texts)
+    )
     counts += notes.erase_along(ledger.actor, note_ids)
     tombstones.suppress_rows(space.id, ids)
     log.record(log.Kind.MEMORY, ids & set(everywhere), everywhere=True)

@@ -1,10 +1,5 @@
 """This module erases a message or a stream. Callers have checked the rights, and hold the stream's lock."""
 
-from collections.abc import Sequence
-from typing import Any
-
-from django.db.models import QuerySet
-
 from memory.conversations.models import Message, Round, Stream
 from memory.core.batching import batched
 from memory.erasure import derived_notes, memories, notes, text_copies
@@ -24,7 +19,7 @@ AT_ONCE = 1000
 
 def erase_message(actor: Actor | None, message: Message) -> Counts:
     rounds = Round.objects.filter(id=message.round_id)
-    rows: Sequence[QuerySet[Any]] = (Message.objects.filter(id=message.id), rounds)
+    rows = (Message.objects.filter(id=message.id), rounds)
     counts = text_copies.erase(Erased(message.space, rows, texts=[message.content], unlearned=[message.id]))
     quoted = message.memory_sources.values_list("quote", flat=True)
     quotes.drop_items_that_quote(message.space_id, Statement([message.content, *quoted]))

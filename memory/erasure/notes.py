@@ -1,8 +1,7 @@
 """This module erases notes. Callers have checked the rights, and opened a transaction."""
 
 import posixpath
-from collections.abc import Collection, Sequence
-from typing import Any
+from collections.abc import Collection
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -44,8 +43,7 @@ def erase_notes(actor: Actor | None, space: Space, notes: QuerySet[Note]) -> Cou
     for note in going.iterator(chunk_size=50):
         suppress(note)
         texts |= {note.title, note.body[:LONGEST_TEXT]}
-    rows: Sequence[QuerySet[Any]] = (going,)
-    counts = text_copies.erase(Erased(space, rows, texts=texts))
+    counts = text_copies.erase(Erased(space, [going], texts=texts))
     names = set(map(posixpath.basename, Revision.objects.filter(note__in=ids).values_list("path", flat=True)))
     Import.objects.filter(space=space, name__in=names).exclude(finished_at=None).update(name=BLANK)
     tombstones.suppress_rows(space.id, ids)

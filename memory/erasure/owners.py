@@ -1,7 +1,7 @@
 """This module erases spaces, users and applications. Callers have checked the rights, and opened a transaction."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, TypeVar
+from collections.abc import Iterator
+from typing import TypeVar
 
 from django.db.models import Q, QuerySet
 
@@ -53,9 +53,7 @@ def _wipe(space: Space) -> None:
         list(Space.objects.filter(id=space.id).select_for_update().values_list("id"))
         return_private_versions(Note.objects.filter(space=space))
         if not space.is_personal:
-            rows: Sequence[QuerySet[Any]] = [
-                model._default_manager.filter(space=space) for model in (Note, Memory, Round, Message)
-            ]
+            rows = [model._default_manager.filter(space=space) for model in (Note, Memory, Round, Message)]
             text_copies.erase(Erased(space, rows))
             audit.keep_events_visible(space)
         cascade.delete(Space.objects.filter(id=space.id))

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -162,8 +161,7 @@ def _fate(actor: Actor, *, learned: bool) -> Learned:
 
 
 def _prepare(space: Space, rounds: QuerySet[Round], learned: Learned) -> None:
-    rows: Sequence[QuerySet[Any]] = (rounds, Message.objects.filter(round__in=rounds))
-    text_copies.erase(Erased(space, rows))
+    text_copies.erase(Erased(space, [rounds, Message.objects.filter(round__in=rounds)]))
     if learned is Learned.ERASED:
         exclusions.exclude_learned(space.id)
 

@@ -45,8 +45,8 @@ class Loader:
         found = self.aliases.filter(added=True, row_id__in=set(ids)).values_list("row_id", flat=True)
         return set(filter(None, found))
 
-    def resolve(self, model: type[Row], table: str, exported_ids: Collection[UUID]) -> dict[UUID, UUID]:
-        aliases = self.upload.aliases.filter(table=table, exported_id__in=exported_ids)
+    def resolve(self, model: type[Row], exported_ids: Collection[UUID]) -> dict[UUID, UUID]:
+        aliases = self.upload.aliases.filter(table=model.__name__.lower(), exported_id__in=exported_ids)
         found = {exported: row for exported, row in aliases.values_list("exported_id", "row_id") if row}
         existing = set(self.rows(model).filter(id__in=found.values()).values_list("id", flat=True))
         return {exported: row for exported, row in found.items() if row in existing}

@@ -1,10 +1,10 @@
 """The planner compares a folder, a space and what both held at the last sync. It does no I/O of its own."""
 
-import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from posixpath import basename
 from uuid import UUID
 
 from memory.notes.front_matter import Document
@@ -114,9 +114,9 @@ def _renames(
     for keep_name in (True, False):
         twins: dict[tuple[str, str], list[str]] = defaultdict(list)
         for path, digest in free.items():
-            twins[digest, _name(path) if keep_name else ""].append(path)
+            twins[digest, basename(path) if keep_name else ""].append(path)
         for base in gone:
-            if base not in found and (same := twins.get((base.digest, _name(base.path) if keep_name else ""))):
+            if base not in found and (same := twins.get((base.digest, basename(base.path) if keep_name else ""))):
                 found[base] = same.pop()
                 del free[found[base]]
 
@@ -127,7 +127,7 @@ def _renames(
     new = {path: words(file_text(path)) for path in free}
     scores = [(similarity(old[base], new[path]), base, path) for base in old for path in new]
     for score, base, path in sorted(scores, key=lambda scored: -scored[0]):
-        enough = SIMILAR_WITH_SAME_NAME if _name(path) == _name(base.path) else SIMILAR
+        enough = SIMILAR_WITH_SAME_NAME if basename(path) == basename(base.path) else SIMILAR
         if score >= enough and base not in found and path in free:
             found[base] = path
             del free[path]
@@ -140,7 +140,3 @@ def words(text: str) -> set[tuple[str, str]]:
 
 def similarity(first: set[tuple[str, str]], second: set[tuple[str, str]]) -> float:
     return len(first & second) / max(len(first), len(second), 1)
-
-
-def _name(path: str) -> str:
-    return posixpath.basename(path)

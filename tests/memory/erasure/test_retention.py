@@ -72,3 +72,10 @@ def test_rounds_are_offered_for_reflection_in_batches(owner, monkeypatch):
         assert run_to_end("cleanup")["rounds"] == 3
     assert (heard, len(runs)) == ([[1, 2], [3]], 1)
     assert not Stream.objects.exists()
+
+
+def test_the_cleanup_goes_on_when_learning_from_expired_rounds_fails(owner, monkeypatch):
+    monkeypatch.setattr(hooks, "rounds_expiring", [lambda rounds: 1 / 0])
+    say_days_ago(owner, 31)
+    Round.objects.update(reflected_at=timezone.now())
+    assert (run_to_end("cleanup")["rounds"], kept()) == (1, set())

@@ -23,7 +23,7 @@ TALK = lines(
 
 
 @pytest.fixture(autouse=True)
-def _one_record_a_turn(settings, monkeypatch):
+def _one_record_a_slice(settings, monkeypatch):
     settings.DAYBOOK_EMBEDDER = settings.DAYBOOK_RERANKER = ""
     monkeypatch.setattr(batches, "BATCH_ITEMS", 1)
     monkeypatch.setattr(tasks, "SLICE_SECONDS", 0)

@@ -21,7 +21,7 @@ def without_excluded(loader: Loader, table: Table, records: Sequence[Exported]) 
         return [record for record in records if not _has_erased_origin(loader, record)]
     if holds_quotes(table) and exclusions.is_learned_excluded(loader.upload):
         cited = [access.as_uuid(str(record.data.get("message"))) for record in records]
-        here = loader.resolve(Message, Table(Message).name, set(filter(None, cited)))
+        here = loader.resolve(Message, set(filter(None, cited)))
         return [record for record, message in zip(records, cited, strict=True) if message is None or message in here]
     return list(records)
 

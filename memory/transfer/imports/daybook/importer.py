@@ -77,11 +77,11 @@ def write(actor: Actor, upload: Import, items: Sequence[Item]) -> Outcome:
         threads, others = min(dropped.pop(Thread), upload.conversations), min(dropped.total(), upload.others)
         return Outcome(conversations=-threads, others=-others, problems=problems)
     table = tables()[records[0].file]
-    inserted = _load(loader, table, excluded_rows.without_excluded(loader, table, records))
+    added, refused = _load(loader, table, excluded_rows.without_excluded(loader, table, records))
     is_counted = data_policy.policies[table.model].counted_as
-    known = len(records) - inserted.added - len(inserted.problems) if is_counted else 0
-    added: dict[str, Any] = {_COUNTS.get(table.model, "others"): inserted.added}
-    return Outcome(known=known, problems=problems + inserted.problems, **added)
+    known = len(records) - added - len(refused) if is_counted else 0
+    counts: dict[str, Any] = {_COUNTS.get(table.model, "others"): added}
+    return Outcome(known=known, problems=problems + refused, **counts)
 
 
 def _apply_settings(loader: Loader, record: Exported) -> list[Problem]:
@@ -92,10 +92,10 @@ def _apply_settings(loader: Loader, record: Exported) -> list[Problem]:
     return []
 
 
-def _load(loader: Loader, table: Table, records: Sequence[Exported]) -> inserting.Inserted:
+def _load(loader: Loader, table: Table, records: Sequence[Exported]) -> tuple[int, list[Problem]]:
     if table.port.needs_person and not loader.actor.is_person:
         reason = _("An agent key may not add this. Import the file again as a person.")
-        return inserting.Inserted(problems=[Problem(record.place, reason) for record in records])
+        return 0, [Problem(record.place, reason) for record in records]
     batch, problems = [], []
     for record in records:
         try:
@@ -103,5 +103,5 @@ def _load(loader: Loader, table: Table, records: Sequence[Exported]) -> insertin
         except (Invalid, TooLarge) as error:
             problems.append(Problem(record.place, error.message))
     with open_ledger(loader.space) if table.port.needs_ledger else nullcontext():
-        inserted = inserting.insert(loader, table, batch)
-    return inserting.Inserted(inserted.added, problems + inserted.problems)
+        added, refused = inserting.insert(loader, table, batch)
+    return added, problems + refused

@@ -1,7 +1,6 @@
 """This module adds one batch of one table's rows to the space, leaving out those that it has, or has erased."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
 
@@ -19,13 +18,8 @@ from memory.transfer.uploads.models import Alias
 from memory.transfer.uploads.records import Problem
 
 
-@dataclass(frozen=True)
-class Inserted:
-    added: int = 0
-    problems: list[Problem] = field(default_factory=list)
-
-
-def insert(loader: Loader, table: Table, batch: Sequence[Incoming]) -> Inserted:
+def insert(loader: Loader, table: Table, batch: Sequence[Incoming]) -> tuple[int, list[Problem]]:
+    """Returns how many rows were added, and a problem for each that the database refused."""
     batch = list({incoming.exported_id: incoming for incoming in batch}.values())
     known = _known_by_id(loader, table, batch)
     new = _not_erased(loader, [incoming for incoming in batch if incoming.exported_id not in known])
@@ -47,7 +41,7 @@ def insert(loader: Loader, table: Table, batch: Sequence[Incoming]) -> Inserted:
     if table.port.settle and new:
         table.port.settle([incoming.row for incoming in new])
     _save_aliases(loader, table, batch, known=known, added={incoming.exported_id: incoming.row.id for incoming in new})
-    return Inserted(len(new), problems)
+    return len(new), problems
 
 
 def _known_by_id(loader: Loader, table: Table, batch: Sequence[Incoming]) -> dict[UUID, UUID]:
@@ -68,7 +62,7 @@ def _resolve(loader: Loader, table: Table, reference: Reference, batch: Sequence
     """A row that depends on one which isn't here is left out, as it would have gone with it."""
     target = table_of(reference)
     wanted = {incoming.references[reference.name] for incoming in batch if reference.name in incoming.references}
-    found = loader.resolve(target.model, target.name, wanted) if wanted else {}
+    found = loader.resolve(target.model, wanted) if wanted else {}
     if reference.name in table.port.cites and (elsewhere := wanted - found.keys()):
         readable = access.readable(loader.actor, target.model).filter(id__in=elsewhere)
         found |= {row_id: row_id for row_id in readable.values_list("id", flat=True)}

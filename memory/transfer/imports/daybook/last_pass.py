@@ -28,11 +28,10 @@ def finish(loader: Loader) -> Counter[type[Row]]:
 
 
 def _link(loader: Loader, table: Table, reference: Reference) -> None:
-    target = table_of(reference)
     waiting = loader.aliases.filter(table=table.name, added=True, links__has_key=reference.name)
     for aliases in batched(waiting.values_list("row_id", "links").iterator(AT_ONCE), AT_ONCE):
         batch = {row_id: UUID(links[reference.name]) for row_id, links in aliases}
-        found = loader.resolve(target.model, target.name, set(batch.values()))
+        found = loader.resolve(table_of(reference).model, set(batch.values()))
         rows = [
             table.model(id=row_id, **{reference.attname: found[exported_id]})
             for row_id, exported_id in batch.items()

@@ -3,15 +3,15 @@
 import re
 import unicodedata
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from decimal import Decimal
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from dateutil import parser
-from django.utils import timezone
+from django.utils.timezone import now
 from django.utils.translation import gettext as _
 
 from memory.core.errors import Invalid
-from memory.transfer.imports.readers.zones import split_zone
 
 _LONGEST = 120
 
@@ -44,6 +44,22 @@ _MONTH_NAME = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.I
 # A date that reads differently under these two defaults has a part missing.
 _DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 2))  # noqa: DTZ001
 
+# Hours ahead of UTC. Names with several common meanings are left out: CST is in both Chicago and Shanghai.
+_ZONE_NAMES = {
+    **{"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3},
+    **{"HKT": 8, "SGT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13},
+    **{"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+    **{"北京时间": 8, "中国标准时间": 8, "日本時間": 9, "日本標準時": 9},
+}
+# An offset follows a clock, unlike the end of a date. Any name after it only repeats it.
+_OFFSET = re.compile(
+    r"(?P<clock>(?:\d:\d\d|\d(?= ?[AP])|[T ]\d{4}|[T ]\d{6})(?:[.,]\d+)?(?: ?[AP]\.?M\.?)?) *\(?(?:GMT|UTC)? *"
+    r"(?P<sign>[+-])(?P<hours>\d\d?)(?::?(?P<minutes>[0-5]\d))?(?![\d:-])\)?(?: *(?:\(.*\)|\[.*\]|[A-Z]{2,5}\b))?",
+    re.IGNORECASE,
+)
+_ZONE_PLACE = re.compile(r"[(\[]?(?P<key>[A-Z][a-z]+(?:/[A-Z][A-Za-z_-]+){1,2})[)\]]?$")
+_ZONE_NAME = re.compile(rf"\(?(?<![A-Z])(?P<name>{'|'.join(_ZONE_NAMES)})(?![A-Z+-])\)?", re.IGNORECASE)
+
 
 def read_time(value: object) -> datetime | None:
     if isinstance(value, dict):
@@ -75,7 +91,7 @@ def _parse(text: str) -> datetime:
         return datetime.fromisoformat(text)
     text = _SIX_PARTS.sub(r"\1-\2-\3 \4:\5:\6", _LOG_DATE.sub(" ", _in_digits(text)))
     part_of_day = _PART_OF_DAY.search(text)
-    text, zone = split_zone(_PART_OF_DAY.sub(" ", text, count=1))
+    text, zone = _split_zone(_PART_OF_DAY.sub(" ", text, count=1))
     found = _read_local(text.strip())
     if part_of_day:
         hours = [hour for hour in _PARTS_OF_DAY[part_of_day[0]] if found.hour in (hour, hour % 12, hour % 12 or 12)]
@@ -92,7 +108,7 @@ def _read_number(text: str, *, digits: int) -> datetime:
         counted = datetime.fromtimestamp(float(text) / unit, UTC)
     elif digits == 5:
         counted = _SPREADSHEET_EPOCH + timedelta(seconds=round(float(text) * 86_400))
-    if counted and _EARLIEST_YEAR <= counted.year <= timezone.now().year + 1:
+    if counted and _EARLIEST_YEAR <= counted.year <= now().year + 1:
         readings.append(counted)
     if compact := _COMPACT.fullmatch(text):
         year, month, day, hour, minute, second, milliseconds = map(int, compact.groups("0"))
@@ -108,6 +124,21 @@ def _in_digits(text: str) -> str:
     text = _ERA.sub(lambda era: str(_YEAR_BEFORE_ERA[era[1]] + int(era[2].replace("元", "1"))), text)
     text = _WEEKDAY.sub(" ", _CJK_DATE.sub(r"\1-\2-\3 ", text))
     return _CJK_CLOCK.sub(lambda at: f"{at[1]}:{30 if at[2] else at[3] or 0:0>2}:{at[4] or 0:0>2} ", text)
+
+
+def _split_zone(text: str) -> tuple[str, tzinfo | None]:
+    """Returns the text without its zone, and the zone. Raises `ValueError` for a zone that doesn't exist."""
+    if found := _OFFSET.search(text):
+        offset = timedelta(hours=int(found["hours"]), minutes=int(found["minutes"] or 0))
+        return text.replace(found[0], f"{found['clock']} "), timezone(-offset if found["sign"] == "-" else offset)
+    if found := _ZONE_PLACE.search(text):
+        try:
+            return text[: found.start()], ZoneInfo(found["key"])
+        except (ZoneInfoNotFoundError, OSError):
+            raise ValueError(text) from None
+    if found := _ZONE_NAME.search(text):
+        return _ZONE_NAME.sub(" ", text, count=1), timezone(timedelta(hours=_ZONE_NAMES[found["name"].upper()]))
+    return text, None
 
 
 def _read_local(text: str) -> datetime:

@@ -12,6 +12,7 @@ from memory.identity.keys import create_key, revoke_key
 from memory.identity.models import AgentKey
 from memory.identity.spaces.members import remove_member
 from memory.index import vectors
+from memory.jobs import runner
 from memory.jobs.definitions import Run
 from memory.transfer.imports import batches, tasks, writers
 from memory.transfer.imports.services import stop_import
@@ -136,3 +137,10 @@ def test_a_worker_takes_it_up(start_worker, owner):
     upload = start(owner, lines(*TALK))
     wait_until(lambda: api(owner).get(f"/imports/{upload.id}").json()["status"] == "done")
     assert stored() == TEXTS
+
+
+def test_a_finished_import_wakes_reflection(owner, monkeypatch):
+    upload, woken = start(owner, lines(*TALK)), []
+    monkeypatch.setattr(runner, "wake", lambda name, unit="", **options: woken.append((name, unit)))
+    finish(upload)
+    assert woken.count(("reflect", upload.space_id)) == 1
