@@ -1,4 +1,7 @@
-"""Every call to the language model goes through here. Call it outside any transaction: it waits, and it counts."""
+"""Every call to the language model goes through here. Call it outside any transaction: it waits, and it counts.
+
+A job that calls it sets `waits_on=gateway.waits_on`. In tests, the `llm` fixture is an endpoint with scripted replies.
+"""
 
 import json
 import re
