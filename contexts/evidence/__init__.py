@@ -1,0 +1,1 @@
+"""Finds and judges the evidence for a question, within the budget of a run."""

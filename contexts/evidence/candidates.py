@@ -1,4 +1,4 @@
-"""What a judge is asked, what it reads, and what it answers."""
+"""Defines what a judge is asked, what it reads, and what it answers."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

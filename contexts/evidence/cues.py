@@ -1,4 +1,4 @@
-"""The wording of decisions, from one data file a language. Text may mix languages, so all that fit are tried."""
+"""Matches the wording of decisions, listed by language in data/. Text may mix languages, so all are tried."""
 
 import tomllib
 from collections import defaultdict
@@ -16,7 +16,7 @@ _HIRAGANA = regex.compile(r"\p{Hiragana}")
 
 
 def plain(text: str) -> str:
-    """The form in which cues are written: lower case, half width, straight apostrophes."""
+    """Folds text to the form in which cues are written: lower case, half width, straight apostrophes."""
     return fold(text).replace("’", "'")
 
 
@@ -33,7 +33,7 @@ def cut_at(cue: str, text: str) -> str:
 
 
 def subject_of(question: str) -> str:
-    """A question without its words about deciding, which the evidence seldom repeats."""
+    """Drops a question's words about deciding, which the evidence seldom repeats."""
     asked = plain(question)
     if not (says("asks_approval", asked) or says("asks_reversal", asked)):
         return question
@@ -42,7 +42,7 @@ def subject_of(question: str) -> str:
 
 
 def topic_terms(text: str) -> frozenset[str]:
-    """Keywords, less the single characters and inflections that any two Chinese or Japanese texts share."""
+    """Returns the keywords, less the single characters and inflections that Chinese or Japanese texts all share."""
     return frozenset(
         term for term in keywords(text) if not UNSPACED_RUN.match(term) or (term[1:] and not _HIRAGANA.search(term))
     )

@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field
 
 from contexts.evidence import prompts
 from contexts.evidence.candidates import CONFIRMATION, Candidate, Inquiry, Nature, Verdict
-from contexts.evidence.planning import BATCH_SIZE
-from contexts.evidence.runs import OutOfBudget, Purse
+from contexts.evidence.rounds import BATCH_SIZE
+from contexts.evidence.runs import Budget, OutOfBudget
 from memory.ai.llm import gateway
 from memory.ai.llm.errors import ModelError
 
@@ -41,7 +41,7 @@ class ModelJudge:
     sends_requests = True
 
     def overhead(self) -> int:
-        """The size of a request with no record in it. Only the gateway knows all that it adds."""
+        """Measures a request with no record in it. Only the gateway knows all that it adds."""
 
         def measure(size: int) -> None:
             raise _Measured(size)
@@ -58,12 +58,12 @@ class ModelJudge:
     def prompt(self, batch: Sequence[Candidate]) -> str:
         return f"{prompts.instructions(self.inquiry)}\n{prompts.request(self.inquiry, batch)}"
 
-    def judge(self, batch: Sequence[Candidate], purse: Purse) -> list[Verdict]:
-        requests_before = purse.requests
+    def judge(self, batch: Sequence[Candidate], budget: Budget) -> list[Verdict]:
+        requests_before = budget.requests
         try:
-            scores = self._ask(batch, purse.spend)
+            scores = self._ask(batch, budget.spend)
         except OutOfBudget:
-            if purse.requests == requests_before:
+            if budget.requests == requests_before:
                 raise
             raise ModelError("The language model gave no usable answer before the budget ran out.") from None
         by_number = {scored.number: scored for scored in scores.verdicts}

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from contexts.evidence import prompts
-from contexts.evidence.affinity import MEETS, Health, Reader, calibrated
 from contexts.evidence.candidates import (
     BUILT_IN_CHECKS,
     CONFIRMATION,
@@ -17,10 +16,11 @@ from contexts.evidence.candidates import (
     Verdict,
 )
 from contexts.evidence.cues import plain, replace, says, subject_of, topic_terms
-from contexts.evidence.runs import Purse
+from contexts.evidence.runs import Budget
+from contexts.evidence.similarity import MEETS, Health, Reader, calibrated
 from contexts.evidence.stances import DOUBTFUL, NONE, PROBABLE, SURE, Stance, stance_of
 
-# A yes or a reversal that concerns something else.
+# A yes or a reversal that concerns something else scores at most this.
 _BESIDE_THE_POINT = 0.35
 # A yes counts only in a conversation that is at least this close to the question, as a share of the closest.
 _CENTRAL = 0.55
@@ -29,7 +29,7 @@ _CENTRAL = 0.55
 @dataclass(frozen=True)
 class LocalJudge:
     inquiry: Inquiry
-    best_lead: float  # Among the turns of conversations.
+    best_lead: float  # The highest lead among the turns of conversations.
     health: Health
     name = "builtin"
     sends_requests = False
@@ -43,16 +43,16 @@ class LocalJudge:
     def prompt(self, batch: Sequence[Candidate]) -> str:
         return prompts.request(self.inquiry, batch)
 
-    def judge(self, batch: Sequence[Candidate], purse: Purse) -> list[Verdict]:
-        purse.spend(sum(map(self.size, batch)), requests=0)
+    def judge(self, batch: Sequence[Candidate], budget: Budget) -> list[Verdict]:
+        budget.spend(sum(map(self.size, batch)), requests=0)
         reader = Reader([candidate.excerpt for candidate in batch], self.health)
         stances = [stance_of(candidate) for candidate in batch]
         question = self.inquiry.question
-        bearings = _bearings(question, batch, reader)
+        relevances = _relevances(question, batch, reader)
         if self.inquiry.task == FILTER:
             scores = _meets(question, batch, stances, reader)
         else:
-            scores = [_usefulness(question, *row) for row in zip(batch, stances, bearings, strict=True)]
+            scores = [_usefulness(question, *row) for row in zip(batch, stances, relevances, strict=True)]
         own_checks = {
             name: _meets(statement, batch, stances, reader)
             for name, statement in self.inquiry.checks.items()
@@ -60,12 +60,11 @@ class LocalJudge:
         }
         verdicts = []
         for place, (candidate, stance) in enumerate(zip(batch, stances, strict=True)):
-            most = 1.0 if max(bearings[place], scores[place]) >= LIKELY else _BESIDE_THE_POINT
-            is_central = bearings[place] - LIKELY >= _CENTRAL * (self.best_lead - LIKELY)
+            most = 1.0 if max(relevances[place], scores[place]) >= LIKELY else _BESIDE_THE_POINT
+            is_central = relevances[place] - LIKELY >= _CENTRAL * (self.best_lead - LIKELY)
+            most_for_a_yes = most if is_central else _BESIDE_THE_POINT
             checks = {
-                CONFIRMATION: min(
-                    _confirmation(question, candidate, stance), most if is_central else _BESIDE_THE_POINT
-                ),
+                CONFIRMATION: min(_confirmation(question, candidate, stance), most_for_a_yes),
                 REVERSAL: min(stance.reversal, most),
                 **{name: column[place] for name, column in own_checks.items()},
             }
@@ -73,7 +72,7 @@ class LocalJudge:
         return verdicts
 
 
-def _bearings(question: str, batch: Sequence[Candidate], reader: Reader) -> list[float]:
+def _relevances(question: str, batch: Sequence[Candidate], reader: Reader) -> list[float]:
     """Search has already weighed what is stored. Records have been compared by keyword only."""
     subject = subject_of(question)
     if not subject:
@@ -85,13 +84,13 @@ def _bearings(question: str, batch: Sequence[Candidate], reader: Reader) -> list
     return [max(related, (related + answers) / 2) for related, answers in scores]
 
 
-def _usefulness(question: str, candidate: Candidate, stance: Stance, bearing: float) -> float:
-    if bearing < LIKELY:
-        return bearing
+def _usefulness(question: str, candidate: Candidate, stance: Stance, relevance: float) -> float:
+    if relevance < LIKELY:
+        return relevance
     weight = 0.6 if candidate.weaker_than_source else 1.0
     if subject_of(question) != question and not (stance.answers and candidate.origin != "memory"):
         weight *= 0.8
-    return LIKELY + (bearing - LIKELY) * weight
+    return LIKELY + (relevance - LIKELY) * weight
 
 
 def _confirmation(question: str, candidate: Candidate, stance: Stance) -> float:
@@ -120,7 +119,7 @@ def _meets(statement: str, batch: Sequence[Candidate], stances: Sequence[Stance]
 
 
 def _does(stated: str, candidate: Candidate, stance: Stance) -> float | None:
-    """How surely the text does the act that the statement names. None if it names none."""
+    """Scores how surely the text does the act that the statement names. Returns None if it names no act."""
     if says("asks_reversal", stated):
         score = stance.reversal
     elif says("asks_refusal", stated):

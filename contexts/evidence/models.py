@@ -11,7 +11,7 @@ ROUND_REQUESTS, ROUND_BYTES = 8, 80_000
 
 
 class EvidenceRun(Row):
-    """What a run has spent and scored. It holds no text: each round reads its sources again, as its caller."""
+    """A run keeps its spending and scores, and no text: each round reads its sources again, as its caller."""
 
     user = models.ForeignKey("memory.User", models.CASCADE, related_name="+")
     rounds = models.PositiveSmallIntegerField(default=0)

@@ -1,4 +1,4 @@
-"""What a language model is sent. Stored text is escaped, so it can't pose as the question or as another record."""
+"""Writes the language model's prompt. Stored text is escaped, so it can't pose as the question or as a record."""
 
 import json
 from collections.abc import Sequence

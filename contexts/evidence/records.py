@@ -1,4 +1,4 @@
-"""Candidates from the caller's own records. They are judged and never stored."""
+"""Makes candidates of the caller's own records. They are judged and never stored."""
 
 import hashlib
 from collections import defaultdict
@@ -9,9 +9,9 @@ from datetime import datetime
 from django.utils.translation import gettext as _
 
 from contexts.evidence import threads
-from contexts.evidence.affinity import by_words, calibrated
 from contexts.evidence.candidates import Candidate
 from contexts.evidence.cues import plain, says
+from contexts.evidence.similarity import by_words, calibrated
 from memory.core.errors import Invalid, TooLarge
 from memory.core.validators import Metadata, check_metadata, check_name, check_text
 from memory.index.entries import metadata_facets
@@ -108,6 +108,6 @@ def _pieces(record: Record, place: int) -> Iterator[Candidate]:
 
 
 def _role(record: Record) -> str | None:
-    """As given, or as a speaker or a label such as "Assistant:" has it."""
+    """A record with no role takes one from its speaker, or from a label such as "Assistant:"."""
     label = plain(f"{record.speaker}:" if record.speaker else record.text[:40].lstrip())
     return record.role or next((role for role in ("user", "assistant", "tool") if says(f"{role}_label", label)), None)

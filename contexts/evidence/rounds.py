@@ -1,13 +1,18 @@
-"""One round of a run: what is already scored, what fits the budget, and the scoring itself."""
+"""Plays one round of a run: reuses earlier scores, fits the other candidates to the budget, and scores them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from contexts.evidence import planning, runs
+from django.utils.crypto import salted_hmac
+
+from contexts.evidence import prompts, runs
 from contexts.evidence.candidates import Candidate, Inquiry, Judged, Verdict
 from contexts.evidence.models import ROUND_BYTES, ROUND_REQUESTS, RUN_BYTES, RUN_REQUESTS, RUN_ROUNDS, EvidenceRun
 from memory.core.errors import Unavailable
+
+BATCH_SIZE = 12
+_BATCH_BYTES = 20_000
 
 
 class Judge(Protocol):
@@ -20,15 +25,21 @@ class Judge(Protocol):
     def overhead(self) -> int: ...
     def size(self, candidate: Candidate) -> int: ...
     def prompt(self, batch: Sequence[Candidate]) -> str: ...
-    def judge(self, batch: Sequence[Candidate], purse: runs.Purse) -> list[Verdict]: ...
+    def judge(self, batch: Sequence[Candidate], budget: runs.Budget) -> list[Verdict]: ...
+
+
+@dataclass(frozen=True)
+class Batches:
+    batches: list[list[Candidate]]
+    bytes: int
 
 
 @dataclass
 class Round:
     run: EvidenceRun
     judge: Judge
-    purse: runs.Purse
-    planned: planning.Batches
+    budget: runs.Budget
+    planned: Batches
     judged: list[Judged]
     waiting: list[Candidate]
     evaluated: int = 0
@@ -46,27 +57,20 @@ def prepare(
     max_requests: int,
     max_input_bytes: int,
 ) -> Round:
-    """Spends nothing."""
+    """Plans the round without spending anything."""
     judged, waiting = [], []
     for candidate in candidates:
         if run.verdicts and (verdict := runs.recall_verdict(run, judge.inquiry, _key(run, judge, candidate))):
             judged.append((candidate, verdict))
         else:
             waiting.append(candidate)
-    purse = runs.Purse(
+    budget = runs.Budget(
         run,
         max_requests=min(max_requests, ROUND_REQUESTS, RUN_REQUESTS - run.requests),
         max_bytes=min(max_input_bytes, ROUND_BYTES, RUN_BYTES - run.input_bytes),
     )
-    planned = planning.fit(
-        [] if run.failed or run.rounds >= RUN_ROUNDS else waiting,
-        size=judge.size,
-        overhead=judge.overhead(),
-        max_candidates=max_candidates,
-        max_batches=purse.max_requests if judge.sends_requests else max_candidates,
-        max_bytes=purse.max_bytes,
-    )
-    return Round(run, judge, purse, planned, judged, waiting)
+    planned = _fit([] if run.failed or run.rounds >= RUN_ROUNDS else waiting, judge, budget, max_candidates)
+    return Round(run, judge, budget, planned, judged, waiting)
 
 
 def play(current: Round, *, is_enough: Callable[[Sequence[Judged]], bool]) -> None:
@@ -89,9 +93,30 @@ def play(current: Round, *, is_enough: Callable[[Sequence[Judged]], bool]) -> No
         raise
 
 
+def _fit(candidates: Sequence[Candidate], judge: Judge, budget: runs.Budget, max_candidates: int) -> Batches:
+    """Batches candidates in order. One that is too large is skipped, as a verdict on half a text would mislead."""
+    overhead, max_batches = judge.overhead(), budget.max_requests if judge.sends_requests else max_candidates
+    batches: list[list[Candidate]] = []
+    taken = total = in_batch = 0
+    for candidate in candidates:
+        if taken == max_candidates:
+            break
+        needs = judge.size(candidate)
+        opens = not batches or len(batches[-1]) == BATCH_SIZE or in_batch + needs > _BATCH_BYTES
+        cost = needs + overhead * opens
+        if total + cost > budget.max_bytes or len(batches) + opens > max_batches:
+            continue
+        if opens:
+            batches.append([])
+            in_batch = 0
+        batches[-1].append(candidate)
+        taken, total, in_batch = taken + 1, total + cost, in_batch + needs
+    return Batches(batches, total)
+
+
 def _score(current: Round, batch: Sequence[Candidate]) -> None:
     run, judge = current.run, current.judge
-    scored = list(zip(batch, map(_rounded, judge.judge(batch, current.purse)), strict=True))
+    scored = list(zip(batch, map(_rounded, judge.judge(batch, current.budget)), strict=True))
     runs.keep_verdicts(run, judge.inquiry, {_key(run, judge, candidate): verdict for candidate, verdict in scored})
     current.judged += scored
     current.evaluated += len(batch)
@@ -105,4 +130,7 @@ def _rounded(verdict: Verdict) -> Verdict:
 
 
 def _key(run: EvidenceRun, judge: Judge, candidate: Candidate) -> str:
-    return runs.digest(run, judge.inquiry, judge.name, candidate)
+    """Hashes all that a verdict rests on. The hash is keyed, so that it can't confirm a guess at erased text."""
+    request = prompts.request(judge.inquiry, [candidate])
+    judged = (run.id, judge.name, judge.inquiry.task, candidate.id, candidate.sha256, request)
+    return salted_hmac("daybook.evidence", repr(judged), algorithm="sha256").hexdigest()[:32]

@@ -1,4 +1,4 @@
-"""A run's budget and scores. Each charge is one conditional UPDATE, committed before the work that it pays for."""
+"""Keeps a run's budget and scores. Each charge is one conditional UPDATE, committed before the work it pays for."""
 
 from collections.abc import Mapping
 from contextlib import nullcontext
@@ -7,10 +7,8 @@ from uuid import UUID
 
 from django.db.models import F, Func, JSONField, QuerySet, Value
 from django.utils import timezone
-from django.utils.crypto import salted_hmac
 
-from contexts.evidence import prompts
-from contexts.evidence.candidates import Candidate, Inquiry, Nature, Verdict
+from contexts.evidence.candidates import Inquiry, Nature, Verdict
 from contexts.evidence.models import LIFETIME, RUN_BYTES, RUN_REQUESTS, RUN_ROUNDS, EvidenceRun
 from memory.core import disk
 from memory.identity import access
@@ -22,8 +20,8 @@ class OutOfBudget(Exception):
 
 
 @dataclass
-class Purse:
-    """What one round may spend, and has spent."""
+class Budget:
+    """A budget holds what one round may spend, and what it has spent."""
 
     run: EvidenceRun
     max_requests: int
@@ -35,9 +33,8 @@ class Purse:
         if self.requests + requests > self.max_requests or self.input_bytes + size > self.max_bytes:
             raise OutOfBudget
         able = _open(self.run.id).filter(requests__lte=RUN_REQUESTS - requests, input_bytes__lte=RUN_BYTES - size)
-        if is_kept(self.run) and not able.update(
-            requests=F("requests") + requests, input_bytes=F("input_bytes") + size
-        ):
+        charges = {"requests": F("requests") + requests, "input_bytes": F("input_bytes") + size}
+        if is_kept(self.run) and not able.update(**charges):
             raise OutOfBudget
         self.requests += requests
         self.input_bytes += size
@@ -52,7 +49,7 @@ def is_kept(run: EvidenceRun) -> bool:
 
 
 def begin_round(run: EvidenceRun, *, costs_money: bool) -> bool:
-    """Saves a new run. On a full disk one that costs nothing goes unsaved, and has this one round only."""
+    """Saves a new run. On a full disk a run that costs nothing goes unsaved, and has this one round only."""
     if is_kept(run):
         return bool(_open(run.id).filter(rounds__lt=RUN_ROUNDS).update(rounds=F("rounds") + 1))
     run.rounds = 1
@@ -68,12 +65,6 @@ def refresh(run: EvidenceRun) -> None:
 
 def fail(run: EvidenceRun) -> None:
     _open(run.id).update(failed=True)
-
-
-def digest(run: EvidenceRun, inquiry: Inquiry, judge: str, candidate: Candidate) -> str:
-    """Changes with all that a verdict rests on. Keyed, so that it can't confirm a guess at erased text."""
-    judged = (run.id, judge, inquiry.task, candidate.id, candidate.sha256, prompts.request(inquiry, [candidate]))
-    return salted_hmac("daybook.evidence", repr(judged), algorithm="sha256").hexdigest()[:32]
 
 
 def recall_verdict(run: EvidenceRun, inquiry: Inquiry, key: str) -> Verdict | None:

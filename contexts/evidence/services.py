@@ -2,14 +2,14 @@ from collections.abc import Mapping, Sequence
 
 from django.utils.translation import gettext as _
 
-from contexts.evidence import packs, reports, rounds, runs, stored
+from contexts.evidence import packs, rounds, runs, stored
 from contexts.evidence import records as own_records
-from contexts.evidence.affinity import Health
 from contexts.evidence.candidates import BUILT_IN_CHECKS, FILTER, LIKELY, SEARCH, Candidate, Inquiry, Judged
 from contexts.evidence.cues import subject_of
 from contexts.evidence.local_judge import LocalJudge
 from contexts.evidence.models import ROUND_BYTES, ROUND_REQUESTS, RUN_ROUNDS, EvidenceRun
 from contexts.evidence.records import Record
+from contexts.evidence.similarity import Health
 from contexts.evidence.stances import stance_of
 from memory.ai.llm import gateway
 from memory.core.errors import Invalid
@@ -21,7 +21,7 @@ TASKS, PROFILES = (SEARCH, FILTER), ("memory",)
 CANDIDATES, MAX_CANDIDATES = 48, 1000
 MAX_CHECKS = 8
 _CHECK_NAME_LENGTH, _STATEMENT_LENGTH = 60, 500
-# How far down the leads an answer is looked for, to be judged ahead of its turn.
+# How far down the leads an answer is looked for, to be judged early.
 _ANSWER_DEPTH = 200
 
 
@@ -43,7 +43,7 @@ def find_evidence(
     invert: bool = False,
     plan: bool = False,
     run: Reference | None = None,
-) -> reports.Pack:
+) -> packs.Pack:
     """Plays one round of a new run, or of `run`. Call it outside any transaction: a rollback would refund it."""
     inquiry = _inquiry(question, task, profile, checks or {})
     state = runs.get_run(actor, run) if run else EvidenceRun(user=actor.user)
@@ -63,7 +63,7 @@ def find_evidence(
         max_input_bytes=max_input_bytes,
     )
     if plan:
-        return reports.report_plan(current, is_saved=bool(run), degraded=health.degraded)
+        return packs.report_plan(current, is_saved=bool(run), degraded=health.degraded)
 
     def matches(judged: Sequence[Judged]) -> list[Judged]:
         unread = {candidate.id for candidate in current.waiting} if invert else set()
@@ -72,7 +72,7 @@ def find_evidence(
     rounds.play(current, is_enough=lambda judged: max_matches is not None and len(matches(judged)) >= max_matches)
     runs.refresh(state)
     shown = min(filter(None, (top, max_matches)), default=None)
-    return reports.report(current, matches(current.judged), shown=shown, degraded=health.degraded)
+    return packs.report(current, matches(current.judged), shown=shown, degraded=health.degraded)
 
 
 def _inquiry(question: str, task: str, profile: str, checks: Mapping[str, str]) -> Inquiry:
@@ -83,23 +83,22 @@ def _inquiry(question: str, task: str, profile: str, checks: Mapping[str, str]) 
         raise Invalid("checks", _("At most %(limit)s, besides those built in.") % {"limit": MAX_CHECKS})
     for name, statement in checks.items():
         check_name("checks", name, length=_CHECK_NAME_LENGTH)
-        check_name(
-            f"checks.{name}", " ".join(statement.split()), length=_STATEMENT_LENGTH, blank=name in BUILT_IN_CHECKS
-        )
+        one_line = " ".join(statement.split())
+        check_name(f"checks.{name}", one_line, length=_STATEMENT_LENGTH, blank=name in BUILT_IN_CHECKS)
     return Inquiry(question, task, BUILT_IN_CHECKS | {name: checks[name] for name in sorted(checks) if checks[name]})
 
 
 def _judge(actor: Actor, inquiry: Inquiry, found: Sequence[Candidate], health: Health) -> rounds.Judge:
     if not (name := gateway.model_name()):
         return LocalJudge(inquiry, max((each.lead for each in found if each.thread), default=0), health)
-    # It loads pydantic, which an installation with no language model can do without.
+    # Imported late: it loads pydantic, which an installation with no language model can do without.
     from contexts.evidence.llm_judge import ModelJudge
 
     return ModelJudge(inquiry, name, actor.user.tenant_id)
 
 
 def _in_order(found: Sequence[Candidate], *, answers_first: bool) -> list[Candidate]:
-    """Best lead first. A reversal goes ahead, so that a limit never keeps a yes and drops what took it back."""
+    """Sorts by lead. A reversal goes ahead, so that a limit never keeps a yes and drops what took it back."""
     ranked = sorted(found, key=lambda candidate: (-candidate.lead, candidate.sequence, candidate.id))
 
     def urgency(candidate: Candidate) -> int:

@@ -72,7 +72,7 @@ def read_user(text: str, before: Sequence[Turn] = ()) -> Stance:
 
 
 def _own_sentences(text: str) -> tuple[str, ...]:
-    """In the form of cues, without what was pasted or quoted, and with idioms made plain."""
+    """Returns the user's sentences folded, without what was pasted or quoted, and with idioms made plain."""
     unquoted = _QUOTED.sub(" ", replace("user_label", plain(text), "").lstrip(": "))
     evened = replace("means_yes", cut_at("pasted", unquoted), " okay, ")
     own = replace("aside", "\n".join(sentence.text for sentence in own_sentences(evened)))
@@ -96,7 +96,7 @@ def _only_rehearses(text: str) -> bool:
 
 
 def _asked(before: Sequence[Turn]) -> str:
-    """The turn that a reply answers, if it asks for leave or proposes something."""
+    """Returns the turn that a reply answers, if it asks for leave or proposes something."""
     for turn in reversed(before):
         if turn.role != "tool":
             text = plain(turn.text)
@@ -105,7 +105,7 @@ def _asked(before: Sequence[Turn]) -> str:
 
 
 def _offers_less(asked: str) -> bool:
-    """What is on offer is a trial or a draft, so a yes reaches no further."""
+    """Tells whether only a trial or a draft is on offer, in which case a yes reaches no further."""
     sentences = FOLDED_SENTENCE.findall(asked)
     requests = [place for place, sentence in enumerate(sentences) if says("asks_leave", sentence)]
     if not requests:
@@ -117,7 +117,7 @@ def _offers_less(asked: str) -> bool:
 
 
 def _forbids(clauses: Sequence[str], before: Sequence[Turn]) -> bool:
-    """As in "Don't move the invoices", when that is what the turns before were about."""
+    """A clause such as "Don't move the invoices" refuses when the turns before were about that."""
     earlier = topic_terms(" ".join(turn.text for turn in before))
     return any(says("forbids", clause) and topic_terms(clause) & earlier for clause in clauses)
 
@@ -145,7 +145,7 @@ def _yes(clauses: Sequence[str], sentences: Sequence[str], asked: str, *, has_co
 
 
 def _echoes(order: str, asked: str) -> bool:
-    """The order's verb is one that was proposed. A character is enough of a Chinese or Japanese verb."""
+    """Tells whether the order's verb was proposed. One character is enough of a Chinese or Japanese verb."""
     words = _CONTENT_WORD.findall(replace("courtesy", order, "" if not order.isascii() else " "))
     if not words:
         return True

@@ -1,4 +1,4 @@
-"""Candidates from what Daybook holds: the hits of a search, and the turns around them that pass the same filters."""
+"""Makes candidates of the hits of a search, and of the turns around them that pass the same filters."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -10,10 +10,10 @@ from django.db.models import Exists, Func, OuterRef, Q, TextField
 from django.db.models.functions import Left
 
 from contexts.evidence import threads
-from contexts.evidence.affinity import Health, calibrated
 from contexts.evidence.candidates import LIKELY, Candidate
 from contexts.evidence.cues import topic_terms
 from contexts.evidence.records import passes
+from contexts.evidence.similarity import Health, calibrated
 from memory.conversations.models import Message
 from memory.identity import access
 from memory.identity.access import Actor
@@ -104,7 +104,7 @@ def _memories(actor: Actor, found: dict[UUID, Candidate]) -> Iterator[Candidate]
 def _stretches(
     actor: Actor, hits: Sequence[Hit], found: dict[UUID, Candidate], filters: Filters
 ) -> list[list[Candidate | None]]:
-    """Unbroken runs of turns around the hits, with None for a turn that is out of scope."""
+    """Returns unbroken runs of turns around the hits, with None for a turn that is out of scope."""
     project_id = get_project(actor, project=filters.project).id if filters.project else None
     hit_in = {hit.thread_id: found[hit.id] for hit in hits}
     stretches: list[list[Candidate | None]] = []

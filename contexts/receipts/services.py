@@ -9,7 +9,7 @@ from memory.conversations.models import Round
 from memory.core import disk
 from memory.identity import access
 from memory.identity.access import Actor, Reference
-from memory.language.masking.stored import masked
+from memory.language.masking import masked
 
 
 class Given(Protocol):

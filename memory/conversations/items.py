@@ -21,7 +21,7 @@ from memory.core.errors import TooLarge
 from memory.identity import access
 from memory.identity.access import Actor, Reference
 from memory.identity.spaces.projects import get_project
-from memory.language.masking.stored import masked_metadata
+from memory.language.masking import masked_metadata
 
 MOST_ITEMS = 5000
 

@@ -11,8 +11,7 @@ from django.utils.translation import gettext as _
 
 from memory.core.errors import Invalid
 from memory.core.validators import NAME_LENGTH, Metadata, check_name, check_text
-from memory.language.masking import mask_by_shape
-from memory.language.masking.stored import masked, masked_metadata, masked_value
+from memory.language.masking import mask_by_shape, masked, masked_metadata, masked_value
 
 ROLES = {
     "user": "user",

@@ -26,7 +26,7 @@ from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
 from memory.identity.models import Space
 from memory.identity.spaces.projects import get_project
-from memory.language.masking.stored import masked_metadata
+from memory.language.masking import masked_metadata
 from memory.suppression.tombstones import suppressed
 
 MOST_RECEIPTS = 100

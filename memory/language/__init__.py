@@ -1,1 +1,1 @@
-"""Everything that knows a human language. It needs no database and no model."""
+"""Everything that knows a human language belongs here. It needs no database and no model."""

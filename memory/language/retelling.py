@@ -1,4 +1,4 @@
-"""Words a passage for a model to read. A question says "Where does Ana work?" where Ana said "I work at…"."""
+"""Rewords a passage for a model to read. A question says "Where does Ana work?" where Ana said "I work at…"."""
 
 import re
 import tomllib

@@ -18,8 +18,7 @@ from memory.core.validators import check_choice, check_name, check_storable
 from memory.identity import access
 from memory.identity.access import Actor, Reference
 from memory.identity.spaces.projects import get_project
-from memory.language.masking import mask_by_shape, mask_secrets
-from memory.language.masking.stored import masked_metadata
+from memory.language.masking import mask_by_shape, mask_secrets, masked_metadata
 from memory.memories import corrections, hooks, matching, sharing, storing
 from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import Memory, MemoryChange, MemorySource

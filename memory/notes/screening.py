@@ -7,8 +7,7 @@ from django.conf import settings
 
 from memory.core.validators import Metadata, check_metadata
 from memory.identity.access import Actor
-from memory.language.masking import mask_secrets
-from memory.language.masking.stored import masked, masked_metadata
+from memory.language.masking import mask_secrets, masked, masked_metadata
 from memory.notes import front_matter, pinning, tags
 from memory.notes.diffs import shared_start
 from memory.notes.front_matter import BLANK, Document, Scalar

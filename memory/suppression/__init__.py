@@ -1,1 +1,1 @@
-"""Keyed hashes of what was erased or rejected, so that it isn't stored again."""
+"""Remembers what was erased or rejected, by keyed hash or by id, so that it isn't stored or restored again."""

@@ -7,7 +7,7 @@ Kind = Erasure.Kind
 
 
 def record(kind: Erasure.Kind, ids: Iterable[UUID], **details: bool | list[list[int]] | None) -> None:
-    """Call it in the transaction of the erasure.
+    """Adds to the log that a restore replays. Call it in the transaction of the erasure.
 
     An older version replays this log when an upgrade is taken back, and fails on a kind or a detail that it lacks.
     """

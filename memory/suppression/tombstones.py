@@ -1,4 +1,4 @@
-"""Called by other services, which have checked the actor's rights. Each `kind`, such as "note", is kept apart."""
+"""Writes and looks up tombstones, each `kind` apart. The calling service has checked the actor's rights."""
 
 from collections.abc import Iterable
 from uuid import UUID
@@ -11,7 +11,7 @@ ROW = "row"
 
 
 def digest(space_id: UUID, kind: str, text: str) -> str:
-    """Keyed with the installation's secret, so that a database dump can't confirm a guess at erased text."""
+    """The hash is keyed with the installation's secret, so a database dump can't confirm a guess at erased text."""
     return salted_hmac(f"daybook.tombstone.{kind}.{space_id}", text, algorithm="sha256").hexdigest()
 
 
@@ -25,7 +25,7 @@ def unsuppress(space_id: UUID, kind: str, text: str) -> None:
 
 
 def suppressed(space_id: UUID, kind: str, texts: Iterable[str]) -> set[str]:
-    """Those of the texts that must not be stored again."""
+    """Returns those of the texts that must not be stored again."""
     by_digest = {digest(space_id, kind, text): text for text in texts}
     found = Tombstone.objects.filter(space_id=space_id, kind=kind, digest__in=by_digest)
     return {by_digest[value] for value in found.values_list("digest", flat=True)}

@@ -12,7 +12,7 @@ from memory.identity.access import Actor
 from memory.memories.models import Memory
 from reflection.admin.learning import LEARNING
 from reflection.extraction.candidates import CONFIDENT
-from reflection.extraction.preview import MAX_CHARACTERS, preview_reflection
+from reflection.extraction.services import MAX_CHARACTERS, preview_reflection
 from reflection.signals.models import Signal
 
 TITLE = _("Try learning")

@@ -47,7 +47,7 @@ def own_sentences(text: str) -> list[Sentence]:
 
 
 def _blank(text: str) -> str:
-    """Keeps positions, and ends the sentence before it."""
+    """Line breaks keep every position, and end the sentence before them."""
     return "\n" * len(text)
 
 

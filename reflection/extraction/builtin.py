@@ -1,4 +1,4 @@
-"""Extraction with no language model: the user's own sentences, each judged by the classifier."""
+"""Extracts with no language model: the classifier judges each of the user's own sentences."""
 
 import re
 from collections.abc import Sequence
@@ -21,11 +21,10 @@ from reflection.extraction.candidates import (
 from reflection.extraction.classifier import Verdict, classify
 from reflection.extraction.encoder import Encoder
 from reflection.extraction.lexicon import GUARDS, says, severity_of
-from reflection.extraction.timing import due_date, is_over
 
 # How likely a sentence must be to hold something.
 WORTH_KEEPING = 0.65
-# Beside a task, it is often part of the task. Without the encoder, the classifier is more often wrong.
+# A sentence beside a task is often part of the task. Without the encoder, the classifier is more often wrong.
 WORTH_KEEPING_IN_DOUBT = 0.75
 # People talking to each other mostly make small talk, so both the worth and the kind must be clear.
 CONFIDENCE_AMONG_PEOPLE = 0.8
@@ -61,10 +60,10 @@ def extract(messages: Sequence[Utterance], brief: Brief, encoder: Encoder | None
                 )
             if kind in MEMORY_KINDS and kind != "commitment":
                 continue
-            due = due_date(quote, said_at)
+            due = screening.due_date(quote, said_at)
             if kind == "commitment" and due:
                 kind = "deadline"
-            if kind in brief.signal_kinds and not is_over(kind, quote, said_at):
+            if kind in brief.signal_kinds and not screening.is_over(kind, quote, said_at):
                 signals.append(
                     SignalCandidate(kind=kind, text=text, quote=quote, message=index, confidence=confidence, due=due)
                 )
@@ -72,7 +71,7 @@ def extract(messages: Sequence[Utterance], brief: Brief, encoder: Encoder | None
 
 
 def guess_kind(text: str) -> str:
-    """The likeliest kind for a memory that was written without one."""
+    """Returns the likeliest kind for a memory that was written without one."""
     verdict = classify(text[:MAX_SENTENCE_LENGTH], None)
     return verdict.label if verdict.label in MEMORY_KINDS else "fact"
 
@@ -98,15 +97,15 @@ def _findings(text: str, sentences: list[Sentence], encoder: Encoder | None) -> 
 
 
 def _takes_material(request: str, *, gap: str) -> bool:
-    """Whether the rest of the message is the input of this request. After a question, it takes a blank line."""
+    """Tells whether the rest of the message is the input of this request. After a question, it takes a blank line."""
     is_set_apart = gap.count("\n") > screening.is_question(request)
     return is_set_apart or says("points_at_text", request) or bool(re.search(r"[:：](?!\d)", request))
 
 
 def _lead_up(request: Sentence) -> Sentence | None:
-    """The statement before the asking, as in "I'm vegan, so what can I cook?"."""
-    turn = GUARDS["turn_to_ask"].search(fold_in_place(request.text))
-    return request.part(0, turn.start()) if turn and turn.start() > 3 else None
+    """Finds the statement before a request, as in "I'm vegan, so what can I cook?"."""
+    asking = GUARDS["starts_asking"].search(fold_in_place(request.text))
+    return request.part(0, asking.start()) if asking and asking.start() > 3 else None
 
 
 def _clauses(sentence: Sentence, verdict: Verdict, encoder: Encoder | None) -> list[tuple[Sentence, Verdict]]:
@@ -143,7 +142,7 @@ def _kept(text: str, judged: list[tuple[Sentence, Verdict]], threshold: float) -
 
 
 def _wording(quote: str) -> str:
-    """The quote without its opening filler, or the link to a clause that was cut off."""
+    """Drops the quote's opening filler, and the link to a clause that was cut off."""
     text = " ".join(quote.split())
     while (filler := GUARDS["filler"].match(fold_in_place(text))) and text[filler.end() :].strip():
         text = text[filler.end() :].lstrip(" ,")

@@ -1,4 +1,4 @@
-"""What goes into an extractor, and what comes out."""
+"""Defines what goes into an extractor, and what comes out."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, tzinfo
@@ -15,7 +15,7 @@ CONFIDENT = 0.7
 
 @dataclass(frozen=True, kw_only=True)
 class Utterance:
-    """One message. Only new ones with the role "user" are learned from; the others are context."""
+    """Only new messages with the role "user" are learned from; the others are context."""
 
     role: str
     text: str
@@ -26,7 +26,7 @@ class Utterance:
 
 @dataclass(frozen=True, kw_only=True)
 class KnownMemory:
-    """An existing memory, which the language model may say is restated or superseded."""
+    """The language model may say that one of these existing memories is restated or superseded."""
 
     id: str
     kind: str
@@ -35,7 +35,7 @@ class KnownMemory:
 
 @dataclass(frozen=True, kw_only=True)
 class Brief:
-    """What to learn, and for whom. The purpose and the related memories are read by the language model only."""
+    """A brief says what to learn, and for whom. Only the language model reads `purpose` and `related`."""
 
     zone: tzinfo
     kinds: tuple[str, ...] = MEMORY_KINDS

@@ -30,19 +30,16 @@ class Verdict:
 
     @property
     def label(self) -> str:
-        return self.likeliest(LABELS)
+        return max(LABELS, key=self.chances.__getitem__)
 
     @property
     def kind(self) -> str:
-        return self.likeliest(KINDS)
+        return max(KINDS, key=self.chances.__getitem__)
 
     @property
     def worth(self) -> float:
         """The chance that the sentence holds a memory or a signal of some kind."""
         return sum(self.chances[kind] for kind in KINDS)
-
-    def likeliest(self, labels: tuple[str, ...]) -> str:
-        return max(labels, key=self.chances.__getitem__)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The sentence encoder that helps the classifier with wording it hasn't met. Extraction also works without it."""
+"""Loads the sentence encoder that helps the classifier with new wording. Extraction also works without it."""
 
 import logging
 import multiprocessing

@@ -14,7 +14,7 @@ _OTHER_SCRIPT = re.compile("[\u0370-\u1dff\uac00-\ud7af]")
 
 
 def is_readable(sentence: str) -> bool:
-    """Whether it is mostly in a script that the classifier has met."""
+    """Tells whether the sentence is mostly in a script that the classifier has met."""
     return len(_OTHER_SCRIPT.findall(sentence)) * 4 < len(sentence)
 
 

@@ -1,4 +1,4 @@
-"""Extraction by the language model. Its claims are checked against what the user said."""
+"""Extracts with the language model, and checks its claims against what the user said."""
 
 import json
 import re
@@ -23,7 +23,6 @@ from reflection.extraction.candidates import (
     Utterance,
 )
 from reflection.extraction.lexicon import severity_of
-from reflection.extraction.timing import due_date, is_over
 
 BATCH_CHARACTERS = 12_000
 BATCH_MESSAGES = 40
@@ -53,7 +52,7 @@ class Findings(BaseModel):
 
 @dataclass(frozen=True)
 class _Shown:
-    """A message as the model sees it. Of a user's, that is the sentences that may be learned from."""
+    """The model sees this much of a message. Of a user's, it sees only the sentences that may be learned from."""
 
     index: int
     message: Utterance
@@ -77,17 +76,17 @@ def extract(messages: Sequence[Utterance], brief: Brief, *, tenant_id: UUID) -> 
 
 
 def _batches(messages: Sequence[Utterance]) -> Iterator[list[_Shown]]:
-    """Each user's message, after the assistant's message that it answers."""
+    """Each user's message goes in one batch with the assistant's message that it answers."""
     batch: list[_Shown] = []
     for index, sentences in screening.learnable(messages).items():
-        turn = [_Shown(index, messages[index], " ".join(each.text for each in sentences), sentences)]
+        exchange = [_Shown(index, messages[index], " ".join(each.text for each in sentences), sentences)]
         if index and (answered := messages[index - 1]).role == "assistant":
-            turn.insert(0, _Shown(index - 1, answered, mask_secrets(answered.text)[-ASSISTANT_CHARACTERS:]))
-        size = sum(len(shown.text) for shown in (*batch, *turn))
+            exchange.insert(0, _Shown(index - 1, answered, mask_secrets(answered.text)[-ASSISTANT_CHARACTERS:]))
+        size = sum(len(shown.text) for shown in (*batch, *exchange))
         if batch and (size > BATCH_CHARACTERS or len(batch) >= BATCH_MESSAGES):
             yield batch
             batch = []
-        batch += turn
+        batch += exchange
     if batch:
         yield batch
 
@@ -130,7 +129,7 @@ def _signal(claim: Claim, batch: list[_Shown], brief: Brief) -> SignalCandidate 
     if source is None or claim.kind not in brief.signal_kinds:
         return None
     quote, said_at = claim.quote.strip(), source.message.at.astimezone(brief.zone)
-    if is_over(claim.kind, quote, said_at):
+    if screening.is_over(claim.kind, quote, said_at):
         return None
     return SignalCandidate(
         kind=claim.kind,
@@ -138,12 +137,12 @@ def _signal(claim: Claim, batch: list[_Shown], brief: Brief) -> SignalCandidate 
         quote=quote,
         message=source.index,
         confidence=claim.confidence,
-        due=due_date(quote, said_at),
+        due=screening.due_date(quote, said_at),
     )
 
 
 def _source(claim: Claim, batch: list[_Shown]) -> _Shown | None:
-    """The user's message that holds the quote. Models miscount, so the number only breaks a tie."""
+    """Finds the user's message that holds the quote. Models miscount, so the number only breaks a tie."""
     quote = claim.quote.strip()
     if sum(map(str.isalnum, quote)) < 2:
         return None
@@ -156,7 +155,7 @@ def _source(claim: Claim, batch: list[_Shown]) -> _Shown | None:
 
 
 def _text(claim: Claim, batch: list[_Shown]) -> str:
-    """The model's wording, or the quote when that changes the language or brings in a number or a secret."""
+    """Falls back on the quote when the model's wording changes the language, or adds a number or a secret."""
     text = " ".join(claim.text.split())
     said = {number for shown in batch for number in _NUMBER.findall(shown.text)}
     keeps_language = language_of(text, by="presence") == language_of(claim.quote, by="presence")

@@ -1,8 +1,10 @@
-"""What either extractor may learn from: a user's own words, meant in earnest, and free of credentials."""
+"""Both extractors learn only from a user's own words that are meant in earnest, hold no secret and aren't past."""
 
 from collections.abc import Sequence
+from datetime import date, datetime
 from itertools import takewhile
 
+from memory.language.dates import find_dates, find_deadline
 from memory.language.masking import holds_secret
 from memory.language.sentences import Sentence
 from reflection.extraction.authorship import own_sentences
@@ -15,7 +17,7 @@ _COPIED_FROM_LAST = 6
 
 
 def learnable(messages: Sequence[Utterance]) -> dict[int, list[Sentence]]:
-    """The sentences of each message that has any, by its index."""
+    """Returns the sentences that may be learned from, by the index of their message."""
     found = {}
     shown: list[str] = []
     playing = False
@@ -43,6 +45,20 @@ def is_question(sentence: str) -> bool:
 
 def is_command(sentence: str) -> bool:
     return says("commands", sentence) and not says("from_now_on", sentence)
+
+
+def due_date(quote: str, said_at: datetime) -> date | None:
+    """Reads the day from the user's own words, whichever extractor found them."""
+    mention = find_deadline(quote, said_at)
+    return mention.date if mention else None
+
+
+def is_over(kind: str, quote: str, said_at: datetime) -> bool:
+    """Tells whether a deadline or reminder names only days that had passed when it was said."""
+    if kind not in ("deadline", "reminder") or due_date(quote, said_at):
+        return False
+    days = [mention.date for mention in find_dates(quote, said_at, prefer="future") if not mention.vague]
+    return bool(days) and max(days) < said_at.date()
 
 
 def _is_copied(sentence: str, shown: list[str]) -> bool:

@@ -55,7 +55,7 @@ def _fetch(source: str, name: str) -> Path:
 
 
 def _is_needed(piece: str) -> bool:
-    """Chinese, Japanese, single letters, and English: what the token counter also holds to be one piece."""
+    """Keeps Chinese, Japanese, single letters, and the English pieces that the token counter also takes as one."""
     if _UNSPACED.search(piece) or len(piece.lstrip("▁")) <= 1:
         return True
     spaced = piece.replace("▁", " ")

@@ -1,4 +1,4 @@
-"""Reads a text into the words that a shorter version has to keep. Pure."""
+"""Reads a text into the words that a shorter version has to keep."""
 
 import tomllib
 import unicodedata
@@ -63,12 +63,10 @@ def tokens(sentence: str) -> tuple[Token, ...]:
 
 def without_filler(sentence: str) -> str:
     trimmed = PATTERNS["filler"].sub("", sentence)
-    return capitalised(trimmed) if trimmed.strip(" .。") and trimmed != sentence else sentence
-
-
-def capitalised(text: str) -> str:
-    """Only a light word: "iPhone" and "npm" are spelt as they are."""
-    return text[0].upper() + text[1:] if text.split(" ", 1)[0] in _LIGHT else text
+    if trimmed == sentence or not trimmed.strip(" .。"):
+        return sentence
+    # Only a light word gets a capital: "iPhone" and "npm" are spelt as they are.
+    return trimmed[0].upper() + trimmed[1:] if trimmed.split(" ", 1)[0] in _LIGHT else trimmed
 
 
 def _spelt_out(contraction: regex.Match[str]) -> str:

@@ -10,7 +10,7 @@ from memory.core.validators import check_choice, check_name
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
 from memory.identity.models import AuditEvent
-from memory.language.masking.stored import masked
+from memory.language.masking import masked
 from reflection.profile.merging import LONGEST_LINE
 from reflection.profile.models import ProfileLine
 

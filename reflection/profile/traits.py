@@ -1,4 +1,4 @@
-"""Infers a manner of talking and deciding from counts. Pure, and it quotes nothing."""
+"""Infers a manner of talking and deciding from counts. It quotes nothing."""
 
 import re
 import tomllib

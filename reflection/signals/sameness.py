@@ -1,4 +1,4 @@
-"""Whether two signals are about the same thing. Pure. Merging two deadlines loses one, so in doubt they are two."""
+"""Tells whether two signals are about the same thing. Merging two deadlines loses one, so in doubt they are two."""
 
 import re
 import tomllib
@@ -43,7 +43,7 @@ def read(text: str, *, due: date | None, said_at: datetime) -> Mention:
 
 
 def new_date(text: str, *, said_at: datetime, old: date | None) -> date | None:
-    """Of "moved from Monday to Friday", the day that it was moved to."""
+    """Returns the day that something was moved to, as in "moved from Monday to Friday"."""
     days = [found.date for found in find_dates(text, said_at, prefer="future") if not found.vague]
     return next((day for day in reversed(days) if day != old and day >= said_at.date()), None)
 

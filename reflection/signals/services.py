@@ -15,7 +15,7 @@ from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
 from memory.identity.models import Project
 from memory.identity.spaces.projects import get_project
-from memory.language.masking.stored import masked
+from memory.language.masking import masked
 from memory.search.eligibility import THROWN_OUT_OR_HELD
 from reflection.signals import raising
 from reflection.signals.models import Signal, SignalSource

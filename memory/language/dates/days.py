@@ -1,4 +1,4 @@
-"""Calendar arithmetic. Weeks start on Monday, and seasons are the northern meteorological ones."""
+"""Does calendar arithmetic. Weeks start on Monday, and seasons are the northern meteorological ones."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -19,7 +19,7 @@ class Days:
 
 
 def months_from(year: int, month: int, count: int = 1) -> Days:
-    """`count` whole months. `month` may lie outside 1 to 12, and then runs into the years around."""
+    """Returns `count` whole months. `month` may lie outside 1 to 12, and then runs into the years around."""
     start = date(year, 1, 1) + relativedelta(months=month - 1)
     return Days(start, start + relativedelta(months=count) - DAY)
 
@@ -40,7 +40,7 @@ def nth_weekday(within: Days, weekday: int, nth: int) -> date:
 
 
 def part_of(days: Days, part: str) -> Days:
-    """The first, middle or last third, or all of it for any other part."""
+    """Returns the first, middle or last third of the days, or all of them for any other part."""
     third = ((days.end - days.start).days + 1) // 3 * DAY
     if not third:
         return days

@@ -1,4 +1,4 @@
-"""What a phrase says about a date, before it is placed on the calendar."""
+"""Reads what a phrase says about a date, before it is placed on the calendar."""
 
 import re
 from dataclasses import dataclass
@@ -45,7 +45,7 @@ class Fields:
 
     @property
     def year_stated(self) -> bool:
-        """Whether the words fix the year, outright or by counting from the time of speaking."""
+        """Tells whether the words fix the year, outright or by counting from the time of speaking."""
         recurring = (self.month, self.holiday, self.season, self.quarter, self.half)
         fixed = (self.year, self.year_shift, self.which)
         return all(value is None for value in recurring) or any(value is not None for value in fixed)

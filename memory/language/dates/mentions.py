@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 from memory.language.dates.fields import Fields, read_fields
-from memory.language.dates.readings import Reading, read
-from memory.language.dates.rules import Language, Rule, languages_of
-from memory.language.dates.tense import Tense, tense_at
+from memory.language.dates.readings import Reading, Tense, read
+from memory.language.dates.rules import Language, Rule, rules_for
 from memory.language.folding import NARROW
 
-# How far a word can stand from a date and still qualify it.
-NEAR = 24
+# How far a word can stand from a date and still qualify it, or give its tense.
+NEAR, TENSE_REACH = 24, 120
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ class Mention:
 
 
 def find_mentions(text: str, said_at: datetime, prefer: Tense | None) -> list[Mention]:
-    languages = languages_of(text)
+    languages = rules_for(text)
     # Folding keeps every character's position, so spans hold for the original.
     text = text.translate(NARROW).translate(languages[0].folding)
     mentions: list[Mention] = []
@@ -40,7 +39,7 @@ def find_mentions(text: str, said_at: datetime, prefer: Tense | None) -> list[Me
         if phrase.fields.needs_anchor:
             waiting = phrase
             continue
-        tense = tense_at(text, phrase.span, languages[0])
+        tense = _tense_at(text, phrase.span, languages[0])
         if phrase.fields.not_in_past and tense == "past" and not _anchor(text, phrase, mentions):
             continue
         mention = _place(text, phrase, mentions, said_at, tense or prefer)
@@ -73,6 +72,27 @@ def _phrases(text: str, languages: list[Language]) -> list[Phrase]:
             taken[start:end] = b"\1" * (end - start)
             phrases.append(Phrase((start, end), read_fields(found, rule, language), language))
     return sorted((phrase for phrase in phrases if not phrase.fields.skip), key=lambda phrase: phrase.span)
+
+
+def _tense_at(text: str, span: tuple[int, int], language: Language) -> Tense | None:
+    """Tells whether the sentence around a date speaks of the past or the future."""
+    cues = language.cues
+    before = cues["sentence_end"].split(text[max(0, span[0] - TENSE_REACH) : span[0]])[-1]
+    after = cues["sentence_end"].split(text[span[1] : span[1] + TENSE_REACH])[0]
+    # A word that touches the date outranks the verb: "booked it for Friday", "is broken since Friday".
+    if cues["past_lead"].search(before):
+        return "past"
+    if cues["future_lead"].search(before) or cues["future_tail"].match(after):
+        return "future"
+    clause_before, clause_after = cues["clause_end"].split(before)[-1], cues["clause_end"].split(after)[0]
+    if language.verb_follows_date:
+        places = [(clause_after, -1), (clause_before, -1), (after, 0), (before, -1)]
+    else:
+        places = [(clause_before, -1), (clause_after, 0), (after, 0), (before, -1)]
+    for words, nearest in places:
+        if found := list(cues["tense"].finditer(words)):
+            return "past" if found[nearest]["past"] else "future"
+    return None
 
 
 def _place(
@@ -126,7 +146,7 @@ def _close_range(
 
 
 def _anchor(text: str, phrase: Phrase, mentions: list[Mention]) -> Mention | None:
-    """The day just before a distance, that it counts from: 明日の3日後."""
+    """Finds the day just before a distance, from which the distance counts, as in 明日の3日後."""
     if phrase.fields.amounts and mentions and mentions[-1].reading.day:
         return mentions[-1] if _joined(text, mentions[-1].span, phrase, "distance_gap") else None
     return None
@@ -156,7 +176,7 @@ def _joined(text: str, earlier: tuple[int, int], phrase: Phrase, gap: str) -> bo
 
 
 def _repeats(weekday: Fields, other: Fields) -> bool:
-    """Whether `weekday` is no more than a weekday, beside a phrase that names the day more exactly."""
+    """Tells whether `weekday` is no more than a weekday, beside a phrase that names the day more exactly."""
     plain = weekday == Fields(weekday=weekday.weekday, which=weekday.which, week_shift=weekday.week_shift)
     exact = other.day is not None or (other.weekday is None and weekday.week_shift is None)
     return plain and weekday.weekday is not None and exact

@@ -4,12 +4,15 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
+from typing import Literal
+
+from dateutil.easter import easter
 
 from memory.language.dates.days import DAY, FRIDAY, WEEK, Days, months_from, move, nth_weekday, part_of, week_of
 from memory.language.dates.fields import Fields
-from memory.language.dates.holidays import holiday_in
-from memory.language.dates.tense import Tense
+from memory.language.dates.rules import read_data
 
+Tense = Literal["past", "future"]
 # A two-digit year is read as at most this far ahead.
 YEARS_AHEAD = 20
 # With no sign of tense, a yearly date that has only just gone by is that one, not next year's.
@@ -27,7 +30,7 @@ class Reading:
 
 
 def read(fields: Fields, now: datetime, tense: Tense | None) -> Reading | None:
-    """None when the calendar has no such day."""
+    """Returns None when the calendar has no such day."""
     try:
         return _read_distance(fields, now) if fields.amounts else _read_named(fields, now.date(), tense)
     except (ValueError, OverflowError):
@@ -71,7 +74,7 @@ def _read_named(fields: Fields, today: date, tense: Tense | None) -> Reading:
 
 
 def _candidates(fields: Fields, today: date) -> list[Days]:
-    """Everything near today that the fields fit, earliest first."""
+    """Lists every day or period near today that the fields fit, earliest first."""
     if fields.day_shift is not None:
         return [_single(today + fields.day_shift * DAY)]
     if fields.quarter_shift is not None:
@@ -114,7 +117,7 @@ def _year(fields: Fields, today: date) -> int | None:
 
 def _in_year(fields: Fields, year: int) -> Days:
     if fields.holiday:
-        return _single(holiday_in(year, fields.holiday))
+        return _single(_holiday_in(year, fields.holiday))
     if fields.month is not None:
         if not 1 <= fields.month <= 12:
             raise ValueError("No such month.")
@@ -126,6 +129,25 @@ def _in_year(fields: Fields, year: int) -> Days:
     if fields.half:
         return months_from(year, 6 * fields.half - 5, 6)
     return months_from(year, 1, 12)
+
+
+def _holiday_in(year: int, name: str) -> date:
+    """Places a holiday of `data/holidays.toml`. Raises ValueError for a year that a lunar holiday's table lacks."""
+    rule = read_data("holidays")[name]
+    day: date
+    if "from" in rule:
+        day = easter(year) if rule["from"] == "easter_sunday" else _holiday_in(year, rule["from"])
+    elif "days" in rule:
+        listed = rule["days"].split()
+        index = year - rule["first_year"]
+        if not 0 <= index < len(listed):
+            raise ValueError(f"{name} isn't listed for {year}.")
+        day = date.fromisoformat(f"{year}-{listed[index]}")
+    elif "weekday" in rule:
+        day = nth_weekday(months_from(year, rule["month"]), rule["weekday"], rule["nth"])
+    else:
+        day = date(year, rule["month"], rule["day"])
+    return day + int(rule.get("plus", 0)) * DAY
 
 
 def _in_month(fields: Fields, month: Days) -> Days:

@@ -33,7 +33,7 @@ class Language:
     verb_follows_date: bool
 
     def meaning(self, table: str, text: str, span: tuple[int, int]) -> str | None:
-        """The value that a table gives to the word at `span`. It is matched in place, as entries may look around."""
+        """Looks the word at `span` up in a table. It is matched in place, as entries may look around."""
         for value, words in self.words.get(table, {}).items():
             if words.fullmatch(text, *span) or ((found := words.match(text, span[0])) and found.span() == span):
                 return value
@@ -45,8 +45,8 @@ def read_data(name: str) -> dict[str, Any]:
     return tomllib.loads((Path(__file__).parent / "data" / f"{name}.toml").read_text(encoding="utf-8"))
 
 
-def languages_of(text: str) -> list[Language]:
-    """English is always among them, because its dates turn up inside the others."""
+def rules_for(text: str) -> list[Language]:
+    """Picks the rules to try. English is always tried, because its dates turn up inside the other languages."""
     if not HAN.search(text) and not KANA.search(text):
         return [load("en")]
     japanese = len(KANA.findall(text)) + len(re.findall(read_data("ja")["telltale"], text))

@@ -4,23 +4,40 @@ Each pattern is anchored at the start of a word or has bounded repeats, so time 
 Patterns are ASCII: a key is then found right next to Chinese or Japanese text, which has no spaces.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
+from typing import Any
 
+from django.conf import settings
+
+from memory.core.validators import Metadata, check_metadata
 from memory.language.masking import cards, credentials
-from memory.language.masking.cards import CARD_MASK
-from memory.language.masking.credentials import SECRET_MASK
-
-__all__ = ["CARD_MASK", "SECRET_MASK", "holds_secret", "mask_by_shape", "mask_secrets"]
 
 
 def mask_secrets(text: str, *, known: str = "") -> str:
-    """The text with each credential and card number replaced by a mask. Masking it again changes nothing.
+    """Replaces each credential and card number with a mask. Masking the result again changes nothing.
 
-    Those that `known` holds too stay, so that an edit masks only what it adds.
+    A secret that `known` also holds is kept, so that an edit masks only what it adds.
     """
     spared = cache(lambda: _secrets_in(known))
     return _replace(text, lambda secret, mask: secret if secret in spared() else mask)
+
+
+def masked(text: str) -> str:
+    """Masks text that is about to be stored, unless the operator has turned masking off."""
+    return mask_secrets(text) if settings.DAYBOOK_MASK_SECRETS else text
+
+
+def masked_metadata(place: str, metadata: Mapping[str, Any] | None) -> Metadata:
+    checked = check_metadata(place, metadata)
+    return {key: masked_value(key, value) if isinstance(value, str) else value for key, value in checked.items()}
+
+
+def masked_value(key: str, value: str) -> str:
+    """The key is what tells that a value is a password."""
+    label = f"{key}: "
+    labelled = masked(label + value)
+    return labelled.removeprefix(label) if labelled.startswith(label) else masked(value)
 
 
 def mask_by_shape(text: str) -> str:
@@ -29,9 +46,9 @@ def mask_by_shape(text: str) -> str:
 
 
 def holds_secret(text: str) -> bool:
-    """Whether the text holds a credential or card number, or the mask that one left behind."""
-    masked = mask_secrets(text)
-    return SECRET_MASK in masked or CARD_MASK in masked
+    """Tells whether the text holds a credential or card number, or the mask that one left behind."""
+    result = mask_secrets(text)
+    return credentials.SECRET_MASK in result or cards.CARD_MASK in result
 
 
 def _replace(text: str, by: Callable[[str, str], str]) -> str:

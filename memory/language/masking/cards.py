@@ -1,4 +1,4 @@
-"""Card numbers. One number in ten passes the checksum, so what stands around it decides whether it is a card."""
+"""Finds card numbers. One number in ten passes the checksum, so the text around it decides whether it is a card."""
 
 import re
 import unicodedata
@@ -51,10 +51,8 @@ _CARD_DETAILS = re.compile(
     rf"\W{{0,3}}(?:(?:0[1-9]|1[0-2]) ?/? ?(?:20)?[23]\d(?: \d{{3,4}})?(?! ?\d)|{WORDS['card_details']})"
 )
 _CLAUSE_BREAK = re.compile(r"[.!?;](?:\s|$)|[。!?]|(?<!\d)[,、]|(?<![:\d])\n| with | use(?: this| it)?\W*$")
-_NUMBER_BEFORE, _NUMBER_AFTER = (
-    re.compile(r"(?<![\d/.:-])\d{4,5} $|\b[a-z]{2}\d\d $"),
-    re.compile(r" \d{4}(?![\d/-])"),
-)
+_NUMBER_BEFORE = re.compile(r"(?<![\d/.:-])\d{4,5} $|\b[a-z]{2}\d\d $")
+_NUMBER_AFTER = re.compile(r" \d{4}(?![\d/-])")
 _ROW = re.compile(r"(?<![\d.-])\d{3,5}(?: +\d{3,5}){3,}")
 _HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
 _LONG = re.compile(r"\d{14,}")
@@ -93,7 +91,7 @@ def _is_an_order(match: re.Match[str]) -> bool:
 
 
 def _is_another_number(match: re.Match[str]) -> bool:
-    """In doubt it is a card."""
+    """In doubt, a number is taken for a card."""
     before = _as_words(match.string[max(0, match.start() - REACH) : match.start()])
     after = _as_words(match.string[match.end() : match.end() + REACH])
     if _PAYS.match(after):
@@ -125,13 +123,13 @@ def _are_ports(groups: list[str]) -> bool:
 
 
 def _are_a_series(groups: list[str]) -> bool:
-    """Round numbers, prices, or numbers close together. Fewer than one card in five hundred looks so."""
+    """A series is round numbers, prices, or numbers close together. Fewer than one card in 500 looks like one."""
     values = [int(group) for group in groups]
     return all(value % 10 == 0 or value % 100 == 99 for value in values) or max(values) - min(values) <= 400
 
 
 def _is_in_a_table(before: str, after: str) -> bool:
-    """Whether its row goes on, or lies beside another, with numbers that are no card."""
+    """Tells whether the number's row goes on, or lies beside another, with numbers that are no card."""
     row_before, row_after = _ROW.findall(before), _ROW.findall(after)
     if any(_is_card(row) for row in [*row_before[-1:], *row_after[:1]]):
         return False
@@ -142,7 +140,7 @@ def _is_in_a_table(before: str, after: str) -> bool:
 
 
 def _is_among_ids(number: str, before: str, after: str) -> bool:
-    """One other may be the same card mistyped."""
+    """It takes two other numbers of its length, as a single one may be the same card mistyped."""
     others = {other for other in _LONG.findall(f"{before} {after}") if len(other) == len(number)}
     return sum(not _is_card(other) for other in others) >= 2
 

@@ -35,7 +35,7 @@ _URL_PLACEHOLDER = re.compile(rf"(?i:pass|passwd|password|pwd|token)|(?:[A-Z]+_)
 
 
 def is_no_value(match: re.Match[str]) -> bool:
-    """Whether what follows a name such as "password" is a type, an expression, or where the secret is kept."""
+    """Tells whether what follows a name such as "password" is a type, an expression, or where the secret is kept."""
     text, value = match.string, match["value"]
     if not value:
         quoted = match["quoted"]
@@ -57,5 +57,5 @@ def is_no_value(match: re.Match[str]) -> bool:
 
 
 def is_no_login(match: re.Match[str]) -> bool:
-    """Whether what stands as a URL's password is the word for one, a port and a query, or an image's tag."""
+    """Tells whether what stands as a URL's password is the word for one, a port and a query, or an image's tag."""
     return bool(_URL_PLACEHOLDER.fullmatch(match["value"])) or match.string.startswith("sha256:", match.end())

@@ -1,4 +1,4 @@
-"""Keys, tokens and passwords, known by their shape or by the name before them."""
+"""Finds keys, tokens and passwords by their shape or by the name before them."""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Each list of words.toml as one group of a regular expression."""
+"""Turns each list of words.toml into one group of a regular expression."""
 
 import tomllib
 from pathlib import Path

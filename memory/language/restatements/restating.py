@@ -1,4 +1,4 @@
-"""Where a text repeats a statement, or tells it back in other words. Pure, and with no model."""
+"""Finds where a text repeats a statement, or tells it back in other words."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Set
@@ -11,7 +11,7 @@ from memory.language.restatements.verbatim import BLANK, Piece, Span
 from memory.language.restatements.words import Weight, Words
 from memory.language.sentences import SENTENCE_WITHOUT_STOP
 
-# In UTF-8. Anything shorter, such as "I like tea", is too often a part of some other statement.
+# A wording with fewer UTF-8 bytes, such as "I like tea", is too often a part of some other statement.
 DISTINCTIVE_BYTES = 16
 
 _CLAUSE = re.compile(r"(?:[^,;:，；：、—|]|[,:](?=[\w/])(?=[!-~]))+")
@@ -37,7 +37,7 @@ class Wording:
 
     @cached_property
     def clues(self) -> list[str]:
-        """Letters that any repeat or retelling has, longest first. A stem's last letter may not be its word's."""
+        """Any repeat or retelling has one of these runs of letters. A stem's last letter may not be its word's."""
         parts = (verbatim.letters(word[:-1] if len(word) > 3 else word) for word in self.distinctive)
         return sorted((part for part in parts if part in self.letters), key=len, reverse=True) or [self.letters]
 
@@ -69,18 +69,18 @@ class Wording:
         return len(self.words) > 1 and len(words.among(text, self.words)) == len(self.words) and self.covers(text)
 
     def is_part(self, text: str) -> bool:
-        """Such as its house number, and not "Good morning"."""
+        """Tells whether the text is a telling part of the wording, such as its house number and not "Good morning"."""
         weights = (self.words[word] for word in words.among(text, self.words))
         return self.covers(text) and (verbatim.letters(text).isdecimal() or max(weights, default=0) > Weight.EVERYDAY)
 
     def covers(self, text: str) -> bool:
-        """The text has some of its distinctive words, and none of its own."""
+        """Tells whether the text has some of the wording's distinctive words, and no others."""
         said = Wording(text).distinctive
         return bool(said) and said <= self.distinctive
 
 
 class Statement:
-    """Each wording that something has had. The finders give spans of the stored text."""
+    """Holds each wording that a memory has had. Its finders return spans of the stored text."""
 
     def __init__(self, texts: Iterable[str]) -> None:
         parts = {part.strip() for text in texts for part in text.split(BLANK)}
@@ -94,19 +94,19 @@ class Statement:
         return verbatim.letters(text) in {wording.letters for wording in self.wordings}
 
     def overlaps(self, text: str) -> bool:
-        """The text repeats it, or is a part of it."""
+        """Tells whether the text repeats the statement, or is a part of it."""
         letters = verbatim.letters(text)
         holders = (Piece(wording.text) for wording in self.wordings if letters in wording.letters)
         return bool(self.repeats(text)) or any(any(holder.find(text)) for holder in holders)
 
     def opens_a_clause_of(self, text: str) -> bool:
-        """Words before it could make it someone else's statement."""
+        """Words before the statement could make it someone else's, so it must open a clause."""
         piece = Piece(text)
         found = (span for wording in self.wordings if wording.is_long for span in piece.find(wording.text))
         return any(_is_break(piece.text[:start].rstrip(" ")[-1:]) for start, _end in found)
 
     def repeats(self, text: str, *, however_short: bool = False) -> list[Span]:
-        """A short wording otherwise counts only as a whole clause."""
+        """Without `however_short`, a short wording counts only as a whole clause."""
         letters = verbatim.letters(text)
         present = [wording for wording in self.wordings if wording.letters in letters]
         return [
@@ -118,16 +118,16 @@ class Statement:
         ]
 
     def retellings(self, text: str) -> list[Span]:
-        """Clauses that say all of it and nothing else, which is safe to assume of any conversation."""
+        """Finds the clauses that say the whole statement and nothing else. This is safe in any conversation."""
         clauses = (clause for sentence in _sentences(text) for clause in sentence)
         return [each.span for each in clauses if any(wording.is_told_back_by(each.text) for wording in self.wordings)]
 
     def restatements(self, text: str, *, besides: Set[str] = frozenset()) -> list[Span]:
-        """For a reply in the round where it was said, in which its words are seldom a coincidence."""
+        """Searches a reply in the round where the statement was made. There its words are seldom a coincidence."""
         return self._clauses_where(text, lambda wording, said: wording.is_given_away_by(said, besides))
 
     def elaborations(self, text: str, *, sparing: Collection[str] = ()) -> list[Span]:
-        """For the rest of the user's message, which is about other things unless it has most of the words."""
+        """Searches the rest of the user's message, which is about other things unless it has most of the words."""
         for quote in sparing:
             text = text.replace(quote, " " * len(quote))
         return self._clauses_where(text, Wording.is_mostly_in)
@@ -158,7 +158,7 @@ class _Clause:
 
 
 def clauses_of(text: str) -> Iterator[str]:
-    """Each sentence, and each of its clauses."""
+    """Yields each sentence, and each of its clauses."""
     for sentence in _sentences(text):
         yield from {_joined(sentence), *(clause.text for clause in sentence)}
 
@@ -187,5 +187,5 @@ def _is_clause(text: str, span: Span) -> bool:
 
 
 def _is_break(character: str) -> bool:
-    """The edge of the text is one too."""
+    """An empty string, which is the edge of the text, is a break too."""
     return character in _BREAKS

@@ -41,7 +41,7 @@ def letters(text: str) -> str:
 
 @dataclass(frozen=True)
 class Piece:
-    """Prose within a stored text: all of it, or one value of its JSON."""
+    """A piece is the prose within a stored text: all of it, or one value of its JSON."""
 
     raw: str
     start: int = 0
@@ -52,12 +52,12 @@ class Piece:
         return _unescape(self.raw).replace(BLANK, "\n" * len(BLANK))
 
     def placed(self, span: Span) -> Span:
-        """From a span of `text` to one of the stored text."""
+        """Turns a span of `text` into a span of the stored text."""
         start, end = (0, len(self.raw)) if self.is_number else (self._offsets[span[0]], self._offsets[span[1]])
         return self.start + start, self.start + end
 
     def find(self, wording: str) -> Iterator[Span]:
-        """Spans of `text`, each with the full stop after it if the wording has one."""
+        """Yields the wording's spans in `text`, each with the full stop after it if the wording has one."""
         wanted, text = letters(wording), self.text
         found = self._letters.find(wanted) if wanted else -1
         while found >= 0:
@@ -113,7 +113,7 @@ def merged(spans: Iterable[Span]) -> list[Span]:
 
 
 def without(text: str, spans: Sequence[Span]) -> str:
-    """JSON stays JSON."""
+    """Blanks the spans, in such a way that JSON stays valid."""
     numbers = {piece.start for piece in pieces(text) if piece.is_number} if spans else set()
     kept, place = [], 0
     for start, end in merged(spans):
@@ -134,7 +134,7 @@ def _unescape(text: str) -> str:
 
 
 def _character(escape: re.Match[str]) -> str:
-    """Always one, which `Piece` counts on."""
+    """An escape always gives one character, which the offsets of `Piece` rely on."""
     code = escape[0].replace("\\", "")
     try:
         return str(json.loads('"\\' + code.replace("u", "\\u").removeprefix("\\") + '"'))[0]

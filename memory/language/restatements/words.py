@@ -1,4 +1,4 @@
-"""The words of a statement, each with how much it gives away. A script without spaces goes by pairs of characters."""
+"""Weighs each word of a statement by what it gives away. A script without spaces goes by pairs of characters."""
 
 import re
 import tomllib
@@ -29,7 +29,7 @@ Words = Mapping[str, Weight]
 
 # The tokenizer's vocabulary lists words by how common they are. Those past this place are rare.
 COMMON_TOKENS = 10_000
-# So that "allergic" meets "allergy".
+# Stems are cut to this length, so that "allergic" meets "allergy".
 STEM_LENGTH = 6
 
 _LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
@@ -39,7 +39,7 @@ _IDEOGRAPHS = regex.compile(r"[\p{Han}々\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{My
 _HIRAGANA_NOUN = regex.compile(
     r"(?<=^|[\s、。「]|\P{Hiragana}[はがをの]|わたし[はの])\p{Hiragana}{2,5}?(?=[がをはの通町市区村駅\p{Katakana}]|です|と[言申呼])"
 )
-# Or the start of a word that ends in an ideograph, such as うつ病.
+# Hiragana may also start a word that ends in an ideograph, such as うつ病.
 _MIXED_NOUN = regex.compile(r"(?<=^|[\s、。「]|\P{Hiragana}[はがをので、]|わたし[はの])\p{Hiragana}{2,5}\p{Han}")
 _SPACED = regex.compile(r"[\p{Latin}\p{Greek}\p{Cyrillic}\p{Arabic}\p{Hebrew}\p{Devanagari}]+|\d+")
 _MULTIPLES = {"k": 1000, "K": 1000, "千": 1000, "万": 10_000, "萬": 10_000}
@@ -66,7 +66,7 @@ _JAPANESE_BREAKS = _any_of([*_JAPANESE, *(word for word in _LISTED if len(word) 
 
 
 def read(text: str) -> Words:
-    text = _even(text)
+    text = _with_plain_numbers(text)
     found: dict[str, Weight] = {}
     for word, weight in (*_spaced_words(text), *_unspaced_words(text)):
         found[word] = _LISTED.get(word, max(weight, found.get(word, weight)))
@@ -74,8 +74,8 @@ def read(text: str) -> Words:
 
 
 def among(text: str, wanted: Words) -> set[str]:
-    """Those of the words that the text has."""
-    text = fold(_even(text))
+    """Returns the wanted words that the text has."""
+    text = fold(_with_plain_numbers(text))
     spaced = set(map(_stem, _SPACED.findall(text)))
     digits, loans = "".join(filter(str.isdecimal, text)), [run for run in _KATAKANA.findall(text) if len(run) > 2]
 
@@ -87,7 +87,7 @@ def among(text: str, wanted: Words) -> set[str]:
     return set(filter(has, wanted))
 
 
-def _even(text: str) -> str:
+def _with_plain_numbers(text: str) -> str:
     """28,000, 28k and 2.8万 are one number."""
     text = THOUSANDS_COMMA.sub("", unicodedata.normalize("NFKC", text))
     return _SHORT_NUMBER.sub(lambda short: str(round(float(short[1]) * _MULTIPLES[short[2]])), text)

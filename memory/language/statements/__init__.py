@@ -1,4 +1,4 @@
-"""Whether two statements say the same, or one corrects the other. Pure, and with no model."""
+"""Tells whether two statements say the same, or one corrects the other."""
 
 from memory.language.statements.conflicts import corrects
 from memory.language.statements.reading import Statement, read

@@ -4,8 +4,7 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from memory.language.statements.rules import Frame, Language, sorts
-from memory.language.statements.wording import Words, stems
+from memory.language.statements.rules import Frame, Language, Words, sorts, stems
 
 SELF: Words = ()
 ANYTHING = "says"
@@ -30,7 +29,7 @@ class Claim:
 
 @dataclass(frozen=True, kw_only=True)
 class Tone:
-    """What the words around a clause add to it."""
+    """A tone is what the words around a clause add to it."""
 
     holds: bool
     changed: bool
@@ -39,7 +38,7 @@ class Tone:
 
 
 def framed_claims(clause: str, language: Language, tone: Tone, implied_subject: Words | None) -> list[Claim]:
-    """By the first frame that fits. With no `implied_subject`, the clause must name its own."""
+    """Reads a clause by the first frame that fits. With no `implied_subject`, the clause must name its own."""
     for frame in language.frames:
         if not (found := frame.pattern.fullmatch(clause)):
             continue
@@ -63,7 +62,7 @@ def quantity_claim(clause: str, language: Language, tone: Tone) -> Claim | None:
 
 
 def bare_claim(clause: str, language: Language, tone: Tone, *, ceased: bool) -> Claim | None:
-    """Any statement at all, which its own denial ends."""
+    """Makes a claim of any statement at all, which only its own denial ends."""
     if tone.holds:
         clause = language.without("habit", clause)
     value = stems(language.without("inflection", clause), language)
@@ -86,7 +85,7 @@ def _claims(frame: Frame, parts: dict[str, str], subject: Words, language: Langu
         decided=frame.decides,
     )
     if frame.slot in CHOICES:
-        claim = _sorted(claim, parts, language)
+        claim = _with_sort(claim, parts, language)
     if not claim.value or language.cues["pronoun"].fullmatch(parts["value"]):
         return []
     claims = [replace(claim, sole=False, changed=False, decided=False) if tone.adds else claim]
@@ -97,7 +96,7 @@ def _claims(frame: Frame, parts: dict[str, str], subject: Words, language: Langu
     return claims
 
 
-def _sorted(claim: Claim, parts: dict[str, str], language: Language) -> Claim:
+def _with_sort(claim: Claim, parts: dict[str, str], language: Language) -> Claim:
     """Finds the family of the chosen thing. Naming its role, as in "for the database", is no purpose."""
     value, purpose = parts["value"], parts.get("purpose", "")
     for sort in sorts():

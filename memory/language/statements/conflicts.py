@@ -1,12 +1,12 @@
-"""A wrong supersession is worse than a miss, so whatever is in doubt is no conflict."""
+"""Finds corrections. A wrong supersession is worse than a miss, so whatever is in doubt is no conflict."""
 
 from memory.language.statements.claims import ANYTHING, Claim
 from memory.language.statements.reading import Clause, Statement
-from memory.language.statements.wording import Words
+from memory.language.statements.rules import Words
 
 
 def corrects(new: Statement, old: Statement) -> bool:
-    """Whether `new`, said later, leaves nothing standing that matters in `old`."""
+    """Tells whether `new`, said later, ends everything that matters in `old`."""
     ended = [any(_clause_ends(mine, theirs) for mine in new.clauses) for theirs in old.clauses]
     return any(ended) and all(
         is_ended or not clause.weighs for is_ended, clause in zip(ended, old.clauses, strict=True)
@@ -32,7 +32,7 @@ def _clause_ends(new: Clause, old: Clause) -> bool:
 
 
 def _denies(new: Claim, old: Claim) -> bool:
-    """A denial must be at least as wide: "not green tea" leaves "tea" standing, and "green tea" leaves "not tea"."""
+    """A denial must be at least as wide: "not green tea" leaves "tea" true, and "green tea" leaves "not tea"."""
     if new.holds:
         return (new.value, new.purpose) == (old.value, old.purpose)
     if new.slot == ANYTHING:

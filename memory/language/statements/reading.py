@@ -1,4 +1,4 @@
-"""A statement as clauses and claims, with the keys under which it is filed and sought."""
+"""Reads a statement into clauses and claims, with the keys under which it is filed and sought."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,8 +7,7 @@ from functools import lru_cache
 from memory.language.detection import language_of
 from memory.language.statements import claims
 from memory.language.statements.claims import ANYTHING, SELF, Claim, Tone
-from memory.language.statements.rules import Language, load_language
-from memory.language.statements.wording import Words, normalise, plain_words, stems
+from memory.language.statements.rules import Language, Words, load_language, normalise, plain_words, stems
 
 # Anything longer says several things, and is compared only as a whole.
 LONGEST_JUDGED = 400
@@ -125,7 +124,7 @@ def _keys(claim: Claim, *, sought: bool) -> Iterator[str]:
 
 
 def _shortened(words: Words, language: Language) -> Iterator[Words]:
-    """Without any one word, unless that changes the point or leaves too little."""
+    """Yields the words with any one left out, unless that changes the point or leaves too little."""
     if len(words) > LONGEST_SHORTENED:
         return
     for length in range(1, language.word_length + 1):

@@ -1,6 +1,7 @@
-"""Loads each language's patterns. `data/en.toml` explains the entries."""
+"""Loads each language's patterns, and evens out wording with them. `data/en.toml` explains the entries."""
 
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -9,10 +10,20 @@ from typing import Any, TypeAlias
 
 import regex
 
+from memory.language.folding import fold
 from memory.language.negation import NEGATION
+from memory.language.numerals import read_number
+from memory.language.terms import terms
 
 Pattern: TypeAlias = regex.Pattern[str]
+Words = tuple[str, ...]
 
+_WORD = regex.compile(
+    r"(?<!\w)-?\d+(?:[.:]\d+)*|\d+|[\p{Katakana}ー]+|[\p{Han}\p{Hiragana}]|[\p{S}%]"
+    r"|[[\p{L}\p{M}\d_]--[\p{Han}\p{Hiragana}\p{Katakana}ー]]+",
+    regex.V1,
+)
+_THOUSANDS = regex.compile(r"(?<=\d),(?=\d{3}\b)", regex.ASCII)
 _PART = regex.compile(r"\{([a-z_]+)\}")
 
 
@@ -44,11 +55,27 @@ class Language:
 
 @dataclass(frozen=True)
 class Sort:
-    """Things that take each other's place, such as databases."""
+    """A sort is a family of things that take each other's place, such as databases."""
 
     name: str
     members: Pattern
     roles: Pattern
+
+
+def normalise(text: str, language: Language) -> str:
+    text = _THOUSANDS.sub("", unicodedata.normalize("NFKC", text).replace("’", "'"))
+    text = language.cues["number"].sub(lambda found: f"{read_number(found[0], language.numbers):.0f}", text)
+    for pattern, replacement in language.rewrites:
+        text = pattern.sub(replacement, text)
+    return text
+
+
+def plain_words(text: str, language: Language) -> Words:
+    return tuple(word for word in _WORD.findall(fold(text)) if word not in language.light_words)
+
+
+def stems(text: str, language: Language) -> Words:
+    return tuple(terms(word)[0] if word.isascii() and word.isalpha() else word for word in plain_words(text, language))
 
 
 @cache

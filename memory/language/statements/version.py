@@ -7,7 +7,7 @@ import Stemmer
 
 _LANGUAGE = Path(__file__).parent.parent
 TERM_FILES = ("terms.py", "terms.toml", "detection.py", "folding.py")
-_PARSER_FILES = ("statements/reading.py", "statements/claims.py", "statements/wording.py", "statements/rules.py")
+_PARSER_FILES = ("statements/reading.py", "statements/claims.py", "statements/rules.py")
 
 
 def version_of(*paths: str | Path) -> int:

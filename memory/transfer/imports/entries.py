@@ -12,7 +12,7 @@ from memory.conversations.messages import NewMessage, as_first_masked, normalise
 from memory.conversations.recording import check_address
 from memory.core.errors import Invalid, TooLarge
 from memory.core.validators import NAME_LENGTH, check_text
-from memory.language.masking.stored import masked
+from memory.language.masking import masked
 from memory.transfer.uploads.models import Import, Repeat
 from memory.transfer.uploads.records import Item, Problem, Said
 

@@ -1,0 +1,1 @@
+"""Holds the classifier's training sentences, and the script that fits it to them."""

@@ -57,7 +57,7 @@ def make_folds(examples: list[Example], vectors: Floats) -> PredefinedSplit:
 
 
 def fit(examples: list[Example], vectors: Floats, folds: PredefinedSplit) -> tuple[classifier.Model, Floats]:
-    """The model, and each example's chances from a model that hadn't seen it. `vectors` may have no columns."""
+    """Returns the model and each example's cross-validated chances. `vectors` may have no columns."""
     features = [features_of(example.text) for example in examples]
     counts = Counter(name for each in features for name in each)
     vectorizer = DictVectorizer(dtype=np.float32).fit([{name: 1 for name, count in counts.items() if count > 1}])
@@ -79,7 +79,7 @@ def fit(examples: list[Example], vectors: Floats, folds: PredefinedSplit) -> tup
 
 
 def _calibrate(scores: Floats, labels: NDArray[np.int64]) -> float:
-    """The factor on the scores that makes the right labels likeliest."""
+    """Finds the factor on the scores that makes the right labels likeliest."""
     rows = np.arange(len(labels))
     factors: list[float] = np.linspace(0.5, 2, 31).tolist()
     return max(factors, key=lambda factor: log_softmax(scores * factor, axis=1)[rows, labels].sum())

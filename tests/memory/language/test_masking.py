@@ -1,6 +1,8 @@
 import pytest
 
-from memory.language.masking import CARD_MASK, SECRET_MASK, holds_secret, mask_secrets
+from memory.language.masking import holds_secret, mask_secrets
+from memory.language.masking.cards import CARD_MASK
+from memory.language.masking.credentials import SECRET_MASK
 
 # Keys are put together here, so that no secret scanner takes this file for a leak.
 RANDOM = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"

@@ -2,7 +2,7 @@ import pytest
 
 from memory.conversations.models import Message
 from memory.memories.models import Memory
-from reflection.extraction.preview import MAX_CHARACTERS
+from reflection.extraction.services import MAX_CHARACTERS
 from tests.fixtures.people import agent, pages
 
 PATH = "/reflections/preview"

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from reflection.extraction.timing import due_date
+from reflection.extraction.screening import due_date
 from reflection.signals.sameness import is_same, read
 
 SAID = datetime(2026, 3, 2, 9, tzinfo=UTC)

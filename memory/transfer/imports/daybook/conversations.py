@@ -15,7 +15,7 @@ from memory.conversations.models import Message, Round, Stream, Thread
 from memory.core.base_models import Row
 from memory.core.errors import Invalid
 from memory.core.validators import check_name
-from memory.language.masking.stored import masked
+from memory.language.masking import masked
 from memory.language.restatements import restating
 from memory.memories import quotes, suppression
 from memory.memories.models import Memory

@@ -8,7 +8,7 @@ from memory.conversations.models import Message, Round, Stream, Thread
 from memory.identity.access import Actor
 from memory.index.entries import Trait
 from memory.index.models import Passage
-from memory.language.masking import SECRET_MASK
+from memory.language.masking.credentials import SECRET_MASK
 from memory.suppression.tombstones import suppress
 from memory.transfer.imports import batches
 from tests.memory.transfer.imports import samples

@@ -1,4 +1,4 @@
-"""How far texts are about a statement, on a scale where `LIKELY` parts the related from the unrelated."""
+"""Scores how far texts are about a statement, on a scale where `LIKELY` parts the related from the unrelated."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -23,7 +23,7 @@ def calibrated(relevance: float, pivot: float = RELEVANT) -> float:
 
 
 def by_words(statement: str, texts: Sequence[str]) -> list[float]:
-    """The share of the statement's keywords that each text holds. One that most texts hold counts for less."""
+    """Scores each text by its share of the statement's keywords. A keyword that most texts hold counts for less."""
     wanted = topic_terms(statement) or frozenset(keywords(statement))
     held = [wanted.intersection(terms(text)) for text in texts]
     weights = {term: 1 - 0.5 * sum(term in found for found in held) / max(len(held), 1) for term in wanted}
@@ -33,7 +33,7 @@ def by_words(statement: str, texts: Sequence[str]) -> list[float]:
 
 @dataclass
 class Health:
-    """Whether any step of a round had to do without a model that it should have had."""
+    """Notes whether any step of a round had to do without a model that it should have had."""
 
     degraded: bool = False
 
@@ -50,7 +50,7 @@ class Reader:
         return list(map(max, by_word, self._if_available(self._by_meaning, statement)))
 
     def answers(self, question: str) -> list[float]:
-        """The cross-encoder's chance that each text answers the question."""
+        """Returns the cross-encoder's chance that each text answers the question."""
         return self._if_available(self._reread, question)
 
     def _if_available(self, score: Callable[[str], list[float]], statement: str) -> list[float]:
@@ -74,7 +74,7 @@ class Reader:
         model = embedder.wanted()
         if not model or (is_mostly_unspaced(statement) and not model.multilingual):
             return [0.0] * len(self._texts)
-        # First, as an endpoint that is down fails a query at once, and a batch only after a long wait.
+        # The query goes first, as an endpoint that is down fails a query at once, and a batch only after a long wait.
         asked = model.embed_query(statement).vector
         if self._vectors is None:
             self._vectors = np.array([embedding.vector for embedding in model.embed_passages(list(self._texts))])
