@@ -8,8 +8,7 @@ from contexts.history import blocks
 from contexts.history.blocks import Block
 from memory.conversations.models import Thread
 from memory.conversations.recording import check_address
-from memory.conversations.services import with_messages
-from memory.conversations.window import usable_rounds
+from memory.conversations.services import usable, with_messages
 from memory.core.validators import check_range
 from memory.identity import access
 from memory.identity.access import Actor
@@ -68,8 +67,9 @@ def read_rounds(actor: Actor, *, data_source: str | None, conversation: str | No
     thread = own.filter(stream__data_source=data_source, conversation=conversation).first()
     if thread is None:
         return Rounds()
-    recent = list(with_messages(usable_rounds(thread))[: settings.DAYBOOK_VERBATIM_ROUNDS])
-    older = usable_rounds(thread).filter(index__lt=recent[-1].index if recent else thread.last_index + 1)
+    rounds = usable(thread.rounds.order_by("-index"))
+    recent = list(with_messages(rounds)[: settings.DAYBOOK_VERBATIM_ROUNDS])
+    older = rounds.filter(index__lt=recent[-1].index if recent else thread.last_index + 1)
     summarised = older.exclude(summary="").only("thread", "index", "at", "outcome", "summary")
     found = [blocks.verbatim_block(round_, list(round_.messages.all()), data_source) for round_ in recent]
     found += [

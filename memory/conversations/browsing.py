@@ -1,5 +1,6 @@
 """These services read streams, conversations and messages."""
 
+import re
 from datetime import datetime
 
 from django.db.models import Case, Count, Expression, Max, OuterRef, Q, QuerySet, Subquery, When
@@ -7,12 +8,15 @@ from django.db.models.functions import Coalesce, Left
 from django.utils.translation import gettext as _
 
 from memory.conversations.models import Message, Stream, Thread
-from memory.conversations.session_ids import check_session_id
-from memory.core.errors import NotFound
+from memory.core.errors import Invalid, NotFound
 from memory.identity import access
 from memory.identity.access import Actor, Reference
 
 OPENING_LENGTH = 100
+BAD_SESSION = "MEMORY_BAD_SESSION"
+LONGEST_SESSION_ID = 2000
+
+_SESSION_ID = re.compile(r"[^:\x00-\x1f]+:[^\x00-\x1f]+")
 
 
 def list_streams(actor: Actor, *, space: Reference | None = None) -> QuerySet[Stream]:
@@ -40,7 +44,10 @@ def own_streams(actor: Actor) -> QuerySet[Stream]:
 
 
 def find_session(actor: Actor, session_id: str) -> Stream:
-    if stream := own_streams(actor).filter(session_id=check_session_id(session_id)).first():
+    streams = own_streams(actor)
+    if len(session_id) > LONGEST_SESSION_ID or not _SESSION_ID.fullmatch(session_id):
+        raise Invalid("session_id", _("Not a session id. Use one from GET /chat/sessions."), code=BAD_SESSION)
+    if stream := streams.filter(session_id=session_id).first():
         return stream
     raise NotFound(_("stream"))
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -16,7 +15,7 @@ from memory.conversations.entities import round_entities
 from memory.conversations.item_shapes import Item
 from memory.conversations.messages import NewMessage
 from memory.conversations.models import Message, Round
-from memory.conversations.services import list_rounds
+from memory.conversations.services import list_rounds, usable
 from memory.core.errors import TooLarge
 from memory.identity import access
 from memory.identity.access import Actor, Reference
@@ -64,10 +63,6 @@ def list_items(
     rounds = usable(list_rounds(actor, data_source=data_source, conversation=conversation, newest_first=True))
     backwards = chain.from_iterable(reversed(items_of(round_)) for round_ in rounds[:last])
     return list(islice(backwards, last))[::-1]
-
-
-def usable(rounds: QuerySet[Round]) -> QuerySet[Round]:
-    return rounds.exclude(outcome=Round.Outcome.ERROR)
 
 
 def items_of(round_: Round) -> list[Item]:

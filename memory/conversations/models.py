@@ -1,3 +1,4 @@
+import re
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -7,10 +8,11 @@ from django.utils import timezone
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
-from memory.conversations.session_ids import session_id
 from memory.core.base_models import SpaceRow
 
 UNKNOWN_SOURCE = "unknown"
+# A session id escapes these with "~" rather than "%", so that it means the same in a URL, quoted or not.
+_RESERVED = re.compile(r"[^A-Za-z0-9_.@+\-\x80-\U0010ffff]")
 
 
 class Stream(SpaceRow):
@@ -21,7 +23,7 @@ class Stream(SpaceRow):
 
     data_source = models.CharField(_("data source"), max_length=200, default=UNKNOWN_SOURCE)
     imported = models.BooleanField(_("imported"), default=False)
-    session_id = models.TextField(_("key"))
+    session_id = models.TextField(_("key"))  # It reads "user:source", but is never parsed back.
 
     class Meta:
         verbose_name = _("stream")
@@ -43,7 +45,9 @@ class Stream(SpaceRow):
         space = self.space
         owner = space.owner.name if space.is_personal else space.slug
         distinction = [] if space.is_personal and space.application_id is None else [space.id.hex[:12]]
-        return session_id(owner, self.data_source, *distinction, *(["imported"] if self.imported else []))
+        parts = [owner, self.data_source, *distinction, *(["imported"] if self.imported else [])]
+        # Escaping keeps different parts from ever giving the same id.
+        return ":".join(_RESERVED.sub(lambda found: f"~{ord(found[0]):02X}", part) for part in parts)
 
 
 class Thread(SpaceRow):

@@ -22,6 +22,10 @@ def with_messages(rounds: QuerySet[Round]) -> QuerySet[Round]:
     return rounds.prefetch_related(Prefetch("messages", Message.objects.order_by("sequence")))
 
 
+def usable(rounds: QuerySet[Round]) -> QuerySet[Round]:
+    return rounds.exclude(outcome=Round.Outcome.ERROR)
+
+
 def list_rounds(
     actor: Actor, *, data_source: str | None = None, conversation: str | None = None, newest_first: bool = False
 ) -> QuerySet[Round]:

@@ -1,9 +1,8 @@
 """The last rounds of a conversation are shown verbatim. One that leaves that window is owed a summary."""
 
 from django.conf import settings
-from django.db.models import QuerySet
 
-from memory.conversations.models import Round, Thread
+from memory.conversations.models import Thread
 from memory.core import sql
 from memory.jobs import runner
 
@@ -16,11 +15,6 @@ _QUEUE_SUMMARIES = """
         ORDER BY index DESC OFFSET %(size)s LIMIT 1
     )
 """
-
-
-def usable_rounds(thread: Thread) -> QuerySet[Round]:
-    """Lists the thread's rounds that aren't errors, newest first."""
-    return thread.rounds.exclude(outcome=Round.Outcome.ERROR).order_by("-index")
 
 
 def queue_summaries(thread: Thread) -> None:

@@ -5,9 +5,9 @@ from django.db.models import QuerySet
 
 from memory.conversations import recording
 from memory.conversations.item_shapes import Item
-from memory.conversations.items import items_of, shorten, usable
+from memory.conversations.items import items_of, shorten
 from memory.conversations.models import Round, Stream
-from memory.conversations.services import list_rounds
+from memory.conversations.services import list_rounds, usable
 from memory.erasure.locks import lock_imports
 from memory.erasure.round_deletion import clear_rounds
 from memory.identity import access, audit

@@ -26,10 +26,9 @@ def index_memories(memories: Iterable[Memory]) -> None:
             facets=facets,
         )
 
-    def is_findable(memory: Memory) -> bool:
-        return (
-            memory.status not in (Memory.Status.TRASHED, Memory.Status.REJECTED) and memory.stage != Memory.Stage.PRUNED
-        )
-
     memories = list(memories)
-    replace_passages("memory", memories, map(passages, filter(is_findable, memories)))
+    replace_passages("memory", memories, map(passages, filter(_is_findable, memories)))
+
+
+def _is_findable(memory: Memory) -> bool:
+    return memory.status not in (Memory.Status.TRASHED, Memory.Status.REJECTED) and memory.stage != Memory.Stage.PRUNED

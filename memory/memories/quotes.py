@@ -31,15 +31,12 @@ class ErasedStatement:
     speaker: str | None = None  # None: the user themself.
 
 
-def statement_of(memory: Memory) -> Statement:
+def erased_statement(memory: Memory, *, everywhere: bool) -> ErasedStatement:
     """The statement covers every text that the memory has had, and all that it quotes."""
     earlier, quoted = memory.history.values_list("text", flat=True), memory.sources.values_list("quote", flat=True)
-    return Statement([memory.text, *earlier, *quoted])
-
-
-def erased_statement(memory: Memory, *, everywhere: bool) -> ErasedStatement:
+    statement = Statement([memory.text, *earlier, *quoted])
     rounds = set(Message.objects.filter(memory_sources__memory=memory).values_list("round", flat=True))
-    return ErasedStatement(statement_of(memory), rounds, everywhere, None if memory.own else memory.speaker)
+    return ErasedStatement(statement, rounds, everywhere, None if memory.own else memory.speaker)
 
 
 def blank_statements(

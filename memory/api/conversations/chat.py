@@ -11,7 +11,6 @@ from memory.api.base.operations import Operation
 from memory.api.base.routes import Endpoint, route
 from memory.api.conversations.serializers import ClearedReply, ClearQuery, MessageReply, StreamReply
 from memory.conversations import browsing
-from memory.conversations.session_ids import BAD_SESSION
 from memory.core.errors import DaybookError, Invalid
 from memory.erasure import round_deletion
 
@@ -29,7 +28,7 @@ class ChatEndpoint(Endpoint):
     def handle_exception(self, exc: Exception) -> Any:
         error = as_domain_error(exc)
         if isinstance(error, Invalid) and "session_id" in (error.details or {}):
-            error.code = BAD_SESSION
+            error.code = browsing.BAD_SESSION
         return error_response(DaybookError(error.message, code="MEMORY_ERROR") if error.status >= 500 else error)
 
 

@@ -5,9 +5,7 @@ from memory.identity.applications.services import create_application
 from memory.identity.keys import create_key
 from memory.identity.models import User
 from tests.fixtures.people import PASSWORD, Api, api, pages, person
-from tests.memory.identity.accounts.test_sso import (
-    sign_on,  # noqa: F401
-)
+from tests.memory.identity.accounts.test_sso import provider, sign_on  # noqa: F401
 from tests.support.upgrades import migrate_data
 
 KAI = {"username": "kai", "password": PASSWORD}
