@@ -1,1 +1,1 @@
-"""Fits text to a token budget. Pure."""
+"""Packing fits text to a token budget, and does no I/O."""

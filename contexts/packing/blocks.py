@@ -14,7 +14,7 @@ from memory.language.tokens import count_tokens
 MOST_TOKENS = 1_000_000
 _REMEMBERED_COUNTS = 100_000
 
-# By hash, so that no text outlives its erasure here.
+# Counts are kept by hash, so that no text outlives its erasure here.
 _counts: dict[tuple[int, int], int] = {}
 
 
@@ -34,7 +34,7 @@ class Wrapper:
         return self.opening.tokens + self.closing.tokens
 
     def around(self, blocks: Iterable[Block]) -> Block:
-        """Nothing, around nothing."""
+        """Wraps the blocks. If they hold no text, the wrapper is left out too."""
         inner = join(blocks)
         return join([self.opening, inner, self.closing]) if inner.text else inner
 

@@ -12,7 +12,7 @@ _LONGEST_TITLE = 100
 
 
 def count(prefix: Prefix) -> dict[str, int]:
-    """How many notes, signals, profile lines and memories the text lacks."""
+    """Counts the notes, signals, profile lines and memories that the text lacks."""
     counts = dict.fromkeys(_COUNTED_AS.values(), 0)
     for item, reason in prefix.outcomes:
         counts[_COUNTED_AS[item.kind]] += item.lacks + (item.holds if reason else 0)
@@ -20,12 +20,12 @@ def count(prefix: Prefix) -> dict[str, int]:
 
 
 def tally(counts: Mapping[str, int]) -> Block:
-    """Nothing, when nothing is lacking."""
+    """Writes the counts as one element, or an empty block when nothing is lacking."""
     return block(markup.element("left-out", "", **lacking)) if (lacking := _above_zero(counts)) else Block()
 
 
 def notice(prefix: Prefix, tokens: int) -> Block:
-    """The counts, and the names of what can never fit, as far as `tokens` allow."""
+    """Writes the counts, and the names of what can never fit, as far as `tokens` allow."""
     counts = count(prefix)
     around = wrapper("left-out", **_above_zero(counts))
     skipped = [item for item, reason in prefix.left_out if reason == Reason.TOO_LARGE]

@@ -90,7 +90,7 @@ def take_prefix(items: Sequence[Item], *, tokens: int, most_items: int, assured:
 
 
 def that_fit(items: Sequence[Item], tokens: int) -> list[Item]:
-    """In order, passing over each that doesn't fit in what is left."""
+    """Takes items in order, passing over each that doesn't fit in what is left."""
     taken: list[Item] = []
     for item in items:
         if not item.past_cap and (cost := _cost(item, {each.section for each in taken})) <= tokens:

@@ -1,1 +1,1 @@
-"""Dated, sourced evidence for a query, within a budget."""
+"""Recall answers a query with dated, sourced excerpts, within a token budget."""

@@ -1,4 +1,4 @@
-"""Packs excerpts into a budget, best first. Pure."""
+"""Packs excerpts into a budget, best first. It does no I/O."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -30,14 +30,14 @@ class Bundle:
 
 @dataclass
 class _Source:
-    """A note, a memory, or one day of a conversation: its turns share a wrapper, and stand in the order spoken."""
+    """A source is a note, a memory or one day of a conversation, whose turns share a wrapper in the order spoken."""
 
     wrapper: Wrapper
     turns: dict[int, Block] = field(default_factory=dict)
     tokens: int = 0
 
     def overhead(self, sequence: int) -> int:
-        """What one more turn costs besides its own text."""
+        """Returns what one more turn costs besides its own text."""
         if not self.turns:
             return self.wrapper.tokens
         return _GAP.tokens * (1 - (sequence - 1 in self.turns) - (sequence + 1 in self.turns))
@@ -69,7 +69,7 @@ def pack(candidates: Sequence[Candidate], *, max_tokens: int, zone: ZoneInfo) ->
         if excerpt.shorter and written.tokens > allowed:
             excerpt = replace(excerpt, text=excerpt.shorter)
             written = write(excerpt, zone)
-        # One that could never fit whole is cut; the best is given all the room sooner than be left out.
+        # An excerpt that could never fit whole is cut. The best one gets all the room rather than be left out.
         if written.tokens > share - overhead and not source.turns:
             excerpt = (
                 _cut(excerpt, allowed, zone) or (None if taken else _cut(excerpt, room - overhead, zone)) or excerpt

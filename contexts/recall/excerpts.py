@@ -1,4 +1,4 @@
-"""One recalled piece of text, and how it is written for an agent."""
+"""An excerpt is one recalled piece of text. This module writes it out for an agent."""
 
 from dataclasses import dataclass
 from datetime import date, datetime

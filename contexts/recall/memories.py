@@ -1,4 +1,4 @@
-"""How recall shows the memories among its hits: each once, and a merged one by its result."""
+"""Recall shows each memory among its hits once, and shows a merged memory by the result of the merge."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

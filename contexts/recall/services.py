@@ -58,7 +58,7 @@ def recall(actor: Actor, *, query: str, max_tokens: int | None = None, filters: 
 
 
 def find_candidates(actor: Actor, *, query: str, filters: Filters, project: Project | None, max_tokens: int) -> Found:
-    """Best first. What surrounds the nth hit competes with the hit several times as far down."""
+    """Candidates come best first. What surrounds the nth hit competes with the hit several times as far down."""
     limit = min(MAX_LIMIT, 10 + max_tokens // _TOKENS_PER_HIT)
     found = search(actor, query=query, filters=filters, limit=limit, unasked=True)
     hits = memories.as_recalled([_excerpt(hit) for hit in found if hit.relevance >= RELEVANT], filters)

@@ -1,4 +1,4 @@
-"""What gives a hit its context: the turns around a message, and the notes one link away from a note."""
+"""Finds what gives a hit its context: the turns around a message, and the notes one link away from a note."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -18,8 +18,8 @@ from memory.search.filters import Filters
 _LONGEST = 600
 _MOST_LINKS = 3
 
-# On each side, the nearest that was spoken, past any tool calls. One with no passage is out of the index, as the
-# messages of a round marked as an error are.
+# This finds the nearest spoken message on each side, past any tool calls. A message with no passage is left out, since
+# it is out of the index, as the messages of a round marked as an error are.
 _SPOKEN = """
     SELECT id, round_id, left(content, %(length)s) AS text, at, source_id, speaker, role, sequence, metadata
     FROM memory_message WHERE thread_id = hit.thread AND role IN ('user', 'assistant') AND content <> ''
@@ -41,7 +41,7 @@ _TURNS = f"""
 
 
 def nearby_turns(hits: Sequence[Excerpt], filters: Filters, project: Project | None) -> Iterator[tuple[UUID, Excerpt]]:
-    """Each with the id of its hit. They are in the hit's own conversation, and pass the same filters."""
+    """Yields the turn on each side of a hit, with the hit's id. They must pass the same filters as the hit."""
     messages = [hit for hit in hits if hit.thread_id]
     if not messages or filters.speaker or filters.role:
         return
@@ -64,7 +64,7 @@ def nearby_turns(hits: Sequence[Excerpt], filters: Filters, project: Project | N
 def linked_notes(
     actor: Actor, hits: Sequence[Excerpt], filters: Filters, project: Project | None
 ) -> Iterator[tuple[UUID, Excerpt]]:
-    """Each with the id of its hit."""
+    """Yields the notes that are one link away from a hit, each with the hit's id."""
     note_ids = [hit.id for hit in hits if hit.kind == "note"]
     for hit_id, notes in neighbours(actor, note_ids=note_ids).items() if note_ids else ():
         passing = [note for note in notes if note.body.strip() and _passes(note, filters, project)]

@@ -1,1 +1,1 @@
-"""All that a chat application needs for one turn, in one call."""
+"""This package gathers, in one call, all that a chat application needs for one turn of a chat."""

@@ -6,18 +6,18 @@ from uuid import UUID
 
 from django.db import connection
 
-# For each tenant, so that one's slow reads can't make another's late. Fewer than the pool's spare connections.
-HELPERS = 12
+# Each tenant gets this many threads, so its slow reads delay no other's. The pool has more spare connections than this.
+THREADS_PER_TENANT = 12
 
 
 def gather(reads: Mapping[str, Callable[[], Any]], *, tenant_id: UUID, seconds: float | None) -> dict[str, Any]:
-    """The results that are ready in time. A read that failed raises, so that an outage never looks like lateness.
+    """Returns the results that are ready in time. A failed read raises, so that an outage never looks like lateness.
 
-    One that is late runs on unheard, which leaves a cold search index warm for the next turn.
+    A late read runs on and its result is dropped, which warms a cold search index for the next turn.
     """
     if seconds is None:
         return {name: read() for name, read in reads.items()}
-    futures = {name: _helpers(tenant_id).submit(_with_own_connection, read) for name, read in reads.items()}
+    futures = {name: _threads(tenant_id).submit(_with_own_connection, read) for name, read in reads.items()}
     ready, late = wait(futures.values(), timeout=seconds)
     for future in late:
         future.cancel()
@@ -25,8 +25,8 @@ def gather(reads: Mapping[str, Callable[[], Any]], *, tenant_id: UUID, seconds: 
 
 
 @lru_cache(maxsize=64)
-def _helpers(tenant_id: UUID) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(max_workers=HELPERS, thread_name_prefix="context")
+def _threads(tenant_id: UUID) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(max_workers=THREADS_PER_TENANT, thread_name_prefix="context")
 
 
 def _with_own_connection(read: Callable[[], Any]) -> Any:

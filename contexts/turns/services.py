@@ -51,8 +51,8 @@ def get_context(
     timeout_ms: int | None = None,
     filters: Filters = NO_FILTERS,
 ) -> TurnContext:
-    """History is that of `filters.data_source` and `conversation`."""
-    # Checked here too, so that bad input is refused however short the timeout.
+    """Gathers signals, profile, history and recall. `filters.data_source` and `conversation` pick the history."""
+    # The input is checked here too, so that bad input is refused however short the timeout.
     check_query("query", query)
     filters.check()
     if filters.space:

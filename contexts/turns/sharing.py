@@ -1,4 +1,4 @@
-"""Shares one budget among the parts of a turn's context. Pure."""
+"""Shares one budget among the parts of a turn's context. It does no I/O."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -1,1 +1,1 @@
-"""The models that Daybook runs or calls: encoders for search, and the optional language model."""
+"""This package holds the models that Daybook runs or calls: encoders, and the optional language model."""

@@ -1,4 +1,4 @@
-"""The models that the settings name. Each is loaded once for the whole process, when first used."""
+"""Loads the embedder and the reranker that the settings name, each once for the whole process, when first used."""
 
 import logging
 import threading
@@ -35,7 +35,7 @@ def prepare(announce: Callable[[str], object] = logger.info) -> None:
 
 
 def describe() -> str | None:
-    """The embedder's name, without loading it. None: search runs on keywords alone."""
+    """Returns the embedder's name without loading it, or None if search runs on keywords alone."""
     name: str = settings.DAYBOOK_EMBEDDER
     return name if name and (settings.DAYBOOK_EMBEDDER_URL or _files(name)) else None
 
@@ -53,14 +53,14 @@ def has_reranker() -> bool:
 
 
 def wanted() -> Embedder | None:
-    """None only where the operator chose to have none."""
+    """Returns None only if the operator chose to have no embedder. Unlike `get`, it raises if the model is missing."""
     if (model := get()) is None and settings.DAYBOOK_EMBEDDER:
         raise _missing(settings.DAYBOOK_EMBEDDER)
     return model
 
 
 def wanted_reranker() -> "CrossEncoder | None":
-    """None only where the operator chose to have none."""
+    """Returns None only if the operator chose to have no reranker, and raises if the model is missing."""
     if not (name := settings.DAYBOOK_RERANKER):
         return None
     if not _files(name):

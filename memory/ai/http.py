@@ -1,4 +1,4 @@
-"""A request with one deadline for all of it. A socket's timeout starts again with each byte, so it can't be one."""
+"""Sends a request with one deadline for all of it. A socket's timeout won't do, as it starts again with each byte."""
 
 import asyncio
 import threading
@@ -75,7 +75,7 @@ async def _read(response: httpx.Response, most_bytes: int) -> bytes:
 
 @cache
 def _client() -> tuple[asyncio.AbstractEventLoop, httpx.AsyncClient]:
-    """One loop for the process, so that connections are kept between requests."""
+    """The process has one event loop and one client, so that connections are kept between requests."""
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="outbound", daemon=True).start()
     trusted = httpx.create_ssl_context()

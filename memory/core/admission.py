@@ -1,4 +1,4 @@
-"""Who may run now in this web process, so that no user's or tenant's slow requests keep the others waiting.
+"""Admission decides which requests run now, so that no user's or tenant's slow requests keep the others waiting.
 
 Every request has a thread, and runs only while it holds a place. One that waits for a place holds nothing else.
 """
@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 
 from memory.core.errors import Unavailable
 
-# Requests that wait keep their threads, of which the web server has 2,048: for a place, and for an outside service.
+# A request keeps one of the web server's 2,048 threads while it waits for a place, or for an outside service.
 MOST_WAITING = 1024
 MOST_ASIDE, MOST_ASIDE_IN_ALL = 64, 512
 
@@ -32,7 +32,7 @@ class Crowded(Unavailable):
 
 
 class Place:
-    """One request's. Before it is known whose that is, `tenant` and `user` are any names that group it."""
+    """A place lets one request run. Until its sender is known, `tenant` and `user` are any names that group it."""
 
     def __init__(self) -> None:
         self.tenant: Hashable = None
@@ -82,14 +82,14 @@ current_place: ContextVar[Place | None] = ContextVar("current_place", default=No
 
 
 def admit(tenant: Hashable, user: Hashable) -> None:
-    """Counts the web server's current request as this user's, and waits for their turn."""
+    """Counts the web server's current request as this user's, and waits until it gets a place."""
     if place := current_place.get():
         place.take(tenant, user)
 
 
 @contextmanager
 def stand_aside() -> Iterator[None]:
-    """Around a wait for an outside service, which may hang. The request holds no place or connection meanwhile."""
+    """Gives up the request's place and database connection while it waits for an outside service, which may hang."""
     place = current_place.get()
     if place is None or connection.in_atomic_block:
         yield

@@ -1,5 +1,3 @@
-"""Base classes for models."""
-
 import uuid
 from typing import ClassVar
 
@@ -20,7 +18,7 @@ class Row(models.Model):
 
 
 class SpaceRow(Row):
-    """Content of a space: its members may read it, and it goes when the space goes."""
+    """A row of this kind is content of a space: the members may read it, and it is deleted with the space."""
 
     space_path: ClassVar[str] = "space"
 

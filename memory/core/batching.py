@@ -6,7 +6,7 @@ T = TypeVar("T")
 
 
 def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    """As `itertools.batched`, which Python 3.11 lacks."""
+    """This stands in for `itertools.batched`, which Python 3.11 lacks."""
     rest = iter(items)
     while batch := list(islice(rest, size)):
         yield batch

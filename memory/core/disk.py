@@ -1,4 +1,4 @@
-"""A full disk: how it is noticed, and what goes on without writing."""
+"""Notices a full disk, and lets reads go on without writing."""
 
 import errno
 import shutil
@@ -14,9 +14,9 @@ from psycopg import errors
 
 from memory.core.errors import Unavailable
 
-# Two files of PostgreSQL's log. With no room for the next one it stops, and can't start again.
+# The reserve fits two files of PostgreSQL's log. With no room for the next one it stops, and can't start again.
 RESERVE_BYTES = 32 * 2**20
-# A small write may still fit into a page of a full disk, so one failure speaks for a while.
+# A small write may still fit into a page of a full disk, so after one failure the disk counts as full for a while.
 REMEMBERED_SECONDS = 5
 
 _full_until = 0.0
@@ -32,7 +32,7 @@ def has_room(folder: Path | str, size: int = 0) -> bool:
 
 
 def is_low(*, after: int = 0) -> bool:
-    """Whether the embedded database is down to its reserve, or would be after so many bytes more."""
+    """Tells whether the embedded database's disk is down to its reserve, or would be `after` more bytes."""
     if "postgres" not in settings.DAYBOOK_EMBEDDED_STORES:
         return False
     try:
@@ -58,7 +58,7 @@ def is_to_blame(error: BaseException) -> bool:
 
 @contextmanager
 def skipped_if_full() -> Iterator[None]:
-    """Around what a read notes down, such as a receipt or a time of last use, so that the read answers without it."""
+    """Wraps what a read notes down, such as a receipt or a time of last use, so that a full disk fails no read."""
     try:
         with transaction.atomic() if connection.in_atomic_block else nullcontext():
             yield

@@ -1,4 +1,4 @@
-"""Domain errors. Services raise them; the API, the admin and the command line each render them in one place."""
+"""Services raise these errors, and the API, the admin and the command line each render them in one place."""
 
 from typing import Any
 
@@ -31,14 +31,14 @@ class Unauthenticated(DaybookError):
 
 
 class Forbidden(DaybookError):
-    """An act that the actor may not do on something they can see."""
+    """The actor can see the thing, but may not do this to it."""
 
     status = 403
     code = "forbidden"
 
 
 class NotFound(DaybookError):
-    """Missing or hidden: the two must look the same."""
+    """The thing is missing or hidden, and the two must look the same."""
 
     status = 404
     code = "not_found"
@@ -71,7 +71,7 @@ class RateLimited(DaybookError):
 
 
 class Unavailable(DaybookError):
-    """A store or a model is down. Never to be shown as an empty result."""
+    """A store or a model is down. This must never be shown as an empty result."""
 
     status = 503
     code = "unavailable"

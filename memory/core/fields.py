@@ -1,4 +1,4 @@
-"""Serializer fields that both requests and a vault's files are read with."""
+"""These serializer fields read both requests and a vault's files."""
 
 from contextlib import suppress
 from datetime import datetime
@@ -12,7 +12,7 @@ from memory.core.validators import Metadata, check_metadata
 
 
 class Moment(serializers.DateTimeField):
-    """ISO 8601. With no zone it is in the user's."""
+    """A moment is written in ISO 8601. One that names no zone is in the user's time zone."""
 
     def to_internal_value(self, value: Any) -> datetime:
         # Date arithmetic overflows near the ends of the calendar.

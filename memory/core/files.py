@@ -7,7 +7,7 @@ from pathlib import Path
 
 @contextmanager
 def replacing(file: Path) -> Iterator[Path]:
-    """A draft, in a scratch folder. Once whole and on disk it takes the file's place, readable by its owner alone."""
+    """Yields a draft in a scratch folder, which replaces the file once it is on disk. Only its owner can read it."""
     with tempfile.TemporaryDirectory(dir=file.parent, prefix=".daybook-") as folder:
         draft = Path(folder, "draft")
         draft.touch(mode=0o600)

@@ -8,7 +8,7 @@ from django.db import Error, connection
 def lease(name: str, *, wait: bool = False) -> Iterator[bool]:
     """Yields whether this process now holds the name alone.
 
-    An advisory lock, which expires the moment that its holder dies, so that killed work resumes with no wait.
+    A lease is an advisory lock. It expires the moment that its holder dies, so killed work resumes with no wait.
     """
     with connection.cursor() as cursor:
         take = "pg_advisory_lock" if wait else "pg_try_advisory_lock"

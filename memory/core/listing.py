@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Listing(Sequence[T], Generic[M, T]):
-    """Rows that are costly to describe, so that only the page that is read is described."""
+    """A listing wraps rows that are costly to describe, and describes only the page that is read."""
 
     rows: QuerySet[M]
     describe: Callable[[list[M]], list[T]]

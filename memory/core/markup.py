@@ -19,12 +19,12 @@ def escape_text(text: str) -> str:
 
 
 def element(tag: str, text: str, /, **attributes: Attribute) -> str:
-    """An element that holds plain text."""
+    """Writes an element that holds plain text, which it escapes."""
     return f"{open_tag(tag, **attributes)}{escape_text(text)}</{tag}>"
 
 
 def wrap(tag: str, children: Iterable[str], /, **attributes: Attribute) -> str:
-    """An element around others that this module made."""
+    """Writes an element around children that this module made, and so doesn't escape them again."""
     return f"{open_tag(tag, **attributes)}{''.join(children)}</{tag}>"
 
 

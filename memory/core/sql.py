@@ -1,4 +1,4 @@
-"""Plain SQL, for statements that the ORM can't write or that nearly every request runs.
+"""Runs plain SQL, for statements that the ORM can't write or that nearly every request runs.
 
 They go over Django's connection, but prepared and in the binary protocol, which takes a fraction of the time.
 """
@@ -43,7 +43,7 @@ def columns(model: type[Model]) -> str:
 
 
 def next_instance(model: type[M], row: Iterator[Any]) -> M | None:
-    """Reads the `columns` of one model off a row. None where an outer join found nothing."""
+    """Reads the `columns` of one model off a row. It returns None where an outer join found nothing."""
     values = {field.attname: next(row) for field in model._meta.concrete_fields}
     return model.from_db(connection.alias, list(values), list(values.values())) if values["id"] else None
 

@@ -1,4 +1,4 @@
-"""Checks that services run on their input, so that every way in gives the same refusal."""
+"""Services run these checks on their input, so that every way in gives the same refusal."""
 
 import math
 import re
@@ -31,7 +31,7 @@ def check_storable(field: str, text: str) -> str:
 
 
 def check_text(field: str, text: str) -> str:
-    """The body of a note, a message or a memory."""
+    """Checks the body of a note, a message or a memory."""
     limit = settings.DAYBOOK_MAX_TEXT_BYTES
     if len(check_storable(field, text).encode()) > limit:
         reason = _("Larger than the limit of %(limit)s bytes.") % {"limit": f"{limit:,}"}
@@ -50,7 +50,7 @@ def check_query(field: str, query: str) -> str:
 
 
 def check_name(field: str, name: str, *, length: int = NAME_LENGTH, blank: bool = False) -> str:
-    """One short line. It is returned unchanged, so that two different names never become one."""
+    """A name is one short line. It is returned unchanged, so that two different names never become one."""
     if _CONTROL.search(check_storable(field, name)):
         raise Invalid(field, _("May not hold line breaks or control characters."))
     if len(name) > length:

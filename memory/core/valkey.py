@@ -21,7 +21,7 @@ _resting_until: dict[str, float] = {}
 
 
 def attempt(call: Callable[[], T], *, otherwise: str) -> T | None:
-    """None if it failed, or wasn't tried. `otherwise` tells the log what follows from that."""
+    """Returns None if the call failed or wasn't tried. `otherwise` tells the log what follows from that."""
     started, url = time.monotonic(), settings.DAYBOOK_VALKEY_URL
     if started < _resting_until.get(url, 0):
         return None

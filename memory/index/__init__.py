@@ -1,1 +1,1 @@
-"""The search index: passages, with their terms and vectors. Notes, messages and memories write to it."""
+"""The search index holds passages, with their terms and vectors. Notes, messages and memories write to it."""

@@ -1,4 +1,4 @@
-"""The days that a query asks about, and the days that a passage speaks of."""
+"""Finds the days that a query asks about, and the days that a passage speaks of."""
 
 from dataclasses import dataclass
 from datetime import datetime

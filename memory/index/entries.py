@@ -1,4 +1,4 @@
-"""What the index keeps about a passage, worked out from its text."""
+"""Works out from a passage's text what the index keeps about it: its traits, days, terms and facets."""
 
 import json
 from collections import Counter
@@ -20,7 +20,7 @@ PIECE_BITS = 20
 
 
 class Trait(IntFlag):
-    """Stored, so the values may never change."""
+    """Traits are stored, so their values may never change."""
 
     MESSAGE = 1
     NOTE = 2
@@ -77,7 +77,7 @@ def read_passage(
 
 
 def facet(name: str, *values: object) -> str:
-    """A label that is indexed like a term, so that filtering by it is a look-up. No text gives such a term."""
+    """A facet is a label that is indexed like a term, so that filtering by it is a look-up. No text gives one."""
     return "\0".join(["", name, *map(str, values)])
 
 

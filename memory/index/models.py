@@ -11,7 +11,7 @@ SOURCES = ("message", "note", "memory")
 
 
 class Passage(SpaceRow):
-    """The searchable unit: a message, a memory, or a piece of one or of a note. `entries` explains the columns."""
+    """A passage is what search finds: a message, a memory or a note, or a piece of one. See also `entries`."""
 
     id = models.BigAutoField(primary_key=True)  # type: ignore[assignment]
     space = models.ForeignKey("memory.Space", models.CASCADE, related_name="+", db_index=False)
@@ -57,7 +57,7 @@ class Passage(SpaceRow):
 
 
 class Removal(models.Model):
-    """The passages that one statement deleted from a space. Kept for a day, and may outlive the space."""
+    """A row lists the passages that one statement deleted from a space. It is kept a day, and may outlive the space."""
 
     id = models.BigAutoField(primary_key=True)
     space_id = models.UUIDField()

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 PIECE_LENGTH = 1200
-# Where a cut may fall, best first.
+# A cut may fall at any of these patterns, and the earlier ones are preferred.
 _BREAKS = [re.compile(pattern) for pattern in (r"\n\s*\n", r"\n", r"[.!?]\s|[。！？]", r"\s|[，、；]", r"[,;\"'()<>]")]
 _HEADING_OR_FENCE = re.compile(r"^ {0,3}(?:(?P<fence>```|~~~)|#{1,6}[ \t]+(?P<heading>[^\n]+))", re.MULTILINE)
 # A section shorter than this joins the next, so that a heading is never a piece on its own.
@@ -29,7 +29,7 @@ def split_text(text: str, *, offset: int = 0, heading: str = "") -> list[Piece]:
 
 
 def split_markdown(body: str) -> list[Piece]:
-    """Like `split_text`, but each section starts a piece and lends it its heading."""
+    """Works like `split_text`, but each section starts a piece and lends it its heading."""
     pieces: list[Piece] = []
     start, heading, fence = 0, "", ""
     for found in _HEADING_OR_FENCE.finditer(body):

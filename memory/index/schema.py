@@ -1,4 +1,4 @@
-"""Database features that let each process keep a copy of the index in step, without writers taking any lock."""
+"""These database features let each process keep a copy of the index in step, without writers taking any lock."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ class TransactionId(models.Func):
 
 
 class LogsRemovals(models.BaseConstraint):
-    """A trigger that records the ids of deleted passages, whichever cascade or statement deletes them."""
+    """This installs a trigger that records the ids of deleted passages, whichever cascade or statement deletes them."""
 
     def constraint_sql(self, model: Any, schema_editor: Any) -> Any:
         schema_editor.deferred_sql.append(self.create_sql(model, schema_editor))
@@ -31,7 +31,7 @@ class LogsRemovals(models.BaseConstraint):
         return f"DROP FUNCTION {self.name} CASCADE"
 
     def validate(self, *args: Any, **kwargs: Any) -> None:
-        """It constrains nothing."""
+        """The trigger constrains nothing, so there is nothing to validate."""
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, LogsRemovals) and other.name == self.name

@@ -22,7 +22,7 @@ _BATCH = 500
 
 
 class NewPassage(NamedTuple):
-    """The columns of `Passage` that follow from its source."""
+    """These are the columns of `Passage` that follow from its source."""
 
     source_id: UUID
     space_id: UUID
@@ -60,7 +60,7 @@ _NO_VECTORS = ("", None, b"")
 
 
 def stored_readings(kind: str, sources: Sequence[Row]) -> dict[tuple[UUID, str, str], Reading]:
-    """By source, label and text."""
+    """Returns what the index holds on these sources' passages, keyed by source id, label and text."""
     rows = sql.fetch(_READINGS.format(source=kind), {"ids": [source.id for source in sources]})
     return {(source_id, label, text): Reading(*reading) for source_id, label, text, *reading in rows}
 

@@ -36,7 +36,7 @@ _STORE = """
 
 
 def owed(space_ids: Iterable[UUID]) -> int:
-    """How many passages of these spaces wait for the embedder."""
+    """Counts the passages of these spaces that wait for the embedder."""
     return _owing().filter(space_id__in=space_ids).count()
 
 

@@ -1,1 +1,1 @@
-"""Background work: what is owed lives in the database, and the broker only wakes workers."""
+"""Jobs do background work, in slices of a few seconds. The database holds what is owed; the broker wakes workers."""

@@ -1,4 +1,4 @@
-"""How far behind the jobs are. Measured by whoever asks, so that it still answers when no worker runs."""
+"""Measures how far behind the jobs are. The process that asks does it, so it still works when no worker runs."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from memory.jobs import records
 from memory.jobs.definitions import Job, jobs
 from memory.jobs.models import JobRun
 
-# By job, then by unit: when this process first saw that work was owed.
+# This holds, by job and then by unit, when this process first saw that work was owed.
 _first_seen: dict[str, dict[str, datetime]] = {}
 
 

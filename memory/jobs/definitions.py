@@ -12,7 +12,7 @@ from memory.identity.models import Space
 
 @dataclass(frozen=True)
 class Run:
-    """One turn of a job on one unit of work, such as a space or an import."""
+    """A run is one slice of a job on one unit of work, such as a space or an import."""
 
     unit: str
     forced: bool  # Someone asked for it now, so it shouldn't wait for quiet or idleness.
@@ -20,7 +20,7 @@ class Run:
 
 
 class PartlyFailed(DaybookError):
-    """The unit is done but for a part, which has a later try of its own. The run shows as failed, and isn't retried."""
+    """The unit is done but for a part, which gets its own retry. The run shows as failed, and isn't retried."""
 
     code = "partly_failed"
 
@@ -31,16 +31,16 @@ def tenant_of_space(unit: str) -> UUID | None:
 
 @dataclass(frozen=True)
 class Job:
-    """`due(forced)` reads from the database which units are owed work.
+    """A job is one kind of background work. `due(forced)` reads from the database which units are owed work.
 
-    `work` does a few seconds of it and returns whether more is left, so that a large unit takes turns with the rest. It
-    must be harmless to kill or repeat. With a `schedule` (five cron fields) the job runs then; without, it runs when
-    woken, and a sweep catches any wake-up that was lost. Tenants take turns, and `tenant_of` tells whose a unit is.
-    Those of no tenant count as one more.
+    `work` does one slice, a few seconds on one unit, and returns whether more is left, so that a large unit holds up no
+    other. It must be harmless to kill or repeat. With a `schedule` (five cron fields) the job runs then; without, it
+    runs when woken, and a sweep catches any wake-up that was lost. Each tenant has a queue of slices, and `tenant_of`
+    tells whose a unit is. The units of no tenant share one more queue.
 
-    `waits_on(unit)` names the endpoint that a turn may wait for, if any, and the turn then runs on that endpoint's
-    threads. `failing()` reads the units that hold a part which failed, as `PartlyFailed` told. `pending(actor)`
-    counts what it still owes on an actor's data, for `GET /status`.
+    `waits_on(unit)` names the endpoint that a slice may wait for, if any, and the slice then runs on that endpoint's
+    threads. `failing()` reads the units that still hold a part for which `work` raised `PartlyFailed`. `pending(actor)`
+    counts what the job still owes on an actor's data, for `GET /status`.
     """
 
     name: str
@@ -54,5 +54,5 @@ class Job:
     pending: Callable[[Actor], int] = lambda actor: 0
 
 
-# By name. `config.wiring.jobs` lists them.
+# This holds every job by name. `config.wiring.jobs` lists them.
 jobs: dict[str, Job] = {}

@@ -12,12 +12,12 @@ from memory.jobs.tenant_queues import Slice
 
 logger = logging.getLogger(__name__)
 
-# Beyond DAYBOOK_WORKER_THREADS, each for a tenant that has no slice running.
+# These threads come on top of DAYBOOK_WORKER_THREADS, and only a tenant with no slice running may take one.
 SPARE_THREADS = 4
 
 
 class EndpointThreads:
-    """For one endpoint. Slices wait in this process: if it dies, the sweep finds their work again."""
+    """These threads serve one endpoint. Slices wait in this process: if it dies, the sweep finds their work again."""
 
     def __init__(self, work: Callable[[str, str, bool], object]) -> None:
         self._work = work

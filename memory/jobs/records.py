@@ -1,4 +1,4 @@
-"""The `JobRun` rows of turns. For a scheduled job they are also the record of what is still owed."""
+"""Records slices as `JobRun` rows. For a scheduled job these rows also say what is still owed."""
 
 from collections.abc import Iterable
 from datetime import timedelta
@@ -12,12 +12,12 @@ from memory.jobs.models import JobRun
 Status = JobRun.Status
 
 LONGEST_BACKOFF = timedelta(minutes=5)
-# Nearly every write wakes a job, so turns that go well within this time share one record.
+# Nearly every write wakes a job, so slices that go well within this time share one record.
 RECORD_SPAN = timedelta(minutes=10)
 
 
 def owed() -> Iterable[tuple[str, str]]:
-    """The jobs and units of runs that are queued, failed or were killed."""
+    """Returns the job and the unit of each run that is queued, has failed or was killed."""
     return JobRun.objects.filter(retry=True).values_list("job", "unit").distinct()
 
 
@@ -35,7 +35,7 @@ def queue(job: Job, units: Iterable[str]) -> None:
 
 
 def latest(job: Job, unit: str) -> JobRun | None:
-    """One that is still owed comes before any other."""
+    """Returns the unit's newest run, but prefers one that is still owed."""
     return JobRun.objects.filter(job=job.name, unit=unit).order_by("-retry", "-created_at").first()
 
 
@@ -66,7 +66,7 @@ def run_and_record(job: Job, run: Run, previous: JobRun | None) -> bool:
 
 
 def _describe(error: Exception) -> str:
-    """Most messages may quote users' text, which a superuser may not read."""
+    """Most errors are given by code or class, since a message may quote users' text, which a superuser may not read."""
     if isinstance(error, Unavailable | PartlyFailed):
         return error.message[:500]
     return error.code if isinstance(error, DaybookError) else type(error).__name__
@@ -85,7 +85,7 @@ def _open(job: Job, run: Run, previous: JobRun | None) -> JobRun:
         previous.status, previous.retry = Status.FAILED, False
         previous.save()
     elif previous and not job.schedule and _takes_more_slices(previous):
-        # It stays done meanwhile. If this turn is killed, the sweep finds the work still owed.
+        # The record stays done meanwhile. If this slice is killed, the sweep finds the work still owed.
         return previous
     return JobRun.objects.create(job=job.name, unit=run.unit, attempt=attempt)
 

@@ -24,7 +24,7 @@ _endpoints: dict[str, EndpointThreads] = {}
 
 
 def wake(name: str, unit: object = "", *, forced: bool = False) -> None:
-    """Asks a worker to take a slice once the transaction commits. With the broker down, the sweep does it later."""
+    """Asks a worker to run a slice once the transaction commits. With the broker down, the sweep does it later."""
     queue = _queue_of(name, str(unit))
 
     def send() -> None:
@@ -57,7 +57,7 @@ def run_unit_to_end(name: str, unit: object) -> Counter[str]:
 
 
 def run_slice(name: str, unit: object, *, forced: bool = True, counts: Counter[str] | None = None) -> bool:
-    """Waits for the lease, takes one slice in this process, and returns whether more is left."""
+    """Waits for the lease, runs one slice in this process, and returns whether more is left."""
     run = Run(str(unit), forced)
     with lease(f"{name}:{unit}", wait=True):
         more = records.run_and_record(jobs[name], run, records.latest(jobs[name], run.unit))
@@ -102,7 +102,7 @@ def wake_later(name: str, unit: str, forced: bool) -> None:
 
 
 def work(name: str, unit: str, forced: bool = False) -> None:
-    """A worker's slice."""
+    """Runs one slice on a worker, unless another process holds the unit or it is backing off after a failure."""
     with lease(f"{name}:{unit}") as held:
         if not held:
             # The holder may have looked for work before this wake-up's was committed.

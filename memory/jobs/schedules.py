@@ -17,13 +17,13 @@ from memory.jobs.models import JobRun
 
 SWEEP_SECONDS = 10
 INSTALLED_FOR = "Installed for the time zone "
-# Less than job runs are kept, or a run that was tidied away would look missed.
+# This must be shorter than job runs are kept, or a run that was deleted would look missed.
 MISSED_WITHIN = timedelta(days=13)
 CRON_FIELDS = ("minute", "hour", "day_of_month", "month_of_year", "day_of_week")
 
 
 def install_schedules() -> None:
-    """Adds the schedules that are missing, and keeps them in the machine's zone. One that staff changed stays."""
+    """Adds the schedules that are missing, and keeps them in the machine's zone. It leaves any that staff changed."""
     zone = settings.DAYBOOK_MACHINE_ZONE
     with lease("install-schedules", wait=True), transaction.atomic():
         installed = {task.name: task for task in PeriodicTask.objects.select_related("crontab")}
@@ -38,7 +38,7 @@ def install_schedules() -> None:
                     name=schedule_name(job), task="daybook.start", args=json.dumps([job.name]), **_default(job, zone)
                 )
             elif _installed_zone(task) != zone and _is_as_installed(task, job):
-                # Not `save`: beat counts a first run from `date_changed`, and would forget one that is overdue.
+                # This avoids `save`, since beat counts a first run from `date_changed` and would forget an overdue one.
                 PeriodicTask.objects.filter(id=task.id).update(**_default(job, zone))
                 PeriodicTasks.update_changed()
 
@@ -52,7 +52,7 @@ def _installed_zone(task: PeriodicTask) -> str:
 
 
 def _is_as_installed(task: PeriodicTask, job: Job) -> bool:
-    """The audit log tells of someone who chose the very values that it was installed with."""
+    """Only the audit log shows that someone chose the very values that the schedule was installed with."""
     return (
         task.crontab is not None
         and (cron_expression(task.crontab), str(task.crontab.timezone)) == (job.schedule, _installed_zone(task))
@@ -61,7 +61,7 @@ def _is_as_installed(task: PeriodicTask, job: Job) -> bool:
 
 
 def missed() -> Iterator[Job]:
-    """Jobs that beat sent lately, and whose message no worker got."""
+    """Yields the jobs that beat sent lately, and whose message no worker got."""
     now = timezone.now()
     recent = PeriodicTask.objects.filter(last_run_at__range=(now - MISSED_WITHIN, now - timedelta(minutes=1)))
     sent = dict(recent.filter(enabled=True).values_list("name", "last_run_at"))

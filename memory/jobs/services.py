@@ -1,4 +1,4 @@
-"""What a superuser does with jobs."""
+"""These services let a superuser see, schedule and start jobs."""
 
 from dataclasses import dataclass
 

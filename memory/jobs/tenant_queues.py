@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 from django.conf import settings
 from redis import Redis
 
-# How long a queue's message is believed to be with the broker. After that the next slice to join sends another.
+# A queue's message is believed to be with the broker for this long. After that the next slice to join sends another.
 ANNOUNCED_SECONDS = 30
+# The keys never change, so slices that wait during an upgrade are still found.
 _SLICES, _ANNOUNCED = "daybook:lane:", "daybook:announced:"
 
 
@@ -31,7 +32,7 @@ def join(queue: str, job_slice: Slice) -> bool:
 
 
 def take(queue: str) -> tuple[Slice | None, bool]:
-    """For whoever got the queue's message: its first slice, and whether the message must be sent again for the rest."""
+    """Takes the queue's first slice, and returns too whether the queue's message must be sent again for the rest."""
     client: Any = _client(settings.DAYBOOK_VALKEY_URL)
     steps = client.pipeline(transaction=False)
     steps.delete(_ANNOUNCED + queue).zpopmin(_SLICES + queue).zcard(_SLICES + queue)

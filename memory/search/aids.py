@@ -1,4 +1,4 @@
-"""What a ranking gets beyond keywords. A search goes on without a model that is out, and says that it did."""
+"""Gives the ranker its models and database reads. A search goes on without a model that is down, and says so."""
 
 import logging
 from dataclasses import replace
@@ -27,7 +27,7 @@ USUAL_WAIT = timedelta(seconds=30)
 
 
 def gather(query: Query, corpus: Corpus, allowed: Mask, *, thorough: bool) -> tuple[Aids, bool]:
-    """Also returns whether the search is degraded."""
+    """Returns the aids for this query, and whether the search is degraded."""
     aids, degraded = Aids(faded=partial(_faded, corpus)), False
     # What a model that reads only English makes of other scripts is noise.
     is_english = not is_mostly_unspaced(query.text)

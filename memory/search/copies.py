@@ -38,7 +38,7 @@ _OWN = "pg_current_xact_id_if_assigned()::text::bigint"
 # A dump restored into a new cluster holds numbers of transactions that haven't happened there.
 _HORIZON = f"greatest(pg_snapshot_xmax(pg_current_snapshot())::text::bigint - 1, {_OWN})"
 _LATEST = f"(SELECT max(written) FROM {{}} WHERE space_id = memory_space.id AND written <= (SELECT {_HORIZON}))"
-# Up to the present, since a row that the search must find may have been written again after the search began.
+# The range runs up to the present, since a row that a search must find may have been rewritten after it began.
 _UNSEEN = f"""
     space_id = %(space)s AND (
         written BETWEEN %(first)s AND coalesce(%(last)s::bigint, (SELECT {_HORIZON}))
@@ -105,7 +105,7 @@ class Scope:
 
 
 def open_spaces(spaces: QuerySet[Space], *, model: str) -> Scope:
-    """The spaces as they are now, with the vectors of this model."""
+    """Brings the copies of these spaces up to date, with the vectors of this model, and joins them for one search."""
     newest = f"greatest(0, {_LATEST.format('memory_passage')}, {_LATEST.format('memory_removal')})"
     facts = RawSQL(newest, ()), RawSQL("pg_current_snapshot()::text", ()), RawSQL(_OWN, ())
     rows = sorted(spaces.order_by().values_list("id", Coalesce("application__glossary", "glossary"), *facts))
@@ -138,7 +138,7 @@ def _current(space_id: UUID, model: str, latest: int, snapshot: str, own: int | 
 
 
 def _catch_up(space_id: UUID, model: str, copy: _Copy | None, own: int | None) -> tuple[Corpus, set[int]]:
-    """Also returns the transactions whose writes it read."""
+    """Reads what the copy hasn't seen. Returns the new corpus, and the transactions whose writes it read."""
     everything = {"space": space_id, "model": model, "first": 0, "last": 2**63 - 1, "running": []}
     if copy:
         running = [*copy.seen.running, *([own] if own else [])]

@@ -1,4 +1,4 @@
-"""What review, muting, age and corrections have made of memories. It changes without their text, so it is read live."""
+"""Finds the passages that review, muting, age or a correction affects. The index can't tell, so this is read live."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -67,7 +67,7 @@ _REPEATS = """
         WHERE memory_id = result.id AND reason IN ('distil', 'rebuild') AND text = result.text
     )
 """
-# From each passage to the memory that it is or backs, along all that superseded it, and back to their passages.
+# This walks from a passage to the memory that it is or backs, along all that superseded it, and to their passages.
 _CORRECTIONS = """
     WITH RECURSIVE chain(passage, memory) AS (
         SELECT passage.id, (SELECT superseded_by_id FROM memory_memory WHERE id = own.memory)
@@ -95,27 +95,27 @@ def pending(space_ids: Sequence[UUID]) -> list[int]:
 
 
 def not_in_force(space_ids: Sequence[UUID]) -> list[int]:
-    """Muted, pending and superseded memories, and the withheld messages."""
+    """Returns the passages of muted, pending and superseded memories, and of the withheld messages."""
     query = f"WITH {_MUTED} {_MEMORIES_NOT_IN_FORCE} UNION ALL {_WITHHELD_MESSAGES}"
     return [row[0] for row in sql.fetch(query, {"spaces": space_ids})]
 
 
 def withheld_messages(space_ids: Sequence[UUID]) -> list[int]:
-    """The messages behind memories that are muted, rejected, trashed or held for review, with the replies to them."""
+    """Returns the passages of messages behind muted, thrown-out or held memories, and of the replies to them."""
     return [row[0] for row in sql.fetch(f"WITH {_MUTED} {_WITHHELD_MESSAGES}", {"spaces": space_ids})]
 
 
 def faded(passage_ids: Sequence[int]) -> list[int]:
-    """Those of memories that are archived or compressed."""
+    """Returns those of the passages whose memories are archived or compressed."""
     long_ago = timezone.now() - timedelta(settings.DAYBOOK_ARCHIVE_AFTER_DAYS)
     return [row[0] for row in sql.fetch(_FADED, {"ids": passage_ids, "long_ago": long_ago})] if passage_ids else []
 
 
 def repeats(space_ids: Sequence[UUID]) -> list[int]:
-    """Dream results that only say again what their sources say."""
+    """Returns the passages of Dream results that only say again what their sources say."""
     return [row[0] for row in sql.fetch(_REPEATS, {"spaces": space_ids})]
 
 
 def corrections(passage_ids: Sequence[int]) -> list[tuple[int, int]]:
-    """Pairs of a passage and one that corrects it, the latest correction first."""
+    """Returns pairs of a passage and one that corrects it, the latest correction first."""
     return sql.fetch(_CORRECTIONS, {"ids": passage_ids})

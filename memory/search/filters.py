@@ -1,4 +1,4 @@
-"""What a search may be narrowed by. Filters apply before ranking, so a filtered search still fills its page."""
+"""Filters narrow a search. They apply before ranking, so a filtered search still fills its page."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -50,7 +50,7 @@ NO_FILTERS = Filters()
 
 
 def select(corpus: Corpus, filters: Filters, project: Project | None) -> Mask:
-    """The passages that pass. `project` is the one that the filters name."""
+    """Marks the passages that pass the filters. `project` is the one that the filters name."""
     layout = corpus.layout
     passing = layout.alive & (
         corpus.with_trait(Trait[filters.role.upper()])

@@ -1,12 +1,11 @@
 """Reads what a search shows of the passages that it ranked."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass, fields
 from datetime import datetime
 from uuid import UUID
 
 import regex
-from psycopg.rows import dict_row
 
 from memory.core import sql
 from memory.core.validators import Metadata
@@ -51,14 +50,15 @@ class Hit:
 
 
 class Hits(list[Hit]):
-    """Best first. `degraded`: a model that the search should have had was out, so a paraphrase may be missing."""
+    """Hits come best first. They are `degraded` if a model was down, so that a paraphrase may be missing."""
 
     def __init__(self, hits: Iterable[Hit] = (), *, degraded: bool = False) -> None:
         super().__init__(hits)
         self.degraded = degraded
 
 
-# Each column but the first is named after a field of `Hit`.
+# Each required field of `Hit` gets the column of its name. The database orders them, which is cheaper than dict rows.
+_BY_FIELD = ", ".join(field.name for field in fields(Hit) if field.default is MISSING)
 # The look-ups are lateral so that planning stays quick: a flat join of these tables takes longer to plan than to run.
 _HITS = """
     SELECT passage.id AS passage_id, coalesce(message_id, note_id, memory_id) AS id,
@@ -89,8 +89,8 @@ _HITS = """
 
 def read_hits(passage_ids: Sequence[int], space_ids: Sequence[UUID]) -> dict[int, Hit]:
     """Returns the hits by passage id. A passage that was deleted a moment ago is missing."""
-    rows = sql.fetch(_HITS, {"ids": passage_ids}, dict_row)
-    return {row.pop("passage_id"): Hit(**row) for row in rows if row["space"] in space_ids}
+    rows = sql.fetch(f"SELECT passage_id, {_BY_FIELD} FROM ({_HITS}) hit", {"ids": passage_ids})
+    return {passage_id: hit for passage_id, *values in rows if (hit := Hit(*values)).space in space_ids}
 
 
 def highlight(content: str, words: Sequence[str]) -> list[tuple[str, bool]]:

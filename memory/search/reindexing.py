@@ -20,7 +20,7 @@ def rebuild() -> int:
 
 
 def _rebuild(model: type[Source], index: Callable[[list[Source]], None], at_once: int) -> int:
-    """Edits wait for a batch, and a single note can be long."""
+    """Locks `at_once` rows at a time. Edits wait for that, so notes, which can be long, go one by one."""
     total, last = 0, UUID(int=0)
     while True:
         with transaction.atomic():

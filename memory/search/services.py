@@ -40,7 +40,7 @@ def search(
     thorough: bool = False,
     explain: bool = False,
 ) -> Hits:
-    """`unasked` keeps to what may be handed to an agent that didn't look for it."""
+    """Finds the best hits. With `unasked` it keeps to what may be handed to an agent that didn't look for it."""
     check_query("query", query)
     filters.check()
     check_range("limit", limit, 1, MAX_LIMIT)
@@ -107,7 +107,7 @@ def _learned_corrections(corpus: Corpus, rows: Rows, allowed: Mask) -> dict[int,
 
 
 def _squash(points: float) -> float:
-    """From 0 to 1, in the same order."""
+    """Maps points to a score from 0 to 1, and keeps their order."""
     return round(0.5 + math.tanh((points - 9) / 6) / 2, 6)
 
 

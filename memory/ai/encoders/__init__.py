@@ -1,1 +1,1 @@
-"""The local and remote models that turn text into vectors and scores."""
+"""Encoders are the local and remote models that turn text into vectors and scores."""

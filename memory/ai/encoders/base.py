@@ -24,7 +24,7 @@ class Embedding:
     word_vectors: Floats | None = None
 
     def word_bits(self) -> bytes:
-        """The word vectors at one bit a dimension, as they are stored."""
+        """Packs the word vectors at one bit a dimension, as they are stored."""
         return b"" if self.word_vectors is None else np.packbits(self.word_vectors > 0, axis=1).tobytes()
 
 
@@ -34,7 +34,7 @@ class Embedder(Protocol):
 
     @property
     def unrelated(self) -> float:
-        """The cosine that it gives texts with nothing in common."""
+        """This is the cosine that the model gives texts with nothing in common."""
 
     def embed_query(self, query: str) -> Embedding: ...
 

@@ -91,6 +91,6 @@ class _Graph:
 
 
 def _quantise(matrix: NDArray[np.float32], *, axis: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-    # Seven bits, because processors without VNNI saturate on products of eight.
+    # The weights get seven bits, because processors without VNNI saturate on products of eight.
     scales = np.maximum(np.abs(matrix).max(axis=axis, keepdims=True), 1e-8) / np.float32(63)
     return np.rint(matrix / scales).astype(np.int8), scales

@@ -1,4 +1,4 @@
-"""An embedder behind an OpenAI-compatible endpoint."""
+"""This embedder calls an OpenAI-compatible endpoint."""
 
 import json
 import time
@@ -37,7 +37,7 @@ class EndpointEmbedder:
 
     @property
     def unrelated(self) -> float:
-        # Not a cached_property, whose lock would make every search wait for the one that asks.
+        # This is not a cached_property, whose lock would make every search wait for the one that asks.
         if self._unrelated is None:
             passages = [self._passage_prefix + passage for passage in UNRELATED_PASSAGES]
             *others, query = self._embed_for_search([*passages, self._query_prefix + UNRELATED_QUERY])

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from filelock import FileLock
 
-# In order of preference.
+# The graph files are listed in order of preference.
 _GRAPHS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _CHECKPOINT = "model.safetensors"
 _POOLING = "1_Pooling/config.json"
-# The commits that the shipped weights were fitted with. Never change one: vectors and conversions are stored under the
+# The shipped weights were fitted with these commits. Never change one: vectors and conversions are stored under the
 # bare name, so a newer commit has to be named in the setting, as `repository@commit`.
 PINNED = {
     "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
@@ -36,7 +36,7 @@ def find(name: str, cache: Path) -> ModelFiles | None:
 
 
 def fetch(name: str, cache: Path) -> ModelFiles:
-    """Gets what `find` lacks."""
+    """Finds the model's files, and downloads or converts them first if they are missing."""
     if found := find(name, cache):
         return found
     # A process of its own gives back the memory that downloading and converting take.

@@ -1,4 +1,4 @@
-"""Models that run in this process, on ONNX Runtime."""
+"""These models run in this process, on ONNX Runtime."""
 
 import json
 import os
@@ -107,6 +107,6 @@ class CrossEncoder:
         self.multilingual = self._model.multilingual
 
     def score(self, query: str, passages: Sequence[str]) -> Floats:
-        """Logits: above 0, the passage more likely answers than not."""
+        """Returns a logit for each passage. Above 0, the passage more likely answers than not."""
         results = _threads.map(self._model.run, [(query, passage) for passage in passages])
         return np.array([output[0] for _, output in results], np.float32)

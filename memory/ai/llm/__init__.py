@@ -1,1 +1,1 @@
-"""The one gateway to an optional language model."""
+"""This package is the one gateway to the optional language model, and it counts the requests."""

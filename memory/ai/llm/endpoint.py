@@ -1,4 +1,4 @@
-"""One request to an OpenAI-compatible endpoint. Pydantic is slow to import, so the gateway loads this on first use."""
+"""Sends one request to an OpenAI-compatible endpoint. The gateway imports this late, since pydantic loads slowly."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

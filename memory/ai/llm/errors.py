@@ -1,4 +1,4 @@
-"""Why the model gave no answer. No message quotes the endpoint, whose errors may repeat the prompt or the key."""
+"""These errors say why the model gave no answer. None quotes the endpoint, which may repeat the prompt or the key."""
 
 from memory.core.errors import Unavailable
 
@@ -8,7 +8,7 @@ class ModelError(Unavailable):
 
 
 class Outage(ModelError):
-    """A timeout, a lost connection, a 429 or a 5xx. The same request may well work later."""
+    """An outage is a timeout, a lost connection, a 429 or a 5xx. The same request may well work later."""
 
     retry_after = 0.0
 

@@ -38,12 +38,12 @@ _FENCED = re.compile(r"\A```(?:json)?(.*)```\Z", re.DOTALL)
 
 
 def model_name() -> str | None:
-    """None when no endpoint is set, and the built-in methods are to be used."""
+    """Returns None when no endpoint is set, and the built-in methods are to be used."""
     return settings.DAYBOOK_LLM_MODEL if settings.DAYBOOK_LLM_URL else None
 
 
 def waits_on(unit: str) -> str:
-    """For a `Job` that calls the model."""
+    """A job that calls the language model passes this as its `Job.waits_on`."""
     return "language model" if model_name() else ""
 
 
@@ -84,7 +84,7 @@ def ask_for(
     check: Callable[[Shape], object] | None = None,
     before_attempt: Callable[[int], object] | None = None,
 ) -> Shape:
-    """As `ask`, for a reply in JSON of a pydantic model's shape. `check` raises ValueError to refuse one."""
+    """Works like `ask`, for a JSON reply in the shape of a pydantic model. `check` raises ValueError to refuse one."""
 
     def read(reply: str) -> Shape:
         answer = shape.model_validate_json(_FENCED.sub(r"\1", reply))
@@ -112,7 +112,7 @@ def ask_for(
 
 
 def ping(*, tenant_id: UUID) -> None:
-    """One request for a few tokens. Any completion will do, so a model that rambles still answers quickly."""
+    """Asks once for a few tokens. Any completion will do, so a model that rambles still answers quickly."""
     body = _body(render_to_string("memory/ai/llm/test_prompt.txt"), "Ready?", {"max_completion_tokens": PING_TOKENS})
     _send(body, tenant_id, "test", lambda _completion: None)
 
@@ -155,7 +155,7 @@ def _read_reply(completion: "Completion", read: Callable[[str], T]) -> T:
 
 
 def _check_strings(value: object) -> None:
-    """JSON can spell a NUL, which would fail the write that follows on every try."""
+    """JSON can spell a NUL, which would fail the write that follows on every attempt."""
     if isinstance(value, str):
         check_storable("reply", value)
     elif isinstance(value, dict | list):

@@ -5,7 +5,7 @@ from memory.core.base_models import Row
 
 
 class ModelUsage(Row):
-    """A tenant's requests to one language model for one purpose, on one day in UTC. It holds no content."""
+    """A row counts a tenant's requests to one model for one purpose, on one day in UTC. It holds no content."""
 
     tenant = models.ForeignKey("memory.Tenant", models.CASCADE, verbose_name=_("tenant"), related_name="+")
     day = models.DateField(_("day"))

@@ -32,7 +32,7 @@ def get_state(actor: Actor) -> ModelState:
 
 
 def list_usage(actor: Actor, *, since: date | None = None) -> QuerySet[ModelUsage]:
-    """Newest first. A superuser sees every tenant's."""
+    """Lists the newest usage first. A superuser sees every tenant's."""
     usage = ModelUsage.objects.filter(tenant__in=access.overseen_tenants(actor))
     usage = usage.select_related("tenant").order_by("-day", "tenant__slug", "purpose", "model")
     return usage.filter(day__gte=since) if since else usage

@@ -1,1 +1,6 @@
-"""Ranking, free of I/O: the same code serves requests and fits the weights."""
+"""Ranking does no I/O, so the same code serves requests and fits the weights. `ranker.rank` runs the stages.
+
+A new ranking feature is one more entry, named "group.feature", in what `features.describe` returns. It counts once
+`weights.json` gives it a weight, which `python -m benchmarks.search.fit_ranker FOLDER --write` does. A fact that it
+needs is either stored with the passage (`memory.index.entries`) or read live from the database (`memory.search.aids`).
+"""

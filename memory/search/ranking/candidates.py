@@ -11,12 +11,12 @@ from memory.search.ranking.segment import Mask, Rows
 
 # People speak of an event for some days after it.
 _AFTERMATH_DAYS = 10
-# How many passages the signs of the vectors pass on to the exact comparison, for each one that is wanted.
+# The quick comparison by signs passes this many passages on to the exact one, for each passage that is wanted.
 _OVERSAMPLING = 8
 
 
 def gather(query: Query, corpus: Corpus, matches: Matches, vector: Floats | None, allowed: Mask, size: int) -> Rows:
-    """In ascending order: the best `size` by keywords, by meaning, and by both within the days asked for."""
+    """Returns, sorted, the best `size` rows by keywords, by meaning, and by both within the days asked for."""
     context = _with_context(corpus, matches.scores)
     if query.by_named is not None:
         context *= 1 + np.float32(0.5 * query.certainty) * query.by_named
@@ -33,7 +33,7 @@ def gather(query: Query, corpus: Corpus, matches: Matches, vector: Floats | None
 
 
 def best(corpus: Corpus, rows: Rows, scores: Floats, size: int) -> Rows:
-    """The highest `size`, in no order, with one piece for each message or note, so that a long one can't crowd out."""
+    """Picks the `size` best rows, unordered. A message or note gets one, so that a long one can't crowd out others."""
     pieces = np.flatnonzero(corpus.layout.split[rows])
     if len(pieces):
         sources = rows[pieces] + corpus.layout.to_source[rows[pieces]]
@@ -48,14 +48,14 @@ def best(corpus: Corpus, rows: Rows, scores: Floats, size: int) -> Rows:
         return rows
     bar = np.partition(scores, -size)[-size]
     above, tied = rows[scores > bar], rows[scores == bar]
-    # Among equals, the latest.
+    # Among equal scores, the latest passages win.
     return np.concatenate(
         [above, tied[np.lexsort((corpus.layout.id[tied], corpus.layout.at[tied]))[len(above) - size :]]]
     )
 
 
 def _with_context(corpus: Corpus, scores: Floats) -> Floats:
-    """A reply often lacks the words of the question before it."""
+    """Lends each passage's score to its neighbours, since a reply often lacks the words of the question before it."""
     rows = np.flatnonzero(scores > 0)
     following, previous = rows + corpus.layout.to_next[rows], rows + corpus.layout.to_previous[rows]
     context, own = scores.copy(), scores[rows]

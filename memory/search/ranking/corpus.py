@@ -1,4 +1,4 @@
-"""The passages of one or more spaces, with how they follow one another in conversations."""
+"""A corpus holds the passages of one or more spaces, and knows how they follow one another in conversations."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
@@ -20,7 +20,7 @@ Integers = NDArray[np.int32]
 
 @dataclass(frozen=True)
 class Layout:
-    """A column for each fact, a row for each passage."""
+    """A layout has a column for each fact and a row for each passage."""
 
     id: NDArray[np.int64]
     at: NDArray[np.int64]
@@ -30,7 +30,7 @@ class Layout:
     last_day: Integers
     embedded: Mask
     alive: Mask
-    # Distances in rows, so that layouts can be joined end to end. A passage with no such neighbour points at itself.
+    # These are distances in rows, so that layouts can be joined end to end. A distance of 0 means that there is none.
     to_previous: Integers
     to_next: Integers
     to_sitting: Integers  # The first passage of its sitting.
@@ -40,7 +40,7 @@ class Layout:
 
 @dataclass(frozen=True)
 class Postings:
-    """Where a list of terms occurs: a row for each pair of a term and a passage."""
+    """Postings say where a list of terms occurs, with a row for each pair of a term and a passage."""
 
     terms: Rows
     rows: Rows
@@ -90,20 +90,20 @@ class Corpus:
         return mask
 
     def slots(self, rows: Rows) -> Rows:
-        """For each passage its place among `rows`, or their number if it isn't there."""
+        """Gives each passage its place among `rows`, or `len(rows)` if it isn't there."""
         slots = np.full(len(self), len(rows), np.intp)
         slots[rows] = np.arange(len(rows))
         return slots
 
     def turns_before(self, rows: Rows, count: int) -> Rows:
-        """`rows`, then the turn before each, and so on. A sitting's first turn stands for any before it."""
+        """Returns `rows`, then the turn before each, and so on. A sitting's first turn stands for any before it."""
         turns = [rows]
         for _ in range(count):
             turns.append(turns[-1] + self.layout.to_previous[turns[-1]])
         return np.array(turns)
 
     def best_in_sitting(self, rows: Rows, values: Floats) -> Floats:
-        """For each of `rows`, the highest value among those of them that share its sitting."""
+        """Gives each of `rows` the highest value among those of them that share its sitting."""
         sittings = np.unique(rows + self.layout.to_sitting[rows], return_inverse=True)[1]
         highest = np.full(len(rows), -np.inf, np.float32)
         np.maximum.at(highest, sittings, values)
@@ -116,7 +116,7 @@ class Corpus:
         return np.concatenate([segment.agreement(vector) for segment in self.segments])
 
     def vectors(self, rows: Rows, width: int) -> Floats:
-        """For rows in ascending order. A passage with no vector of this width gets zeros."""
+        """The rows must be in ascending order. A passage with no vector of this width gets zeros."""
         vectors = np.zeros((len(rows), width), np.float32)
         ends = np.searchsorted(rows, self.offsets).tolist()
         for segment, offset, start, end in zip(self.segments, self.offsets, ends, ends[1:], strict=False):
@@ -127,11 +127,11 @@ class Corpus:
         return vectors
 
     def without(self, passages: Mask) -> "Corpus":
-        """The same rows, of which these neither match nor count towards a word's rarity."""
+        """Returns the same rows, in which these passages neither match nor count towards a word's rarity."""
         return replace(self, layout=replace(self.layout, alive=self.layout.alive & ~passages))
 
     def changed(self, *, added: Sequence[Segment] = (), removed: Iterable[int] = ()) -> "Corpus":
-        """A new corpus. An added passage replaces the one with its id."""
+        """Returns a new corpus, in which an added passage replaces the one with its id."""
         gone = np.concatenate([np.fromiter(removed, np.int64), *(segment.columns["id"] for segment in added)])
         alive = self.layout.alive & ~np.isin(self.layout.id, gone)
         parts = list(zip(self.segments, np.split(alive, self.offsets[1:-1]), strict=True))
@@ -198,6 +198,6 @@ def _arrange(parts: list[tuple[Segment, Mask]]) -> Corpus:
 
 
 def _run_starts(rows: Rows, continues: Mask) -> Rows:
-    """For each of `rows`, the first of the unbroken run that it is in."""
+    """Gives each of `rows` the first row of the unbroken run that it is in."""
     starts = np.r_[True, ~continues][: len(rows)]
     return np.asarray(rows[starts][np.cumsum(starts) - 1], np.intp)

@@ -7,14 +7,14 @@ from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.ranker import Ranking
 from memory.search.ranking.relevance import RELEVANT
 
-# How far down the ranking a correction is looked for.
+# A correction is looked for among this many of the best passages.
 DEPTH = 10
 # A long text that holds "instead" somewhere is not a correction.
 _LONGEST = 80
 
 
 def arrange(corpus: Corpus, ranking: Ranking, learned: Mapping[int, Sequence[int]]) -> list[tuple[int, int]]:
-    """Rows in their final order, each with the place in the ranking that it holds or takes over.
+    """Returns the rows in their final order, each with the place in the ranking that it holds or takes over.
 
     `learned` gives the rows that are known to correct a row. They may be new to the ranking.
     """
@@ -36,7 +36,7 @@ def arrange(corpus: Corpus, ranking: Ranking, learned: Mapping[int, Sequence[int
 
 
 def _spoken(corpus: Corpus, ranking: Ranking) -> dict[int, list[int]]:
-    """By row, the later rows that say that they correct something, and answer the query nearly as well."""
+    """Maps a row to the later rows that say that they correct something, and answer the query nearly as well."""
     layout, rows, relevance = corpus.layout, ranking.rows[:DEPTH].tolist(), ranking.relevance
     found: dict[int, list[int]] = {}
     for place, row in enumerate(rows):

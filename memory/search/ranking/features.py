@@ -11,7 +11,7 @@ from memory.search.ranking.keywords import Matches
 from memory.search.ranking.query import Query
 from memory.search.ranking.segment import Mask, Rows
 
-# Named "group.feature". An explanation adds them up by group.
+# A feature is named "group.feature". An explanation adds the points up by group.
 Features = dict[str, Floats]
 
 _NEIGHBOURS = ("previous", "next", "second_previous", "second_next")
@@ -21,7 +21,7 @@ TOPIC_TURNS = 6
 
 
 class Window:
-    """The candidates, and the two turns on either side of each."""
+    """A window holds the candidates, and the two turns on either side of each."""
 
     def __init__(self, corpus: Corpus, rows: Rows) -> None:
         layout = corpus.layout
@@ -94,14 +94,14 @@ def _keywords(window: Window, matches: Matches, *, is_terse: bool) -> Features:
 
 
 def _leading_up(window: Window, matches: Matches) -> Floats:
-    """By candidate and term, how lately it was said: a topic lasts for some turns after it is named."""
+    """Tells how lately each term was said before each candidate, since a topic lasts for some turns."""
     turns = window.corpus.turns_before(window.rows, TOPIC_TURNS)
     distinct, slots = np.unique(turns, return_inverse=True)
     return lately(matches.held(window.corpus, distinct)[slots.reshape(turns.shape)])
 
 
 def lately(by_turn: Floats | Mask) -> Floats:
-    """The highest along the first axis, which counts turns back, with each fading by its distance."""
+    """Takes the highest value along the first axis, which counts turns back, after fading each by its distance."""
     return (by_turn * np.exp(np.arange(len(by_turn), dtype=np.float32) / -4)[:, None, None]).max(axis=0)  # type: ignore[no-any-return]
 
 
@@ -134,7 +134,7 @@ def _meaning(window: Window, vector: Floats, matches: Matches) -> Features:
 
 
 def _form(window: Window, query: Query) -> Features:
-    """Whether a turn is the kind that states something. What stands alone is taken to be."""
+    """Tells whether a turn is the kind that states something. A passage that stands alone is taken to be."""
     layout, rows, turn = window.corpus.layout, window.rows, ~window.alone
     length = np.clip(np.log1p(layout.length[rows]) / np.log(40), 0, 1)
     return {

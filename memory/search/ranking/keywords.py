@@ -1,4 +1,4 @@
-"""BM25."""
+"""Scores passages by the keywords of a query, with BM25."""
 
 from dataclasses import dataclass
 
@@ -22,18 +22,18 @@ class Matches:
     holders: Floats  # By term: how many passages hold it.
     rarity: dict[str, float]
     asked: float  # The importance of all the terms that were typed.
-    # A row for each pair of a term and a passage that holds it.
+    # The next three have a row for each pair of a term and a passage that holds it.
     terms: Rows
     rows: Rows
     strengths: Floats  # 1 for a single occurrence in a passage of mean length.
     scores: Floats  # By passage.
 
     def held(self, corpus: Corpus, rows: Rows) -> Mask:
-        """Whether each of these distinct passages holds each term."""
+        """Tells whether each of these distinct passages holds each term."""
         return self.table(corpus.slots(rows)[self.rows], len(rows)) > 0
 
     def table(self, slots: Rows, size: int) -> Floats:
-        """Strengths by slot and term, summed. `slots` gives each pair's slot; `size` is for those not wanted."""
+        """Sums the strengths by slot and term. `slots` gives each pair's slot, or `size` if the pair isn't wanted."""
         wanted = np.flatnonzero(slots < size)
         cells = slots[wanted] * len(self.names) + self.terms[wanted]
         sums = np.bincount(cells, self.strengths[wanted], size * len(self.names))

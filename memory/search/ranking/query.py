@@ -105,7 +105,7 @@ def _speakers(folded: str, names: tuple[str, ...], corpus: Corpus) -> tuple[Mask
 
 
 def _aliases(folded: str, glossary: Glossary) -> list[str]:
-    """The other names of each glossary entry that the query uses."""
+    """Returns the other names of each glossary entry that the query uses."""
     found: list[str] = []
     for term, aliases in glossary.items():
         used = [name for name in (term, *aliases) if _uses(folded, fold(name))]

@@ -18,19 +18,19 @@ from memory.search.ranking.segment import Mask, Rows
 
 POOL = 150
 SHORTLIST = 60
-# Among the reranker's weights, the one for the score of the stages before it.
+# Among the reranker's weights, this one is for the score of the stages before it.
 SO_FAR = "ranker.score"
 
-# What a faded memory loses: enough to yield to an equal match, and little beside the points of a good one.
+# A faded memory loses this much: enough to yield to an equal match, and little beside the points of a good one.
 FADED_POINTS = -1.0
 
-# By stage, then by feature. `benchmarks/search/fit_ranker.py` writes them.
+# Weights are keyed by stage, then by feature. `benchmarks/search/fit_ranker.py` writes them.
 Weights = Mapping[str, Mapping[str, float]]
 
 
 @dataclass(frozen=True)
 class Aids:
-    """What the later stages need. Each that is missing leaves out its stage. Passages are named by row."""
+    """Aids are what the later stages need, and a stage whose aid is missing is skipped. They take passages by row."""
 
     embedding: Embedding | None = None
     unrelated: float = 0.0
@@ -41,7 +41,7 @@ class Aids:
 
 @dataclass(frozen=True)
 class Ranking:
-    """Best first, with one piece for each message or note."""
+    """A ranking lists passages best first, with one piece for each message or note."""
 
     rows: Rows
     scores: Floats
@@ -51,7 +51,7 @@ class Ranking:
     held: Mask  # By passage and term of the query.
 
     def points(self, place: int) -> dict[str, float]:
-        """What each group of features adds to a passage's score."""
+        """Returns what each group of features adds to a passage's score."""
         groups: dict[str, float] = {}
         for name, weight in self.weights.items():
             group = name.partition(".")[0]
@@ -64,7 +64,7 @@ class Ranking:
 
 @cache
 def read_weights(path: str = "") -> Weights:
-    """With no path, those that Daybook ships."""
+    """With no path, this reads the weights that Daybook ships."""
     file = Path(path) if path else files("memory.search.ranking").joinpath("weights.json")
     weights: Weights = json.loads(file.read_text("utf-8"))
     return weights
@@ -73,7 +73,7 @@ def read_weights(path: str = "") -> Weights:
 def rank(
     query: Query, corpus: Corpus, allowed: Mask, aids: Aids, *, limit: int, weights: Weights, pool: int = POOL
 ) -> Ranking | None:
-    """None when nothing matches."""
+    """Runs each stage that `aids` allows. Returns None when nothing matches."""
     matches = keywords.match(query, corpus)
     embedding = aids.embedding if (corpus.layout.embedded & allowed).any() else None
     vector = embedding.vector if embedding else None
@@ -108,7 +108,7 @@ def score(described: Features, weights: Mapping[str, float]) -> Floats:
 def _narrow(
     corpus: Corpus, rows: Rows, described: Features, mix: Mapping[str, float], size: int
 ) -> tuple[Rows, Features]:
-    """The best, in order, with one piece for each source. Among equals the latest comes first."""
+    """Keeps the best `size` rows, in order, with one piece for each source. Among equals the latest comes first."""
     order = np.lexsort((-corpus.layout.id[rows], -corpus.layout.at[rows], -score(described, mix)))
     sources = (rows + corpus.layout.to_source[rows])[order]
     order = order[np.sort(np.unique(sources, return_index=True)[1])][:size]

@@ -1,4 +1,4 @@
-"""How far a passage is about the query at all. A score only compares passages, and the best may be unrelated."""
+"""Estimates whether a passage is about the query at all. A score only compares, and the best may be unrelated."""
 
 import math
 
@@ -18,7 +18,7 @@ _SAME_IDENTIFIER = 0.7
 
 
 def estimate(corpus: Corpus, matches: Matches, rows: Rows, vector: Floats | None, unrelated: float) -> Floats:
-    """From 0 to 1, on a scale that doesn't depend on the other hits."""
+    """Gives each row a relevance from 0 to 1, on a scale that doesn't depend on the other hits."""
     distinct, slots = np.unique([rows, rows + corpus.layout.to_previous[rows]], return_inverse=True)
     held = matches.held(corpus, distinct)
     identifiers = np.array([is_identifier(name) for name in matches.names], np.bool_)

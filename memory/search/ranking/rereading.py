@@ -1,4 +1,4 @@
-"""Thorough mode: a cross-encoder reads the query beside each of the best passages."""
+"""In thorough mode, a cross-encoder reads the query beside each of the best passages."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

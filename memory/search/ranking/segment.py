@@ -1,4 +1,4 @@
-"""A batch of passages as arrays: their columns, postings lists and vectors. It never changes once built."""
+"""A segment holds a batch of passages as arrays: columns, postings lists and vectors. It never changes once built."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -53,7 +53,7 @@ class Segment:
         return sum(array.nbytes for array in vars(self).values())
 
     def postings(self, keys: NDArray[np.uint64]) -> list[tuple[int, slice]]:
-        """For each of `keys` that is here, its place among them and where its postings are."""
+        """Returns, for each of `keys` that is here, its place among them and where its postings are."""
         if not len(self.keys):
             return []
         places = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
@@ -62,7 +62,7 @@ class Segment:
         return [(number, slice(*span)) for number, span in zip(found.tolist(), ends, strict=True)]
 
     def agreement(self, vector: Floats) -> NDArray[np.int16]:
-        """In how many dimensions each passage's vector has the same sign: a quick stand-in for similarity."""
+        """Counts the dimensions in which each passage's vector has the same sign, a quick stand-in for similarity."""
         agreed = np.zeros(len(self), np.int16)
         if self.vectors.shape[1] == len(vector):
             for stored, wanted in zip(self.signs, _signs(vector[None]), strict=True):
@@ -85,7 +85,7 @@ def build(entries: Sequence[Entry]) -> Segment:
 
 
 def merge(parts: Sequence[tuple[Segment, Mask]]) -> Segment:
-    """One segment of the passages that each mask keeps."""
+    """Builds one segment of the passages that each mask keeps."""
     width = max(part.vectors.shape[1] for part, _ in parts)
     gathered, offset = [], 0
     for part, keep in parts:

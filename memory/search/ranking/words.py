@@ -1,4 +1,4 @@
-"""MaxSim: each word of the query finds its closest word in a passage, so that "pets" meets "turtles"."""
+"""In MaxSim, each word of the query finds its closest word in a passage, so that "pets" meets "turtles"."""
 
 from collections.abc import Callable, Sequence
 
@@ -30,7 +30,7 @@ def describe(
     closest = _closest(embedding, word_bits(distinct))
     own, previous, following = closest[slots.reshape(3, -1)]
     known = corpus.layout.embedded[rows]
-    # Relative to the best match that each word has anywhere: a word that nobody said tells nothing.
+    # A match is measured against the word's best match anywhere, since a word that nobody said tells nothing.
     floor = np.quantile(own[known], 0.2, axis=0) if known.sum() >= 10 else own.min(axis=0) * 0.5
     span = np.maximum(own.max(axis=0) - floor, 0.1)
     # The turn that brings a word up says more of it than the one that repeats it.
@@ -59,7 +59,7 @@ def _weight(word: str, query: Query, matches: Matches) -> float:
 
 
 def _closest(embedding: Embedding, stored: Sequence[bytes]) -> Floats:
-    """By passage and word of the query, the cosine of the passage's closest word."""
+    """Returns, by passage and word of the query, the cosine of the passage's closest word."""
     assert embedding.word_vectors is not None
     width = embedding.word_vectors.shape[1]
     stride = -(-width // 8)
