@@ -11,11 +11,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from memory.conversations.models import Round, Stream
-from memory.core.batching import batched
+from memory.core.batching import batched, for_a_moment
 from memory.erasure import hooks
 from memory.erasure.round_deletion import delete_rounds, drop_emptied
 from memory.jobs.definitions import PartlyFailed, Run
-from memory.jobs.pacing import for_a_moment
 
 logger = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db import transaction
 
 from memory.core.errors import Invalid, NotFound
-from memory.core.lease import lease
+from memory.core.sql import lease
 from memory.core.validators import check_storable, check_time_zone
 from memory.identity import audit
 from memory.identity.access import Actor

@@ -40,13 +40,8 @@ class Trait(IntFlag):
     SPECIFIC = 32768  # It holds a name, a title or a number.
 
 
-_CUED = {
-    "question": Trait.QUESTION,
-    "first_person": Trait.FIRST_PERSON,
-    "second_person": Trait.SECOND_PERSON,
-    "tells_when": Trait.TELLS_WHEN,
-    "corrects": Trait.CORRECTS,
-}
+# Each of these cues sets the trait of the same name.
+_CUED = ("question", "first_person", "second_person", "tells_when", "corrects")
 
 
 @dataclass(frozen=True)
@@ -63,7 +58,7 @@ def read_passage(
 ) -> Reading:
     """A title's words count as the passage's own. Dates are looked for in the first `dated` characters, or in all."""
     folded = fold(content)
-    traits |= sum(int(trait) for cue, trait in _CUED.items() if CUES[cue].search(folded))
+    traits |= sum(int(Trait[cue.upper()]) for cue in _CUED if CUES[cue].search(folded))
     if folded.rstrip().endswith("?"):
         traits |= Trait.ENDS_IN_QUESTION
     if CUES["specific"].search(content):

@@ -1,9 +1,10 @@
 """Writes passages. Every write to Daybook comes through here, so it is plain SQL."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -21,7 +22,8 @@ from memory.jobs import runner
 _BATCH = 500
 
 
-class NewPassage(NamedTuple):
+@dataclass(frozen=True)
+class NewPassage(Reading):
     """These are the columns of `Passage` that follow from its source."""
 
     source_id: UUID
@@ -32,11 +34,6 @@ class NewPassage(NamedTuple):
     at: datetime
     label: str
     text: str
-    traits: int
-    length: int
-    first_day: int
-    last_day: int
-    terms: bytes
 
 
 _DELETE = """
@@ -48,8 +45,9 @@ _INSERT = """
         {source}_id, space_id, thread, position, start, at, label, text, traits, length, first_day, last_day, terms,
         embedded_by, embedding, word_bits, id, created_at
     ) VALUES (
-        %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s,
-        %s, %s::halfvec, %s, coalesce(%s, nextval('memory_passage_id_seq')), %s
+        %(source_id)s, %(space_id)s, %(thread)s, %(position)s, %(start)s, %(at)s, %(label)s, %(text)s,
+        %(traits)s, %(length)s, %(first_day)s, %(last_day)s, %(terms)s,
+        %(model)s, %(vector)s::halfvec, %(bits)s, coalesce(%(id)s, nextval('memory_passage_id_seq')), %(now)s
     )
 """
 _READINGS = """
@@ -74,11 +72,12 @@ def replace_passages(kind: str, sources: Sequence[Row], groups: Iterable[Iterabl
     ids = {(row.space_id, row.source_id, row.position): row.id for row in earlier}
     model, now, owing = embedder.describe(), timezone.now(), set()
 
-    def values(passage: NewPassage) -> tuple[Any, ...]:
-        embedded = known.get((passage.label, passage.text), _NO_VECTORS)
-        if model and embedded[0] != model:
+    def values(passage: NewPassage) -> dict[str, Any]:
+        embedded_by, vector, bits = known.get((passage.label, passage.text), _NO_VECTORS)
+        if model and embedded_by != model:
             owing.add(passage.space_id)
-        return (*passage, *embedded, ids.get((passage.space_id, passage.source_id, passage.position)), now)
+        kept_id = ids.get((passage.space_id, passage.source_id, passage.position))
+        return vars(passage) | {"model": embedded_by, "vector": vector, "bits": bits, "id": kept_id, "now": now}
 
     for batch in batched(map(values, chain.from_iterable(groups)), _BATCH):
         sql.execute_each(_INSERT.format(source=kind), batch)

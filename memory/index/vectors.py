@@ -2,15 +2,14 @@
 
 import time
 from collections.abc import Iterable
-from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.db import connection
 from django.db.models import Q, QuerySet
 from pgvector import HalfVector
 
 from memory.ai import embedder
+from memory.core import sql
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.index.entries import Trait
@@ -60,16 +59,14 @@ def embed_some(run: Run) -> bool:
         assert model
         texts = [retell(row.label, row.text, is_speaker=bool(row.traits & Trait.HAS_SPEAKER)) for row in batch]
         embeddings = model.embed_passages(texts)
-        values: dict[str, Any] = {
+        values = {
             "model": model.name,
             "ids": [row.id for row in batch],
             "written": [row.written for row in batch],
             "vectors": [HalfVector(embedding.vector).to_text() for embedding in embeddings],
             "bits": [embedding.word_bits() for embedding in embeddings],
         }
-        with connection.cursor() as cursor:
-            cursor.execute(_STORE, values)
-            run.counts["passages"] += cursor.rowcount
+        run.counts["passages"] += sql.execute(_STORE, values)
         if time.monotonic() > deadline:
             return True
     return False

@@ -10,7 +10,7 @@ from django.db import transaction
 
 from memory.core import valkey
 from memory.core.errors import DaybookError
-from memory.core.lease import lease
+from memory.core.sql import lease
 from memory.jobs import records, schedules, tenant_queues
 from memory.jobs.definitions import Run, jobs
 from memory.jobs.endpoint_threads import EndpointThreads

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django_celery_beat.models import CrontabSchedule, IntervalSchedule, PeriodicTask, PeriodicTasks
 
 from memory.core.errors import Invalid
-from memory.core.lease import lease
+from memory.core.sql import lease
 from memory.identity.models import AuditEvent
 from memory.jobs.definitions import Job, jobs
 from memory.jobs.models import JobRun

@@ -6,11 +6,11 @@ from uuid import UUID
 
 from django.db.models import Q
 
+from memory.core.batching import for_a_moment
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.models import Space
 from memory.jobs.definitions import Run
-from memory.jobs.pacing import for_a_moment
 from memory.language.statements.version import KEYS_VERSION
 from memory.memories import corrections, matching, suppression
 from memory.memories.ledger import Ledger, open_ledger

@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from memory.conversations.locks import share_stream
 from memory.conversations.models import UNKNOWN_SOURCE, Message, Round, Thread
-from memory.jobs.pacing import for_a_moment
+from memory.core.batching import for_a_moment
 from memory.language import statements
 from memory.language.masking import holds_secret
 from memory.memories import corrections, matching, sharing, storing

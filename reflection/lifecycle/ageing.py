@@ -7,8 +7,8 @@ from typing import Any
 from django.db.models import Count, F, Q, QuerySet
 from django.utils import timezone
 
+from memory.core.batching import for_a_moment
 from memory.identity.models import Space
-from memory.jobs.pacing import for_a_moment
 from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import Memory, MemoryChange
 from reflection.lifecycle import abridging, rules

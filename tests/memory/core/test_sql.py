@@ -5,7 +5,7 @@ from memory.core import sql
 
 CALLS = {
     "execute": lambda: sql.execute("SELECT %(n)s::int", {"n": 7}),
-    "execute_each": lambda: sql.execute_each("SELECT %s::int", [[7], [8]]),
+    "execute_each": lambda: sql.execute_each("SELECT %(n)s::int", [{"n": 7}, {"n": 8}]),
     "fetch": lambda: sql.fetch("SELECT %(n)s::int", {"n": 7}),
     "fetch_batches": lambda: list(sql.fetch_batches("SELECT generate_series(1, %(n)s::int)", {"n": 7}, size=2)),
 }

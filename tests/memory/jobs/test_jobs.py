@@ -8,7 +8,7 @@ from django.utils import timezone
 from django_celery_beat.models import PeriodicTask
 
 from memory.core.errors import Unavailable
-from memory.core.lease import lease
+from memory.core.sql import lease
 from memory.jobs import runner
 from memory.jobs.definitions import Job, jobs
 from memory.jobs.models import JobRun

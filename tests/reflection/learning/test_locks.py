@@ -29,7 +29,7 @@ STATEMENTS = ["I live in Kyoto.", "I prefer short reports.", "I'm allergic to pe
 
 @pytest.fixture(autouse=True)
 def shortest_moments(monkeypatch):
-    monkeypatch.setattr("memory.jobs.pacing.MOMENT_SECONDS", 0)
+    monkeypatch.setattr("memory.core.batching.MOMENT_SECONDS", 0)
 
 
 def elsewhere(pool, call):
