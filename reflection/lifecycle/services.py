@@ -1,7 +1,7 @@
 """Reports the stages of a space's memories, and what comes next for one memory."""
 
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import timedelta
 
 from django.utils import timezone
 
@@ -16,17 +16,11 @@ HISTORY_DAYS = 365
 
 
 @dataclass(frozen=True)
-class Day:
-    day: date
-    counts: dict[str, int]
-
-
-@dataclass(frozen=True)
 class Stages:
     counts: dict[str, int]
     budget: int
     budget_used: int
-    history: list[Day]  # Oldest first, ending with today.
+    history: list[StageCount]  # Oldest first. The last is today's, and isn't stored.
 
 
 def get_stages(actor: Actor, *, space: Reference | None = None) -> Stages:
@@ -37,7 +31,7 @@ def get_stages(actor: Actor, *, space: Reference | None = None) -> Stages:
         counts=counts,
         budget=limits_of(home.id).memory_budget,
         budget_used=sum(counts[stage] for stage in rules.IN_FULL),
-        history=[*(Day(row.day, row.counts) for row in earlier.order_by("day")), Day(today, counts)],
+        history=[*earlier.order_by("day"), StageCount(day=today, counts=counts)],
     )
 
 
