@@ -62,7 +62,7 @@ def tokens(sentence: str) -> tuple[Token, ...]:
 
 
 def without_filler(sentence: str) -> str:
-    trimmed = PATTERNS["filler"].sub("", sentence)
+    trimmed: str = PATTERNS["filler"].sub("", sentence)
     if trimmed == sentence or not trimmed.strip(" .。"):
         return sentence
     # Only a light word gets a capital: "iPhone" and "npm" are spelt as they are.
