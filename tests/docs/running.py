@@ -1,4 +1,3 @@
-import doctest
 import json
 import os
 import tomllib
@@ -34,9 +33,4 @@ def run(language, code, *, url, names):
 
 
 def _run_python(code, names):
-    if code.startswith(">>>"):
-        report = []
-        doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(code, names, "", None, 0), out=report.append)
-        assert not report, "".join(report)
-    else:
-        exec(compile(code, "<snippet>", "exec"), names)
+    exec(compile(code, "<snippet>", "exec"), names)

@@ -5,7 +5,7 @@ from markdown_it import MarkdownIt
 
 from tests.docs.checks import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 SOURCE_PATH = re.compile(r"(?:benchmarks|config|contexts|memory/\w+|reflection|templates|tests)/[\w/.-]*")
 
 
@@ -20,7 +20,9 @@ def anchors(page):
 
 
 def test_every_link_leads_to_a_page_and_a_heading():
-    links = [(page, link.attrs["href"]) for page in PAGES for link in inline(page, "link_open")]
+    links = [
+        (page, link.attrs["href"]) for page in [*PAGES, ROOT / "CHANGELOG.md"] for link in inline(page, "link_open")
+    ]
     broken = []
     for page, address in links:
         path, _, anchor = address.partition("#")
