@@ -22,7 +22,7 @@ from benchmarks.search.sets import Group, read_groups, recall
 from memory.ai.encoders import files
 from memory.ai.encoders.base import Floats
 from memory.ai.encoders.local import CrossEncoder, LocalEmbedder
-from memory.search.ranking import ranker, rereading
+from memory.search.ranking import ranker, reranking
 from memory.search.ranking.features import Features
 
 WEIGHTS = Path(__file__).resolve().parents[2] / "memory/search/ranking/weights.json"
@@ -34,7 +34,7 @@ FIXED = {"keywords.named": 12.0}
 # How much a question of each recast set counts, against one as it was written.
 SHARES = {"assistant chats": 0.3, "lone statements": 0.3, "keyword queries": 0.5}
 # Each stage is fitted on what the stage before it would pass on.
-STAGES = {"keywords": ranker.POOL, "vectors": ranker.POOL, "words": ranker.SHORTLIST, "reranker": rereading.DEPTH}
+STAGES = {"keywords": ranker.POOL, "vectors": ranker.POOL, "words": ranker.SHORTLIST, "reranker": reranking.DEPTH}
 SEED = {"keywords.score": 1.0, "context.coverage_window": 1.0, "speaker.other": -0.5, "time.said_near": 1.0}
 
 

@@ -17,7 +17,7 @@ from memory.language.detection import is_mostly_unspaced
 from memory.language.retelling import retell
 from memory.search.ranking import corpus, ranker, segment
 from memory.search.ranking.query import read_query
-from memory.search.ranking.rereading import Reader
+from memory.search.ranking.reranking import Reader
 from memory.search.ranking.segment import Rows
 
 _UNDATED = "2025-01-01T00:00:00Z"
@@ -70,14 +70,14 @@ class OfflineSpace:
 
         reader = Reader(lambda rows: [self._passages[row] for row in rows], partial(self._models.reread, question))
         embeds = self.is_embedded and stage != "keywords"
-        aids = ranker.Aids(
+        inputs = ranker.Inputs(
             embedding=self._models.embed(question, is_query=True) if embeds else None,
             unrelated=self._models.embedder.unrelated,
             word_bits=word_bits if stage in ("words", "reranker") else None,
             reader=reader if stage == "reranker" else None,
         )
         query = read_query(question, self.corpus, now=self._now)
-        return ranker.rank(query, self.corpus, self.corpus.layout.alive, aids, limit=limit, weights=weights)
+        return ranker.rank(query, self.corpus, self.corpus.layout.alive, inputs, limit=limit, weights=weights)
 
     def ids(self, ranking: ranker.Ranking | None) -> list[str]:
         return [self.group.messages[row]["id"] for row in ranking.rows] if ranking else []

@@ -11,7 +11,7 @@ from memory.index import vectors
 from memory.jobs.definitions import Job
 from memory.jobs.housekeeping import keep_house
 from memory.memories import rekeying
-from memory.search.copies import trim_removals
+from memory.search.index_cache import trim_removals
 from memory.transfer.imports import progress
 from memory.transfer.imports import tasks as imports
 from reflection.dream import running

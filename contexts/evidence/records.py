@@ -14,8 +14,8 @@ from contexts.evidence.cues import plain, says
 from contexts.evidence.similarity import by_words, calibrated
 from memory.core.errors import Invalid, TooLarge
 from memory.core.validators import Metadata, check_metadata, check_name, check_text
+from memory.index.chunking import split_text
 from memory.index.entries import metadata_facets
-from memory.index.pieces import split_text
 from memory.language.folding import fold
 from memory.search.filters import Filters
 

@@ -18,8 +18,8 @@ from memory.conversations.models import Message
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.spaces.projects import get_project
+from memory.index.chunking import PIECE_LENGTH
 from memory.index.models import Passage
-from memory.index.pieces import PIECE_LENGTH
 from memory.memories.models import Memory, MemorySource
 from memory.notes.models import Note
 from memory.search import services as search

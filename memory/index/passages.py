@@ -5,8 +5,8 @@ from datetime import datetime
 from uuid import UUID
 
 from memory.core.base_models import SpaceRow
+from memory.index.chunking import Piece
 from memory.index.entries import PIECE_BITS, Reading, Trait, facet, read_passage
-from memory.index.pieces import Piece
 from memory.index.storage import NewPassage
 
 # Finding dates costs more than all the rest. Past this many pieces, only the first `opening` characters of each

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+from memory.index.chunking import split_text
 from memory.index.entries import Trait, metadata_facets, speaker_facets
 from memory.index.passages import passages_of, scope_facets
-from memory.index.pieces import split_text
 from memory.index.storage import NewPassage, replace_passages
 from memory.memories.models import Memory
 

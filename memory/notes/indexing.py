@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
+from memory.index.chunking import Piece, split_markdown
 from memory.index.entries import Trait, facet, metadata_facets
 from memory.index.passages import passages_of
-from memory.index.pieces import Piece, split_markdown
 from memory.index.storage import NewPassage, replace_passages, stored_readings
 from memory.notes.models import Note
 

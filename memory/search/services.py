@@ -15,7 +15,7 @@ from memory.identity.access import Actor
 from memory.identity.spaces.projects import get_project
 from memory.index.entries import Trait
 from memory.language.terms import terms, words_among
-from memory.search import aids, copies, eligibility, hits
+from memory.search import eligibility, hits, index_cache, ranking_inputs
 from memory.search.filters import NO_FILTERS, Filters, select
 from memory.search.hits import Explanation, Hit, Hits
 from memory.search.ranking import corrections, ranker
@@ -50,7 +50,7 @@ def search(
     spaces = access.readable_spaces(actor)
     if filters.space:
         spaces = spaces.filter(id=access.readable_space(actor, filters.space).id)
-    scope = copies.open_spaces(spaces, model=embedder.describe() or "")
+    scope = index_cache.open_spaces(spaces, model=embedder.describe() or "")
     corpus = scope.corpus
     allowed = select(corpus, filters, project)
     has_memories = bool(corpus.with_trait(Trait.MEMORY).any())
@@ -62,7 +62,7 @@ def search(
         return Hits()
 
     asked = read_query(query, corpus, now=timezone.now().astimezone(actor.zone), glossary=scope.glossary)
-    given, degraded = aids.gather(asked, corpus, allowed, thorough=thorough)
+    given, degraded = ranking_inputs.gather(asked, corpus, allowed, thorough=thorough)
     weights = ranker.read_weights(settings.DAYBOOK_SEARCH_WEIGHTS)
 
     def best(among: Corpus, wanted: Mask, most: int, ceiling: float = 1.0) -> list[Hit]:

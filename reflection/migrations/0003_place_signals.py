@@ -1,6 +1,6 @@
 from django.db import migrations
 
-from reflection.signals.placing import place
+from reflection.signals.scoping import place
 
 
 def place_signals(apps, schema_editor):

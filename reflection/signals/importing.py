@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from memory.conversations.models import UNKNOWN_SOURCE
 from memory.memories.models import MemorySource
 from memory.transfer.uploads.loader import Loader
-from reflection.signals import placing, raising
+from reflection.signals import raising, scoping
 from reflection.signals.models import Signal
 
 
@@ -24,4 +24,4 @@ def check_signal(loader: Loader, signal: Signal, record: Mapping[str, Any]) -> N
 
 
 def place_untraced(signals: QuerySet[Signal]) -> None:
-    placing.place(signals.filter(data_source=UNKNOWN_SOURCE), MemorySource.objects.all())
+    scoping.place(signals.filter(data_source=UNKNOWN_SOURCE), MemorySource.objects.all())

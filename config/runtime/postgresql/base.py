@@ -5,7 +5,7 @@ from typing import Any
 from django.db.backends.postgresql import base
 from psycopg_pool import PoolTimeout
 
-from config.runtime.postgresql import pulse
+from config.runtime.postgresql import heartbeat
 from memory.core import disk
 
 # A request waits this long for a free connection, so an outage gets a prompt 503.
@@ -36,19 +36,19 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def check_taking_connections(self) -> None:
         with self.wrap_database_errors:
-            pulse.require_new_connections()
+            heartbeat.require_new_connections()
 
     def _wait_for_connection(self, conn_params: dict[str, Any]) -> Any:
         """The pool's own timeout is short, so that a server that hangs is noticed meanwhile."""
         started = time.monotonic()
-        pulse.refuse_if_silent()
+        heartbeat.refuse_if_silent()
         while True:
             try:
                 return super().get_new_connection(conn_params)
             except PoolTimeout:
                 if time.monotonic() - started > LONGEST_WAIT_SECONDS:
                     raise
-                pulse.suspect(started)
+                heartbeat.suspect(started)
 
 
 def _was_hung_up(connection: Any) -> bool:

@@ -7,7 +7,7 @@ import psycopg
 from psycopg.abc import PQGen
 from psycopg.pq import TransactionStatus
 
-from config.runtime.postgresql import pulse
+from config.runtime.postgresql import heartbeat
 
 T = TypeVar("T")
 
@@ -18,7 +18,7 @@ class WatchedConnection(psycopg.Connection[Any]):
     def wait(self, gen: PQGen[T], *args: Any, **options: Any) -> T:
         try:
             return super().wait(self._watched(gen), *args, **options)
-        except pulse.Silent:
+        except heartbeat.Silent:
             self.pgconn.finish()  # Its answer may still come, and must not be taken for the next one's.
             raise
 
@@ -30,11 +30,13 @@ class WatchedConnection(psycopg.Connection[Any]):
             while True:
                 ready = yield wanted
                 if ready:
-                    pulse.note_answer()
-                elif (waited := time.monotonic() - started) > pulse.SUSPECT_SECONDS:
+                    heartbeat.note_answer()
+                elif (waited := time.monotonic() - started) > heartbeat.SUSPECT_SECONDS:
                     # A server that hung from the start is found out sooner than this.
-                    has_work_to_lose = is_in_transaction or waited > 2 * pulse.SILENT_SECONDS
-                    pulse.suspect(started, patience=pulse.PATIENT_SECONDS if has_work_to_lose else pulse.SILENT_SECONDS)
+                    has_work_to_lose = is_in_transaction or waited > 2 * heartbeat.SILENT_SECONDS
+                    heartbeat.suspect(
+                        started, patience=heartbeat.PATIENT_SECONDS if has_work_to_lose else heartbeat.SILENT_SECONDS
+                    )
                 wanted = exchange.send(ready)
         except StopIteration as end:
             result: T = end.value

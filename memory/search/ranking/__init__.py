@@ -2,5 +2,6 @@
 
 A new ranking feature is one more entry, named "group.feature", in what `features.describe` returns. It counts once
 `weights.json` gives it a weight, which `python -m benchmarks.search.fit_ranker FOLDER --write` does. A fact that it
-needs is either stored with the passage (`memory.index.entries`) or read live from the database (`memory.search.aids`).
+needs is either stored with the passage (`memory.index.entries`) or read live (`memory.search.ranking_inputs`). A new
+group also needs a label in `REASONS` of `memory.admin.search`.
 """

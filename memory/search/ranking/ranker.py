@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from memory.ai.encoders.base import Embedding, Floats
-from memory.search.ranking import candidates, features, keywords, relevance, rereading, words
+from memory.search.ranking import candidates, features, keywords, relevance, reranking, words
 from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.features import Features
 from memory.search.ranking.query import Query
@@ -29,13 +29,13 @@ Weights = Mapping[str, Mapping[str, float]]
 
 
 @dataclass(frozen=True)
-class Aids:
-    """Aids are what the later stages need, and a stage whose aid is missing is skipped. They take passages by row."""
+class Inputs:
+    """Inputs are what the later stages need. A stage whose input is missing is skipped. They take passages by row."""
 
     embedding: Embedding | None = None
     unrelated: float = 0.0
     word_bits: Callable[[Rows], Sequence[bytes]] | None = None
-    reader: rereading.Reader | None = None
+    reader: reranking.Reader | None = None
     faded: Callable[[Rows], Mask] | None = None
 
 
@@ -71,33 +71,33 @@ def read_weights(path: str = "") -> Weights:
 
 
 def rank(
-    query: Query, corpus: Corpus, allowed: Mask, aids: Aids, *, limit: int, weights: Weights, pool: int = POOL
+    query: Query, corpus: Corpus, allowed: Mask, inputs: Inputs, *, limit: int, weights: Weights, pool: int = POOL
 ) -> Ranking | None:
-    """Runs each stage that `aids` allows. Returns None when nothing matches."""
+    """Runs each stage that `inputs` allows. Returns None when nothing matches."""
     matches = keywords.match(query, corpus)
-    embedding = aids.embedding if (corpus.layout.embedded & allowed).any() else None
+    embedding = inputs.embedding if (corpus.layout.embedded & allowed).any() else None
     vector = embedding.vector if embedding else None
     rows = candidates.gather(query, corpus, matches, vector, allowed, max(pool, limit))
     if not len(rows):
         return None
     described = features.describe(query, corpus, matches, vector, rows)
     mix = weights["vectors" if embedding else "keywords"]
-    if embedding and embedding.words and aids.word_bits:
+    if embedding and embedding.words and inputs.word_bits:
         rows, described = _narrow(corpus, rows, described, mix, max(SHORTLIST, limit))
         guess = described["keywords.score"]
-        described |= words.describe(corpus, rows, query, matches, embedding, aids.word_bits, guess)
+        described |= words.describe(corpus, rows, query, matches, embedding, inputs.word_bits, guess)
         mix = weights["words"]
-    if aids.reader:
-        rows, described = _narrow(corpus, rows, described, mix, max(rereading.DEPTH, limit))
-        described |= rereading.describe(corpus, rows, aids.reader)
+    if inputs.reader:
+        rows, described = _narrow(corpus, rows, described, mix, max(reranking.DEPTH, limit))
+        described |= reranking.describe(corpus, rows, inputs.reader)
         added = dict(weights["reranker"])
         kept = added.pop(SO_FAR)
         mix = {name: kept * weight for name, weight in mix.items()} | added
-    if aids.faded and (faded := aids.faded(rows)).any():
+    if inputs.faded and (faded := inputs.faded(rows)).any():
         described["age.faded"] = faded.astype(np.float32)
         mix = {**mix, "age.faded": FADED_POINTS}
     rows, described = _narrow(corpus, rows, described, mix, limit)
-    absolute = relevance.estimate(corpus, matches, rows, vector, aids.unrelated)
+    absolute = relevance.estimate(corpus, matches, rows, vector, inputs.unrelated)
     return Ranking(rows, score(described, mix), described, mix, absolute, matches.held(corpus, rows))
 
 

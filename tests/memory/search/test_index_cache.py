@@ -13,7 +13,7 @@ from memory.conversations.models import Message
 from memory.index.models import Passage, Removal
 from memory.index.schema import TransactionId
 from memory.jobs import runner
-from memory.search import copies, hits
+from memory.search import hits, index_cache
 from memory.search.services import search
 from tests.memory.search.rows import chat, embed, meanwhile, note, rewrite, texts
 
@@ -33,8 +33,8 @@ def test_a_copy_that_followed_random_changes_ranks_like_a_fresh_one(owner, monke
         if step % 7 == 0:
             embed()
         followed = ranked()
-    monkeypatch.setattr(copies, "_copies", OrderedDict())
-    monkeypatch.setattr(copies, "_size", 0)
+    monkeypatch.setattr(index_cache, "_copies", OrderedDict())
+    monkeypatch.setattr(index_cache, "_size", 0)
     assert len(followed) > 20
     assert ranked() == followed
 
@@ -102,7 +102,7 @@ def test_copies_stay_within_their_memory(owner, teammate, settings):
     for actor in (owner, teammate, owner):
         note(actor, f"tea of {actor.user.name}")
         assert set(texts(actor, "tea")) == {f"tea of {actor.user.name}"}
-        assert list(copies._copies) == [actor.user.personal_space_id]
+        assert list(index_cache._copies) == [actor.user.personal_space_id]
 
 
 def test_a_copy_left_unused_outlives_no_removal(owner, time_machine):
@@ -118,11 +118,11 @@ def test_a_copy_left_unused_outlives_no_removal(owner, time_machine):
 def test_a_passage_that_gets_its_vector_during_a_search_is_found(owner, monkeypatch):
     texts(owner, "tea")
     note(owner, "tea new")
-    meanwhile(monkeypatch, copies, "_catch_up", embed)
+    meanwhile(monkeypatch, index_cache, "_catch_up", embed)
     assert texts(owner, "tea") == ["tea new"]
 
 
-@pytest.mark.parametrize(("module", "step"), [(copies, "_catch_up"), (hits, "read_hits")])
+@pytest.mark.parametrize(("module", "step"), [(index_cache, "_catch_up"), (hits, "read_hits")])
 def test_a_note_that_is_edited_during_a_search_is_found(owner, monkeypatch, module, step):
     texts(owner, "tea")
     row = note(owner, "tea")

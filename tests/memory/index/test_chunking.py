@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory.index.pieces import PIECE_LENGTH, split_markdown
+from memory.index.chunking import PIECE_LENGTH, split_markdown
 
 
 @given(st.lists(st.sampled_from(["# Title\n", "```\n", "\n", "茶。", "word ", "x" * 700, "Sentence. " * 30, "\r\n"])))

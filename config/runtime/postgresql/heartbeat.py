@@ -30,8 +30,8 @@ class _Call:
         self.started_at = time.monotonic()
         self.rung_seconds = 0.0
         self.ended = threading.Event()
-        threading.Thread(target=self._ring, args=(parameters,), name="pulse", daemon=True).start()
-        threading.Thread(target=self._count, name="pulse", daemon=True).start()
+        threading.Thread(target=self._ring, args=(parameters,), name="heartbeat", daemon=True).start()
+        threading.Thread(target=self._count, name="heartbeat", daemon=True).start()
 
     def _count(self) -> None:
         """Counts this thread's ticks, not the clock, so a process too busy to hear an answer counts more slowly too."""

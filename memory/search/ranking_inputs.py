@@ -16,8 +16,8 @@ from memory.language.detection import is_mostly_unspaced
 from memory.search import eligibility
 from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.query import Query
-from memory.search.ranking.ranker import Aids
-from memory.search.ranking.rereading import Reader
+from memory.search.ranking.ranker import Inputs
+from memory.search.ranking.reranking import Reader
 from memory.search.ranking.segment import Mask, Rows
 
 logger = logging.getLogger(__name__)
@@ -26,15 +26,15 @@ logger = logging.getLogger(__name__)
 USUAL_WAIT = timedelta(seconds=30)
 
 
-def gather(query: Query, corpus: Corpus, allowed: Mask, *, thorough: bool) -> tuple[Aids, bool]:
-    """Returns the aids for this query, and whether the search is degraded."""
-    aids, degraded = Aids(faded=partial(_faded, corpus)), False
+def gather(query: Query, corpus: Corpus, allowed: Mask, *, thorough: bool) -> tuple[Inputs, bool]:
+    """Returns the inputs for this query, and whether the search is degraded."""
+    inputs, degraded = Inputs(faded=partial(_faded, corpus)), False
     # What a model that reads only English makes of other scripts is noise.
     is_english = not is_mostly_unspaced(query.text)
     try:
         if (model := embedder.wanted()) and (is_english or model.multilingual):
-            aids = replace(
-                aids,
+            inputs = replace(
+                inputs,
                 embedding=model.embed_query(query.text),
                 unrelated=model.unrelated,
                 word_bits=partial(_word_bits, corpus, model.name),
@@ -46,11 +46,11 @@ def gather(query: Query, corpus: Corpus, allowed: Mask, *, thorough: bool) -> tu
     try:
         if thorough and (reranker := embedder.wanted_reranker()) and (is_english or reranker.multilingual):
             reader = Reader(partial(_labels_and_texts, corpus), partial(reranker.score, query.text))
-            aids = replace(aids, reader=reader)
+            inputs = replace(inputs, reader=reader)
     except Unavailable as error:
         logger.warning("A thorough search went without the reranker. %s", error.message)
         degraded = True
-    return aids, degraded
+    return inputs, degraded
 
 
 def _is_behind(corpus: Corpus, allowed: Mask) -> bool:
