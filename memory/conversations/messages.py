@@ -64,8 +64,9 @@ def normalise(message: Any, *, place: str = "") -> list[NewMessage]:
         raise Invalid(place.rstrip(".") or "message", _("Must be an object with a role and content."))
     source_id = _name(f"{place}id", message.get("id"))
     metadata = masked_metadata(f"{place}metadata", message.get("metadata"))
-    pieces = _unmasked(message, place)
-    return [replace(piece, source_id=source_id, metadata=metadata, **_masked_fields(piece, masked)) for piece in pieces]
+    pieces = [replace(piece, **_masked_fields(piece, masked)) for piece in _unmasked(message, place)]
+    check_text(f"{place}tool_calls", "".join(call["arguments"] for piece in pieces for call in piece.tool_calls))
+    return [replace(piece, source_id=source_id, metadata=metadata) for piece in pieces]
 
 
 def as_first_masked(messages: Sequence[Mapping[str, Any]], said: Sequence[NewMessage]) -> list[NewMessage]:
@@ -113,7 +114,6 @@ def _chat_message(message: Mapping[str, Any], place: str) -> list[NewMessage]:
         tool_calls=calls,
         tool_call_id=_call_id(f"{place}tool_call_id", message.get("tool_call_id")),
     )
-    check_text(f"{place}tool_calls", "".join(call["arguments"] for call in calls))
     if results and not said.content and not calls:
         return results
     # A user's results answer the turn before; an assistant's answer its own calls of tools on the provider's server.

@@ -139,3 +139,10 @@ def test_any_json_is_read_or_refused(base, rest):
         assert refusal.details
     else:
         assert {type(message.content) for message in messages} == {str}
+
+
+def test_the_limit_on_all_tool_calls_counts_them_as_they_are_stored(settings):
+    call = {"id": "call_1", "function": {"name": "log_in", "arguments": "password: hunter2x"}}
+    settings.DAYBOOK_MAX_TEXT_BYTES = 2 * len(call["function"]["arguments"])
+    with pytest.raises(TooLarge):
+        normalise({"role": "assistant", "tool_calls": [call, call]})
