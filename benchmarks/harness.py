@@ -94,6 +94,22 @@ class Server:
         reply = self.login(name, password).post("/keys", json={"name": "benchmark", "scope": "write"})
         return self.client(reply.raise_for_status().json()["key"])
 
+    def add_application(self) -> Callable[[str], httpx.Client]:
+        """Add an application, and return a function that gives a client for one of its users, who is made on demand."""
+        password = secrets.token_urlsafe()
+        self.add_user("founder", "--tenant-admin", password=password)
+        founder = self.login("founder", password)
+        application = founder.post("/applications", json={"name": "Benchmark"}).raise_for_status().json()["id"]
+        reply = founder.post("/keys", json={"name": "benchmark", "scope": "delegate", "application": application})
+        key = reply.raise_for_status().json()["key"]
+
+        def client_for(user: str) -> httpx.Client:
+            client = self.client(key)
+            client.headers["Daybook-User"] = user
+            return client
+
+        return client_for
+
     def processes(self) -> dict[int, str]:
         """The command line of the supervisor and of each of its descendants, by process id."""
         table = subprocess.check_output(["ps", "-A", "-ww", "-o", "pid=,ppid=,args="], text=True)

@@ -11,7 +11,7 @@ import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import cycle
+from itertools import chain, cycle
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +39,7 @@ def measure_stories(client: httpx.Client, path: Path) -> None:
         hits = reply.json()["hits"]
         sizes.append(len(hits))
         seconds.append(reply.elapsed.total_seconds())
-        for figure, outcome in outcomes(story, hits):
+        for figure, outcome in chain(outcomes(story, hits), near_miss_outcomes(client, story)):
             for group in (story["lang"], "all"):
                 passed[figure][group] += outcome
                 totals[figure][group] += 1
@@ -65,6 +65,13 @@ def outcomes(story: dict[str, Any], hits: list[dict[str, Any]]) -> Iterator[tupl
     yield from (("A confirmation is recognised", name in confirming) for name in story["confirmations"])
     yield from (("A reversal is recognised", name in reversing) for name in story["reversals"])
     yield from (("A reversal is in its confirmation's `later`", name in later) for name in story["reversals"])
+
+
+def near_miss_outcomes(client: httpx.Client, story: dict[str, Any]) -> Iterator[tuple[str, bool]]:
+    """Nobody proposed what these questions ask about, so any confirmation in their packs is false."""
+    for question in story.get("near_misses", ()):
+        hits = client.post("/evidence", json={"question": question}).raise_for_status().json()["hits"]
+        yield "A near miss gets a confirmation", any(hit["checks"]["confirmation"] >= 0.5 for hit in hits)
 
 
 def measure_budgets(client: httpx.Client, model: StandIn) -> bool:

@@ -10,10 +10,8 @@ import argparse
 import itertools
 import os
 import random
-import secrets
 import statistics
 import time
-from uuid import UUID
 
 import django
 import httpx
@@ -43,16 +41,11 @@ def main() -> None:
     with serve(port=options.port) as server:
         os.environ.update(server.env)
         django.setup()
-        password = secrets.token_urlsafe()
-        server.add_user("founder", "--tenant-admin", password=password)
-        founder = server.login("founder", password)
-        application = founder.post("/applications", json={"name": "Shop"}).raise_for_status().json()["id"]
-        key = founder.post("/keys", json={"name": "Shop", "scope": "delegate", "application": application})
-        add_users(UUID(application), options.users)
+        client_for = server.add_application()
+        add_users(options.users)
 
-        clients = [server.client(key.raise_for_status().json()["key"]) for _user in range(options.active)]
-        for client, number in zip(clients, chance.sample(range(options.users), options.active), strict=True):
-            client.headers["Daybook-User"] = f"customer-{number}"
+        clients = [client_for(f"customer-{number}") for number in chance.sample(range(options.users), options.active)]
+        for client in clients:
             record(client, chance, rounds=options.rounds)
         for client in clients:
             wait_until_settled(client)
@@ -65,12 +58,13 @@ def main() -> None:
         print(f"{name}: median {median:.1f} ms, p95 {p95:.1f} ms, {ratio:.2f} times recall")
 
 
-def add_users(application_id: UUID, count: int) -> None:
+def add_users(count: int) -> None:
     from django.db import connection
 
     from memory.identity.models import PERSONAL_SLUG, Application, Membership, Role, Space, User
 
-    owned = {"tenant_id": Application.objects.get(id=application_id).tenant_id, "application_id": application_id}
+    application = Application.objects.get()
+    owned = {"tenant_id": application.tenant_id, "application_id": application.id}
     spaces = [Space(**owned, kind=Space.Kind.PERSONAL, slug=PERSONAL_SLUG, name="Personal") for _user in range(count)]
     users = [User(**owned, external_id=f"customer-{n}", personal_space=space) for n, space in enumerate(spaces)]
     Space.objects.bulk_create(spaces, batch_size=2000)

@@ -1,4 +1,7 @@
-"""How well twins and corrections are told from unrelated statements, on model-labelled pairs."""
+"""How well the rules tell restatements and corrections from unrelated statements, on model-labelled pairs.
+
+It calls the rules alone, with no server and no extraction. `changes` measures the product.
+"""
 
 import argparse
 import csv

@@ -1,6 +1,9 @@
 """Measures search over HTTP: its quality on each retrieval set, then import, speed and memory at 10,000 passages.
 
 python -m benchmarks.search.retrieval FOLDER
+
+Requests carry only the query, and a recall its budget. So the memories that were learned from the messages compete with
+them, as they do for any caller. Only the message itself counts as evidence.
 """
 
 import argparse
@@ -54,8 +57,9 @@ def import_messages(client: httpx.Client, messages: Iterable[Record]) -> float:
 
 
 def source_ids(client: httpx.Client, question: str, **options: object) -> list[str]:
-    reply = client.post("/search", json={"query": question, "kinds": ["message"], "limit": 10, **options})
-    return [hit["source_id"] for hit in reply.raise_for_status().json()["results"]]
+    """Those of the first ten hits. A memory has none, and gives an empty string."""
+    reply = client.post("/search", json={"query": question, **options})
+    return [hit["source_id"] or "" for hit in reply.raise_for_status().json()["results"][:10]]
 
 
 def measure_quality(server: Server, groups: Sequence[Group], *, thorough: bool, folds: Path | None) -> None:
@@ -84,9 +88,10 @@ def _measure(client: httpx.Client, question: Record, *, thorough: bool) -> dict[
         figures["thorough recall@10"] = recall(gold, source_ids(client, query, thorough=True))
         figures["thorough seconds"] = time.perf_counter() - started
     for budget in BUDGETS:
-        reply = client.post("/recall", json={"query": query, "kinds": ["message"], "max_tokens": budget})
+        reply = client.post("/recall", json={"query": query, "max_tokens": budget})
         delivered = [item["source_id"] for item in reply.raise_for_status().json()["items"]]
         figures[f"evidence in {budget:,} tokens"] = recall(gold, delivered)
+        figures[f"items in {budget:,} tokens"] = len(delivered)
     return figures
 
 

@@ -37,28 +37,24 @@ def main() -> None:
         small, large, donor = (server.add_user(name) for name in ("small", "large", "donor"))
         for client in (small, large):
             import_messages(client, asked.messages)
-        alone = _time(small, asked)
-        print(f"{len(asked.messages):,} messages, alone: {alone}", flush=True)
+        print(f"{len(asked.messages):,} messages, alone: {_time(small, asked)}", flush=True)
         import_messages(donor, [{**m, "conversation": g.name + m["conversation"]} for g in others for m in g.messages])
 
-        timings = []
         for size in (options.space // 10, options.space):
             filler.grow_space(_space(large), donor=_space(donor), size=size)
             started = time.perf_counter()
             source_ids(large, "anything")
             loading = time.perf_counter() - started
-            timings.append(_time(large, asked))
-            print(f"{size:,} passages: {timings[-1]}; the first search took {loading:.1f} s", flush=True)
-        print(f"Ten times the passages take {timings[1].ratio / timings[0].ratio:.2f} times as long, against GET /me")
-        found = statistics.mean(recall(q["gold"], source_ids(large, q["question"])) for q in asked.questions)
+            print(f"{size:,} passages: {_time(large, asked)}; the first search took {loading:.1f} s", flush=True)
+        # Messages only on both sides, so that the two differ in nothing but the shortcuts.
+        found = statistics.mean(
+            recall(q["gold"], source_ids(large, q["question"], kinds=["message"])) for q in asked.questions
+        )
         exact = statistics.mean(recall(q["gold"], filler.exact_search("large", q["question"])) for q in asked.questions)
-        print(f"Recall@10 there: {found:.3f}; with every passage ranked: {exact:.3f}", flush=True)
+        print(f"Recall@10 among messages there: {found:.3f}; with every passage ranked: {exact:.3f}", flush=True)
 
         filler.grow_installation(donor=_space(large), size=options.installation)
-        crowded = _time(small, asked)
-        print(
-            f"The small space among {options.installation:,}: {crowded}; {crowded.ratio / alone.ratio:.2f} times alone"
-        )
+        print(f"The small space among {options.installation:,}: {_time(small, asked)}")
 
 
 def _space(client: httpx.Client) -> str:
