@@ -102,7 +102,11 @@ def installation(*, embedder: bool = False) -> Iterator[None]:
         os.environ |= {} if embedder else {"DAYBOOK_EMBEDDER": "none"}
         django.setup()
         from config.runtime import database
+        from memory.ai import embedder as models
 
+        if embedder:
+            models.prepare(print)
+            models.wanted()  # Raises if it is missing, where search would quietly go by keywords.
         with database.running_stores():
             database.migrate()
             yield

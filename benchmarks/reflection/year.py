@@ -1,6 +1,8 @@
 """Lives through a year of daily use in three languages, then dreams over all of it.
 
 python -m benchmarks.reflection.year
+
+It calls the services in this process, since it must move the clock. Statements are written as memories, not extracted.
 """
 
 import argparse
@@ -36,9 +38,9 @@ def main() -> None:
     parser.add_argument("--budget", type=int, help="A memory budget in place of the default.")
     parser.add_argument("--questions", type=int, default=400)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--embedder", action="store_true", help="Search with vectors too, which takes longer.")
+    parser.add_argument("--no-embedder", action="store_true", help="Search by keyword only, which is quicker.")
     options = parser.parse_args()
-    with installation(embedder=options.embedder), time_machine.travel(START) as clock:
+    with installation(embedder=not options.no_embedder), time_machine.travel(START) as clock:
         from memory.identity.access import Actor
         from memory.identity.bootstrap import add_user
         from reflection.lifecycle.thresholds import set_thresholds

@@ -3,7 +3,7 @@
 python -m benchmarks.search.retrieval FOLDER
 
 Requests carry only the query, and a recall its budget. So the memories that were learned from the messages compete with
-them, as they do for any caller. Only the message itself counts as evidence.
+them, as they do for any caller. Only the message itself counts as evidence, except in the figures "with memories".
 """
 
 import argparse
@@ -13,7 +13,7 @@ import statistics
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import httpx
@@ -56,10 +56,12 @@ def import_messages(client: httpx.Client, messages: Iterable[Record]) -> float:
     return seconds
 
 
-def source_ids(client: httpx.Client, question: str, **options: object) -> list[str]:
-    """Those of the first ten hits. A memory has none, and gives an empty string."""
-    reply = client.post("/search", json={"query": question, **options})
-    return [hit["source_id"] or "" for hit in reply.raise_for_status().json()["results"][:10]]
+def first_hits(client: httpx.Client, question: str, **options: object) -> list[Record]:
+    return client.post("/search", json={"query": question, **options}).raise_for_status().json()["results"][:10]
+
+
+def source_ids(hits: Iterable[Record]) -> list[str]:
+    return [hit["source_id"] for hit in hits if hit["source_id"]]
 
 
 def measure_quality(server: Server, groups: Sequence[Group], *, thorough: bool, folds: Path | None) -> None:
@@ -81,18 +83,29 @@ def measure_quality(server: Server, groups: Sequence[Group], *, thorough: bool, 
 
 def _measure(client: httpx.Client, question: Record, *, thorough: bool) -> dict[str, float]:
     query, gold = question["question"], question["gold"]
-    found = source_ids(client, query)
-    figures = {"recall@1": recall(gold, found[:1]), "recall@10": recall(gold, found)}
+    hits = first_hits(client, query)
+    figures = {"recall@1": recall(gold, source_ids(hits[:1])), "recall@10": recall(gold, source_ids(hits))}
+    figures["recall@10 with memories"] = recall(gold, source_ids(hits) + _quoted_ids(client, hits))
     if thorough:
         started = time.perf_counter()
-        figures["thorough recall@10"] = recall(gold, source_ids(client, query, thorough=True))
+        figures["thorough recall@10"] = recall(gold, source_ids(first_hits(client, query, thorough=True)))
         figures["thorough seconds"] = time.perf_counter() - started
     for budget in BUDGETS:
-        reply = client.post("/recall", json={"query": query, "max_tokens": budget})
-        delivered = [item["source_id"] for item in reply.raise_for_status().json()["items"]]
-        figures[f"evidence in {budget:,} tokens"] = recall(gold, delivered)
-        figures[f"items in {budget:,} tokens"] = len(delivered)
+        items = client.post("/recall", json={"query": query, "max_tokens": budget}).raise_for_status().json()["items"]
+        figures[f"evidence in {budget:,} tokens"] = recall(gold, source_ids(items))
+        figures[f"the same with memories ({budget:,})"] = recall(gold, source_ids(items) + _quoted_ids(client, items))
     return figures
+
+
+def _quoted_ids(client: httpx.Client, hits: Iterable[Record]) -> list[str]:
+    """The ids of the messages that the memories among the hits were learned from."""
+    return [source_id for hit in hits if hit["kind"] == "memory" for source_id in _sources(client, hit["id"])]
+
+
+@cache
+def _sources(client: httpx.Client, memory_id: str) -> list[str]:
+    sources = client.get(f"/memories/{memory_id}").raise_for_status().json()["sources"]
+    return source_ids(client.get(f"/messages/{source['message']}").raise_for_status().json() for source in sources)
 
 
 def measure_speed(server: Server, groups: Sequence[Group], passages: int) -> None:

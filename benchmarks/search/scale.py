@@ -17,7 +17,7 @@ import django
 import httpx
 
 from benchmarks.harness import Timing, serve, time_requests
-from benchmarks.search.retrieval import import_messages, source_ids
+from benchmarks.search.retrieval import first_hits, import_messages, source_ids
 from benchmarks.search.sets import Group, read_groups, recall
 
 
@@ -43,12 +43,12 @@ def main() -> None:
         for size in (options.space // 10, options.space):
             filler.grow_space(_space(large), donor=_space(donor), size=size)
             started = time.perf_counter()
-            source_ids(large, "anything")
+            first_hits(large, "anything")
             loading = time.perf_counter() - started
             print(f"{size:,} passages: {_time(large, asked)}; the first search took {loading:.1f} s", flush=True)
         # Messages only on both sides, so that the two differ in nothing but the shortcuts.
         found = statistics.mean(
-            recall(q["gold"], source_ids(large, q["question"], kinds=["message"])) for q in asked.questions
+            recall(q["gold"], source_ids(first_hits(large, q["question"], kinds=["message"]))) for q in asked.questions
         )
         exact = statistics.mean(recall(q["gold"], filler.exact_search("large", q["question"])) for q in asked.questions)
         print(f"Recall@10 among messages there: {found:.3f}; with every passage ranked: {exact:.3f}", flush=True)
