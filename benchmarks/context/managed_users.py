@@ -49,9 +49,8 @@ def main() -> None:
             record(client, chance, rounds=options.rounds)
         for client in clients:
             wait_until_settled(client)
-        runs = job_runs()
         times = measure(clients, chance, turns=options.turns)
-        print(f"{options.users:,} managed users; {job_runs() - runs} job runs during {options.turns} turns")
+        print(f"{options.users:,} managed users, {options.active} of them with a conversation; {options.turns} turns")
     for name, taken in times.items():
         median, p95 = statistics.median(taken), statistics.quantiles(taken, n=20)[-1]
         ratio = median / statistics.median(times["recall"])
@@ -73,12 +72,6 @@ def add_users(count: int) -> None:
     Membership.objects.bulk_create(memberships, batch_size=2000)
     with connection.cursor() as cursor:
         cursor.execute("ANALYZE")
-
-
-def job_runs() -> int:
-    from memory.jobs.models import JobRun
-
-    return JobRun.objects.count()
 
 
 def record(client: httpx.Client, chance: random.Random, *, rounds: int) -> None:

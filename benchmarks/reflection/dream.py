@@ -28,8 +28,8 @@ def _time(size: int, *, report: bool = True) -> tuple[float, float]:
 
     from memory.identity.access import Actor
     from memory.identity.bootstrap import add_user
-    from memory.index.passages import index_memories
     from memory.jobs import runner
+    from memory.memories.indexing import index_memories
     from memory.memories.models import Category, Memory
     from reflection.dream.services import start_dream
 

@@ -30,12 +30,11 @@ class Models:
         self.embedder, self.reranker, self._cache = embedder, reranker, cache
 
     def embed(self, content: str, *, is_query: bool = False) -> Embedding:
-        key = _key(self.embedder.name, str(is_query), content)
+        key = _key(self.embedder.name, "query" if is_query else "passage", content)
         if key not in self._cache:
-            self._cache[key] = (
-                self.embedder.embed_query(content) if is_query else self.embedder.embed_passages([content])[0]
-            )
-        return self._cache[key]  # type: ignore[no-any-return]
+            embedding = self.embedder.embed_query(content) if is_query else self.embedder.embed_passages([content])[0]
+            self._cache[key] = vars(embedding)  # A pickled instance would break when its class moves.
+        return Embedding(**self._cache[key])
 
     def reread(self, query: str, passages: Sequence[str]) -> Floats:
         assert self.reranker
