@@ -88,7 +88,7 @@ def test_a_wrong_snippet_fails(home, live_server):
         ("sh", "python -m benchmarks.dates --no-such-option"),
         ("sh", "unheard-of-program"),
         ("sh", "curl http://127.0.0.1:8000/api/v1/me"),
-        ("python", ">>> 1 + 1\n3"),
+        ("python", "assert 1 + 1 == 3"),
         ("ruby", "puts 1"),
     ]:
         with pytest.raises((AssertionError, CommandError)):
