@@ -71,10 +71,13 @@ def normalise(message: Any, *, place: str = "") -> list[NewMessage]:
 
 def as_first_masked(messages: Sequence[Mapping[str, Any]], said: Sequence[NewMessage]) -> list[NewMessage]:
     """Masks `said`, the normalised `messages`, as the first release did. The fingerprints that it stored hash that."""
+    maskable = [_is_maskable(piece) for piece in said]
+    if not any(maskable):
+        return list(said)
     written = (piece for message in messages for piece in _unmasked(message, ""))
     return [
-        replace(piece, **_masked_fields(unmasked, mask_by_shape)) if _is_maskable(piece) else piece
-        for piece, unmasked in zip(said, written, strict=True)
+        replace(piece, **_masked_fields(unmasked, mask_by_shape)) if is_maskable else piece
+        for piece, unmasked, is_maskable in zip(said, written, maskable, strict=True)
     ]
 
 
