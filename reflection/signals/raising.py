@@ -28,7 +28,7 @@ def raise_signal(ledger: Ledger, candidate: SignalCandidate, message: Message) -
     source = Stream.objects.values_list("data_source", flat=True).get(threads=message.thread_id)
     said.data_source, said.project_id = "" if source == UNKNOWN_SOURCE else source, message.round.project_id
     mention = mention_of(said, zone)
-    if tombstones.suppressed(space.id, TOMBSTONE, _tombstone_keys(said, zone)):
+    if tombstones.suppressed(space.id, TOMBSTONE, _tombstone_keys(said, mention)):
         return
     _update_topics(space, zone)
     signal = _find_same(said, mention, zone)
@@ -73,7 +73,8 @@ def erase_sources(sources: QuerySet[SignalSource]) -> int:
     for signal in _signals_of(sources):
         tombstones.suppress_rows(signal.space_id, [signal.id])
         if signal.closed_as == Signal.Status.DISMISSED:
-            tombstones.suppress(signal.space_id, TOMBSTONE, _tombstone_keys(signal, signal.space.owner.zone))
+            mention = mention_of(signal, signal.space.owner.zone)
+            tombstones.suppress(signal.space_id, TOMBSTONE, _tombstone_keys(signal, mention))
     return drop_sources(sources)
 
 
@@ -133,6 +134,6 @@ def _hashes(signal: Signal, mention: sameness.Mention) -> list[int]:
     return sorted(term_key(f"{signal.space_id} {word}") for word in mention.topic)
 
 
-def _tombstone_keys(signal: Signal, zone: tzinfo) -> list[str]:
+def _tombstone_keys(signal: Signal, mention: sameness.Mention) -> list[str]:
     """The topic's key also matches the signal on another date, but only until the rules for topics change."""
-    return [frozen_key(signal.text), " ".join(sorted(mention_of(signal, zone).topic))]
+    return [frozen_key(signal.text), " ".join(sorted(mention.topic))]
