@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 
 from config.status.services import get_status
 from contexts.admin import connect, receipts
-from memory.admin.base.site import show
+from memory.admin.base.site import render_parts, show
 from memory.admin.conversations.views import recent_conversations
 from memory.admin.notes.lists import recent_notes
 from memory.identity.access import Actor
@@ -34,5 +34,5 @@ PANELS = [
 def home(request: HttpRequest, actor: Actor) -> HttpResponse:
     if actor.inspector:
         return redirect("admin:activity")
-    panels = [html for render in PANELS if (html := render(request, actor))]
+    panels = render_parts(PANELS, request, actor)
     return show(request, "config/admin/home.html", title=_("Home"), panels=panels)

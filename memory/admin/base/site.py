@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import wraps
-from typing import Any
+from typing import Any, ParamSpec
 
 from django.conf import settings
 from django.contrib import messages
@@ -27,6 +27,7 @@ from memory.identity.access import Actor
 from memory.identity.applications.users import inspect_user
 from memory.identity.models import User
 
+P = ParamSpec("P")
 Page = Callable[..., HttpResponseBase]
 Crumb = tuple[StrOrPromise, StrOrPromise]
 
@@ -123,6 +124,11 @@ def public_address(request: HttpRequest, path: str = "") -> str:
 def done(request: HttpRequest, message: StrOrPromise, address: StrOrPromise) -> HttpResponse:
     messages.success(request, str(message))
     return HttpResponseRedirect(str(address))
+
+
+def render_parts(parts: Iterable[Callable[P, str]], *args: P.args, **kwargs: P.kwargs) -> list[str]:
+    """Renders the panels or buttons that other subjects add to a page. A part returns "" to stay away."""
+    return [html for render in parts if (html := render(*args, **kwargs))]
 
 
 def paginate(request: HttpRequest, rows: Any, size: int) -> "paginator.Page[Any]":

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from django_stubs_ext import StrOrPromise
 
 from memory.admin.base.forms import form_page, space_choices
-from memory.admin.base.site import Crumb, done, paginate, show
+from memory.admin.base.site import Crumb, done, paginate, render_parts, show
 from memory.admin.memories import forms
 from memory.core.validators import check_choice
 from memory.identity import access
@@ -65,8 +65,8 @@ def memory_page(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResp
         copies=services.all_memories(actor).filter(services.IN_FORCE, shared_from=memory).select_related("space"),
         page=paginate(request, services.list_history(actor, memory_id=memory_id), 20),
         may_write=access.may_write_in(actor, memory.space_id),
-        buttons=[html for render in button_hooks if (html := render(request, actor, memory))],
-        panels=[html for render in panel_hooks if (html := render(request, actor, memory))],
+        buttons=render_parts(button_hooks, request, actor, memory),
+        panels=render_parts(panel_hooks, request, actor, memory),
     )
 
 
