@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from memory.language.dates.days import MONTHS
 from memory.language.dates.rules import Language, Rule
 from memory.language.numerals import read_number
 
@@ -49,6 +50,11 @@ class Fields:
         recurring = (self.month, self.holiday, self.season, self.quarter, self.half)
         fixed = (self.year, self.year_shift, self.which)
         return all(value is None for value in recurring) or any(value is not None for value in fixed)
+
+    @property
+    def counts_weeks(self) -> bool:
+        """Tells whether a distance is in weeks or longer units, which leaves the day of the week open."""
+        return bool(self.amounts) and self.amounts[-1][1] in ("week", "fortnight", *MONTHS) and not self.exact
 
 
 def read_fields(found: re.Match[str], rule: Rule, language: Language) -> Fields:

@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from itertools import zip_longest
 
 from memory.language.dates.fields import Fields, read_fields
 from memory.language.dates.readings import Reading, Tense, read
 from memory.language.dates.rules import Language, Rule, rules_for
+from memory.language.dates.weekdays import Dated, Tie, as_one, is_weekday
 from memory.language.folding import NARROW
 
 # How far a word can stand from a date and still qualify it, or give its tense.
@@ -21,12 +23,10 @@ class Phrase:
 
 
 @dataclass(frozen=True)
-class Mention:
+class Mention(Dated):
     span: tuple[int, int]
-    fields: Fields
-    reading: Reading
+    language: Language
     due: date | None
-    ends_range: bool = False
 
 
 def find_mentions(text: str, said_at: datetime, prefer: Tense | None) -> list[Mention]:
@@ -35,7 +35,8 @@ def find_mentions(text: str, said_at: datetime, prefer: Tense | None) -> list[Me
     text = text.translate(NARROW).translate(languages[0].folding)
     mentions: list[Mention] = []
     waiting: Phrase | None = None
-    for phrase in _phrases(text, languages):
+    phrases = _phrases(text, languages)
+    for phrase, following in zip_longest(phrases, phrases[1:]):
         if phrase.fields.needs_anchor:
             waiting = phrase
             continue
@@ -46,7 +47,7 @@ def find_mentions(text: str, said_at: datetime, prefer: Tense | None) -> list[Me
         if mention and waiting and _joined(text, waiting.span, phrase, "anchor_gap"):
             mention = _count_from(text, mention, waiting, said_at)
         if mention:
-            mentions.append(mention)
+            _add(text, mentions, mention, following, said_at, tense or prefer)
     return mentions
 
 
@@ -110,16 +111,48 @@ def _place(
     if last and _ends_range(text, last, phrase):
         return _close_range(text, phrase, mentions, said_at, tense)
     reading = read(fields, said_at, tense)
-    if reading is None:
-        return None
-    if reading.day and last and last.reading.day and _joined(text, last.span, phrase, "apposition_gap"):
-        # In "Friday, 3 March" and "3月3日(金)" the weekday only repeats the date.
-        span = (last.span[0], phrase.span[1])
-        if _repeats(fields, last.fields):
-            return replace(mentions.pop(), span=span)
-        if _repeats(last.fields, fields):
-            return replace(_mention(text, phrase, reading), span=span, ends_range=mentions.pop().ends_range)
-    return _mention(text, phrase, reading)
+    return _mention(text, phrase, reading) if reading else None
+
+
+def _add(
+    text: str,
+    mentions: list[Mention],
+    mention: Mention,
+    following: Phrase | None,
+    said_at: datetime,
+    tense: Tense | None,
+) -> None:
+    """Appends a mention, after merging into it those just before it that name the same day."""
+    while mentions and (tie := _tie(text, mentions, mention, following)):
+        if not (one := as_one(mentions[-1], mention, tie, said_at, tense)):
+            break
+        start, end = mentions.pop().span[0], mention.span[1]
+        end += text.startswith(")", end) and text.count("(", start, end) > text.count(")", start, end)
+        merged = _mention(text, Phrase((start, end), one.fields, mention.language), one.reading)
+        mention = replace(merged, ends_range=one.ends_range)
+    mentions.append(mention)
+
+
+def _tie(text: str, mentions: list[Mention], mention: Mention, following: Phrase | None) -> Tie | None:
+    """Tells how the words around them tie a mention to the one before it."""
+    last, cues = mentions[-1], mention.language.cues
+
+    def between(earlier: Mention, later: Mention | Phrase, gap: str) -> bool:
+        return any(side.language.cues[gap].fullmatch(text, earlier.span[1], later.span[0]) for side in (earlier, later))
+
+    is_closed = bool(cues["aside_end"].match(text, mention.span[1]))
+    if between(last, mention, "apposition_gap"):
+        # In "today on Friday's menu" and 周五下周的计划 the second belongs to what follows it.
+        stands_alone = not cues["possessive"].match(text, mention.span[1]) if mention.reading.day else is_closed
+        return Tie.TIGHT if stands_alone else Tie.LOOSE
+    if not between(last, mention, "aside_gap"):
+        return Tie.LOOSE if between(last, mention, "same_day_gap") else None
+    is_listed = (following and between(mention, following, "list_gap")) or (
+        len(mentions) > 1 and between(mentions[-2], last, "list_gap")
+    )
+    if is_weekday(last.fields) and mention.fields.day is not None and (mention.fields.month or not is_listed):
+        return Tie.TIGHT  # "Friday, 3 March" is how a date is written, whatever follows.
+    return Tie.ASIDE if is_closed and not is_listed else Tie.LOOSE
 
 
 def _ends_range(text: str, last: Mention, phrase: Phrase) -> bool:
@@ -156,7 +189,7 @@ def _count_from(text: str, anchor: Mention, distance: Phrase, said_at: datetime)
     start = anchor.reading.day or anchor.reading.limit or anchor.reading.days.start
     reading = read(distance.fields, datetime.combine(start, said_at.timetz()), None)
     span = (min(anchor.span[0], distance.span[0]), max(anchor.span[1], distance.span[1]))
-    fields = replace(anchor.fields, passing=False)
+    fields = replace(anchor.fields, weekday=None, passing=False, exact=True)
     return _mention(text, Phrase(span, fields, distance.language), reading) if reading else None
 
 
@@ -164,7 +197,7 @@ def _mention(text: str, phrase: Phrase, reading: Reading) -> Mention:
     cues = phrase.language.cues
     hedged = cues["hedge_lead"].search(_before(text, phrase.span)) or cues["hedge_tail"].match(text, phrase.span[1])
     due = None if reading.vague else reading.day or (None if hedged else reading.limit)
-    return Mention(phrase.span, phrase.fields, reading, due)
+    return Mention(phrase.fields, reading, ends_range=False, span=phrase.span, language=phrase.language, due=due)
 
 
 def _before(text: str, span: tuple[int, int]) -> str:
@@ -173,10 +206,3 @@ def _before(text: str, span: tuple[int, int]) -> str:
 
 def _joined(text: str, earlier: tuple[int, int], phrase: Phrase, gap: str) -> bool:
     return bool(phrase.language.cues[gap].fullmatch(text, earlier[1], phrase.span[0]))
-
-
-def _repeats(weekday: Fields, other: Fields) -> bool:
-    """Tells whether `weekday` is no more than a weekday, beside a phrase that names the day more exactly."""
-    plain = weekday == Fields(weekday=weekday.weekday, which=weekday.which, week_shift=weekday.week_shift)
-    exact = other.day is not None or (other.weekday is None and weekday.week_shift is None)
-    return plain and weekday.weekday is not None and exact

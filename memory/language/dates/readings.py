@@ -19,6 +19,8 @@ YEARS_AHEAD = 20
 JUST_GONE = 45 * DAY
 # Even with a future sign: "the deadline is 10 June", said on the 11th.
 BARELY_GONE = 14 * DAY
+# How far off a day may lie and still be meant because it falls on the stated weekday. Past that, the weekday is a slip.
+OTHER_MONTH, OTHER_YEAR = 100 * DAY, 183 * DAY
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,15 @@ def read(fields: Fields, now: datetime, tense: Tense | None) -> Reading | None:
         return None
 
 
+def read_near(fields: Fields, near: date) -> Reading | None:
+    """Reads a date that leaves out its month or its year as the nearest such day."""
+    try:
+        days = min(_candidates(fields, near), key=lambda days: abs(days.start - near))
+    except (ValueError, OverflowError):
+        return None
+    return Reading(days, days.start)
+
+
 def _read_distance(fields: Fields, now: datetime) -> Reading:
     moment = now
     for amount, unit in fields.amounts:
@@ -44,7 +55,7 @@ def _read_distance(fields: Fields, now: datetime) -> Reading:
     day = moment.date()
     if fields.stretch:
         return Reading(Days(min(day, now.date()), max(day, now.date())), limit=day if fields.part else None)
-    if fields.weekday is not None:
+    if fields.weekday is not None and fields.counts_weeks:
         day = week_of(day).start + fields.weekday * DAY
     if fields.weekday is not None or fields.exact:
         return Reading(Days(day, day), day)
@@ -63,7 +74,9 @@ def _read_distance(fields: Fields, now: datetime) -> Reading:
 
 
 def _read_named(fields: Fields, today: date, tense: Tense | None) -> Reading:
-    days = _choose(_candidates(fields, today), fields, today, tense)
+    candidates = _candidates(fields, today)
+    days = _choose(candidates, fields, today, tense)
+    days = _on_its_weekday(candidates, days, fields, today, tense)
     if days.start == days.end:
         return Reading(days, days.start, vague=fields.vague or fields.passing)
     limit = days.end if fields.part in ("end", "within") else None
@@ -88,10 +101,9 @@ def _candidates(fields: Fields, today: date) -> list[Days]:
         reach = 8 if (fields.month, fields.day) == (2, 29) else 2
         return _possible(lambda year: _in_year(fields, year), range(today.year - reach, today.year + reach + 1))
     if fields.day is not None:
-        reach = 2 if fields.weekday is None else 14
+        reach = 2 if fields.weekday is None else 4
         months = range(today.month - reach, today.month + reach + 1)
-        found = _possible(lambda month: _in_month(fields, months_from(today.year, month)), months)
-        return [days for days in found if fields.weekday in (None, days.start.weekday())]
+        return _possible(lambda month: _in_month(fields, months_from(today.year, month)), months)
     shifts = (-1, 0, 1) if fields.week_shift is None else (fields.week_shift,)
     return [_in_week(fields, week_of(today + shift * WEEK)) for shift in shifts]
 
@@ -171,6 +183,30 @@ def _single(day: date) -> Days:
     return Days(day, day)
 
 
+def _on_its_weekday(candidates: list[Days], usual: Days, fields: Fields, today: date, tense: Tense | None) -> Days:
+    """Finds the near month in which "Friday the 13th" is a Friday, or the year for "Monday, 3 March"."""
+    if fields.day is None or fields.weekday is None:
+        return usual
+    if fields.month is not None:
+        behind = ahead = OTHER_YEAR
+    else:
+        is_a_day_out = (usual.start.weekday() - fields.weekday) % 7 in (1, 6)  # The commonest slip.
+        behind = ahead = JUST_GONE if is_a_day_out else OTHER_MONTH
+    if fields.which in ("last", "latest"):
+        behind, ahead = BARELY_GONE, -DAY
+    elif fields.which:
+        behind, ahead = WEEK, BARELY_GONE
+    elif tense == "future":
+        behind = BARELY_GONE
+    elif tense == "past" and fields.month is None:
+        ahead = JUST_GONE  # "I booked Thursday the 19th" is still to come.
+    near = [days for days in candidates if -behind <= days.start - today <= ahead]
+    fitting = [days for days in near if days.start.weekday() == fields.weekday]
+    # February and March share their weekdays, so two days may fit.
+    timely = [days for days in fitting if tense and (days.start < today) == (tense == "past")]
+    return min(timely or fitting, key=lambda days: abs(days.start - today), default=usual)
+
+
 def _choose(candidates: list[Days], fields: Fields, today: date, tense: Tense | None) -> Days:
     if len(candidates) == 1:
         return candidates[0]
@@ -190,11 +226,7 @@ def _choose(candidates: list[Days], fields: Fields, today: date, tense: Tense | 
     if under_way:
         return upcoming
     since, until = today - previous.end, upcoming.start - today
-    if fields.day is not None and fields.weekday is not None and fields.month is None:
-        # "Friday the 13th" may be a year off in the tense's direction; the near one is meant.
-        if tense is None or min(since, until) <= JUST_GONE < max(since, until):
-            return previous if since < until else upcoming
-    elif fields.which == "this" and (tense is None or since < JUST_GONE):
+    if fields.which == "this" and (tense is None or since < JUST_GONE):
         return previous if previous.end.year == today.year else upcoming
     yearly = since + until > 2 * JUST_GONE
     recent = yearly and since <= (JUST_GONE if tense is None else BARELY_GONE)
