@@ -11,6 +11,7 @@ from memory.index import vectors
 from memory.jobs.definitions import Job
 from memory.jobs.housekeeping import keep_house
 from memory.memories import rekeying
+from memory.search import reindexing
 from memory.search.index_cache import trim_removals
 from memory.transfer.imports import progress
 from memory.transfer.imports import tasks as imports
@@ -54,6 +55,13 @@ JOBS = [
         rekeying.rekey_some,
         due=rekeying.spaces_to_rekey,
         pending=rekeying.outdated_memories,
+    ),
+    Job(
+        "reindex",
+        _("Update the search index after an upgrade"),
+        reindexing.reindex_some,
+        due=reindexing.spaces_to_reindex,
+        pending=reindexing.sources_to_reindex,
     ),
     Job(
         "cleanup",

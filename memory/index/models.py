@@ -33,6 +33,7 @@ class Passage(SpaceRow):
     text = models.TextField()
     embedding = HalfVectorField(null=True)
     word_bits = models.BinaryField(default=b"")
+    outdated = models.BooleanField(db_default=False)  # A migration sets it, and the job `reindex` replaces the row.
 
     class Meta:
         constraints = [
@@ -53,6 +54,7 @@ class Passage(SpaceRow):
         indexes = [
             models.Index(fields=["space", "written"], name="passage_changes"),
             models.Index(fields=["embedded_by", "space"], name="passage_embedder"),
+            models.Index(fields=["space"], condition=Q(outdated=True), name="passage_outdated"),
         ]
 
 

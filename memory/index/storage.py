@@ -52,7 +52,7 @@ _INSERT = """
 """
 _READINGS = """
     SELECT {source}_id, label, text, traits, length, first_day, last_day, terms
-    FROM memory_passage WHERE {source}_id = ANY(%(ids)s::uuid[])
+    FROM memory_passage WHERE {source}_id = ANY(%(ids)s::uuid[]) AND NOT outdated
 """
 _NO_VECTORS = ("", None, b"")
 

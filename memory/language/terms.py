@@ -1,4 +1,4 @@
-"""Turns text into index terms. Changing what it returns needs `daybook reindex`."""
+"""Turns text into index terms. Changing what it returns outdates stored passages: see docs/contributing.md."""
 
 import hashlib
 import threading

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import regex
 
-from memory.language.folding import fold
+from memory.language.folding import fold_keeping_vowels
 from memory.language.negation import NEGATION
 from memory.language.numerals import read_number
 from memory.language.terms import terms
@@ -71,7 +71,7 @@ def normalise(text: str, language: Language) -> str:
 
 
 def plain_words(text: str, language: Language) -> Words:
-    return tuple(word for word in _WORD.findall(fold(text)) if word not in language.light_words)
+    return tuple(word for word in _WORD.findall(fold_keeping_vowels(text)) if word not in language.light_words)
 
 
 def stems(text: str, language: Language) -> Words:
