@@ -26,6 +26,7 @@ from reflection.learning import tasks as learning
 from reflection.learning import unlearning
 from reflection.lifecycle.tasks import revive_kept
 from reflection.profile import erasing as profile
+from reflection.profile.languages import reader_language
 from reflection.profile.merging import merge_memories
 from reflection.signals import erasing as signals
 
@@ -39,6 +40,7 @@ def install() -> None:
 
     memories.memories_changed = [merge_memories, follow_changes, revive_kept]
     memories.guess_kind, memories.guess_severity = guess_kind, severity_of
+    memories.reader_language = reader_language
     memory_page.panel_hooks = [outlook_panel, lineage_panel]
     memory_page.button_hooks = [pin_button, erase_button]
 

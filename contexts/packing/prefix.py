@@ -44,6 +44,11 @@ class Item:
     holds: int = 1  # How many notes, signals, lines or memories it says,
     lacks: int = 0  # and how many a cap cut off behind them.
     past_cap: bool = False  # It is only listed.
+    translated_title: str = ""  # Set where the title is built in.
+
+    @property
+    def label(self) -> str:
+        return self.translated_title or self.title
 
     @property
     def tokens(self) -> int:

@@ -10,6 +10,7 @@ from uuid import UUID
 from django.db.models import Count, F, OuterRef, Prefetch, Q, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce, Left, TruncDate
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
@@ -21,9 +22,10 @@ from memory.conversations.services import with_messages
 from memory.core.base_models import Row
 from memory.identity import access
 from memory.identity.access import Actor
+from memory.memories.category_labels import label_of
 from memory.memories.models import Category, Memory
 from memory.notes.models import Note
-from reflection.profile.models import ProfileLine
+from reflection.profile.models import INFERRED, ProfileLine
 from reflection.signals.models import Signal
 
 _LONGEST = 300
@@ -122,7 +124,12 @@ def _said(receipt: Receipt) -> list[Mapping[str, Any]]:
 
 def _read(actor: Actor, kind: Kind, ids: set[str]) -> dict[str, tuple[str, int]]:
     rows = access.readable(actor, kind.model).filter(id__in=ids)
-    found = rows.values_list("id", _shown(kind), F("version") if kind.versioned else Value(0))
+    found = list(rows.values_list("id", _shown(kind), F("version") if kind.versioned else Value(0)))
+    if kind.model is Category:
+        found = [(id_, label_of(name), version) for id_, name, version in found]
+    elif kind.model is ProfileLine:
+        inferred = set(rows.filter(INFERRED).values_list("id", flat=True))
+        found = [(id_, gettext(text) if id_ in inferred else text, version) for id_, text, version in found]
     return {str(id_): (f"{text[:_LONGEST]}…" if text[_LONGEST:] else text, version) for id_, text, version in found}
 
 

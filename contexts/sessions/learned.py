@@ -6,6 +6,8 @@ from datetime import date
 from itertools import groupby
 from uuid import uuid5
 
+from django.utils import translation
+
 from contexts.packing.blocks import block, join, wrapper
 from contexts.packing.prefix import Cited, Item, Section
 from memory.core import markup
@@ -13,8 +15,10 @@ from memory.identity.access import Actor
 from memory.identity.models import Project
 from memory.memories.categories.services import preloaded_summaries
 from memory.memories.categories.summaries import Summary, and_more
+from memory.memories.category_labels import label_of
 from memory.memories.models import Memory
 from reflection.dream.results import said_in_sessions
+from reflection.profile.languages import reader_language
 from reflection.profile.models import ProfileLine
 from reflection.profile.services import MOST_OF_A_SECTION_IN_A_SESSION, preloaded_lines
 from reflection.signals.services import MOST_IN_A_SESSION, due_signals, today
@@ -68,13 +72,19 @@ def profile_and_memory_items(actor: Actor) -> Iterator[Item]:
     if lines and summarised:  # A line stays when Dream merges its memory, and the result then says it.
         summarised |= said_in_sessions(summarised)
     unsaid = [line for line in lines if line.edited or line.memory_id not in summarised]
+    language = reader_language(actor, lines)
     for section, members in groupby(unsaid, key=lambda line: line.section):
-        yield _section(actor, section, list(members))
+        with translation.override(language):
+            label = str(ProfileLine.Section(section).label)
+        yield replace(_section(actor, section, list(members)), translated_title=label)
     for summary in summaries:
-        text = block(markup.element("category", f"\n{summary.text}\n", name=summary.name))
+        label = label_of(summary.name, language)
+        # The name stays, since an agent files a memory under it.
+        named = {"name": summary.name, "label": None if label == summary.name else label}
+        text = block(markup.element("category", f"\n{summary.text}\n", **named))
         cited = [Cited(summary.id, "category"), *(Cited(row.id, "memory", row.version) for row in summary.memories)]
         item = Item(summary.id, "category", summary.name, "memory", MEMORY, text, cited, summary)
-        yield replace(item, holds=len(summary.memories), lacks=summary.lacks)
+        yield replace(item, holds=len(summary.memories), lacks=summary.lacks, translated_title=label)
 
 
 def _line(line: ProfileLine) -> Item:

@@ -56,7 +56,7 @@ def start_session(actor: Actor, *, project: Reference | None = None, max_tokens:
 
 def _listed(item: Item, reason: Reason | None) -> dict[str, Any]:
     named = {"id": str(item.id), "kind": item.kind, "title": item.title, "via": item.via, "tokens": item.tokens}
-    return {**named, "loaded": reason is None, "reason": reason and reason.value}
+    return {**named, "label": item.label, "loaded": reason is None, "reason": reason and reason.value}
 
 
 def _note(note: CuratedNote) -> dict[str, Any]:

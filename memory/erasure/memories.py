@@ -16,6 +16,7 @@ from memory.identity.models import Space
 from memory.language.restatements import verbatim
 from memory.language.restatements.restating import Statement, Wording
 from memory.memories import corrections, quotes, suppression
+from memory.memories.category_labels import BUILT_IN
 from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import Category, Memory, MemoryChange, MemorySource
 from memory.suppression import log, tombstones
@@ -170,7 +171,7 @@ def _drop_emptied(space: Space, category_ids: Collection[UUID]) -> None:
     """Deletes an emptied category, since its name may tell what it held, unless a mute, vault or import needs it."""
     if Vault.objects.filter(space=space).exists() or Import.objects.filter(space=space, finished_at=None).exists():
         return
-    chosen = Category.objects.filter(id__in=category_ids).exclude(name__in=[f"{kind}s" for kind in Memory.Kind.values])
+    chosen = Category.objects.filter(id__in=category_ids).exclude(name__in=BUILT_IN)
     chosen.filter(memories=None, muted=False).delete()
 
 

@@ -26,6 +26,7 @@ class Actor:
     key: AgentKey | None = None
     timezone: str = ""  # Overrides the user's own for this request.
     inspector: User | None = None  # Set while an application's inspector looks at a managed user's data.
+    language: str = ""  # What a program asked for with Accept-Language.
 
     @property
     def zone(self) -> ZoneInfo:

@@ -1,9 +1,11 @@
 """This module turns a request's headers into an actor, in the same way for every way in."""
 
+from dataclasses import replace
 from urllib.parse import unquote_to_bytes
 
 from django.conf import settings
 from django.http import HttpRequest
+from django.utils.translation import get_language_from_request
 
 from memory.core import admission, ratelimit
 from memory.core.errors import Forbidden, Invalid, Unauthenticated
@@ -30,8 +32,11 @@ def authenticate(request: HttpRequest) -> Actor:
         # Recall and session start leave receipts and count as use, so a look would change what it looks at.
         if request.method != "GET" and request.path != "/api/v1/search":
             raise Forbidden("An inspector may only read and search.")
-        return inspect_user(caller, user_id=inspected)
-    return caller
+        caller = inspect_user(caller, user_id=inspected)
+    # Node's fetch sends "*" unasked.
+    if request.META.get("HTTP_ACCEPT_LANGUAGE", "").strip() in ("", "*"):
+        return caller
+    return replace(caller, language=get_language_from_request(request))
 
 
 def authenticate_user_or_application(request: HttpRequest) -> Actor | Delegate:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from memory.identity.access import Actor
 from memory.identity.models import Space
 from memory.memories.models import Memory
 
@@ -11,3 +12,6 @@ memories_changed: list[Callable[[Space, Sequence[Memory]], None]] = []
 # These read the text of a memory that is written without a kind, and of a lesson without a severity.
 guess_kind: Callable[[str], str]
 guess_severity: Callable[[str], str]
+
+# This gives the language in which an actor reads the labels of categories.
+reader_language: Callable[[Actor], str]

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from memory.core.base_models import Row, SpaceRow
 from memory.identity.models import MemoryKind
+from memory.memories.category_labels import label_of
 from memory.memories.importance import importance
 
 
@@ -22,7 +23,7 @@ class Category(SpaceRow):
         constraints = [models.UniqueConstraint(fields=["space", "name"], name="category_name_once")]
 
     def __str__(self) -> str:
-        return self.name
+        return label_of(self.name)
 
 
 class Memory(SpaceRow):

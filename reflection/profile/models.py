@@ -6,6 +6,8 @@ from django.utils.translation import gettext_lazy as _
 
 from memory.core.base_models import SpaceRow
 
+INFERRED = Q(edited=False, removed=False) & ~Q(trait="")
+
 
 class ProfileLine(SpaceRow):
     """A line comes from a memory, from an inferred trait, or from the user's own hand."""

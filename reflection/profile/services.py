@@ -11,6 +11,7 @@ from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
 from memory.identity.models import AuditEvent
 from memory.language.masking import masked
+from reflection.profile import languages
 from reflection.profile.merging import LONGEST_LINE
 from reflection.profile.models import ProfileLine
 
@@ -34,7 +35,7 @@ def list_lines(actor: Actor) -> QuerySet[ProfileLine]:
 
 
 def get_profile(actor: Actor) -> Profile:
-    return _by_section(list(_unmuted(actor)))
+    return _by_section(actor, list(_unmuted(actor)))
 
 
 def preloaded_lines(actor: Actor) -> list[ProfileLine]:
@@ -45,7 +46,7 @@ def preloaded_lines(actor: Actor) -> list[ProfileLine]:
     # Django takes longer to write a filter on a window than PostgreSQL takes to run it.
     ranked, values = lines.order_by().query.sql_with_params()
     first = f"SELECT * FROM ({ranked}) ranked WHERE place <= {MOST_OF_A_SECTION_IN_A_SESSION} ORDER BY place"
-    profile = _by_section(list(ProfileLine.objects.raw(first, values)))
+    profile = _by_section(actor, list(ProfileLine.objects.raw(first, values)))
     return [*profile.explicit, *profile.preferences, *profile.implicit]
 
 
@@ -66,7 +67,9 @@ def edit_line(actor: Actor, *, line_id: Reference, text: str) -> ProfileLine:
     last = events.order_by("created_at").last()
     if line.edited and not (last and last.key_id) and not access.may_delete_for_good(actor):
         access.require_person(actor)
-    if text != line.text:
+    if languages.is_unchanged(line, text):
+        line.text = text
+    else:
         line.text, line.edited, line.version = _checked(text), True, line.version + 1
         line.save()
         audit.record(actor, "profile.edit", line)
@@ -90,7 +93,8 @@ def _unmuted(actor: Actor) -> QuerySet[ProfileLine]:
     return list_lines(actor).exclude(memory__category__muted=True)
 
 
-def _by_section(lines: list[ProfileLine]) -> Profile:
+def _by_section(actor: Actor, lines: list[ProfileLine]) -> Profile:
+    languages.translate_lines(lines, languages.reader_language(actor, lines))
     return Profile(**{section: [line for line in lines if line.section == section] for section in Section.values})
 
 

@@ -13,6 +13,7 @@ from contexts.packing.prefix import Item, Reason
 from contexts.sessions.composing import Composition
 from memory.core.validators import check_query
 from memory.identity.access import Actor
+from memory.memories.category_labels import label_of
 from memory.notes.models import Note
 from memory.notes.services import list_notes
 from memory.search.services import RELEVANT, Filters, search
@@ -39,6 +40,11 @@ class Line:
     @property
     def via(self) -> StrOrPromise:
         return _VIA[self.item.via]
+
+    @property
+    def title(self) -> str:
+        """The page's language holds here, while the preview is in the language that an agent gets."""
+        return label_of(self.item.title) if self.item.kind == "category" else self.item.title
 
     @property
     def tokens(self) -> int:

@@ -15,7 +15,7 @@ POLICY = (
 
 
 class PageLocaleMiddleware(LocaleMiddleware):
-    """Pages follow the browser's language. Programs get English, so that they read the same bytes everywhere."""
+    """Pages follow the browser's language. Programs get errors in English, so that they read the same everywhere."""
 
     def process_request(self, request: HttpRequest) -> None:
         if "Authorization" in request.headers or request.path.startswith("/api/"):

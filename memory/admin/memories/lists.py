@@ -14,6 +14,7 @@ from memory.admin.base.site import actor_of
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.memories import services, verdicts
+from memory.memories.category_labels import label_of
 from memory.memories.importance import most_important_first
 from memory.memories.models import Category, Memory
 
@@ -40,7 +41,7 @@ class CategoryFilter(admin.SimpleListFilter):
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
         categories = access.readable(actor_of(request), Category).order_by("name")
-        return list(categories.values_list("name", "name").distinct())
+        return [(name, label_of(name)) for name in categories.values_list("name", flat=True).distinct()]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Memory]) -> QuerySet[Memory]:
         return queryset.filter(category__name=self.value()) if self.value() else queryset

@@ -1,9 +1,11 @@
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import reverse, reverse_lazy
+from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 from django_stubs_ext import StrOrPromise
@@ -17,6 +19,7 @@ from memory.identity.access import Actor
 from memory.identity.models import Project, Space
 from memory.memories import services, sharing, verdicts
 from memory.memories.categories import services as categories
+from memory.memories.category_labels import label_of
 from memory.memories.models import Memory
 
 MEMORIES: Crumb = (_("Memories"), reverse_lazy("admin:memory_memory_changelist"))
@@ -38,6 +41,7 @@ button_hooks: list[Callable[[HttpRequest, Actor, Memory], str]] = []
 
 def add_memory(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
+        data["category"] = categories.name_meant(actor, typed=data["category"], space=data["space"])
         memory = services.create_memory(actor, **data, override=True)
         return done(request, _("Added.") if memory.times_said == 1 else _("This was known already."), _address(memory))
 
@@ -72,14 +76,17 @@ def memory_page(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResp
 
 def edit_memory(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponseBase:
     memory = access.get_writable(actor, Memory, memory_id)
+    label = label_of(memory.category.name)
 
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         severity = data.pop("severity", None) if data["kind"] == Memory.Kind.LESSON else None
-        services.update_memory(actor, memory_id=memory_id, **data | {"severity": severity})
+        typed = data["category"]
+        category = None if typed == label else categories.name_meant(actor, typed=typed, space=memory.space_id)
+        services.update_memory(actor, memory_id=memory_id, **data | {"severity": severity, "category": category})
         return done(request, _("Saved."), _address(memory))
 
     form = forms.LessonForm if memory.kind == Memory.Kind.LESSON else forms.MemoryForm
-    initial = {**vars(memory), "category": memory.category.name}
+    initial = {**vars(memory), "category": label}
     return form_page(request, form, submit, title=_("Edit"), parent=_crumb(memory), initial=initial)
 
 
@@ -115,7 +122,7 @@ def categories_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         request,
         "memory/admin/memories/categories.html",
         title=_("Categories"),
-        page=paginate(request, categories.list_categories(actor), 24),
+        page=paginate(request, categories.list_categories(replace(actor, language=get_language())), 24),
         writable=set(access.writable_space_ids(actor)),
     )
 
@@ -124,7 +131,9 @@ def categories_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 def mute_category(request: HttpRequest, actor: Actor, category_id: UUID) -> HttpResponseBase:
     category = categories.set_muted(actor, category_id=category_id, muted="unmute" not in request.POST)
     message = _("“%(name)s” is muted.") if category.muted else _("“%(name)s” reaches your agents again.")
-    return done(request, message % {"name": category.name}, f"{reverse('admin:categories')}?{request.GET.urlencode()}")
+    return done(
+        request, message % {"name": label_of(category.name)}, f"{reverse('admin:categories')}?{request.GET.urlencode()}"
+    )
 
 
 def _project_choices(actor: Actor, **filters: str) -> list[tuple[str, str]]:

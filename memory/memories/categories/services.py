@@ -10,7 +10,9 @@ from memory.core.listing import Listing
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
 from memory.identity.models import Space
+from memory.memories import hooks
 from memory.memories.categories.summaries import IN_USE, PRELOADED, Summary, summarise
+from memory.memories.category_labels import built_in_labelled, label_of
 from memory.memories.models import Category, Memory
 
 
@@ -19,6 +21,7 @@ class Described:
     id: UUID
     space: Space
     name: str
+    label: str
     muted: bool
     summary: str
     memory_count: int  # Of accepted memories.
@@ -68,6 +71,15 @@ def names_in_use(actor: Actor, *, space_ids: Sequence[UUID]) -> list[str]:
     return sorted(set(categories.values_list("name", flat=True)))
 
 
+def name_meant(actor: Actor, *, typed: str, space: Reference) -> str:
+    """Reads a built-in category's label on a page as that category, unless the space has its own of that name."""
+    built_in = built_in_labelled(typed)
+    if built_in is None:
+        return typed
+    own = access.readable(actor, Category).filter(space=access.readable_space(actor, space), name__iexact=typed)
+    return typed if own.exists() else built_in
+
+
 def _describe(actor: Actor, categories: Sequence[Category]) -> list[Described]:
     if not categories:
         return []
@@ -76,7 +88,16 @@ def _describe(actor: Actor, categories: Sequence[Category]) -> list[Described]:
     # A personal category shows only what a session may get.
     shown = memories.filter(PRELOADED | ~Q(space=actor.user.personal_space_id))
     texts = {summary.id: summary.text for summary in summarise(shown, zone=actor.zone)}
+    language = hooks.reader_language(actor)
     return [
-        Described(row.id, row.space, row.name, row.muted, texts.get(row.id, ""), counts.get(row.id, 0))
+        Described(
+            row.id,
+            row.space,
+            row.name,
+            label_of(row.name, language),
+            row.muted,
+            texts.get(row.id, ""),
+            counts.get(row.id, 0),
+        )
         for row in categories
     ]

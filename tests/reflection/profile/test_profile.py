@@ -50,7 +50,7 @@ def test_manner_is_inferred_after_a_few_conversations_and_marked(owner):
     for number in range(3):
         learn(owner, *["为什么？"] * 3, conversation=str(number))
     lines = api(owner).get("/profile").json()["implicit"]
-    assert {line["text"] for line in lines} == {traits.TRAITS[name] for name in ("chinese", "brief", "asks_why")}
+    assert {line["text"] for line in lines} == {"通常用中文书写。", "消息简短直接。", "经常追问答案背后的原因。"}
     assert all(line["inferred"] for line in lines)
     assert "Inferred" in pages(owner).get("/admin/profile/").text
 
