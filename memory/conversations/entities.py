@@ -6,6 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.resources import files
 from itertools import chain
 
+from memory.conversations import sql
+from memory.conversations.arguments import argument_text
+from memory.conversations.data_names import names_in_prose
 from memory.conversations.messages import NewMessage
 from memory.core.validators import NAME_LENGTH
 from memory.language.folding import fold
@@ -17,7 +20,7 @@ MOST_ENTITIES = 40
 CHARACTERS_READ = 20_000
 
 _WORDS = tomllib.loads(files("memory.conversations").joinpath("entities.toml").read_text("utf-8"))
-_NEVER = frozenset(_WORDS["sql_words"].split() + _WORDS["plain_words"].split())
+_NEVER = sql.KEYWORDS | sql.BUILTINS | frozenset(_WORDS["plain_words"].split())
 
 _NAME = r"(?<![\w.])[A-Za-z_]\w*+(?:\.[A-Za-z_]\w*+)*+"
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]++(?:://|@)[!-~]+|\\[nrt]", re.ASCII)
@@ -26,37 +29,20 @@ _IDENTIFIER = re.compile(r"[A-Za-z0-9]_+[A-Za-z0-9]|[a-z]{2}[A-Z][a-z]|[A-Za-z]\
 _ACRONYM = re.compile(r"[A-Z][A-Z0-9]{1,5}[A-Z]")
 _SHOUTING = re.compile(r"\b[A-Z]++(?: [A-Z]++\b)+", re.ASCII)
 _QUOTED = re.compile(r"(?<!`)`([^`\s]{2,80})`(?!`)")
-_NAMED = re.compile(rf"({_NAME})(?= ?(?:{_WORDS['nouns_unspaced']}))", re.ASCII)
-_NAMED_IN_ENGLISH = re.compile(rf"\bthe ({_NAME}) (?:{_WORDS['nouns_en']})\b", re.ASCII | re.IGNORECASE)
-_ABOUT_DATA = re.compile(rf"\b(?:{_WORDS['data_cues']})\b", re.IGNORECASE)
-# In small letters, "select one from the list" is English unless it starts a line, a quotation or code.
-_STATEMENT = re.compile(
-    r"(?:\b(?:SELECT|INSERT INTO|UPDATE|DELETE FROM|(?:CREATE|ALTER|DROP) TABLE)"
-    r"|(?:^|(?<=[`\"])|(?<=: ))(?:select(?=[^;]{1,400}?\sfrom\s(?!the\b))|insert into|delete from))"
-    r"\s(?:(?!\n\n|```|\. )[^;。])*",
-    re.ASCII | re.MULTILINE,
-)
-_SQL_STRING = re.compile(r"'[^'\n]*'")
-_IN_SQL = re.compile(
-    r"(?:\b(?:select|distinct|from|join|into|update|table|where|by|set|as|having)\s+|[(,]\s*)"
-    rf"(?=[\"`]?({_NAME})(?!\())|({_NAME})\s*(?:[=<>]|!=)",
-    re.ASCII | re.IGNORECASE,
-)
 
 
 def round_entities(messages: Iterable[NewMessage], glossary: Glossary) -> list[str]:
     """System text and tool output are left out: they name much that the round is not about."""
     spoken = [message for message in messages if message.role in ("user", "assistant")]
-    texts = [text for said in spoken for text in (said.content, *(call["arguments"] for call in said.tool_calls))]
+    texts = [text for said in spoken for text in (said.content, *map(argument_text, said.tool_calls))]
     share = CHARACTERS_READ // max(len(texts), 1)
-    return find_entities("\n\n".join(text[:share] for text in texts), glossary)
+    return find_entities("\n\n".join(_closed(text[:share]) for text in texts), glossary)
 
 
 def find_entities(text: str, glossary: Glossary) -> list[str]:
     """Glossary terms come first, and an alias gives its term. Each name comes once, as it was first written."""
     text = text[:CHARACTERS_READ]
-    code = _ADDRESS.sub(" ", text)
-    names = (name for name in chain(_sql_names(code), _marked_names(code), _code_names(code)) if _is_worth_noting(name))
+    names = filter(_is_worth_noting, _names(text))
     found: dict[str, str] = {}
     for name in chain(_glossary_terms(text, glossary), names):
         found.setdefault(name.casefold(), name)
@@ -83,16 +69,21 @@ def _holds_word(text: str, word: str) -> bool:
     return bool(re.search(before + re.escape(word) + after, text))
 
 
-def _sql_names(text: str) -> Iterator[str]:
-    for statement in _STATEMENT.findall(text):
-        yield from (named or compared for named, compared in _IN_SQL.findall(_SQL_STRING.sub(" ", statement)))
+def _closed(text: str) -> str:
+    """A code block that was left open, or cut short, must not take in the next message."""
+    return f"{text}\n```" if text.count("```") % 2 else text
 
 
-def _marked_names(text: str) -> Iterator[str]:
-    yield from (name.removesuffix("()") for name in _QUOTED.findall(text) if any(map(str.isalpha, name)))
-    yield from _NAMED.findall(text)
-    if _ABOUT_DATA.search(text):
-        yield from _NAMED_IN_ENGLISH.findall(text)
+def _names(text: str) -> Iterator[str]:
+    between, place = [], 0
+    for statement in sql.find_statements(text):
+        yield from sql.table_and_column_names(statement)
+        between.append(text[place : statement.start])
+        place = statement.end
+    prose = _ADDRESS.sub(" ", "\n".join([*between, text[place:]]))
+    yield from (name.removesuffix("()") for name in _QUOTED.findall(prose) if any(map(str.isalpha, name)))
+    yield from names_in_prose(prose, beside_sql=bool(between))
+    yield from _code_names(prose)
 
 
 def _code_names(text: str) -> Iterator[str]:
