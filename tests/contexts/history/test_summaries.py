@@ -101,7 +101,7 @@ def test_a_worker_and_beat_finish_unaided_once_the_endpoint_recovers(start_worke
 
 
 def test_a_round_that_breaks_the_summariser_blocks_no_other(owner, monkeypatch):
-    def failing(question, answer, entities):
+    def failing(question, answer, entities, calls):
         return "Fine." if "tea" in question else 1 / 0
 
     monkeypatch.setattr("contexts.history.extractive.summarise", failing)
