@@ -12,7 +12,7 @@ from memory.conversations.indexing import index_messages
 from memory.conversations.models import Message
 from memory.identity import access
 from memory.identity.access import Actor
-from memory.index.models import SOURCES, Passage
+from memory.index.models import Passage
 from memory.jobs.definitions import Run
 from memory.memories.indexing import index_memories
 from memory.memories.models import Memory
@@ -40,7 +40,7 @@ def rebuild() -> int:
 
 def sources_to_reindex(actor: Actor) -> int:
     outdated = Passage.objects.filter(outdated=True, space__in=access.readable_space_ids(actor))
-    return outdated.values(*SOURCES).distinct().count()
+    return outdated.values("message", "note", "memory").distinct().count()
 
 
 def spaces_to_reindex(forced: bool) -> Iterable[UUID]:

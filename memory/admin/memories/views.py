@@ -81,8 +81,8 @@ def edit_memory(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResp
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         severity = data.pop("severity", None) if data["kind"] == Memory.Kind.LESSON else None
         typed = data["category"]
-        category = None if typed == label else categories.name_meant(actor, typed=typed, space=memory.space_id)
-        services.update_memory(actor, memory_id=memory_id, **data | {"severity": severity, "category": category})
+        data["category"] = None if typed == label else categories.name_meant(actor, typed=typed, space=memory.space_id)
+        services.update_memory(actor, memory_id=memory_id, **data | {"severity": severity})
         return done(request, _("Saved."), _address(memory))
 
     form = forms.LessonForm if memory.kind == Memory.Kind.LESSON else forms.MemoryForm
@@ -122,7 +122,7 @@ def categories_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         request,
         "memory/admin/memories/categories.html",
         title=_("Categories"),
-        page=paginate(request, categories.list_categories(replace(actor, language=get_language())), 24),
+        page=paginate(request, categories.list_categories(replace(actor, language=get_language() or "")), 24),
         writable=set(access.writable_space_ids(actor)),
     )
 

@@ -44,7 +44,7 @@ def as_one(first: Dated, second: Dated, tie: Tie, said_at: datetime, tense: Tens
         reading = _with_day(named, other, other.reading.day, tie)
     else:
         reading = _within(named, other) if tie > Tie.LOOSE and not _has_its_week(named) else None
-    return reading and Dated(replace(other.fields, weekday=named.fields.weekday), reading, first.ends_range)
+    return Dated(replace(other.fields, weekday=named.fields.weekday), reading, first.ends_range) if reading else None
 
 
 def _with_date(named: Dated, other: Dated, tie: Tie, said_at: datetime, tense: Tense | None) -> Reading | None:

@@ -50,6 +50,9 @@ Friday next week | 06-20
 next week Friday | 06-20
 next week, on Friday | 06-20
 next week (Friday) | 06-20
+Next week, Friday is best | 06-20
+Let's say Friday, next week. | 06-20
+Let's meet next week, Fri at 3 | 06-20
 next week, probably Friday | 06-20
 on Friday at 3pm next week | 06-20
 Friday the week after next | 06-27
@@ -245,6 +248,11 @@ def test_a_weekday_of_a_whole_month_names_no_day():
     assert find_dates("We'll marry on a Friday in July.", WEDNESDAY) == []
     (period,) = find_periods("We'll marry on a Friday in July.", WEDNESDAY)
     assert (str(period.start), str(period.end)) == ("2025-07-01", "2025-07-31")
+
+
+@pytest.mark.parametrize("text", ["We ship Friday, next week we rest", "I'm away next week, Friday works"])
+def test_a_week_in_another_clause_does_not_move_the_weekday(text):
+    assert days(text) == "06-13"
 
 
 def test_a_range_runs_between_two_days_with_their_weekdays():
