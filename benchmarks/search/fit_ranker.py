@@ -1,168 +1,150 @@
-"""Fits the ranker's weights, and measures them on groups that they were not fitted on.
+"""Fits the networks that rank passages and judge their relevance.
 
-python -m benchmarks.search.fit_ranker FOLDER --write
+python -m benchmarks.search.fit_ranker benchmarks/data/ranking memory/search/ranking/weights.json
 """
 
 import argparse
 import json
+import os
 import shelve
-import statistics
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import django
 import numpy as np
-from platformdirs import user_cache_path
-from scipy.optimize import minimize
+from django.conf import settings
+from scipy.special import logit
 
 from benchmarks.search import variants
+from benchmarks.search.fitting import Example, fit, judging_slopes, ranking_slopes
 from benchmarks.search.offline import Models, OfflineSpace
-from benchmarks.search.sets import Group, read_groups, recall
+from benchmarks.search.sets import Record, read_groups
 from memory.ai.encoders import files
-from memory.ai.encoders.base import Floats
 from memory.ai.encoders.local import CrossEncoder, LocalEmbedder
-from memory.search.ranking import ranker, reranking
-from memory.search.ranking.features import Features
+from memory.search.ranking import ranker, relevance, reranking
+from memory.search.ranking.network import Network
 
-WEIGHTS = Path(__file__).resolve().parents[2] / "memory/search/ranking/weights.json"
-PENALTY = 2e-3
-# However it would pay on this data, a passage's own match always counts, and more of one never counts against it.
-LOWEST = {"keywords.score": 0.4, "meaning.similarity": 0.4, "keywords": 0, "meaning": 0, "time": 0, "reranker": 0}
-# Set, not fitted: the sets hold no codes, such as order numbers, from which to learn that a rare one outweighs meaning.
+# Set, not fitted: the sets hold too few codes, such as order numbers, to teach that a rare one outweighs meaning.
 FIXED = {"keywords.named": 12.0}
-# How much a question of each recast set counts, against one as it was written.
-SHARES = {"assistant chats": 0.3, "lone statements": 0.3, "keyword queries": 0.5}
 # Each stage is fitted on what the stage before it would pass on.
-STAGES = {"keywords": ranker.POOL, "vectors": ranker.POOL, "words": ranker.SHORTLIST, "reranker": reranking.DEPTH}
+STAGES = {"keywords": 100, "vectors": 100, "words": ranker.SHORTLIST}
 SEED = {"keywords.score": 1.0, "context.coverage_window": 1.0, "speaker.other": -0.5, "time.said_near": 1.0}
+# Relevance is set so that this share of the questions about things never mentioned get nothing,
+EMPTY = {"keywords": 0.8, "vectors": 0.875, "words": 0.875}
+# and so that a passage counts as relevant if it has this chance of being evidence.
+LEAST_CHANCE = 0.015
+# From so low a bar relevance has to rise slowly, or every passage with any chance would be near 1.
+SLOPE = 0.5
+# Most questions share words with their answers. If those counted in full, a question in other words would get nothing.
+HARD, EASY_SHARE = ("paraphrase", "request", "keywords"), 0.2
+# The reranker is slow, so it reads only this many questions of each group.
+REREAD = 25
 
 
 @dataclass(frozen=True)
-class Example:
-    group: str
-    features: Features
-    credit: Floats  # By candidate: its share of the question's evidence, times how much the question counts.
+class Asked:
+    space: OfflineSpace
+    question: Record
+    ranking: ranker.Ranking
+
+    @property
+    def example(self) -> Example:
+        right = np.isin(self.space.ids(self.ranking), self.question["gold"])
+        return Example(self.ranking.features, right, self.space.group.weight)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds the retrieval sets")
-    parser.add_argument("--embedder", default="Xenova/all-MiniLM-L6-v2")
-    parser.add_argument("--reranker", default="cross-encoder/ms-marco-MiniLM-L6-v2", help='"" leaves that stage out')
-    parser.add_argument("--cache", type=Path, default=user_cache_path("daybook"))
-    parser.add_argument("--write", action="store_true", help="replace the weights that Daybook ships")
-    parser.add_argument("--folds", type=Path, help="write the weights fitted without each group into this folder")
+    parser.add_argument("target", type=Path, help="the file of weights to write")
     options = parser.parse_args()
-    embedder = LocalEmbedder(options.embedder, files.fetch(options.embedder, options.cache))
-    reranker = (
-        CrossEncoder(options.reranker, files.fetch(options.reranker, options.cache)) if options.reranker else None
-    )
-    with shelve.open(options.cache / "fitting") as cache:
-        models = Models(embedder, reranker, cache)
-        spaces = [OfflineSpace(recast, models) for group in read_groups(options.folder) for recast in _recast(group)]
-        stages = [stage for stage in STAGES if reranker or stage != "reranker"]
-        weights, examples = _fit_stages(spaces, stages)
-        folds = {
-            name: {
-                stage: fit([e for e in examples[stage] if e.group != name], list(weights[stage])) for stage in weights
-            }
-            for name in {space.group.name for space in spaces}
-        }
-        _validate(spaces, stages, folds)
-    if options.write:
-        WEIGHTS.write_text(json.dumps(weights, indent=2) + "\n")
-    for name, fold in folds.items() if options.folds else ():
-        (options.folds / f"{name}.json").write_text(json.dumps(fold))
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
+    django.setup()
+    cache, embedder, reranker = settings.DAYBOOK_CACHE_DIR, settings.DAYBOOK_EMBEDDER, settings.DAYBOOK_RERANKER
+    prefixes = settings.DAYBOOK_EMBEDDER_QUERY_PREFIX, settings.DAYBOOK_EMBEDDER_PASSAGE_PREFIX
+    local = LocalEmbedder(embedder, files.fetch(embedder, cache), query_prefix=prefixes[0], passage_prefix=prefixes[1])
+    with shelve.open(cache / "fitting") as remembered:
+        models = Models(local, CrossEncoder(reranker, files.fetch(reranker, cache)) if reranker else None, remembered)
+        spaces = [OfflineSpace(group, models) for group in variants.with_recasts(read_groups(options.folder))]
+        weights = fit_stages(spaces, [stage for stage in STAGES if stage != "words" or local.calibration.has_words])
+        if reranker:
+            weights["reranker"] = fit_reranker(spaces, weights)
+    write(weights, options.target)
 
 
-def fit(examples: Sequence[Example], names: Sequence[str]) -> dict[str, float]:
-    """A softmax loss, in which each piece of evidence competes with the passages that aren't evidence."""
-    fixed = {name: weight for name, weight in FIXED.items() if name in names}
-    names = [name for name in names if name not in fixed]
-    table = np.concatenate([np.stack([example.features[name] for name in names], axis=1) for example in examples])
-    credit = np.concatenate([example.credit for example in examples])
-    credit /= credit.sum()
-    sizes = np.array([len(example.credit) for example in examples])
-    starts, is_evidence = np.cumsum(sizes) - sizes, credit > 0
-    penalties = PENALTY * (table.std(axis=0) + 0.1) ** 2
-
-    def loss(weights: Floats) -> tuple[float, Floats]:
-        scores = (table @ weights.astype(np.float32)).astype(float)
-        scores -= np.repeat(np.maximum.reduceat(scores, starts), sizes)
-        odds = np.exp(scores)
-        rivals = np.repeat(np.add.reduceat(odds * ~is_evidence, starts), sizes)
-        pull = credit / (odds + rivals)
-        slopes = np.where(is_evidence, -pull * rivals, odds * np.repeat(np.add.reduceat(pull, starts), sizes))
-        total = credit @ (np.log(odds + rivals) - scores) + penalties @ weights**2
-        return total, slopes.astype(np.float32) @ table + 2 * penalties * weights
-
-    bounds = [(LOWEST.get(name, LOWEST.get(name.partition(".")[0])), None) for name in names]
-    found = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-5)
-    return fixed | {name: round(float(weight), 3) for name, weight in zip(names, found.x, strict=True)}
-
-
-def _recast(group: Group) -> list[Group]:
-    if not group.has_speakers:
-        return [group]
-    recasts = variants.as_assistant_chat, variants.with_lone_statements, variants.with_keyword_queries
-    return [group, *(recast(group) for recast in recasts)]
-
-
-def _fit_stages(
-    spaces: Sequence[OfflineSpace], stages: Sequence[str]
-) -> tuple[dict[str, dict[str, float]], dict[str, list[Example]]]:
-    weights: dict[str, dict[str, float]] = {}
-    examples: dict[str, list[Example]] = {}
+def fit_stages(spaces: Sequence[OfflineSpace], stages: Sequence[str]) -> dict[str, Network]:
+    weights: dict[str, Network] = {}
     for stage in stages:
-        so_far = {**weights, stage: {ranker.SO_FAR: 1.0} if stage == "reranker" else weights.get("keywords", SEED)}
-        examples[stage] = [e for space in spaces if _runs(space, stage) for e in _examples(space, stage, so_far)]
-        weights[stage] = fit(examples[stage], list(examples[stage][0].features))
-    return weights, examples
+        before = [Network.of(SEED), *(weights[name] for name in STAGES if name in weights)][-1]
+        if stage == "vectors":
+            before = before.plus({"meaning.similarity": 6})
+        unfitted = dict.fromkeys((stage, f"{stage}.answered", f"{stage}.answers"), before)
+        unfitted[f"{stage}.answered"] = unfitted[f"{stage}.answers"] = Network.of({"form.alone": 0})
+        asked = [each for space in spaces for each in _ask(space, space.group.questions, stage, weights | unfitted)]
+        examples = [example for each in asked if (example := each.example).right.any() and not example.right.all()]
+        weights[stage] = fit(examples, ranking_slopes, hidden=16, penalty=3e-3, fixed=FIXED)
+        weights[f"{stage}.answered"], weights[f"{stage}.answers"] = _fit_relevance(asked, weights[stage], EMPTY[stage])
+    return weights
 
 
-def _runs(space: OfflineSpace, stage: str) -> bool:
-    """The reranker is slow, so it reads only the sets as they were written."""
-    if stage == "reranker" and space.group.set in SHARES:
-        return False
-    return stage == "keywords" or space.is_embedded
-
-
-def _examples(space: OfflineSpace, stage: str, weights: ranker.Weights) -> list[Example]:
+def fit_reranker(spaces: Sequence[OfflineSpace], weights: dict[str, Network]) -> Network:
+    so_far = weights | {"reranker": Network.of({ranker.SO_FAR: 1})}
     examples = []
-    for question in space.group.questions:
-        ranking = space.rank(question["question"], stage=stage, limit=STAGES[stage], weights=weights)
-        is_evidence = np.isin(space.ids(ranking), question["gold"])
-        # A query with no word of substance skips the stage that compares words.
-        if ranking and (stage != "words" or "meaning.words" in ranking.features) and 0 < is_evidence.mean() < 1:
-            features = ranking.features
-            if stage == "reranker":
-                features = {name: values for name, values in features.items() if name.startswith("reranker.")}
-                features[ranker.SO_FAR] = ranking.scores
-            share = SHARES.get(space.group.set, 1) / len(question["gold"])
-            examples.append(Example(space.group.name, features, is_evidence * np.float32(share)))
-    return examples
-
-
-def _validate(
-    spaces: Sequence[OfflineSpace], stages: Sequence[str], folds: dict[str, dict[str, dict[str, float]]]
-) -> None:
-    print("Each group is ranked with weights fitted on the others.")
-    print(f"{'Set':18}{'Last stage':16}Recall@1     @5    @10    @20")
-    results = defaultdict(list)
     for space in spaces:
-        for stage in filter(lambda stage: _runs(space, stage), stages):
-            for question in space.group.questions:
-                found = space.ids(
-                    space.rank(question["question"], stage=stage, limit=20, weights=folds[space.group.name])
-                )
-                results[space.group.set, stage].append(
-                    [recall(question["gold"], found[:top]) for top in (1, 5, 10, 20)]
-                )
-    for (name, stage), recalls in results.items():
-        print(
-            f"{name:18}{stage:17}" + "".join(f"{statistics.mean(column):7.3f}" for column in zip(*recalls, strict=True))
+        questions = space.group.answerable if space.group.weight == 1 else []
+        for each in _ask(space, questions[:: len(questions) // REREAD + 1], "reranker", so_far):
+            features = {name: values for name, values in each.ranking.features.items() if name.startswith("reranker.")}
+            if features and each.example.right.any():
+                examples.append(replace(each.example, features=features | {ranker.SO_FAR: each.ranking.scores}))
+    return fit(examples, ranking_slopes, hidden=0, penalty=2e-3)
+
+
+def write(weights: dict[str, Network], target: Path) -> None:
+    """Writes JSON with a line for each feature."""
+    stages = [
+        f'  "{stage}": {{\n' + ",\n".join(f'    "{name}": {json.dumps(row)}' for name, row in network.rows().items())
+        for stage, network in weights.items()
+    ]
+    target.write_text("{\n" + "\n  },\n".join(stages) + "\n  }\n}\n", "utf-8")
+
+
+def _ask(space: OfflineSpace, questions: Sequence[Record], stage: str, weights: ranker.Weights) -> Iterator[Asked]:
+    for question in questions:
+        ranking = space.rank(
+            question["question"], stage=stage, limit=STAGES.get(stage, reranking.DEPTH), weights=weights
         )
+        # A query skips a stage that it gives nothing to compare.
+        if ranking and stage in (ranking.stage, "reranker"):
+            yield Asked(space, question, ranking)
+
+
+def _fit_relevance(asked: Sequence[Asked], network: Network, empty: float) -> tuple[Network, Network]:
+    queries, hits, never_mentioned = [], [], []
+    for each in asked:
+        example = each.example
+        scores = network.score(example.features)
+        best = np.argsort(-scores)[: relevance.RIVALS]
+        features, right = {name: values[best] for name, values in example.features.items()}, example.right[best]
+        facts = relevance.of_query(features, scores[best], each.ranking.matches, each.space.corpus.count)
+        if right.any():
+            hits.append(Example(relevance.of_hits(features, scores[best]), right, example.weight))
+        is_easy = each.question["gold"] and each.question.get("category") not in HARD
+        # A near miss, and an answer that was ranked far down, would teach neither a yes nor a no.
+        if right[:10].any() or not (each.question["gold"] or each.question.get("category") == "near"):
+            queries.append(Example(facts, right.any(keepdims=True), example.weight * (EASY_SHARE if is_easy else 1)))
+            never_mentioned += [facts] * (each.question.get("category") == "absent" and example.weight == 1)
+    answered = fit(queries, judging_slopes, hidden=8, penalty=1e-3)
+    answers = fit(hits, judging_slopes, hidden=8, penalty=3e-3)
+    bar = np.quantile([answered.score(facts) for facts in never_mentioned], empty) if never_mentioned else 0
+    return _with_bar(answered, float(bar)), _with_bar(answers.plus({}, kept=SLOPE), SLOPE * logit(LEAST_CHANCE))
+
+
+def _with_bar(network: Network, bar: float) -> Network:
+    """Shifts a judge's scores so that a passage is relevant from `bar` up."""
+    bias = network.bias.copy()
+    bias[0] += (logit(relevance.RELEVANT) - bar) / network.output[0]
+    return replace(network, bias=bias)
 
 
 if __name__ == "__main__":

@@ -29,7 +29,6 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="holds the retrieval sets")
     parser.add_argument("--only", choices=["quality", "speed"])
     parser.add_argument("--thorough", action="store_true", help="also measure thorough mode, which takes minutes")
-    parser.add_argument("--folds", type=Path, help="rank each group with the weights that fit_ranker fitted without it")
     parser.add_argument("--passages", type=int, default=10_000)
     parser.add_argument("--port", type=int)
     options = parser.parse_args()
@@ -38,7 +37,7 @@ def main() -> None:
         if options.only != "quality":
             measure_speed(server, [group for group in groups if group.has_speakers] or groups, options.passages)
         if options.only != "speed":
-            measure_quality(server, groups, thorough=options.thorough, folds=options.folds)
+            measure_quality(server, groups, thorough=options.thorough)
 
 
 def import_messages(client: httpx.Client, messages: Iterable[Record]) -> float:
@@ -64,16 +63,12 @@ def source_ids(hits: Iterable[Record]) -> list[str]:
     return [hit["source_id"] for hit in hits if hit["source_id"]]
 
 
-def measure_quality(server: Server, groups: Sequence[Group], *, thorough: bool, folds: Path | None) -> None:
+def measure_quality(server: Server, groups: Sequence[Group], *, thorough: bool) -> None:
     figures: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for number, group in enumerate(groups):
-        if folds:
-            server.stop()
-            server.env["DAYBOOK_SEARCH_WEIGHTS"] = str((folds / f"{group.name}.json").resolve())
-            server.start()
         client = server.add_user(f"reader{number}")
         import_messages(client, group.messages)
-        for question in group.questions:
+        for question in group.answerable:
             for name, value in _measure(client, question, thorough=thorough).items():
                 figures[f"{group.set}/{group.name}" if group.set == "paraphrase" else group.set][name].append(value)
     print(f"Embedder: {client.get('/status').json()['embedder']}")
@@ -85,7 +80,7 @@ def _measure(client: httpx.Client, question: Record, *, thorough: bool) -> dict[
     query, gold = question["question"], question["gold"]
     hits = first_hits(client, query)
     figures = {"recall@1": recall(gold, source_ids(hits[:1])), "recall@10": recall(gold, source_ids(hits))}
-    figures["recall@10 with memories"] = recall(gold, source_ids(hits) + _quoted_ids(client, hits))
+    figures["recall@10 with memories"] = recall(gold, source_ids(hits) + quoted_ids(client, hits))
     if thorough:
         started = time.perf_counter()
         figures["thorough recall@10"] = recall(gold, source_ids(first_hits(client, query, thorough=True)))
@@ -93,11 +88,12 @@ def _measure(client: httpx.Client, question: Record, *, thorough: bool) -> dict[
     for budget in BUDGETS:
         items = client.post("/recall", json={"query": query, "max_tokens": budget}).raise_for_status().json()["items"]
         figures[f"evidence in {budget:,} tokens"] = recall(gold, source_ids(items))
-        figures[f"the same with memories ({budget:,})"] = recall(gold, source_ids(items) + _quoted_ids(client, items))
+        figures[f"items ({budget:,})"] = len(items)
+        figures[f"the same with memories ({budget:,})"] = recall(gold, source_ids(items) + quoted_ids(client, items))
     return figures
 
 
-def _quoted_ids(client: httpx.Client, hits: Iterable[Record]) -> list[str]:
+def quoted_ids(client: httpx.Client, hits: Iterable[Record]) -> list[str]:
     """The ids of the messages that the memories among the hits were learned from."""
     return [source_id for hit in hits if hit["kind"] == "memory" for source_id in _sources(client, hit["id"])]
 

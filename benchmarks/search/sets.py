@@ -1,4 +1,4 @@
-"""Reads retrieval sets: a folder of `<group>.messages.jsonl` and `<group>.questions.jsonl` for each set."""
+"""Reads retrieval sets. A set is a folder, and a group is `<group>.questions.jsonl` with its messages or notes."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -11,28 +11,33 @@ Record = dict[str, Any]
 
 @dataclass(frozen=True)
 class Group:
-    """Messages that are searched on their own, and questions whose `gold` lists the ids of their evidence."""
+    """Texts that are searched on their own, and questions whose `gold` lists the ids of their evidence, if any."""
 
     set: str
     name: str
-    path: Path
     messages: list[Record]
+    notes: list[Record]
     questions: list[Record]
+    weight: float = 1  # How much each question counts in fitting.
+    unembedded: float = 0  # The share of its passages that still wait for their vectors.
 
     @property
     def has_speakers(self) -> bool:
         return len({message.get("speaker") for message in self.messages}) > 1
 
+    @property
+    def answerable(self) -> list[Record]:
+        return [question for question in self.questions if question["gold"]]
+
 
 def read_groups(folder: Path) -> list[Group]:
     groups = []
-    for path in sorted(folder.glob("**/*.messages.jsonl")):
-        name = path.name.removesuffix(".messages.jsonl")
-        groups.append(
-            Group(path.parent.name, name, path, _read(path), _read(path.with_name(f"{name}.questions.jsonl")))
-        )
+    for path in sorted(folder.glob("**/*.questions.jsonl")):
+        name = path.name.removesuffix(".questions.jsonl")
+        messages, notes = (path.with_name(f"{name}.{part}.jsonl") for part in ("messages", "notes"))
+        groups.append(Group(path.parent.name, name, _read(messages), _read(notes), _read(path)))
     if not groups:
-        raise SystemExit(f"{folder} holds no *.messages.jsonl.")
+        raise SystemExit(f"{folder} holds no *.questions.jsonl.")
     return groups
 
 
@@ -41,4 +46,4 @@ def recall(gold: Sequence[str], found: Iterable[str]) -> float:
 
 
 def _read(path: Path) -> list[Record]:
-    return [json.loads(line) for line in path.read_text("utf-8").split("\n") if line]
+    return [json.loads(line) for line in path.read_text("utf-8").split("\n") if line] if path.exists() else []

@@ -38,7 +38,7 @@ def examine() -> Iterator[Finding]:
     yield Finding("Worker", "can't be asked.", "Fix the broker first.") if broker.remedy else check_worker()
     yield Finding("Beat", "can't be asked.", "Fix the database first.") if stored.remedy else check_beat()
     yield check_embedder()
-    yield _local_model("Reranker", "DAYBOOK_RERANKER", is_here=embedder.has_reranker())
+    yield check_reranker()
     yield _local_model("Extraction encoder", "DAYBOOK_EXTRACTION_ENCODER", is_here=encoder.is_ready())
     yield check_language_model()
     yield check_disk()
@@ -109,6 +109,13 @@ def check_embedder() -> Finding:
     except Exception as error:  # Whatever a model file or an endpoint throws is the diagnosis.
         return Finding("Embedder", f"{name} fails ({error}).", "Check the DAYBOOK_EMBEDDER settings.")
     return Finding("Embedder", f"{name} works.")
+
+
+def check_reranker() -> Finding:
+    name = settings.DAYBOOK_RERANKER
+    if name and not embedder.has_reranker():
+        return Finding("Reranker", f"{name} is not ready yet. It is fetched when a call first needs it.")
+    return _local_model("Reranker", "DAYBOOK_RERANKER", is_here=True)
 
 
 def _local_model(part: str, setting: str, *, is_here: bool) -> Finding:

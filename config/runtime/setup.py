@@ -37,6 +37,6 @@ def set_up(*, roles: list[str], url: str) -> None:
 
 
 def fetch_models() -> None:
-    """Fetch the local models that are missing. Daybook does without any that can't be had."""
+    """Fetch the local models that every installation uses. Daybook does without any that can't be had."""
     for prepare in (embedder.prepare, encoder.prepare):
         prepare(announce=lambda news: print(news, file=sys.stderr, flush=True))

@@ -9,8 +9,9 @@ from config.settings import environment as env
 # Ranking multiplies small matrices, where NumPy's extra threads only spin and take the processor from other requests.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-# A repository[@revision] on huggingface.co or a folder; with DAYBOOK_EMBEDDER_URL, the endpoint's name for the model.
-DAYBOOK_EMBEDDER = env.model("DAYBOOK_EMBEDDER", "Xenova/all-MiniLM-L6-v2")
+# A repository[@revision] on huggingface.co or a folder, either with an optional +adapter. With DAYBOOK_EMBEDDER_URL, it
+# is the endpoint's name for the model.
+DAYBOOK_EMBEDDER = env.model("DAYBOOK_EMBEDDER", "ibm-granite/granite-embedding-97m-multilingual-r2+daybook-1")
 DAYBOOK_EMBEDDER_URL = env.web_address("DAYBOOK_EMBEDDER_URL", like="http://localhost:11434/v1")
 DAYBOOK_EMBEDDER_KEY = env.text("DAYBOOK_EMBEDDER_KEY")
 DAYBOOK_EMBEDDER_QUERY_PREFIX = env.text("DAYBOOK_EMBEDDER_QUERY_PREFIX")

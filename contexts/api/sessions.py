@@ -26,7 +26,7 @@ class SessionItemReply(Reply):
     id = serializers.UUIDField()
     kind = serializers.CharField(help_text="note, signal, profile or category.")
     title = serializers.CharField()
-    label = serializers.CharField(help_text="The title to show. A built-in one is in the reader's language.")
+    label = serializers.CharField(help_text="The title to show. A built-in one is in the reader's language.")  # type: ignore[assignment]
     via = serializers.CharField(help_text="For a note: tag, pin or set.")
     tokens = serializers.IntegerField(help_text="With its own wrapper.")
     loaded = serializers.BooleanField()
@@ -44,7 +44,7 @@ class LoadedSummaryReply(Reply):
     id = serializers.UUIDField()
     kind = serializers.CharField(help_text="category, or profile for a section of the profile.")
     name = serializers.CharField(source="title")
-    label = serializers.CharField(help_text="The name to show. A built-in one is in the reader's language.")
+    label = serializers.CharField(help_text="The name to show. A built-in one is in the reader's language.")  # type: ignore[assignment]
     summary = serializers.CharField(source="source.text")
 
 

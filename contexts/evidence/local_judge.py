@@ -24,6 +24,8 @@ from contexts.evidence.stances import DOUBTFUL, NONE, PROBABLE, SURE, Stance, st
 _BESIDE_THE_POINT = 0.35
 # A yes counts only in a conversation that is at least this close to the question, as a share of the closest.
 _CENTRAL = 0.55
+# And only where this share of the question's keywords was said. To an embedder, selling is close to renewing.
+_NAMED = 0.3
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ class LocalJudge:
         for place, (candidate, stance) in enumerate(zip(batch, stances, strict=True)):
             most = 1.0 if max(relevances[place], scores[place]) >= LIKELY else _BESIDE_THE_POINT
             is_central = relevances[place] - LIKELY >= _CENTRAL * (self.best_lead - LIKELY)
-            most_for_a_yes = most if is_central else _BESIDE_THE_POINT
+            most_for_a_yes = most if is_central and _is_named(question, candidate) else _BESIDE_THE_POINT
             checks = {
                 CONFIRMATION: min(_confirmation(question, candidate, stance), most_for_a_yes),
                 REVERSAL: min(stance.reversal, most),
@@ -82,6 +84,12 @@ def _relevances(question: str, batch: Sequence[Candidate], reader: Reader) -> li
     rows = zip(batch, reader.relevance(subject), reader.answers(question), strict=True)
     scores = [(max(candidate.lead, calibrated(relevance)), answers) for candidate, relevance, answers in rows]
     return [max(related, (related + answers) / 2) for related, answers in scores]
+
+
+def _is_named(question: str, candidate: Candidate) -> bool:
+    wanted = topic_terms(subject_of(question))
+    said = topic_terms("\n".join([*(turn.text for turn in candidate.before), candidate.excerpt]))
+    return len(wanted & said) >= _NAMED * len(wanted)
 
 
 def _usefulness(question: str, candidate: Candidate, stance: Stance, relevance: float) -> float:

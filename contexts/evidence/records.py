@@ -14,7 +14,7 @@ from contexts.evidence.cues import plain, says
 from contexts.evidence.similarity import by_words, calibrated
 from memory.core.errors import Invalid, TooLarge
 from memory.core.validators import Metadata, check_metadata, check_name, check_text
-from memory.index.chunking import split_text
+from memory.index.chunking import PIECE_LENGTH, Piece, split_text
 from memory.index.entries import metadata_facets
 from memory.language.folding import fold
 from memory.search.filters import Filters
@@ -86,7 +86,7 @@ def passes(candidate: Candidate, filters: Filters) -> bool:
 
 def _pieces(record: Record, place: int) -> Iterator[Candidate]:
     digest, role = hashlib.sha256(record.text.encode()).hexdigest(), _role(record)
-    for piece in split_text(record.text):
+    for piece in split_text(record.text) if len(record.text) > PIECE_LENGTH else [Piece(0, record.text)]:
         yield Candidate(
             record.id,
             "record",

@@ -10,12 +10,13 @@ from contexts.evidence.candidates import LIKELY
 from contexts.evidence.cues import topic_terms
 from memory.ai import embedder
 from memory.core.errors import Unavailable
-from memory.language.detection import is_mostly_unspaced
 from memory.language.terms import keywords, terms
 from memory.search.ranking.relevance import RELEVANT
 
 # A condition has to be met, where evidence only has to bear on its question.
 MEETS = 0.4
+# On the embedder's common scale, texts are related from the first of these, and say the same at the second.
+_RELATED, _SAME = 0.7, 2.0
 
 
 def calibrated(relevance: float, pivot: float = RELEVANT) -> float:
@@ -62,21 +63,21 @@ class Reader:
 
     def _reread(self, question: str) -> list[float]:
         model = embedder.wanted_reranker()
-        if not model or (is_mostly_unspaced(question) and not model.multilingual):
+        if not model or not model.reads(question):
             return [0.0] * len(self._texts)
         logits = model.score(question, self._texts)
         return [
-            1 / (1 + math.exp(-logit)) if model.multilingual or not is_mostly_unspaced(text) else 0.0
+            1 / (1 + math.exp(-logit)) if model.reads(text) else 0.0
             for logit, text in zip(logits, self._texts, strict=True)
         ]
 
     def _by_meaning(self, statement: str) -> list[float]:
         model = embedder.wanted()
-        if not model or (is_mostly_unspaced(statement) and not model.multilingual):
+        if not model or not embedder.reads(model, statement):
             return [0.0] * len(self._texts)
         # The query goes first, as an endpoint that is down fails a query at once, and a batch only after a long wait.
         asked = model.embed_query(statement).vector
         if self._vectors is None:
             self._vectors = np.array([embedding.vector for embedding in model.embed_passages(list(self._texts))])
-        cosines = self._vectors @ asked
-        return [max(0.0, float(cosine - model.unrelated) / (1 - model.unrelated)) for cosine in cosines]
+        closeness = model.calibration.closeness(self._vectors @ asked)
+        return np.interp(closeness, [0, _RELATED, _SAME], [0, RELEVANT, 1]).tolist()  # type: ignore[no-any-return]

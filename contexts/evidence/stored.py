@@ -7,7 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import Exists, Func, OuterRef, Q, TextField
-from django.db.models.functions import Left
+from django.db.models.functions import Left, Length
 
 from contexts.evidence import threads
 from contexts.evidence.candidates import LIKELY, Candidate
@@ -116,6 +116,8 @@ def _stretches(
         if not row["opening"].strip() and row["id"] not in found:
             continue
         turn = found.get(row["id"]) or _neighbour(row, hit_in[row["thread_id"]])
+        if row["length"] <= PIECE_LENGTH:
+            turn = replace(turn, excerpt=row["opening"], start=0)
         in_scope = row["id"] in found or (
             row["indexed"]
             and row["role"] != Message.Role.SYSTEM
@@ -143,6 +145,7 @@ def _rows_around(actor: Actor, hits: Sequence[Hit], found: dict[UUID, Candidate]
         "round__metadata",
         "round__project_id",
         opening=Left("content", PIECE_LENGTH),
+        length=Length("content"),
         digest=_Sha256("content"),
         # The messages of a round that is marked as an error are out of the index.
         indexed=Exists(Passage.objects.filter(message=OuterRef("id"))),

@@ -31,7 +31,7 @@ def follow(turns: Sequence[Candidate | None], subject: str) -> Iterator[Candidat
         lead = turn.lead
         if peak >= LIKELY and len(said & wanted) >= max(1, len(wanted) / 4):
             carried = lead = max(lead, _faded(peak))
-        elif lead < carried and carried >= LIKELY and _moves_on(turn, said, heard):
+        elif carried >= LIKELY and _moves_on(turn, said, heard):
             # Search lends a turn the relevance of the one before. That stops here.
             carried = 0.0
         else:

@@ -30,6 +30,7 @@ class Excerpt:
     sequence: int = 0
     title: str | None = None
     path: str | None = None
+    relevance: float = 0.0  # Of a hit. What only surrounds one has none.
     outdated: bool = False  # Something in this message was corrected later.
     shorter: str = ""  # Given in place of the text where that doesn't fit.
 

@@ -13,12 +13,13 @@ from memory.identity.models import Project
 from memory.identity.spaces.projects import get_project
 from memory.memories.models import Memory, MemorySource
 from memory.memories.services import mark_recalled
-from memory.search.services import MAX_LIMIT, NO_FILTERS, RELEVANT, Filters, Hit, search
+from memory.search.services import CLEARLY_RELEVANT, MAX_LIMIT, NO_FILTERS, RELEVANT, Filters, Hit, search
 
 DEFAULT_TOKENS = 4000
 
 _TOKENS_PER_HIT = 25
-_HITS_WITH_CONTEXT = 10
+# One hit gets its surroundings for each so many tokens of the budget, up to a limit.
+_TOKENS_PER_CONTEXT, _HITS_WITH_CONTEXT = 500, 10
 _CONTEXT_DELAY = 4
 _FROM_HIT = {field.name for field in fields(Excerpt)} - {"via", "text", "sequence", "outdated", "shorter"}
 
@@ -63,7 +64,7 @@ def find_candidates(actor: Actor, *, query: str, filters: Filters, project: Proj
     found = search(actor, query=query, filters=filters, limit=limit, unasked=True)
     hits = memories.as_recalled([_excerpt(hit) for hit in found if hit.relevance >= RELEVANT], filters)
     places = {hit.id: place for place, hit in enumerate(hits, 1)}
-    best = hits[:_HITS_WITH_CONTEXT]
+    best = hits[: min(max(max_tokens // _TOKENS_PER_CONTEXT, 1), _HITS_WITH_CONTEXT)]
     around = [
         *surroundings.nearby_turns(best, filters, project),
         *surroundings.linked_notes(actor, best, filters, project),
@@ -90,7 +91,8 @@ def _mark_outdated(candidates: list[Candidate]) -> list[Candidate]:
 
 
 def count_use(excerpts: Iterable[Excerpt]) -> None:
-    if memory_ids := [excerpt.id for excerpt in excerpts if excerpt.kind == "memory"]:
+    """Use keeps a memory from fading, so a near miss that was handed over just in case doesn't count."""
+    if memory_ids := [each.id for each in excerpts if each.kind == "memory" and each.relevance >= CLEARLY_RELEVANT]:
         mark_recalled(memory_ids)
 
 

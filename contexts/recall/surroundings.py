@@ -56,7 +56,7 @@ def nearby_turns(hits: Sequence[Excerpt], filters: Filters, project: Project | N
     withheld = set(eligibility.withheld_messages(list({hit.space for hit in messages}))) if rows else set()
     for place, passage, message_id, text, at, source_id, speaker, role, sequence in rows:
         hit = messages[place - 1]
-        turn = replace(hit, id=message_id, via=NEARBY, text=_opening(text), at=at, sequence=sequence)
+        turn = replace(hit, id=message_id, via=NEARBY, text=_opening(text), at=at, sequence=sequence, relevance=0.0)
         if passage not in withheld and filters.covers(at):
             yield hit.id, replace(turn, source_id=source_id, speaker=speaker, role=role)
 

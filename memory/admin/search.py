@@ -3,6 +3,7 @@ from datetime import datetime, time
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
@@ -17,7 +18,6 @@ from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.spaces.projects import list_projects
 from memory.index import vectors
-from memory.language.detection import is_mostly_unspaced
 from memory.notes import rendering
 from memory.search import services
 from memory.search.filters import Filters
@@ -95,7 +95,7 @@ def search_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         has_embedder=bool(embedder.describe()),
         is_degraded=hits is not None and hits.degraded,
         is_unread=hits is not None and not hits.degraded and _is_unread(form.cleaned_data["q"]),
-        has_reranker=embedder.has_reranker(),
+        has_reranker=bool(settings.DAYBOOK_RERANKER),
         owed=vectors.owed(access.readable_space_ids(actor)),
     )
 
@@ -125,10 +125,9 @@ def _search(actor: Actor, data: dict[str, Any]) -> Hits:
 
 def _is_unread(query: str) -> bool:
     try:
-        model = embedder.get()
+        return (model := embedder.get()) is not None and not embedder.reads(model, query)
     except Unavailable:
         return False
-    return model is not None and not model.multilingual and is_mostly_unspaced(query)
 
 
 def _is_related(hit: Hit) -> bool:

@@ -2,36 +2,54 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from django.conf import settings
 from django.utils.translation import gettext as _
 
 from memory.ai.encoders import files
-from memory.ai.encoders.base import Embedder
+from memory.ai.encoders.base import Embedding
+from memory.ai.encoders.calibration import Calibration
 from memory.core.errors import Unavailable
+from memory.language.detection import is_mostly_unspaced
 
 if TYPE_CHECKING:
     from memory.ai.encoders.local import CrossEncoder
 
 logger = logging.getLogger(__name__)
 
+# The first calls that need the reranker wait this many seconds for its download, and later ones do without it.
+FETCH_WAIT = 20
+# A download that failed is tried again after this many seconds.
+FETCH_REST = 300
+
 _lock = threading.Lock()
+_fetcher = ThreadPoolExecutor(1, "fetch")
+_fetches: dict[str, tuple[Future[None], float]] = {}
 _found: dict[str, files.ModelFiles] = {}
 
 
+class Embedder(Protocol):
+    name: str  # Recorded with each vector.
+
+    @property
+    def calibration(self) -> Calibration: ...
+
+    def embed_query(self, query: str) -> Embedding: ...
+
+    def embed_passages(self, texts: Sequence[str]) -> list[Embedding]: ...
+
+
 def prepare(announce: Callable[[str], object] = logger.info) -> None:
-    """Downloads the local models that are missing. Search does without any that can't be had."""
-    for name in ("" if settings.DAYBOOK_EMBEDDER_URL else settings.DAYBOOK_EMBEDDER, settings.DAYBOOK_RERANKER):
-        if name and not _files(name):
-            announce(f"Fetching the model {name}.")
-            try:
-                files.fetch(name, settings.DAYBOOK_CACHE_DIR)
-            except Exception as error:
-                logger.warning("Search runs without the model %s, which could not be fetched: %s", name, error)
+    """Downloads the local embedder if it is missing. Search does without one that can't be had."""
+    if (name := settings.DAYBOOK_EMBEDDER) and not describe():
+        announce(f"Fetching the model {name}.")
+        _fetch(name)
 
 
 def describe() -> str | None:
@@ -48,6 +66,11 @@ def get() -> Embedder | None:
         return _embedder(name, settings.DAYBOOK_EMBEDDER_URL, settings.DAYBOOK_EMBEDDER_KEY, *prefixes)
 
 
+def reads(model: Embedder, text: str) -> bool:
+    """What a model that reads only English makes of other scripts is noise."""
+    return not is_mostly_unspaced(text) or model.calibration.multilingual
+
+
 def has_reranker() -> bool:
     return bool(settings.DAYBOOK_RERANKER and _files(settings.DAYBOOK_RERANKER))
 
@@ -60,13 +83,30 @@ def wanted() -> Embedder | None:
 
 
 def wanted_reranker() -> "CrossEncoder | None":
-    """Returns None only if the operator chose to have no reranker, and raises if the model is missing."""
+    """Returns None only if the operator chose to have no reranker, and raises if the model can't be had just now."""
     if not (name := settings.DAYBOOK_RERANKER):
         return None
+    if not _files(name):
+        _fetch_in_background(name)
     if not _files(name):
         raise _missing(name)
     with _loading(name):
         return _reranker(name)
+
+
+def _fetch_in_background(name: str) -> None:
+    with _lock:
+        if name not in _fetches or (_fetches[name][0].done() and time.monotonic() > _fetches[name][1] + FETCH_REST):
+            _fetches[name] = _fetcher.submit(_fetch, name), time.monotonic()
+        download, started = _fetches[name]
+    wait([download], max(started + FETCH_WAIT - time.monotonic(), 0))
+
+
+def _fetch(name: str) -> None:
+    try:
+        files.fetch(name, settings.DAYBOOK_CACHE_DIR)
+    except OSError as error:
+        logger.warning("Search runs without the model %s, which could not be fetched: %s", name, error)
 
 
 def _missing(name: str) -> Unavailable:

@@ -124,7 +124,7 @@ class CategoryReply(Reply):
     id = serializers.UUIDField()
     space = serializers.UUIDField(source="space.id")
     name = serializers.CharField()
-    label = serializers.CharField(help_text="The name to show. A built-in one is in the reader's language.")
+    label = serializers.CharField(help_text="The name to show. A built-in one is in the reader's language.")  # type: ignore[assignment]
     summary = serializers.CharField(help_text="Its memories in force, most important first, up to a cap.")
     muted = serializers.BooleanField()
     memory_count = serializers.IntegerField(help_text="Of accepted memories.")

@@ -3,7 +3,11 @@
 import re
 from dataclasses import dataclass
 
+from memory.language.detection import UNSPACED_RUN
+
 PIECE_LENGTH = 1200
+# A Chinese or Japanese character takes as many tokens as three letters, in the embedder and in a prompt.
+_UNSPACED_WIDTH = 3
 # A cut may fall at any of these patterns, and the earlier ones are preferred.
 _BREAKS = [re.compile(pattern) for pattern in (r"\n\s*\n", r"\n", r"[.!?]\s|[。！？]", r"\s|[，、；]", r"[,;\"'()<>]")]
 _HEADING_OR_FENCE = re.compile(r"^ {0,3}(?:(?P<fence>```|~~~)|#{1,6}[ \t]+(?P<heading>[^\n]+))", re.MULTILINE)
@@ -44,10 +48,17 @@ def split_markdown(body: str) -> list[Piece]:
 
 
 def _cut(text: str, start: int) -> int:
-    end = start + PIECE_LENGTH
+    end = min(start + PIECE_LENGTH, len(text))
+    while _width(text[start:end]) > PIECE_LENGTH:
+        end -= (end - start) // 8
     if end >= len(text):
         return len(text)
     for pattern in _BREAKS:
-        if breaks := list(pattern.finditer(text, start + PIECE_LENGTH // 2, end)):
+        if breaks := list(pattern.finditer(text, (start + end) // 2, end)):
             return breaks[-1].end()
     return end
+
+
+def _width(text: str) -> int:
+    unspaced = 0 if text.isascii() else sum(map(len, UNSPACED_RUN.findall(text)))
+    return len(text) + (_UNSPACED_WIDTH - 1) * unspaced

@@ -12,9 +12,9 @@ from memory.ai import embedder
 from memory.core import sql
 from memory.core.errors import Unavailable
 from memory.index.entries import Trait
-from memory.language.detection import is_mostly_unspaced
 from memory.search import eligibility
 from memory.search.ranking.corpus import Corpus
+from memory.search.ranking.meaning import Meaning
 from memory.search.ranking.query import Query
 from memory.search.ranking.ranker import Inputs
 from memory.search.ranking.reranking import Reader
@@ -29,22 +29,16 @@ USUAL_WAIT = timedelta(seconds=30)
 def gather(query: Query, corpus: Corpus, allowed: Mask, *, thorough: bool) -> tuple[Inputs, bool]:
     """Returns the inputs for this query, and whether the search is degraded."""
     inputs, degraded = Inputs(faded=partial(_faded, corpus)), False
-    # What a model that reads only English makes of other scripts is noise.
-    is_english = not is_mostly_unspaced(query.text)
     try:
-        if (model := embedder.wanted()) and (is_english or model.multilingual):
-            inputs = replace(
-                inputs,
-                embedding=model.embed_query(query.text),
-                unrelated=model.unrelated,
-                word_bits=partial(_word_bits, corpus, model.name),
-            )
+        if (model := embedder.wanted()) and embedder.reads(model, query.text):
+            meaning = Meaning(model.embed_query(query.text), model.calibration)
+            inputs = replace(inputs, meaning=meaning, word_bits=partial(_word_bits, corpus, model.name))
             degraded = _is_behind(corpus, allowed)
     except Unavailable as error:
         logger.warning("A search went by keywords alone. %s", error.message)
         degraded = True
     try:
-        if thorough and (reranker := embedder.wanted_reranker()) and (is_english or reranker.multilingual):
+        if thorough and (reranker := embedder.wanted_reranker()) and reranker.reads(query.text):
             reader = Reader(partial(_labels_and_texts, corpus), partial(reranker.score, query.text))
             inputs = replace(inputs, reader=reader)
     except Unavailable as error:

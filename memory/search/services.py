@@ -21,10 +21,10 @@ from memory.search.hits import Explanation, Hit, Hits
 from memory.search.ranking import corrections, ranker
 from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.query import Query, read_query
-from memory.search.ranking.relevance import RELEVANT
+from memory.search.ranking.relevance import CLEARLY_RELEVANT, RELEVANT
 from memory.search.ranking.segment import Mask, Rows
 
-__all__ = ["MAX_LIMIT", "NO_FILTERS", "RELEVANT", "Filters", "Hit", "Hits", "search"]
+__all__ = ["CLEARLY_RELEVANT", "MAX_LIMIT", "NO_FILTERS", "RELEVANT", "Filters", "Hit", "Hits", "search"]
 
 # The API offers fewer. This leaves room for callers that fill a budget.
 MAX_LIMIT = 500

@@ -24,7 +24,7 @@ def build(source: str, target: ModelFiles) -> None:
     """`source` is a repository on huggingface.co, or a folder with a copy of it."""
     from safetensors.numpy import load_file, save_file
 
-    from memory.ai.encoders.bert import convert
+    from memory.ai.encoders.conversion import convert
 
     folder = target.graph.parent
     folder.mkdir(parents=True, exist_ok=True)
@@ -41,12 +41,11 @@ def build(source: str, target: ModelFiles) -> None:
         tokenizer["added_tokens"], tokenizer["model"]["vocab"] = special, [vocabulary[row] for row in kept]
         target.tokenizer.write_text(json.dumps(tokenizer), "utf-8")
 
-        config, checkpoint, graph = (Path(scratch, name) for name in ("config", "checkpoint", "graph"))
+        config, checkpoint = Path(scratch, "config"), Path(scratch, "checkpoint")
         settings = json.loads(_fetch(source, "config.json").read_text("utf-8"))
         config.write_text(json.dumps(settings | {"num_hidden_layers": LAYERS}), "utf-8")
         save_file(weights | {_WORDS: weights[_WORDS][kept]}, checkpoint)
-        convert(config=config, weights=checkpoint, target=graph)
-        graph.replace(target.graph)
+        convert(config=config, weights=checkpoint, target=target.graph)
 
 
 def _fetch(source: str, name: str) -> Path:

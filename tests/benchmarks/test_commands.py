@@ -13,7 +13,8 @@ SOURCES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): path.read_text("utf-8")
     for path in sorted(ROOT.glob("benchmarks/**/*.py"))
 }
-COMMANDS = [name for name, source in SOURCES.items() if '__name__ == "__main__"' in source]
+# PyTorch is installed only for training.
+COMMANDS = [name for name, source in SOURCES.items() if '"__main__"' in source and "import torch" not in source]
 
 
 @pytest.mark.filterwarnings("ignore:.*found in sys.modules:RuntimeWarning")
@@ -32,7 +33,7 @@ def test_every_name_that_a_benchmark_imports_exists():
         f"{node.module}.{alias.name}"
         for source in SOURCES.values()
         for node in ast.walk(ast.parse(source))
-        if isinstance(node, ast.ImportFrom)
+        if isinstance(node, ast.ImportFrom) and "torch" not in node.module
         for alias in node.names
     }
     assert "benchmarks.harness.serve" in names

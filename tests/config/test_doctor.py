@@ -16,10 +16,11 @@ def test_each_fault_comes_with_its_remedy(db, llm, settings, tmp_path, monkeypat
     settings.DAYBOOK_EXTRACTION_ENCODER, settings.DAYBOOK_CACHE_DIR = "nobody/no-such-model", tmp_path
     llm.script(401)
     monkeypatch.setattr("shutil.disk_usage", lambda path: SimpleNamespace(free=2**20))
-    faults = "broker, cache, worker, beat, embedder, reranker, extraction encoder, language model, disk"
+    faults = "broker, cache, worker, beat, embedder, extraction encoder, language model, disk"
     with pytest.raises(CommandError, match=rf"attention: {faults}\.$"):
         call_command("doctor", stdout=(output := StringIO()))
     assert "ok   Database" in output.getvalue()
+    assert "fetched when a call first needs it" in output.getvalue()
     assert "FAIL Broker: is not running. Start Daybook with `daybook serve`" in output.getvalue()
 
 

@@ -15,7 +15,9 @@ if __name__ == "__main__":
     django.setup()
     from config.runtime.setup import fetch_models
     from memory.ai import embedder
+    from memory.ai.encoders import files
 
     fetch_models()
+    files.fetch(settings.DAYBOOK_RERANKER, settings.DAYBOOK_CACHE_DIR)
     if embedder.describe() is None:
         sys.exit("The tests need the embedding model, which could not be fetched.")

@@ -8,7 +8,8 @@ import numpy as np
 from django.utils.translation import gettext as _
 
 from memory.ai import http
-from memory.ai.encoders.base import UNRELATED_PASSAGES, UNRELATED_QUERY, Embedding, unit
+from memory.ai.encoders.base import Embedding, unit
+from memory.ai.encoders.calibration import Calibration, calibrate
 from memory.core.admission import Crowded
 from memory.core.batching import batched
 from memory.core.errors import Unavailable
@@ -27,22 +28,21 @@ class _Refused(Unavailable):
 
 
 class EndpointEmbedder:
-    multilingual = True
-
     def __init__(self, name: str, *, url: str, key: str, query_prefix: str = "", passage_prefix: str = "") -> None:
         self.name, self._query_prefix, self._passage_prefix = name, query_prefix, passage_prefix
         self._url, self._key = url, key
         self._resting_until = 0.0
-        self._unrelated: float | None = None
+        self._calibration: Calibration | None = None
 
     @property
-    def unrelated(self) -> float:
+    def calibration(self) -> Calibration:
         # This is not a cached_property, whose lock would make every search wait for the one that asks.
-        if self._unrelated is None:
-            passages = [self._passage_prefix + passage for passage in UNRELATED_PASSAGES]
-            *others, query = self._embed_for_search([*passages, self._query_prefix + UNRELATED_QUERY])
-            self._unrelated = float(np.mean([other.vector @ query.vector for other in others]))
-        return self._unrelated
+        if self._calibration is None:
+            self._calibration = calibrate(
+                lambda queries: self._embed_for_search([self._query_prefix + query for query in queries]),
+                lambda passages: self._embed_for_search([self._passage_prefix + passage for passage in passages]),
+            )
+        return self._calibration
 
     def embed_query(self, query: str) -> Embedding:
         return self._embed_for_search([self._query_prefix + query])[0]

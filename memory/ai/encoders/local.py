@@ -10,9 +10,10 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer, Truncation
 
-from memory.ai.encoders.base import UNRELATED_PASSAGES, UNRELATED_QUERY, Embedding, Floats, unit
+from memory.ai.encoders.base import Embedding, Floats, unit
+from memory.ai.encoders.calibration import Calibration, calibrate
 from memory.ai.encoders.files import ModelFiles
-from memory.language.detection import UNSPACED_RUN
+from memory.language.detection import UNSPACED_RUN, is_mostly_unspaced
 from memory.language.terms import STOP_WORDS
 
 MAX_TOKENS = 256
@@ -29,8 +30,6 @@ class _Model:
         tokenizer = Tokenizer.from_file(files.tokenizer)
         tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=MAX_TOKENS)
         self.tokenizer = tokenizer.compile()
-        probe = self.tokenizer.encode(_MULTILINGUAL_PROBE, add_special_tokens=False).ids
-        self.multilingual = set(self.tokenizer.added_tokens).isdisjoint(probe)
         options = onnxruntime.SessionOptions()
         # Requests and jobs already run side by side, and idle threads would spin.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -55,13 +54,11 @@ class LocalEmbedder:
         self._pools_first_token = bool(pooling.get("pooling_mode_cls_token"))
         tokenizer = self._model.tokenizer
         self._special = set(tokenizer.added_tokens)
-        self._marks_starts = tokenizer.token_to_id("▁the") is not None
-        self.multilingual = self._model.multilingual
+        self._marks_starts = any(tokenizer.token_to_id(the) is not None for the in ("▁the", "Ġthe"))
 
     @cached_property
-    def unrelated(self) -> float:
-        vectors = np.array([embedding.vector for embedding in self.embed_passages(UNRELATED_PASSAGES)])
-        return float((vectors @ self.embed_query(UNRELATED_QUERY).vector).mean())
+    def calibration(self) -> Calibration:
+        return calibrate(lambda queries: list(_threads.map(self.embed_query, queries)), self.embed_passages)
 
     def embed_query(self, query: str) -> Embedding:
         return self._embed(self._query_prefix + query)
@@ -80,17 +77,25 @@ class LocalEmbedder:
 
     def _word_places(self, ids: list[int]) -> dict[str, list[int]]:
         """Joins sub-word tokens into words, and leaves out punctuation and stop words."""
+        tokenizer = self._model.tokenizer
         spelled: list[tuple[str, list[int]]] = []
-        for place, token in enumerate(self._model.tokenizer.decode_tokens(ids)):
+        held: list[int] = []
+        for place, token in enumerate(tokenizer.decode_tokens(ids)):
             if ids[place] in self._special:
                 continue
-            letters = token.removeprefix("##").lstrip("▁")
-            continues = not token.startswith("▁") if self._marks_starts else token.startswith("##")
+            if not held:
+                continues = not token.startswith(("▁", "Ġ")) if self._marks_starts else token.startswith("##")
+            held.append(place)
+            letters = tokenizer.decode([ids[each] for each in held]).removeprefix("##").strip()
+            # A tokenizer that works on bytes spreads a rare character over several tokens.
+            if letters.endswith("\ufffd") and len(held) < 4:
+                continue
             if continues and spelled and (spelled[-1][0] + letters).isalnum() and not UNSPACED_RUN.match(letters):
                 word, word_places = spelled.pop()
-                spelled.append((word + letters, [*word_places, place]))
+                spelled.append((word + letters, [*word_places, *held]))
             else:
-                spelled.append((letters, [place]))
+                spelled.append((letters, held))
+            held = []
         places: dict[str, list[int]] = {}
         for word, word_places in spelled:
             if word.isalnum() and word.lower() not in STOP_WORDS:
@@ -104,7 +109,11 @@ class CrossEncoder:
     def __init__(self, name: str, files: ModelFiles) -> None:
         self.name = name
         self._model = _Model(files)
-        self.multilingual = self._model.multilingual
+        probe = self._model.tokenizer.encode(_MULTILINGUAL_PROBE, add_special_tokens=False).ids
+        self._is_multilingual = set(self._model.tokenizer.added_tokens).isdisjoint(probe)
+
+    def reads(self, text: str) -> bool:
+        return self._is_multilingual or not is_mostly_unspaced(text)
 
     def score(self, query: str, passages: Sequence[str]) -> Floats:
         """Returns a logit for each passage. Above 0, the passage more likely answers than not."""

@@ -181,15 +181,21 @@ def _arrange(parts: list[tuple[Segment, Mask]]) -> Corpus:
         result[rows] = targets - rows
         return result
 
-    earlier, later = turns[:-1][linked], turns[1:][linked]
+    # Every piece of a long message has the same neighbours: the end of the turn before, and the start of the next.
+    same_message = linked & (np.diff(position[turns] >> PIECE_BITS) == 0)
+    to_previous, to_next = np.zeros((2, len(alive)), np.int32)
+    for to_neighbour, step in ((to_previous, 1), (to_next, -1)):
+        rows, places = turns[::step], _run_starts(np.arange(len(turns)), same_message[::step])
+        has_one = np.r_[False, linked[::step]][places]
+        to_neighbour[rows[has_one]] = (rows[places - 1] - rows)[has_one]
     split = np.zeros(len(alive), np.bool_)
     split[order[:-1][same_source]] = split[order[1:][same_source]] = True
     layout = Layout(
         **column,
         embedded=np.concatenate([segment.scales > 0 for segment in segments]),
         alive=alive,
-        to_previous=distances(later, earlier),
-        to_next=distances(earlier, later),
+        to_previous=to_previous,
+        to_next=to_next,
         to_sitting=distances(turns, _run_starts(turns, linked)),
         to_source=distances(order, _run_starts(order, same_source)),
         split=split,

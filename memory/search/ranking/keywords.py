@@ -21,6 +21,7 @@ class Matches:
     importance: Floats  # By term: its weight in the query times its rarity.
     holders: Floats  # By term: how many passages hold it.
     rarity: dict[str, float]
+    rarest: float  # The rarity of a term that only one passage holds.
     asked: float  # The importance of all the terms that were typed.
     # The next three have a row for each pair of a term and a passage that holds it.
     terms: Rows
@@ -60,6 +61,7 @@ def match(query: Query, corpus: Corpus) -> Matches:
         importance=importance,
         holders=holders.astype(np.float32),
         rarity=dict(zip(query.weights, rarity.tolist(), strict=True)),
+        rarest=float(np.log1p(max(corpus.count - 0.5, 0.5) / 1.5)),
         asked=max(float(importance[[name not in query.aliases for name in names]].sum()), 1e-6),
         terms=postings.terms,
         rows=postings.rows,

@@ -1,6 +1,7 @@
 """Reads what a query asks for: its keywords, the people it names and the days it means."""
 
 import math
+import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -25,6 +26,7 @@ _DATE_WEIGHT = 0.3
 _ALIAS_WEIGHT = 0.9
 _IDENTIFIER_WEIGHT = 2.0
 _YEAR = 365.25
+_HIRAGANA, _KATAKANA = regex.compile(r"\p{Hiragana}"), regex.compile(r"[\p{Katakana}ー]")
 
 
 @dataclass(frozen=True)
@@ -37,20 +39,21 @@ class Query:
     certainty: float  # That it asks for their words: "I" says less than a name.
     period: days.Period | None
     asks_when: bool
+    addresses_assistant: bool
     is_terse: bool  # Keywords, not a sentence.
     utc_offset: int
 
 
 def read_query(query: str, corpus: Corpus, *, now: datetime, glossary: Glossary | None = None) -> Query:
     folded = fold(query)
-    weights = {term: _IDENTIFIER_WEIGHT if is_identifier(term) else 1.0 for term in keywords(query) or terms(query)}
+    weights = {term: _weight(term) for term in keywords(query) or terms(query)}
     period = _likeliest_year(days.asked_period(query, now=now), corpus)
     names = _named_speakers(query, corpus)
     for words, weight in ((period.text if period else "", _DATE_WEIGHT), (" ".join(names), _NAME_WEIGHT)):
-        weights.update({term: weight for term in terms(words) if term in weights})
+        weights.update({term: weight * _weight(term) for term in terms(words) if term in weights})
     aliases = _aliases(folded, glossary or {})
     added = frozenset(keywords(" ".join(aliases))) - weights.keys()
-    weights.update(dict.fromkeys(sorted(added), _ALIAS_WEIGHT))
+    weights.update({term: _ALIAS_WEIGHT * _weight(term) for term in sorted(added)})
     by_named, certainty = _speakers(folded, names, corpus)
     offset = now.utcoffset()
     return Query(
@@ -62,9 +65,19 @@ def read_query(query: str, corpus: Corpus, *, now: datetime, glossary: Glossary 
         certainty=certainty,
         period=period,
         asks_when=bool(CUES["asks_when"].search(folded)),
+        addresses_assistant=bool(CUES["second_person"].search(folded)),
         is_terse=_is_terse(folded),
         utc_offset=int(offset.total_seconds()) if offset else 0,
     )
+
+
+def _weight(term: str) -> float:
+    """A word counts about the same in every script, though one without spaces gives a term for each letter and pair."""
+    if not UNSPACED_RUN.match(term):
+        return _IDENTIFIER_WEIGHT if is_identifier(term) else 1.0
+    # Hiragana mostly spell grammar, and katakana take more letters to a word than kanji do.
+    weights = [0.1 if _HIRAGANA.match(letter) else 0.2 if _KATAKANA.match(letter) else 0.35 for letter in term]
+    return statistics.geometric_mean(weights)
 
 
 def _is_terse(folded: str) -> bool:

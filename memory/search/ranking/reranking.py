@@ -10,8 +10,9 @@ from memory.index.entries import Trait
 from memory.language.retelling import retell, third_person
 from memory.language.sentences import UP_TO_ANY_STOP
 from memory.search.ranking.corpus import Corpus
-from memory.search.ranking.features import Features, Window
+from memory.search.ranking.network import Features
 from memory.search.ranking.segment import Rows
+from memory.search.ranking.window import Window
 
 DEPTH = 50
 

@@ -161,3 +161,18 @@ def test_bad_input_names_its_field(owner, body, status, field):
     response = post(api(owner), **body)
     assert (response.status_code, list(response.json()["details"])) == (status, [field])
     assert not EvidenceRun.objects.exists()
+
+
+def test_a_chinese_message_is_quoted_whole_though_the_index_holds_it_in_pieces(owner):
+    long = "今天的会议记录如下。" * 60 + "订单表今晚迁移到新集群。"
+    talk(owner, ("long", "user", long))
+    for records in ({}, {"records": [{"id": "long", "text": long}]}):
+        assert [hit["excerpt"] for hit in ask(owner, "订单表迁移", **records)["hits"]] == [long]
+
+
+def test_a_yes_to_a_matter_that_is_only_close_in_meaning_confirms_nothing(owner):
+    talk(owner, ("proposal", "assistant", "仓库的租约下个月到期，要不要续签三年？"), ("yes", "user", "好，就这么办。"))
+    run_to_end("embed")
+    asked = ("我批准续签仓库租约了吗？", "我批准把库房转给别人用了吗？")
+    confirmed = [any(hit["checks"]["confirmation"] > 0.5 for hit in ask(owner, each)["hits"]) for each in asked]
+    assert confirmed == [True, False]

@@ -1,5 +1,6 @@
 import json
 
+import onnx
 import pytest
 
 from memory.ai import embedder
@@ -42,9 +43,20 @@ def test_a_model_that_cannot_be_fetched_is_reported_and_stops_nothing(settings, 
     assert "needs a tokenizer.json" in caplog.text
 
 
-def test_a_model_in_a_folder(owner, settings, tmp_path):
+def test_a_checkpoint_in_a_folder_gets_its_adapter(owner, settings, tmp_path):
+    usual = embedder.get().embed_query("dog").vector
+    folder = files.find(settings.DAYBOOK_EMBEDDER, settings.DAYBOOK_CACHE_DIR).tokenizer.parent
+    settings.DAYBOOK_EMBEDDER, settings.DAYBOOK_CACHE_DIR = f"{folder}+daybook-1", tmp_path
+    embedder.prepare()
+    assert embedder.get().embed_query("dog").vector == pytest.approx(usual)
+    settings.DAYBOOK_EMBEDDER = str(folder)
+    embedder.prepare()
+    assert 0.3 < embedder.get().embed_query("dog").vector @ usual < 0.95
+
+
+def test_an_export_in_a_folder(owner, settings, tmp_path):
     found = files.find(settings.DAYBOOK_EMBEDDER, settings.DAYBOOK_CACHE_DIR)
-    (tmp_path / "model.onnx").symlink_to(found.graph)
+    onnx.save(onnx.load(found.graph), tmp_path / "model.onnx")
     (tmp_path / "tokenizer.json").symlink_to(found.tokenizer)
     settings.DAYBOOK_EMBEDDER = str(tmp_path)
     note(owner, "My beagle chewed the sofa.")
@@ -92,6 +104,23 @@ def test_the_converted_reranker_gives_the_scores_of_its_model_card():
     ]
     scores = embedder.wanted_reranker().score("How many people live in Berlin?", passages)
     assert scores.tolist() == pytest.approx([8.607, -4.320], abs=0.4)
+
+
+def test_the_reranker_is_fetched_by_the_first_search_that_needs_it(owner, settings, tmp_path):
+    folder = files.find(settings.DAYBOOK_RERANKER, settings.DAYBOOK_CACHE_DIR).tokenizer.parent
+    settings.DAYBOOK_EMBEDDER, settings.DAYBOOK_RERANKER, settings.DAYBOOK_CACHE_DIR = "", str(folder), tmp_path
+    note(owner, "The shop seats forty people.")
+    embedder.prepare()
+    assert texts(owner, "shop") and not embedder.has_reranker()
+    hits = search(owner, query="shop", thorough=True, explain=True)
+    assert not hits.degraded and "reranker" in hits[0].explanation.points
+
+
+def test_a_reranker_that_cannot_be_fetched_is_not_asked_for_by_every_search(owner, settings, caplog):
+    settings.DAYBOOK_RERANKER = "nobody/asked-for-once"
+    note(owner, "The shop seats forty people.")
+    assert [search(owner, query="shop", thorough=True).degraded for _ in range(3)] == [True] * 3
+    assert caplog.text.count("could not be fetched") == 1
 
 
 @pytest.mark.parametrize("is_embedded", [True, False])

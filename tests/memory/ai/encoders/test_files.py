@@ -31,7 +31,8 @@ def store(tmp_path, monkeypatch):
 
 
 def test_every_default_model_is_pinned_to_a_commit(settings):
-    for name in (settings.DAYBOOK_EMBEDDER, settings.DAYBOOK_RERANKER, settings.DAYBOOK_EXTRACTION_ENCODER):
+    embedder = settings.DAYBOOK_EMBEDDER.partition("+")[0]
+    for name in (embedder, settings.DAYBOOK_RERANKER, settings.DAYBOOK_EXTRACTION_ENCODER):
         assert re.fullmatch("[0-9a-f]{40}", files.PINNED[name])
 
 
@@ -83,3 +84,8 @@ def test_a_revision_that_the_operator_names_is_never_replaced_by_another(store, 
 def test_a_folder_may_have_an_at_sign_in_its_path(store, tmp_path):
     kept = store("me@work", OTHER)
     assert files.find(str(kept.tokenizer.parent), tmp_path) == kept
+
+
+def test_an_export_is_passed_over_when_an_adapter_has_to_be_added(store, tmp_path):
+    export = store(NAME, PIN)
+    assert (files.find(NAME, tmp_path), files.find(f"{NAME}+daybook-1", tmp_path)) == (export, None)
