@@ -27,12 +27,13 @@ BASE = "ibm-granite/granite-embedding-97m-multilingual-r2"
 FROZEN_LAYERS = 4
 RANK = 32
 MATRICES = ("attn.Wqkv", "attn.Wo", "mlp.Wi", "mlp.Wo")
-SIDES = ("up", "down")
 LEARNING_RATE = 1.5e-3
 PASSAGES_A_STEP = 23
 LONGEST = 160
 JOINED = 8
 NO_ANSWER = "-"
+# The full correction suits the training text best. A little less of it does better on other text.
+KEPT = 0.8
 
 
 @dataclass(frozen=True)
@@ -197,19 +198,11 @@ def train(encoder: Encoder, groups: list[list[Line]], epochs: int) -> Iterator[f
         yield float(np.mean(losses))
 
 
-@torch.no_grad()
-def load(encoder: Encoder, source: Path) -> None:
-    with np.load(source) as arrays:
-        for name, pair in encoder.factors.items():
-            for side, factor in zip(SIDES, pair, strict=True):
-                factor.copy_(torch.from_numpy(arrays[f"{name}.{side}"]))
-
-
 def save(encoder: Encoder, target: Path) -> None:
     arrays = {
         f"{name}.{side}": factor.detach().half().numpy()
-        for name, pair in encoder.factors.items()
-        for side, factor in zip(SIDES, pair, strict=True)
+        for name, (up, down) in encoder.factors.items()
+        for side, factor in (("up", KEPT * up), ("down", down))
     }
     np.savez_compressed(target, **arrays)
 
@@ -219,12 +212,9 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="holds the passages and their questions")
     parser.add_argument("target", type=Path)
     parser.add_argument("--epochs", type=int, default=2)
-    parser.add_argument("--start", type=Path, help="an adapter to go on from, as after adding data")
     options = parser.parse_args()
     torch.manual_seed(0)
     encoder = Encoder()
-    if options.start:
-        load(encoder, options.start)
     for epoch, mean in enumerate(train(encoder, read_groups(options.folder), options.epochs), 1):
         print(f"Epoch {epoch}: loss {mean:.3f}", flush=True)
     save(encoder, options.target)
