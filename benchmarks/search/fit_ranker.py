@@ -38,6 +38,8 @@ LEAST_CHANCE = 0.015
 SLOPE = 0.5
 # Most questions share words with their answers. If those counted in full, a question in other words would get nothing.
 HARD, EASY_SHARE = ("paraphrase", "request", "keywords"), 0.2
+# Ranking is also fitted with a weaker embedder, or it would trust any embedder as much as the configured one.
+WEAKER, WEAKER_SHARE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", 0.5
 # The reranker is slow, so it reads only this many questions of each group.
 REREAD = 25
 
@@ -66,14 +68,20 @@ def main() -> None:
     local = LocalEmbedder(embedder, files.fetch(embedder, cache), query_prefix=prefixes[0], passage_prefix=prefixes[1])
     with shelve.open(cache / "fitting") as remembered:
         models = Models(local, CrossEncoder(reranker, files.fetch(reranker, cache)) if reranker else None, remembered)
-        spaces = [OfflineSpace(group, models) for group in variants.with_recasts(read_groups(options.folder))]
-        weights = fit_stages(spaces, [stage for stage in STAGES if stage != "words" or local.calibration.has_words])
+        groups = read_groups(options.folder)
+        spaces = [OfflineSpace(group, models) for group in variants.with_recasts(groups)]
+        other = Models(LocalEmbedder(WEAKER, files.fetch(WEAKER, cache)), None, remembered)
+        weaker = [OfflineSpace(replace(group, weight=WEAKER_SHARE), other) for group in groups]
+        stages = [stage for stage in STAGES if stage != "words" or local.calibration.has_words]
+        weights = fit_stages(spaces, weaker, stages)
         if reranker:
             weights["reranker"] = fit_reranker(spaces, weights)
     write(weights, options.target)
 
 
-def fit_stages(spaces: Sequence[OfflineSpace], stages: Sequence[str]) -> dict[str, Network]:
+def fit_stages(
+    spaces: Sequence[OfflineSpace], weaker: Sequence[OfflineSpace], stages: Sequence[str]
+) -> dict[str, Network]:
     weights: dict[str, Network] = {}
     for stage in stages:
         before = [Network.of(SEED), *(weights[name] for name in STAGES if name in weights)][-1]
@@ -81,8 +89,12 @@ def fit_stages(spaces: Sequence[OfflineSpace], stages: Sequence[str]) -> dict[st
             before = before.plus({"meaning.similarity": 6})
         unfitted = dict.fromkeys((stage, f"{stage}.answered", f"{stage}.answers"), before)
         unfitted[f"{stage}.answered"] = unfitted[f"{stage}.answers"] = Network.of({"form.alone": 0})
-        asked = [each for space in spaces for each in _ask(space, space.group.questions, stage, weights | unfitted)]
-        examples = [example for each in asked if (example := each.example).right.any() and not example.right.all()]
+        asked, by_weaker = (
+            [each for space in some for each in _ask(space, space.group.questions, stage, weights | unfitted)]
+            for some in (spaces, weaker if stage != "keywords" else [])
+        )
+        examples = [each.example for each in asked + by_weaker]
+        examples = [example for example in examples if example.right.any() and not example.right.all()]
         weights[stage] = fit(examples, ranking_slopes, hidden=16, penalty=3e-3, fixed=FIXED)
         weights[f"{stage}.answered"], weights[f"{stage}.answers"] = _fit_relevance(asked, weights[stage], EMPTY[stage])
     return weights
