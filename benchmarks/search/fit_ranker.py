@@ -25,15 +25,16 @@ from memory.ai.encoders.local import CrossEncoder, LocalEmbedder
 from memory.search.ranking import ranker, relevance, reranking
 from memory.search.ranking.network import Network
 
-# Set, not fitted: the sets hold too few codes, such as order numbers, to teach that a rare one outweighs meaning.
-FIXED = {"keywords.named": 12.0}
+# Set, not fitted. A rare code, or much of a query's wording that only one passage holds, outweighs meaning. The sets
+# hold too few codes, and too few names that an embedder doesn't know, to teach that.
+FIXED = {"keywords.named": 12.0, "keywords.unrivalled": 30.0}
 # Each stage is fitted on what the stage before it would pass on.
 STAGES = {"keywords": 100, "vectors": 100, "words": ranker.SHORTLIST}
 SEED = {"keywords.score": 1.0, "context.coverage_window": 1.0, "speaker.other": -0.5, "time.said_near": 1.0}
 # Relevance is set so that this share of the questions about things never mentioned get nothing,
-EMPTY = {"keywords": 0.8, "vectors": 0.875, "words": 0.875}
+EMPTY = {"keywords": 0.8, "vectors": 0.885, "words": 0.885}
 # and so that a passage counts as relevant if it has this chance of being evidence.
-LEAST_CHANCE = 0.015
+LEAST_CHANCE = 0.02
 # From so low a bar relevance has to rise slowly, or every passage with any chance would be near 1.
 SLOPE = 0.5
 # Most questions share words with their answers. If those counted in full, a question in other words would get nothing.

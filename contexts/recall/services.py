@@ -19,7 +19,7 @@ DEFAULT_TOKENS = 4000
 
 _TOKENS_PER_HIT = 25
 # One hit gets its surroundings for each so many tokens of the budget, up to a limit.
-_TOKENS_PER_CONTEXT, _HITS_WITH_CONTEXT = 500, 10
+_TOKENS_PER_CONTEXT, _HITS_WITH_CONTEXT = 1000, 10
 _CONTEXT_DELAY = 4
 _FROM_HIT = {field.name for field in fields(Excerpt)} - {"via", "text", "sequence", "outdated", "shorter"}
 

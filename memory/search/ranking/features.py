@@ -15,6 +15,9 @@ from memory.search.ranking.query import Query
 from memory.search.ranking.segment import Mask, Rows
 from memory.search.ranking.window import NEIGHBOURS, TOPIC_TURNS, Window, lately
 
+# An unrelated passage may well hold this share of a query's words.
+_BY_CHANCE = 0.2
+
 
 def describe(query: Query, corpus: Corpus, matches: Matches, meaning: Meaning | None, rows: Rows) -> Features:
     window = Window(corpus, rows)
@@ -51,7 +54,11 @@ def _keywords(window: Window, matches: Matches, *, is_terse: bool) -> Features:
     share_with_previous = np.minimum((held[0] | held[1]) @ matches.importance / matches.asked, 1)
     # A rare code, or all of a terse query, names its passage, however close the others come in meaning.
     naming = np.array([is_code(name) for name in matches.names], np.bool_) | ((share > 0.999) & is_terse)[:, None]
+    sources = rows + corpus.layout.to_source[rows]
+    lead = np.maximum(own - own[sources != sources[own.argmax()]].max(initial=0), 0)
     return {
+        # Not for a turn: the one that repeats the query's words is often the question, and its answer follows.
+        "keywords.unrivalled": lead * np.maximum(share - _BY_CHANCE, 0) * window.alone,
         "keywords.named": (held[0] * naming / np.sqrt(np.maximum(matches.holders, 1))).max(axis=1, initial=0),
         "keywords.score": own,
         "keywords.coverage": coverage(held[0]),
