@@ -25,9 +25,10 @@ from memory.ai.encoders.local import CrossEncoder, LocalEmbedder
 from memory.search.ranking import ranker, relevance, reranking
 from memory.search.ranking.network import Network
 
-# Set, not fitted. A rare code, or much of a query's wording that only one passage holds, outweighs meaning. The sets
-# hold too few codes, and too few names that an embedder doesn't know, to teach that.
-FIXED = {"keywords.named": 12.0, "keywords.unrivalled": 30.0}
+# Set, not fitted: the sets hold too few codes, such as order numbers, to teach that a rare one outweighs meaning.
+FIXED = {"keywords.named": 12.0}
+# This guards against an embedder that doesn't know a name. It is added after fitting, which would cancel it.
+GUARD = {"keywords.unrivalled": 30.0}
 # Each stage is fitted on what the stage before it would pass on.
 STAGES = {"keywords": 100, "vectors": 100, "words": ranker.SHORTLIST}
 SEED = {"keywords.score": 1.0, "context.coverage_window": 1.0, "speaker.other": -0.5, "time.said_near": 1.0}
@@ -94,9 +95,9 @@ def fit_stages(
             [each for space in some for each in _ask(space, space.group.questions, stage, weights | unfitted)]
             for some in (spaces, weaker if stage != "keywords" else [])
         )
-        examples = [each.example for each in asked + by_weaker]
+        examples = [_without_guard(each.example) for each in asked + by_weaker]
         examples = [example for example in examples if example.right.any() and not example.right.all()]
-        weights[stage] = fit(examples, ranking_slopes, hidden=16, penalty=3e-3, fixed=FIXED)
+        weights[stage] = fit(examples, ranking_slopes, hidden=16, penalty=3e-3, fixed=FIXED).plus(GUARD)
         weights[f"{stage}.answered"], weights[f"{stage}.answers"] = _fit_relevance(asked, weights[stage], EMPTY[stage])
     return weights
 
@@ -130,6 +131,10 @@ def _ask(space: OfflineSpace, questions: Sequence[Record], stage: str, weights: 
         # A query skips a stage that it gives nothing to compare.
         if ranking and stage in (ranking.stage, "reranker"):
             yield Asked(space, question, ranking)
+
+
+def _without_guard(example: Example) -> Example:
+    return replace(example, features={name: values for name, values in example.features.items() if name not in GUARD})
 
 
 def _fit_relevance(asked: Sequence[Asked], network: Network, empty: float) -> tuple[Network, Network]:
