@@ -108,7 +108,7 @@ def _learned_corrections(corpus: Corpus, rows: Rows, allowed: Mask) -> dict[int,
 
 def _squash(points: float) -> float:
     """Maps points to a score from 0 to 1, and keeps their order."""
-    return round(0.5 + math.tanh((points - 9) / 6) / 2, 6)
+    return round(0.5 + math.tanh((points - 11) / 8) / 2, 6)
 
 
 def _explain(hit: Hit, query: Query, typed: str, ranking: ranker.Ranking, place: int, row: int) -> Explanation:
