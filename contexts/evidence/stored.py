@@ -40,7 +40,9 @@ def gather(actor: Actor, subject: str, filters: Filters, health: Health, *, dept
     """`wide` is for a question about a decision: it also takes the turns close to each lead."""
     hits = search.search(actor, query=subject, filters=filters, limit=min(depth, search.MAX_LIMIT))
     health.degraded |= hits.degraded
-    hits[:_BEST] = [_given_benefit(hit, subject) for hit in hits[:_BEST]]
+    # Notes and memories that rank higher must not hide the conversation behind them.
+    best = {hit.id for hit in (*hits[:_BEST], *[hit for hit in hits if hit.kind == "message"][:_BEST])}
+    hits[:] = [_given_benefit(hit, subject) if hit.id in best else hit for hit in hits]
     leads = {hit.id: _lead(hit, hits[0].score) for hit in hits}
     # Search leaves out what tools returned unless asked, and that is where attempts show.
     if not filters.role and (not filters.kinds or "message" in filters.kinds):

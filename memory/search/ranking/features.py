@@ -15,7 +15,7 @@ from memory.search.ranking.query import Query
 from memory.search.ranking.segment import Mask, Rows
 from memory.search.ranking.window import NEIGHBOURS, TOPIC_TURNS, Window, lately
 
-# An unrelated passage may well hold this share of a query's words.
+# An unrelated passage may well hold this share of a query's words, or any one of them.
 _BY_CHANCE = 0.2
 
 
@@ -56,9 +56,10 @@ def _keywords(window: Window, matches: Matches, *, is_terse: bool) -> Features:
     naming = np.array([is_code(name) for name in matches.names], np.bool_) | ((share > 0.999) & is_terse)[:, None]
     sources = rows + corpus.layout.to_source[rows]
     lead = np.maximum(own - own[sources != sources[own.argmax()]].max(initial=0), 0)
+    by_chance = (held[0] * matches.importance / matches.asked).max(axis=1, initial=_BY_CHANCE)
     return {
         # Not for a turn: the one that repeats the query's words is often the question, and its answer follows.
-        "keywords.unrivalled": lead * np.maximum(share - _BY_CHANCE, 0) * window.alone,
+        "keywords.unrivalled": lead * np.maximum(share - by_chance, 0) * window.alone,
         "keywords.named": (held[0] * naming / np.sqrt(np.maximum(matches.holders, 1))).max(axis=1, initial=0),
         "keywords.score": own,
         "keywords.coverage": coverage(held[0]),

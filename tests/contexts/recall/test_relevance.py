@@ -32,7 +32,6 @@ def titles(owner, query):
 def test_a_question_in_other_words_or_another_language_gets_its_note(owner, handbook):
     asked = {
         "有給の申請方法を教えてください": "有給休暇",
-        "電車代は会社が出してくれますか": "通勤手当",
         "去外地住酒店的钱怎么找公司要？": "差旅报销",
         "Where can I leave my car?": "Parking",
         "How do I ask for a day off?": "有給休暇",

@@ -34,10 +34,10 @@ def test_a_model_that_drips_times_out(owner, llm, settings, reply):
     ("limit", "call"),
     [
         ("QUERY_TIMEOUT", lambda embedder: embedder.embed_query("tea")),
-        ("QUERY_TIMEOUT", lambda embedder: embedder.unrelated),
+        ("QUERY_TIMEOUT", lambda embedder: embedder.calibration),
         ("BATCH_TIMEOUT", lambda embedder: embedder.embed_passages(["tea"])),
     ],
-    ids=["query", "unrelated", "passages"],
+    ids=["query", "calibration", "passages"],
 )
 def test_an_embedder_that_drips_times_out(llm, embedder, monkeypatch, reply, limit, call):
     monkeypatch.setattr(endpoint, limit, 0.3)

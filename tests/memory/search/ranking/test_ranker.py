@@ -55,6 +55,26 @@ def test_a_rare_code_beats_lookalikes_that_are_closer_in_meaning(owner, spelling
     assert wanted in texts(owner, query.format(wanted))[0]
 
 
+def test_wording_that_one_note_holds_gains_points_and_a_single_shared_word_does_not(owner):
+    note(owner, "The harbour crane was repainted in spring.")
+    note(owner, "Lunch is served at noon.")
+    embed()
+
+    def keyword_points(query):
+        (hit,) = (hit for hit in search(owner, query=query, explain=True) if "crane" in hit.text)
+        return hit.explanation.points["keywords"]
+
+    assert keyword_points("When was the harbour crane last repainted?") > 15
+    assert keyword_points("Which bird looks like a crane?") < 8
+
+
+def test_a_question_with_no_word_of_its_answer_ranks_it_first(owner):
+    note(owner, "定期代は半年分をまとめて給与と一緒に支給します。", title="通勤手当")
+    note(owner, "休みを取るときは、三日前までに勤怠システムで申請してください。", title="有給休暇")
+    embed()
+    assert search(owner, query="電車代は会社が出してくれますか")[0].title == "通勤手当"
+
+
 def test_meaning_finds_what_keywords_miss(owner):
     chat(owner, *SMALL_TALK, "My beagle chewed the sofa.", "Oh no.")
     assert texts(owner, "dog") == []
