@@ -80,7 +80,9 @@ def _measure(client: httpx.Client, question: Record, *, thorough: bool) -> dict[
     query, gold = question["question"], question["gold"]
     hits = first_hits(client, query)
     figures = {"recall@1": recall(gold, source_ids(hits[:1])), "recall@10": recall(gold, source_ids(hits))}
-    figures["recall@10 with memories"] = recall(gold, source_ids(hits) + quoted_ids(client, hits))
+    for depth in (1, 10):
+        best = hits[:depth]
+        figures[f"recall@{depth} with memories"] = recall(gold, source_ids(best) + quoted_ids(client, best))
     if thorough:
         started = time.perf_counter()
         figures["thorough recall@10"] = recall(gold, source_ids(first_hits(client, query, thorough=True)))
