@@ -1,5 +1,6 @@
 """These models run in this process, on ONNX Runtime."""
 
+import ctypes
 import json
 import os
 from collections.abc import Sequence
@@ -30,6 +31,7 @@ class _Model:
         tokenizer = Tokenizer.from_file(files.tokenizer)
         tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=MAX_TOKENS)
         self.tokenizer = tokenizer.compile()
+        del tokenizer
         options = onnxruntime.SessionOptions()
         # Requests and jobs already run side by side, and idle threads would spin.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -37,6 +39,9 @@ class _Model:
         self.session = onnxruntime.InferenceSession(files.graph, options, providers=["CPUExecutionProvider"])
         self.inputs = [declared.name for declared in self.session.get_inputs()]
         self.output = self.session.get_outputs()[0].name
+        # Reading a multilingual vocabulary leaves 150 MB of freed memory, which glibc keeps unless it is asked.
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+            trim(0)
 
     def run(self, source: str | tuple[str, str]) -> tuple[list[int], Floats]:
         encoding = self.tokenizer.encode(source, encode_special_tokens=True)
