@@ -66,7 +66,7 @@ PORTS: dict[type[Model], Port] = {
         settle=conversations.settle_messages,
     ),
     Memory: Port(
-        derived=["lookup_keys", "keys_version"],
+        derived=["lookup_keys", "keys_version", "unheard"],
         keys=[Key(["text", "status", "speaker", "own", "data_source", "project"]), Key(["text", "created_at"])],
         cites=["project"],
         made_into="distilled_into",

@@ -159,7 +159,7 @@ def _erase(
 
     # All leave force before any is released, so that none comes back in the place of another.
     going.update(status=Status.TRASHED)
-    for correction in going.filter(supersedes__isnull=False).distinct():
+    for correction in going.filter(Q(supersedes__isnull=False) | Q(doubts__isnull=False)).distinct():
         corrections.take_out_of_force(ledger, correction, status=Status.TRASHED, reason=Reason.TRASHED)
     categories = set(going.values_list("category", flat=True))
     going.delete()

@@ -1,5 +1,7 @@
 """A correction ends what it corrects, for as long as it is in force itself."""
 
+from typing import Any
+
 from memory.language import statements
 from memory.memories import matching
 from memory.memories.ledger import Ledger
@@ -8,12 +10,13 @@ from memory.memories.models import Memory, MemoryChange
 Reason, Status = MemoryChange.Reason, Memory.Status
 
 _IN_FORCE_AGAIN = {"status": Status.ACCEPTED, "superseded_by": None, "ended_at": None}
+_UNDOUBTED: dict[str, Any] = {"doubted_by": None, "doubt": 0}
 
 
 def settle(ledger: Ledger, memory: Memory, *, reviewed: bool = False) -> None:
     """Applies corrections to and by a memory that has just come into force. Only a review lets it end another's."""
     earlier, later = (
-        [other for other in others if not _is_overruled(memory, other)]
+        [other for other in others if not is_overruled(memory, other)]
         for others in matching.find_conflicts(ledger, memory)
     )
     disputed = [other for other in earlier + later if memory.own and other.author_id != memory.author_id]
@@ -40,7 +43,23 @@ def resolve(ledger: Ledger, memory: Memory, other: Memory) -> None:
 
 def supersede(ledger: Ledger, memory: Memory, *, by: Memory) -> None:
     ended_at = by.at if by.at >= memory.last_said_at else max(by.last_said_at, memory.last_said_at)
-    ledger.change(memory, Reason.SUPERSEDED, cause=by, status=Status.SUPERSEDED, superseded_by=by, ended_at=ended_at)
+    ended = {"status": Status.SUPERSEDED, "superseded_by": by, "ended_at": ended_at}
+    ledger.change(memory, Reason.SUPERSEDED, cause=by, **ended, **_UNDOUBTED)
+
+
+def doubt(ledger: Ledger, memory: Memory, *, by: Memory, chance: float) -> None:
+    """The memory stays in force, and is given with the later words. Of two doubts, the stronger stands."""
+    if chance >= memory.doubt and memory.doubted_by_id != by.id and not is_overruled(memory, by):
+        ledger.change(memory, Reason.DOUBTED, cause=by, doubted_by=by, doubt=chance)
+
+
+def uphold(ledger: Ledger, memory: Memory) -> None:
+    """Someone says that a doubted memory still holds, so the same words never doubt or end it again."""
+    ledger.change(memory, Reason.UPHELD, cause=memory.doubted_by, **_UNDOUBTED)
+
+
+def lift_doubt(ledger: Ledger, memory: Memory) -> None:
+    ledger.change(memory, Reason.UNDOUBTED, cause=memory.doubted_by, **_UNDOUBTED)
 
 
 def overrule(ledger: Ledger, memory: Memory) -> None:
@@ -62,8 +81,10 @@ def reconsider(ledger: Ledger, memory: Memory, *, old_text: str) -> None:
 
 
 def take_out_of_force(ledger: Ledger, memory: Memory, *, status: str, reason: str) -> None:
-    """The memories that this one had ended come back."""
-    ledger.change(memory, reason, status=status, superseded_by=None, ended_at=None, conflicts_with=None)
+    """The memories that this one had ended come back, and its doubts are lifted."""
+    ledger.change(memory, reason, status=status, superseded_by=None, ended_at=None, conflicts_with=None, **_UNDOUBTED)
+    for other in memory.doubts.all():
+        lift_doubt(ledger, other)
     for other in _ended_by(memory):
         _reinstate(ledger, other, cause=memory)
 
@@ -77,9 +98,10 @@ def bring_back(ledger: Ledger, memory: Memory) -> None:
         settle(ledger, memory)
 
 
-def _is_overruled(memory: Memory, other: Memory) -> bool:
+def is_overruled(memory: Memory, other: Memory) -> bool:
     pair = (memory, other)
-    return MemoryChange.objects.filter(reason=Reason.RESTORED, memory__in=pair, cause__in=pair).exists()
+    verdicts = MemoryChange.objects.filter(reason__in=[Reason.RESTORED, Reason.UPHELD])
+    return verdicts.filter(memory__in=pair, cause__in=pair).exists()
 
 
 def _ended_by(correction: Memory) -> list[Memory]:

@@ -54,6 +54,10 @@ class Memory(SpaceRow):
         LLM = "llm", _("Learned by the language model")
         DREAM = "dream", _("Distilled by Dream")
 
+    class Unheard(models.TextChoices):
+        NEW = "new"  # It may end the memories that it changes.
+        OLD = "old"  # It was stored before there was a judge, and may only doubt them.
+
     category = models.ForeignKey(Category, models.CASCADE, verbose_name=_("category"), related_name="memories")
     text = models.TextField(_("text"))
     kind = models.CharField(_("kind"), max_length=16, choices=Kind, default=Kind.FACT)
@@ -85,6 +89,11 @@ class Memory(SpaceRow):
     shared_from = models.ForeignKey("self", models.SET_NULL, null=True, related_name="shared_copies")
     # While it waits for review: the memory that accepting it will end.
     conflicts_with = models.ForeignKey("self", models.SET_NULL, null=True, related_name="challengers")
+    # While it is in force: later words that may have ended it, and how likely that is.
+    doubted_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="doubts")
+    doubt = models.FloatField(db_default=0, default=0)
+    # Blank once the judge has compared it with the memories around it.
+    unheard = models.CharField(max_length=8, choices=Unheard, db_default="", default="")
     # Hashes of its wording and subjects, by which twins and corrections find it.
     lookup_keys = ArrayField(models.BigIntegerField(), default=list)
     keys_version = models.BigIntegerField(default=0, db_index=True)  # Of the rules that made its keys.
@@ -95,6 +104,7 @@ class Memory(SpaceRow):
         indexes = [
             GinIndex(fields=["lookup_keys"], fastupdate=False, name="memory_lookup"),
             models.Index(fields=["space"], condition=models.Q(status="pending"), name="memory_pending"),
+            models.Index(fields=["space", "at"], condition=~models.Q(unheard=""), name="memory_unheard"),
             models.Index(
                 fields=["space"],
                 condition=models.Q(recalled_at__gt=models.F("staged_at")) & ~models.Q(stage="active"),
@@ -134,6 +144,8 @@ class MemorySource(Row):
     quote = models.TextField()
     at = models.DateTimeField()
     speaker = models.CharField(max_length=200, default="")
+    # The assistant's question, which a short answer needs. It is not a time that the memory was said.
+    is_context = models.BooleanField(db_default=False, default=False)
 
     class Meta:
         ordering = ["at", "created_at"]
@@ -159,6 +171,10 @@ class MemoryChange(Row):
         SUPERSEDED = "supersede", _("Ended by a correction")
         REINSTATED = "reinstate", _("Its correction was withdrawn")
         DISPUTED = "dispute", _("Conflicts with another memory")
+        DOUBTED = "doubt", _("Later words may have changed it")
+        UPHELD = "uphold", _("Confirmed to still hold")
+        UNDOUBTED = "undoubt", _("The doubt was withdrawn")
+        FORGOTTEN = "forget", _("The user asked to forget it")
         ROUND_FAILED = "withdraw", _("Its round was marked as an error")
         SOURCE_ERASED = "lose_source", _("One of its sources was erased")
         FADED = "fade", _("Aged from disuse")

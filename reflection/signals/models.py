@@ -19,6 +19,7 @@ class Signal(SpaceRow):
         OPEN = "open", _("Open")
         SNOOZED = "snoozed", _("Snoozed")
         DONE = "done", _("Done")
+        CANCELLED = "cancelled", _("Cancelled")
         DISMISSED = "dismissed", _("Dismissed")
         TRASHED = "trashed", _("In the trash")
 
@@ -26,7 +27,7 @@ class Signal(SpaceRow):
     text = models.TextField(_("text"))
     due = models.DateField(_("due"), null=True)  # A day in the user's time zone.
     at = models.DateTimeField(_("said"), default=timezone.now)  # When it was last said.
-    # Done, dismissed or trashed; blank while it is live. A snooze ends by itself, so it is a time and not a state.
+    # Blank while it is live. A snooze ends by itself, so it is a time and not a state.
     closed_as = models.CharField(max_length=16, choices=Status, default="")
     snoozed_until = models.DateTimeField(null=True)
     # Where it was said. With neither, it holds everywhere. `UNKNOWN_SOURCE`: somewhere, of which no trace is left.
@@ -52,6 +53,14 @@ class Signal(SpaceRow):
         is_snoozed = self.snoozed_until and self.snoozed_until > timezone.now()
         return Signal.Status.SNOOZED if is_snoozed else Signal.Status.OPEN
 
+    @property
+    def mentions(self) -> list["SignalSource"]:
+        return [source for source in self.sources.all() if not source.closes]
+
+    @property
+    def closed_by(self) -> "SignalSource | None":
+        return next((source for source in self.sources.all() if source.closes), None)
+
 
 class SignalSource(Row):
     """A source is one time that a signal was said. It outlives the message."""
@@ -63,6 +72,7 @@ class SignalSource(Row):
     quote = models.TextField()
     due = models.DateField(null=True)
     at = models.DateTimeField()
+    closes = models.BooleanField(db_default=False, default=False)  # These words said that it was done or called off.
 
     class Meta:
         ordering = ["at", "created_at"]
