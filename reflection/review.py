@@ -1,11 +1,11 @@
-"""People accept or reject the memories that wait for review."""
+"""People accept or reject the memories that wait for review, and say whether the doubted ones still hold."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
 from django.db import transaction
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import TruncDate
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -13,10 +13,14 @@ from django.utils.translation import gettext as _
 from memory.core.errors import Invalid
 from memory.identity import access
 from memory.identity.access import Actor, Reference
-from memory.memories import services, verdicts
+from memory.memories import doubts, services, verdicts
 from memory.memories.models import Memory
 
 MOST_AT_ONCE = 500
+
+_DOUBTED = services.IN_FORCE & Q(doubted_by__isnull=False)
+# Later words are decided on beside the memory that they doubt.
+_WAITING = Q(status=Memory.Status.PENDING) & ~Exists(Memory.objects.filter(_DOUBTED, doubted_by=OuterRef("id")))
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,17 @@ class Reviewed:
 
 def list_inbox(actor: Actor) -> QuerySet[Memory]:
     """Lists the memories that wait for review in the spaces where the actor may decide."""
-    return _with_quotes(access.writable(actor, Memory).filter(status=Memory.Status.PENDING))
+    return _with_quotes(access.writable(actor, Memory).filter(_WAITING))
+
+
+def list_doubted(actor: Actor) -> QuerySet[Memory]:
+    """Lists the memories that later words may have changed, in the spaces where the actor may decide."""
+    doubted = access.writable(actor, Memory).filter(_DOUBTED).select_related("space", "author")
+    return doubts.with_doubts(doubted).order_by("-doubted_by__at", "id")
+
+
+def count_open(actor: Actor) -> int:
+    return list_inbox(actor).count() + access.writable(actor, Memory).filter(_DOUBTED).count()
 
 
 def list_lately_learned(actor: Actor) -> QuerySet[Memory]:

@@ -13,7 +13,7 @@ from django_stubs_ext import StrOrPromise
 from memory.admin.base.site import actor_of
 from memory.identity.access import Actor
 from memory.identity.applications.services import list_applications
-from reflection.review import list_inbox
+from reflection.review import count_open
 
 
 class Section(TextChoices):
@@ -42,7 +42,7 @@ LINKS = {
     Section.TOP: [
         Link(_("Home"), "home", "admin:index"),
         Link(_("Search"), "search", "admin:find"),
-        Link(_("Review"), "inbox", "admin:review", badge=lambda actor: list_inbox(actor).count()),
+        Link(_("Review"), "inbox", "admin:review", badge=count_open),
         Link(_("Agenda"), "event_upcoming", "admin:agenda"),
     ],
     Section.KNOWLEDGE: [

@@ -1,17 +1,32 @@
+import json
 from collections.abc import Callable
+from typing import Any
 
 from django.urls import URLPattern
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from memory.api.base.fields import Input, PageQuery, Reply, SpacePageQuery, Text
 from memory.api.base.operations import Operation
 from memory.api.base.routes import route
+from memory.api.search import LastMoment
 from memory.core.fields import MetadataField, Moment
-from memory.memories import services, sharing, verdicts
+from memory.core.validators import Metadata
+from memory.memories import doubts, services, sharing, verdicts
 from memory.memories.categories import services as categories
 from memory.memories.models import Memory
 
 _PROJECT_HELP = "An id, or space-slug/path."
+
+
+@extend_schema_field({"type": "string"})
+class MetadataInQuery(MetadataField):
+    def to_internal_value(self, data: Any) -> Metadata:
+        try:
+            parsed = json.loads(data) if isinstance(data, str) else data
+        except (ValueError, RecursionError):
+            raise serializers.ValidationError("Must be a JSON object.") from None
+        return super().to_internal_value(parsed)
 
 
 class MemoryQuery(SpacePageQuery):
@@ -22,6 +37,13 @@ class MemoryQuery(SpacePageQuery):
     project = serializers.CharField(required=False, help_text=_PROJECT_HELP)
     data_source = Text(required=False)
     speaker = Text(required=False)
+    doubted = serializers.BooleanField(required=False, help_text="Whether later words may have changed it.")
+    as_of = LastMoment(
+        required=False, help_text="Lists what was in force then. A date alone means the end of that day."
+    )
+    since = Moment(required=False, help_text="Said at or after this time.")
+    until = LastMoment(required=False, help_text="Included. A date alone means the end of that day.")
+    metadata = MetadataInQuery(required=False, help_text="A JSON object. Each of its values must be equal.")
 
 
 class NewMemoryInput(Input):
@@ -64,6 +86,15 @@ class MemorySourceReply(Reply):
     at = serializers.DateTimeField()
     speaker = serializers.CharField()
     message = serializers.UUIDField(source="message_id", allow_null=True)
+    is_context = serializers.BooleanField(help_text="It is the assistant's question, which a short answer needs.")
+
+
+class DoubtReply(Reply):
+    quote = serializers.CharField()
+    at = serializers.DateTimeField()
+
+    def get_attribute(self, instance: Memory) -> doubts.Doubt | None:
+        return doubts.doubt_of(instance)
 
 
 class MemoryReply(Reply):
@@ -82,6 +113,7 @@ class MemoryReply(Reply):
     ended_at = serializers.DateTimeField(allow_null=True)
     superseded_by = serializers.UUIDField(source="superseded_by_id", allow_null=True)
     conflicts_with = serializers.UUIDField(source="conflicts_with_id", allow_null=True)
+    doubted_by = DoubtReply(allow_null=True, help_text="Later words that may have changed it.")
     speaker = serializers.CharField()
     author = serializers.CharField(source="author.name", allow_null=True)
     project = serializers.UUIDField(source="project_id", allow_null=True)
@@ -152,6 +184,8 @@ urlpatterns = [
     ),
     _act("accept", verdicts.accept_memory, "Accept a memory"),
     _act("reject", verdicts.reject_memory, "Reject a memory, so that it is never learned again"),
+    _act("uphold", verdicts.uphold_memory, "Say that a doubted memory still holds"),
+    _act("end", verdicts.end_memory, "Say that a doubted memory has changed, so that the later words supersede it"),
     _act("keep", verdicts.keep_memory, "Keep a memory from being forgotten"),
     _act("unkeep", verdicts.unkeep_memory, "Let a memory age again"),
     _act("restore", verdicts.restore_memory, "Restore a memory", RestoreMemoryInput),

@@ -6,7 +6,7 @@ from django.db.models import Q
 
 from memory.language import statements
 from memory.memories.ledger import Ledger
-from memory.memories.models import Memory
+from memory.memories.models import Memory, MemoryChange
 
 Status = Memory.Status
 
@@ -25,6 +25,28 @@ def find_rejected_twin(ledger: Ledger, memory: Memory) -> Memory | None:
     return next(iter(twins), None)
 
 
+def find_edited_twin(ledger: Ledger, memory: Memory) -> tuple[Memory, MemoryChange] | None:
+    """Finds a memory that had these words until it was edited, and holds here. Also gives a version that had them."""
+    keys = set(statements.read(memory.text).twin_keys)
+    found = Memory.objects.filter(
+        Q(project=None) | Q(project=memory.project_id),
+        data_source__in=["", memory.data_source],
+        status__in=[Status.ACCEPTED, Status.PENDING],
+        lookup_keys__overlap=ledger.hashes(map(_as_former, keys)),
+    )
+    for other in found.order_by("-at")[:MOST_COMPARED]:
+        for version in _former_versions(other) if _is_same_speaker(memory, other) else ():
+            if not keys.isdisjoint(statements.read(version.text).twin_keys):
+                return other, version
+    return None
+
+
+def former_keys(ledger: Ledger, memory: Memory) -> list[int]:
+    """Returns the lookup keys of the wordings that edits replaced."""
+    keys = {key for version in _former_versions(memory) for key in statements.read(version.text).twin_keys}
+    return ledger.hashes(map(_as_former, sorted(keys)))
+
+
 def find_conflicts(ledger: Ledger, memory: Memory) -> tuple[list[Memory], list[Memory]]:
     """Returns the memories in force that this one corrects, and those that correct it, each in the order said."""
     statement = statements.read(memory.text)
@@ -38,12 +60,29 @@ def find_conflicts(ledger: Ledger, memory: Memory) -> tuple[list[Memory], list[M
 
 
 def are_comparable(memory: Memory, other: Memory) -> bool:
+    place = (memory.space_id, memory.data_source, memory.project_id)
+    return _is_same_speaker(memory, other) and place == (other.space_id, other.data_source, other.project_id)
+
+
+def _is_same_speaker(memory: Memory, other: Memory) -> bool:
     """The owner's words are theirs whether or not an import named them; "I" is someone else for each author."""
     same_speaker = memory.speaker == other.speaker or (memory.own and not (memory.speaker and other.speaker))
     if memory.own and memory.author_id != other.author_id:
         same_speaker = not (statements.read(memory.text).is_personal or statements.read(other.text).is_personal)
-    place = (memory.space_id, memory.data_source, memory.project_id, memory.own)
-    return same_speaker and place == (other.space_id, other.data_source, other.project_id, other.own)
+    return same_speaker and memory.own == other.own
+
+
+def _former_versions(memory: Memory) -> list[MemoryChange]:
+    """Gives the first version of each earlier text that says something else. Nobody ever said a Dream result's."""
+    if memory.method == Memory.Method.DREAM:
+        return []
+    current = set(statements.read(memory.text).twin_keys)
+    versions = memory.history.exclude(text=memory.text).order_by("text", "version").distinct("text")
+    return [version for version in versions if current.isdisjoint(statements.read(version.text).twin_keys)]
+
+
+def _as_former(key: str) -> str:
+    return f"formerly\n{key}"
 
 
 def _filed_under(ledger: Ledger, memory: Memory, keys: Iterable[str], condition: Q) -> list[Memory]:

@@ -43,6 +43,7 @@ def rekey_some(run: Run) -> bool:
 
 def _rekey(ledger: Ledger, memory: Memory) -> None:
     keys = ledger.lookup_keys(memory.text, by_dream=not memory.lookup_keys)
+    keys += matching.former_keys(ledger, memory) if memory.version > 1 else []
     Memory.objects.filter(id=memory.id).update(lookup_keys=keys, keys_version=KEYS_VERSION)
     if memory.status == Memory.Status.REJECTED:
         suppression.suppress(memory)

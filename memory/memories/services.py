@@ -14,12 +14,12 @@ from django.utils.translation import gettext as _
 
 from memory.core import disk
 from memory.core.errors import Conflict, Invalid, TooLarge
-from memory.core.validators import check_choice, check_name, check_storable
+from memory.core.validators import Metadata, check_choice, check_metadata, check_name, check_storable
 from memory.identity import access
 from memory.identity.access import Actor, Reference
 from memory.identity.spaces.projects import get_project
 from memory.language.masking import mask_by_shape, mask_secrets, masked_metadata
-from memory.memories import corrections, hooks, matching, sharing, storing
+from memory.memories import corrections, doubts, hooks, matching, sharing, storing
 from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import Memory, MemoryChange, MemorySource
 
@@ -38,26 +38,47 @@ def list_memories(
     space: Reference | None = None,
     kind: str = "",
     stage: str = "",
-    status: str = Status.ACCEPTED,
+    status: str = "",
     category: str = "",
     project: Reference | None = None,
     data_source: str = "",
     speaker: str = "",
+    doubted: bool | None = None,
+    as_of: datetime | None = None,
+    since: datetime | None = None,
+    until: datetime | None = None,
+    metadata: Metadata | None = None,
 ) -> QuerySet[Memory]:
-    """Lists the memories in force, newest first. Other statuses, and pruned memories, come only when asked for."""
+    """Lists the memories in force, newest first. Other statuses, and pruned memories, come only when asked for.
+
+    With `as_of` it lists those that were in force at that moment, whatever has ended or pruned them since.
+    """
+    if since and until and since > until:
+        raise Invalid("until", _("May not be before since."))
     given = {
         "space": space and access.readable_space(actor, space),
         "project": project and get_project(actor, project=project),
         "kind": kind and check_choice("kind", kind, Memory.Kind.values),
         "stage": stage and check_choice("stage", stage, Memory.Stage.values),
-        "status": check_choice("status", status, Status.values),
+        "status": check_choice("status", status, Status.values) if status else None if as_of else Status.ACCEPTED,
         "category__name__iexact": check_storable("category", category),
         "data_source": check_storable("data_source", data_source),
         "speaker": check_storable("speaker", speaker),
+        "at__gte": since,
+        "at__lte": until,
+        "metadata__contains": metadata and check_metadata("metadata", metadata),
     }
     memories = all_memories(actor).filter(**{name: value for name, value in given.items() if value})
-    shown = memories if stage else memories.exclude(stage=Memory.Stage.PRUNED)
-    return shown.prefetch_related("sources", "distilled_from__sources")
+    if as_of:
+        ended_since = Q(status=Status.SUPERSEDED, ended_at__gt=as_of)
+        memories = memories.filter(Q(status=Status.ACCEPTED) | ended_since, at__lte=as_of)
+    elif not stage:
+        memories = memories.exclude(stage=Memory.Stage.PRUNED)
+    memories = doubts.with_doubts(memories, as_of=as_of)
+    if doubted is not None:
+        is_doubted = Q(doubted_by__isnull=False) & (Q(later_words__isnull=False) if as_of else Q())
+        memories = memories.filter(is_doubted if doubted else ~is_doubted)
+    return memories.prefetch_related("sources", "distilled_from__sources")
 
 
 def get_memory(actor: Actor, *, memory_id: Reference) -> Memory:
@@ -104,6 +125,7 @@ def create_memory(
         project=get_project(actor, project=project) if project else None,
         data_source=check_name("data_source", data_source or "", blank=True),
         metadata=masked_metadata("metadata", metadata),
+        unheard=Memory.Unheard.NEW,
     )
     if memory.project and not home.is_personal and memory.project.space_id != home.id:
         raise Invalid("project", _("Must be a project of the same space."))
@@ -186,7 +208,12 @@ def apply_edit(ledger: Ledger, memory: Memory, changes: dict[str, Any], *, reaso
     by_agent = ledger.actor and not ledger.actor.is_person
     if reworded and by_agent and memory.status == Status.ACCEPTED and ledger.space.policy.hold_for_review:
         changes = changes | {"status": Status.PENDING}
+    if reworded:
+        changes = changes | {"unheard": Memory.Unheard.NEW}
     ledger.change(memory, reason, **changes)
+    if reworded:
+        memory.lookup_keys += matching.former_keys(ledger, memory)
+        memory.save(update_fields=["lookup_keys"])
     if reworded and memory.status in (Status.ACCEPTED, Status.PENDING):
         refuse_twin(ledger, memory)
         corrections.reconsider(ledger, memory, old_text=old_text)

@@ -116,8 +116,19 @@ def _copy(actor: Actor, memory: Memory, space: Space, project: Project | None) -
         copy = Memory(space=space, project=project, shared_from=memory, **copied)
         # A memory is often edited to leave something out, which its quote would give away.
         edited = memory.history.exclude(text=memory.text).exists()
+        every_source = memory.sources.all()
+        quoted = (
+            every_source.filter(is_context=False)[:1]
+            if edited
+            else every_source[: storing.MOST_SOURCES_WITHOUT_MESSAGE]
+        )
         sources = [
-            MemorySource(quote=memory.text if edited else source.quote, at=source.at, speaker=source.speaker)
-            for source in memory.sources.all()[: 1 if edited else storing.MOST_SOURCES_WITHOUT_MESSAGE]
+            MemorySource(
+                quote=memory.text if edited else source.quote,
+                at=source.at,
+                speaker=source.speaker,
+                is_context=source.is_context,
+            )
+            for source in quoted
         ]
         return storing.store(ledger, copy, sources, reason=Reason.SHARED, category=memory.category.name)

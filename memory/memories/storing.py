@@ -25,14 +25,29 @@ def store(
     other_wordings: Sequence[str] = (),
     despite_suppression: bool = False,
 ) -> Memory | None:
-    """Takes unsaved rows. Returns the new memory, or the twin that it strengthened, or None if it is suppressed."""
+    """Takes unsaved rows. Returns the new memory, or the twin that it strengthened, or None if it is suppressed.
+
+    Words that an edit replaced are suppressed too, when they come from a conversation.
+    """
     if ledger.space.policy.hold_for_review:
         memory.status = Status.PENDING
-    if twin := twin or matching.find_twin(ledger, memory):
+    is_heard = any(source.message_id for source in sources)
+    twin = twin or matching.find_twin(ledger, memory)
+    if is_heard and (not twin or twin.version > 1) and (found := matching.find_edited_twin(ledger, memory)):
+        edited, version = found
+        if twin in (None, edited):
+            # A source backs the text that its memory had when the source was created.
+            for source in sources:
+                source.created_at = version.created_at
+            _file_under(ledger, edited, sources)
+            return None
+    if twin:
         _strengthen(ledger, twin, memory, sources)
         return twin
-    wordings = [*other_wordings, *(source.quote for source in sources)]
+    wordings = [*other_wordings, *suppression.standalone_quotes(sources)]
     if not despite_suppression and suppression.is_suppressed(memory, wordings):
+        if is_heard and (rejected := suppression.find_rejected(memory, wordings)):
+            _file_under(ledger, rejected, sources)
         return None
     memory.category = find_category(ledger, category or f"{memory.kind}s")
     ledger.add(memory, reason)
@@ -68,6 +83,15 @@ def _strengthen(ledger: Ledger, twin: Memory, restatement: Memory, sources: Sequ
         _attach(twin, sources)
     if twin.status == restatement.status == Status.ACCEPTED:
         corrections.settle(ledger, twin)
+
+
+def _file_under(ledger: Ledger, memory: Memory, sources: Sequence[MemorySource]) -> None:
+    """Ties words to the memory in which someone turned them down, so that recall treats their message like the first.
+
+    They count as a time said, since taking back their round takes one off.
+    """
+    ledger.change(memory, Reason.RESTATED, times_said=memory.times_said + 1)
+    _attach(memory, sources)
 
 
 def _attach(memory: Memory, sources: Sequence[MemorySource]) -> None:

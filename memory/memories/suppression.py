@@ -4,15 +4,16 @@ Only the frozen key outlasts a change of the parser. The other keys are made aga
 for what was erased.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from uuid import UUID
 
 from memory.language import statements
-from memory.memories.models import Memory
+from memory.memories.models import Memory, MemorySource
 from memory.suppression import tombstones
 from memory.suppression.wording import frozen_key
 
 KIND = "memory"
+MOST_COMPARED = 500
 
 
 def suppress(memory: Memory) -> None:
@@ -29,6 +30,19 @@ def is_suppressed(memory: Memory, other_wordings: Iterable[str] = ()) -> bool:
     return bool(tombstones.suppressed(memory.space_id, KIND, _sought_keys(memory, other_wordings)))
 
 
+def find_rejected(memory: Memory, other_wordings: Iterable[str] = ()) -> Memory | None:
+    """Finds the rejected memory that suppresses this one. What was erased has left none."""
+    sought = _sought_keys(memory, other_wordings)
+    rejected = Memory.objects.filter(space=memory.space_id, status=Memory.Status.REJECTED, own=memory.own)
+    latest = rejected.order_by("-touched_at").prefetch_related("sources")[:MOST_COMPARED]
+    return next((other for other in latest if sought & _tombstone_keys(other)), None)
+
+
+def standalone_quotes(sources: Sequence[MemorySource]) -> list[str]:
+    """A question or a short answer stands for nothing alone: rejecting one "Yes" must not suppress the next."""
+    return [] if any(source.is_context for source in sources) else [source.quote for source in sources]
+
+
 def suppressed_among(space_id: UUID, memories: Iterable[Memory], *, besides: Iterable[Memory]) -> list[Memory]:
     """The tombstones that `besides` account for don't count."""
     keys = {memory: _sought_keys(memory) for memory in memories}
@@ -38,7 +52,7 @@ def suppressed_among(space_id: UUID, memories: Iterable[Memory], *, besides: Ite
 
 
 def _tombstone_keys(memory: Memory) -> set[str]:
-    texts = [memory.text, *memory.sources.values_list("quote", flat=True)]
+    texts = [memory.text, *standalone_quotes(list(memory.sources.all()))]
     return _keys(memory, texts, whole=("whole",), shortened="shortened")
 
 

@@ -20,12 +20,34 @@ def accept_memory(actor: Actor, *, memory_id: Reference) -> Memory:
         if memory.status in (Status.TRASHED, Status.REJECTED):
             _bring_back(ledger, memory)
         if memory.status == Status.PENDING:
-            contested = memory.conflicts_with
-            ledger.change(memory, Reason.ACCEPTED, status=Status.ACCEPTED, conflicts_with=None)
-            if contested and contested.status == Status.ACCEPTED:
-                corrections.supersede(ledger, contested, by=memory)
-            corrections.settle(ledger, memory, reviewed=True)
-            sharing.share_by_rule(ledger, [memory])
+            _accept(ledger, memory)
+    return memory
+
+
+def uphold_memory(actor: Actor, *, memory_id: Reference) -> Memory:
+    """A doubted memory still holds. Later words that wait for review go on waiting, but no longer against it."""
+    with editing(actor, memory_id) as (ledger, memory):
+        access.require_reviewer(actor, ledger.space)
+        if later := memory.doubted_by:
+            corrections.uphold(ledger, memory)
+            if later.conflicts_with_id == memory.id:
+                ledger.change(later, Reason.UNDOUBTED, cause=memory, conflicts_with=None)
+    return memory
+
+
+def end_memory(actor: Actor, *, memory_id: Reference) -> Memory:
+    """A doubted memory has changed, so the later words come into force and supersede it."""
+    with editing(actor, memory_id) as (ledger, memory):
+        access.require_reviewer(actor, ledger.space)
+        if memory.status == Status.SUPERSEDED:
+            return memory
+        if not (later := memory.doubted_by):
+            raise Conflict(_("No later words doubt this memory. Edit it, or move it to the trash."))
+        if later.status == Status.PENDING:
+            _accept(ledger, later)
+            memory.refresh_from_db()  # Accepting may have ended it.
+        if memory.status != Status.SUPERSEDED:
+            corrections.supersede(ledger, memory, by=later)
     return memory
 
 
@@ -73,6 +95,15 @@ def _set_kept(actor: Actor, memory_id: Reference, *, kept: bool) -> Memory:
         if memory.kept != kept:
             ledger.change(memory, Reason.KEPT if kept else Reason.UNKEPT, kept=kept)
     return memory
+
+
+def _accept(ledger: Ledger, memory: Memory) -> None:
+    contested = memory.conflicts_with
+    ledger.change(memory, Reason.ACCEPTED, status=Status.ACCEPTED, conflicts_with=None)
+    if contested and contested.status == Status.ACCEPTED:
+        corrections.supersede(ledger, contested, by=memory)
+    corrections.settle(ledger, memory, reviewed=True)
+    sharing.share_by_rule(ledger, [memory])
 
 
 def _bring_back(ledger: Ledger, memory: Memory) -> None:

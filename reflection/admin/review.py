@@ -5,12 +5,15 @@ from django.http import HttpRequest, HttpResponseBase
 from django.template.loader import render_to_string
 from django.urls import reverse_lazy
 from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from memory.admin.base.forms import form_page
 from memory.admin.base.site import Crumb, daily_chart, done, paginate, show
 from memory.admin.memories.forms import RewordingForm
+from memory.admin.memories.views import ACTS
 from memory.identity import access
 from memory.identity.access import Actor
+from memory.memories.doubts import doubt_of
 from memory.memories.models import Memory
 from reflection import review
 
@@ -23,10 +26,13 @@ CHART_DAYS = 30
 def inbox_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     if request.method == "POST":
         return done(request, _review(request, actor), request.get_full_path())
+    doubted = review.list_doubted(actor)
     return show(
         request,
         "reflection/admin/review/inbox.html",
         title=_("Review"),
+        doubted=[(memory, doubt_of(memory)) for memory in doubted[:PAGE_SIZE]],
+        doubted_count=doubted.count(),
         page=paginate(request, review.list_inbox(actor), PAGE_SIZE),
         lately=review.list_lately_learned(actor)[:LATELY_SHOWN],
     )
@@ -48,12 +54,17 @@ def edit_and_accept(request: HttpRequest, actor: Actor, memory_id: UUID) -> Http
         button=_("Save and accept"),
         parent=INBOX,
         initial={"text": memory.text, "version": memory.version},
-        source=memory.sources.first(),
+        memory=memory,
     )
 
 
-def _review(request: HttpRequest, actor: Actor) -> str:
+def _review(request: HttpRequest, actor: Actor) -> StrOrPromise:
     """A row's own button names its memory; a bulk button names only the verdict."""
+    for answer in ("uphold", "end"):
+        if answer in request.POST:
+            service, message = ACTS[answer]
+            service(actor, memory_id=request.POST[answer])
+            return message
     chosen = {
         verdict: request.POST.getlist("chosen" if request.POST.get("bulk") == verdict else verdict)
         for verdict in ("accept", "reject")
@@ -65,10 +76,9 @@ def _review(request: HttpRequest, actor: Actor) -> str:
 
 
 def waiting_panel(request: HttpRequest, actor: Actor) -> str:
-    memories = review.list_inbox(actor).prefetch_related(None)
-    return render_to_string(
-        "reflection/admin/review/waiting_panel.html", {"count": memories.count(), "memories": memories[:5]}
-    )
+    memories = [*review.list_doubted(actor)[:5], *review.list_inbox(actor).prefetch_related(None)[:5]]
+    context = {"count": review.count_open(actor), "memories": memories[:5]}
+    return render_to_string("reflection/admin/review/waiting_panel.html", context)
 
 
 def learned_panel(request: HttpRequest, actor: Actor) -> str:

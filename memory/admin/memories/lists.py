@@ -35,6 +35,17 @@ class StatusFilter(admin.SimpleListFilter):
         return found if "stage__exact" in request.GET else found.exclude(stage=Memory.Stage.PRUNED)
 
 
+class DoubtFilter(admin.SimpleListFilter):
+    title = _("doubt")
+    parameter_name = "doubted"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [("yes", _("Doubted")), ("no", _("Not doubted"))]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Memory]) -> QuerySet[Memory]:
+        return queryset.filter(doubted_by__isnull=self.value() == "no") if self.value() else queryset
+
+
 class CategoryFilter(admin.SimpleListFilter):
     title = _("category")
     parameter_name = "category"
@@ -49,7 +60,7 @@ class CategoryFilter(admin.SimpleListFilter):
 
 class MemoryList(ScopedList):
     list_display = ["statement", "kind", "category", "space", "stage", "weight", "day"]
-    list_filter = [StatusFilter, "kind", "stage", SpaceFilter, CategoryFilter]
+    list_filter = [StatusFilter, DoubtFilter, "kind", "stage", SpaceFilter, CategoryFilter]
     search_fields = ["text", "speaker"]
     actions = ["keep", "trash", "reject", "restore"]
     detail_page, add_page, add_label = "memory", "memory_add", _("Add a memory")

@@ -17,7 +17,7 @@ from memory.core.validators import check_choice
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.models import Project, Space
-from memory.memories import services, sharing, verdicts
+from memory.memories import doubts, services, sharing, verdicts
 from memory.memories.categories import services as categories
 from memory.memories.category_labels import label_of
 from memory.memories.models import Memory
@@ -28,6 +28,8 @@ QUOTES_SHOWN = 10
 ACTS: dict[str, tuple[Callable[..., object], StrOrPromise]] = {
     "accept": (verdicts.accept_memory, _("Accepted. Your agents can now recall it.")),
     "reject": (verdicts.reject_memory, _("Rejected. It won't be learned again.")),
+    "uphold": (verdicts.uphold_memory, _("It still holds. Those words won't doubt it again.")),
+    "end": (verdicts.end_memory, _("Ended. The later words take its place.")),
     "keep": (verdicts.keep_memory, _("Kept. It will never be forgotten automatically.")),
     "unkeep": (verdicts.unkeep_memory, _("No longer kept.")),
     "trash": (verdicts.trash_memory, _("Moved to the trash.")),
@@ -66,6 +68,8 @@ def memory_page(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResp
         project=access.readable(actor, Project).filter(id=memory.project_id).first() if memory.project_id else None,
         sources=memory.sources.reverse()[:QUOTES_SHOWN],
         ended=memory.supersedes.order_by("-at")[:QUOTES_SHOWN],
+        doubt=doubts.doubt_of(memory),
+        doubted=memory.doubts.order_by("-at")[:QUOTES_SHOWN],
         copies=services.all_memories(actor).filter(services.IN_FORCE, shared_from=memory).select_related("space"),
         page=paginate(request, services.list_history(actor, memory_id=memory_id), 20),
         may_write=access.may_write_in(actor, memory.space_id),

@@ -1,7 +1,7 @@
 """A category's summary lists its memories in force, most important first, up to a cap."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
@@ -15,6 +15,7 @@ from django.db.models import Count, Q, QuerySet, TextField, Value, Window
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Coalesce, Left, NullIf, RowNumber
 
+from memory.memories import doubts
 from memory.memories.importance import most_important_first
 from memory.memories.models import Memory
 
@@ -34,6 +35,8 @@ class Line(NamedTuple):
     stage: str
     at: datetime
     data_source: str
+    method: str
+    doubted_by: UUID | None
     text: str
 
 
@@ -51,7 +54,7 @@ def summarise(memories: QuerySet[Memory], *, zone: ZoneInfo) -> list[Summary]:
     shown = Left(Coalesce(NullIf("summary", Value("", TextField())), "text"), LONGEST_LINE + 1)
     lines: dict[tuple[UUID, str], list[Line]] = defaultdict(list)
     totals: dict[UUID, int] = {}
-    columns = ("category_id", "category__name", "id", "version", "stage", "at", "data_source")
+    columns = ("category_id", "category__name", "id", "version", "stage", "at", "data_source", "method", "doubted_by")
     ranked_rows = memories.filter(IN_USE).annotate(
         place=_place(), total=Window(Count("id"), partition_by="category_id")
     )
@@ -62,9 +65,11 @@ def summarise(memories: QuerySet[Memory], *, zone: ZoneInfo) -> list[Summary]:
         for row in cursor:
             lines[row[:2]].append(Line(*row[2:-2]))
             totals[row[0]] = row[-1]
+    every_line = (line for candidates in lines.values() for line in candidates)
+    doubted = doubts.read([line.id for line in every_line if line.doubted_by or line.method == Memory.Method.DREAM])
     summaries = []
     for (category_id, name), candidates in lines.items():
-        texts = list(_up_to_the_cap(candidates, zone, total=totals[category_id]))
+        texts = list(_up_to_the_cap(candidates, doubted, zone, total=totals[category_id]))
         lacks = totals[category_id] - len(texts)
         text = "\n".join([*texts, and_more(lacks)] if lacks else texts)
         summaries.append(Summary(category_id, name, text, candidates[: len(texts)], lacks))
@@ -85,12 +90,16 @@ def _place() -> RawSQL:
     return RawSQL(sql, tuple(values))
 
 
-def _up_to_the_cap(lines: Sequence[Line], zone: ZoneInfo, *, total: int) -> Iterator[str]:
+def _up_to_the_cap(
+    lines: Sequence[Line], doubted: Mapping[UUID, Sequence[doubts.Doubt]], zone: ZoneInfo, *, total: int
+) -> Iterator[str]:
     spent = 0
     for count, line in enumerate(lines, 1):
         words = " ".join(line.text.split())
-        said = ", ".join(filter(None, [line.at.astimezone(zone).date().isoformat(), line.data_source]))
+        day = line.at.astimezone(zone).date()
+        said = ", ".join(filter(None, [day.isoformat(), line.data_source]))
         text = f"- {words[:LONGEST_LINE]}{'…' if words[LONGEST_LINE:] else ''} ({said})"
+        text += doubts.remark(doubted.get(line.id, ()), zone, dated=day)
         ending = len(f"\n{and_more(total - count)}") if count < total else 0
         if spent and spent + len(text) + ending > settings.DAYBOOK_CATEGORY_SUMMARY_CHARACTERS:
             return

@@ -28,7 +28,8 @@ def test_a_written_memory_is_in_force_at_its_kinds_weight(owner):
     memory = write(client, "The shop opens in Japan.", kind="decision", at="2026-03-01T10:00:00Z", metadata={"n": 1})
     assert (memory["status"], memory["stage"], memory["category"]) == ("accepted", "active", "decisions")
     assert (memory["importance"], memory["metadata"], memory["author"]) == (0.8, {"n": 1}, "owner")
-    assert memory["sources"] == [{"quote": memory["text"], "at": memory["at"], "speaker": "", "message": None}]
+    source = {"quote": memory["text"], "at": memory["at"], "speaker": "", "message": None, "is_context": False}
+    assert memory["sources"] == [source]
     assert client.get(f"/memories/{memory['id']}").json() == memory
     assert (texts(client, "?kind=decision"), texts(client, "?kind=fact")) == ([memory["text"]], [])
     assert Memory.objects.get().passages.count() == 1
