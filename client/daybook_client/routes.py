@@ -1,4 +1,6 @@
+import json
 from collections.abc import Mapping, Sequence
+from datetime import date
 from typing import Any, Literal, Unpack
 from urllib.parse import quote
 
@@ -38,7 +40,7 @@ class Routes:
         conversation: str | None = None,
         max_tokens: int | None = None,
         timeout_ms: int | None = None,
-        **filters: Unpack[shapes.Filters],
+        **filters: Unpack[shapes.RecallFilters],
     ) -> Call[shapes.Context]:
         """Profile, due signals, history and recall for one turn, in one budget."""
         options = given(conversation=conversation, max_tokens=max_tokens, timeout_ms=timeout_ms)
@@ -46,7 +48,7 @@ class Routes:
 
     @endpoint
     def recall(
-        self, query: str, *, max_tokens: int | None = None, **filters: Unpack[shapes.Filters]
+        self, query: str, *, max_tokens: int | None = None, **filters: Unpack[shapes.RecallFilters]
     ) -> Call[shapes.Recalled]:
         return Call("POST", "/recall", given(query=query, max_tokens=max_tokens, **filters))
 
@@ -81,8 +83,11 @@ class Routes:
         return Call("POST", "/memories", given(text=text, **fields))
 
     @endpoint
-    def memories(self, /, **filters: str | None) -> Call[list[shapes.Memory]]:
-        return Call("GET", "/memories", given(**filters), all_pages=True)
+    def memories(
+        self, /, *, metadata: shapes.Metadata | None = None, **filters: str | bool | date | None
+    ) -> Call[list[shapes.Memory]]:
+        as_json = json.dumps(dict(metadata)) if metadata else None
+        return Call("GET", "/memories", given(metadata=as_json, **filters), all_pages=True)
 
     @endpoint
     def forget(self, memory_id: str) -> Call[None]:

@@ -1,7 +1,7 @@
 """The API's fields. A reply is a plain dict, and a newer server may add keys to it."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Literal, TypedDict
 
 Metadata = Mapping[str, str | int | float | bool | None]
@@ -18,6 +18,10 @@ class Filters(TypedDict, total=False):
     data_source: str | None
     project: str | None
     metadata: Metadata | None
+
+
+class RecallFilters(Filters, total=False):
+    as_of: date | str | None  # A date alone means the end of that day.
 
 
 class Address(TypedDict, total=False):
@@ -154,6 +158,11 @@ class Note(TypedDict):
     updated_at: str
 
 
+class Doubt(TypedDict):
+    quote: str
+    at: str
+
+
 class Memory(TypedDict):
     id: str
     text: str
@@ -165,7 +174,9 @@ class Memory(TypedDict):
     status: str
     kept: bool
     at: str
+    ended_at: str | None
     superseded_by: str | None
+    doubted_by: Doubt | None
     sources: list[dict[str, Any]]
 
 

@@ -23,7 +23,8 @@ _TOOLS = [
         "recall", "post", "recall", "reads",
         "Get dated, attributed excerpts that bear on a question, packed into `max_tokens`. Use it when something said, "
         "decided or written earlier could change your answer. Empty `text` means that nothing relevant is stored, "
-        "unless `degraded` is true.",
+        "unless `degraded` is true. What is `doubted` comes with later words that may have changed it: judge by both. "
+        "`as_of` gives what was believed on a past day.",
     ),
     Tool(
         "search", "post", "search", "reads",

@@ -4,12 +4,24 @@ from contexts.recall import services
 from memory.api.base.fields import Reply, Text
 from memory.api.base.operations import Operation
 from memory.api.base.routes import route
-from memory.api.search import FiltersSerializer, SearchingReply
+from memory.api.search import FiltersSerializer, LastMoment, SearchingReply
 
 
 class RecallInput(FiltersSerializer):
     query = Text()
     max_tokens = serializers.IntegerField(default=services.DEFAULT_TOKENS, allow_null=True)
+    as_of = LastMoment(
+        required=False,
+        allow_null=True,
+        help_text="Gives what was believed then, and nothing said later. A date alone means the end of that day.",
+    )
+
+
+class RecalledDoubtReply(Reply):
+    quote = serializers.CharField(
+        source="quote_for_agents", allow_null=True, help_text="Null if the words are muted or held for review."
+    )
+    at = serializers.DateTimeField()
 
 
 class RecallItemReply(Reply):
@@ -22,6 +34,7 @@ class RecallItemReply(Reply):
     speaker = serializers.CharField(allow_null=True)
     conversation = serializers.CharField(allow_null=True)
     title = serializers.CharField(allow_null=True, help_text="A note's.")
+    doubted_by = RecalledDoubtReply(allow_null=True, help_text="Later words that may have changed it.")
 
 
 class RecallReply(SearchingReply):

@@ -1,6 +1,6 @@
 from rest_framework import serializers
 
-from contexts.api.recall import RecallInput
+from contexts.api.recall import RecalledDoubtReply, RecallInput
 from contexts.turns import services
 from memory.api.base.fields import Reply, Text
 from memory.api.base.operations import Operation
@@ -20,6 +20,7 @@ class ContextItemReply(Reply):
     kind = serializers.CharField(help_text="signal, profile, round, note, message or memory.")
     source_id = serializers.CharField(allow_null=True, help_text="The id that the caller gave the message.")
     via = serializers.CharField(help_text="signals, profile, history, or as in recall.")
+    doubted_by = RecalledDoubtReply(allow_null=True, help_text="Later words that may have changed it.")
 
 
 class ContextLeftOutReply(Reply):

@@ -12,7 +12,7 @@ from contexts.curation.models import ContextSet, Placement, SetEntry
 from contexts.curation.scopes import Scope, folders_of, is_home
 from memory.identity import access
 from memory.identity.access import Actor
-from memory.notes.models import Note
+from memory.notes.models import FROM_MEMORY, Note
 from memory.notes.tags import ALWAYS_LOAD
 
 TAG, PIN, SET = "tag", "pin", "set"
@@ -27,6 +27,7 @@ class CuratedNote(NamedTuple):
     version: int
     tokens: int
     body: str | None  # None when it is too long to load.
+    from_memory: object  # The id of the memory that it was made of, unless someone wrote other metadata.
 
 
 @dataclass(frozen=True)
@@ -102,4 +103,5 @@ def _read_notes(actor: Actor, scopes: Sequence[Scope], named: list[UUID], longes
         wanted |= Q(space=scope.space_id, tags__contains=[ALWAYS_LOAD]) & folder
     body = Case(When(tokens__lte=longest_body, then=F("body")), output_field=TextField())
     notes = access.readable(actor, Note).filter(wanted, trashed_at=None)
-    return {row[0]: CuratedNote(*row) for row in notes.values_list(*CuratedNote._fields[:-1], body)}
+    rows = notes.values_list(*CuratedNote._fields[:-2], body, f"metadata__{FROM_MEMORY}")
+    return {row[0]: CuratedNote(*row) for row in rows}

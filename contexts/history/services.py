@@ -1,5 +1,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.conf import settings
 from django.db.models import Count, Q
@@ -58,7 +59,9 @@ def get_history(
     )
 
 
-def read_rounds(actor: Actor, *, data_source: str | None, conversation: str | None, max_tokens: int) -> Rounds:
+def read_rounds(
+    actor: Actor, *, data_source: str | None, conversation: str | None, max_tokens: int, as_of: datetime | None = None
+) -> Rounds:
     """Reads at least as many rounds as `max_tokens` can hold."""
     access.require_personal_space(actor)
     data_source, conversation = check_address(data_source, conversation)
@@ -68,6 +71,8 @@ def read_rounds(actor: Actor, *, data_source: str | None, conversation: str | No
     if thread is None:
         return Rounds()
     rounds = usable(thread.rounds.order_by("-index"))
+    if as_of:
+        rounds = rounds.filter(at__lte=as_of).exclude(messages__at__gt=as_of)
     recent = list(with_messages(rounds)[: settings.DAYBOOK_VERBATIM_ROUNDS])
     older = rounds.filter(index__lt=recent[-1].index if recent else thread.last_index + 1)
     summarised = older.exclude(summary="").only("thread", "index", "at", "outcome", "summary")

@@ -10,6 +10,7 @@ from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
 from contexts.packing.blocks import Block, Wrapper, join
+from memory.memories.doubts import Doubt
 
 
 class Reason(TextChoices):
@@ -45,6 +46,7 @@ class Item:
     lacks: int = 0  # and how many a cap cut off behind them.
     past_cap: bool = False  # It is only listed.
     translated_title: str = ""  # Set where the title is built in.
+    doubts: Sequence[Doubt] = ()  # Of a profile line. Its block says them.
 
     @property
     def label(self) -> str:

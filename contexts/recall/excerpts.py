@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from contexts.packing.blocks import Block, Wrapper, block, wrapper
 from memory.conversations.models import UNKNOWN_SOURCE
 from memory.core import markup
+from memory.memories.doubts import Doubt, latest, remark
 
 HIT, NEARBY, LINK = "hit", "nearby", "link"
 
@@ -33,20 +34,27 @@ class Excerpt:
     relevance: float = 0.0  # Of a hit. What only surrounds one has none.
     outdated: bool = False  # Something in this message was corrected later.
     shorter: str = ""  # Given in place of the text where that doesn't fit.
+    doubts: tuple[Doubt, ...] = ()  # Written after the text, however far that is cut.
+
+    @property
+    def doubted_by(self) -> Doubt | None:
+        return latest(self.doubts)
 
     def day(self, zone: ZoneInfo) -> date:
         return self.at.astimezone(zone).date()
 
 
 def write(excerpt: Excerpt, zone: ZoneInfo) -> Block:
-    text, day = excerpt.text.strip(), excerpt.day(zone)
+    day, doubted = excerpt.day(zone), bool(excerpt.doubts)
+    text = excerpt.text.strip() + remark(excerpt.doubts, zone, dated=day)
     if excerpt.kind == "note":
-        return block(markup.element("note", text, title=excerpt.title, path=excerpt.path, date=day))
+        return block(markup.element("note", text, title=excerpt.title, path=excerpt.path, date=day, doubted=doubted))
     if excerpt.kind == "memory":
-        return block(markup.element("memory", text, date=day, by=excerpt.speaker, source=_source(excerpt)))
+        source = _source(excerpt)
+        return block(markup.element("memory", text, date=day, by=excerpt.speaker, source=source, doubted=doubted))
     # A bare line costs a fifth less than an element, but in a text of several lines one could pass for another turn.
-    if excerpt.outdated or len(text.splitlines()) > 1:
-        return block(markup.element("turn", text, by=_speaker(excerpt), outdated=excerpt.outdated))
+    if excerpt.outdated or doubted or len(text.splitlines()) > 1:
+        return block(markup.element("turn", text, by=_speaker(excerpt), outdated=excerpt.outdated, doubted=doubted))
     return block(markup.escape_text(f"{_speaker(excerpt)}: {text}"))
 
 

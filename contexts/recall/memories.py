@@ -1,11 +1,12 @@
-"""Recall shows each memory among its hits once, and shows a merged memory by the result of the merge."""
+"""Recall shows each memory among its hits once, with its doubt, and a merged memory by the result of the merge."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from uuid import UUID
 
 from contexts.recall.excerpts import Excerpt
+from memory.memories import doubts
 from memory.memories.models import Memory
 from memory.search.filters import Filters
 from reflection.dream.stand_ins import stand_ins
@@ -14,23 +15,31 @@ from reflection.dream.stand_ins import stand_ins
 def as_recalled(hits: Sequence[Excerpt], filters: Filters) -> list[Excerpt]:
     if not (ids := [hit.id for hit in hits if hit.kind == "memory"]):
         return list(hits)
-    rows = list(Memory.objects.filter(id__in=ids).only("text", "stage", "summary", "distilled_into"))
+    rows = list(
+        Memory.objects.filter(id__in=ids).only("text", "stage", "summary", "distilled_into", "doubted_by", "method")
+    )
     key_summaries = {row.id: row.summary for row in rows if row.stage == Memory.Stage.COMPRESSED}
     merged = [row.id for row in rows if row.distilled_into_id]
     results = stand_ins(merged) if merged else {}
+    suspects = [row.id for row in rows if row.doubted_by_id or row.method == Memory.Method.DREAM]
+    doubted = doubts.read([*suspects, *(result.id for result, _edited in results.values())], as_of=filters.as_of)
     shown: dict[UUID, Excerpt] = {}
-    for hit in _without_copies(hits, {row.id: row.text for row in rows}):
+    for hit in _without_copies(hits, {row.id: row.text for row in rows}, doubted):
         result, edited = results.get(hit.id, (None, False))
         if result and filters.covers(result.at):
             # Where the whole result doesn't fit, a cut could lose the very statement that matched.
             whole = replace(hit, id=result.id, text=result.text, at=result.at, version=result.version)
-            shown.setdefault(result.id, replace(whole, shorter="" if edited else hit.text))
+            shown.setdefault(
+                result.id, replace(whole, shorter="" if edited else hit.text, doubts=doubted.get(result.id, ()))
+            )
         elif not edited:
-            shown.setdefault(hit.id, replace(hit, shorter=key_summaries.get(hit.id, "")))
+            shown.setdefault(
+                hit.id, replace(hit, shorter=key_summaries.get(hit.id, ""), doubts=doubted.get(hit.id, hit.doubts))
+            )
     return list(shown.values())
 
 
-def _without_copies(hits: Sequence[Excerpt], texts: dict[UUID, str]) -> Iterator[Excerpt]:
+def _without_copies(hits: Sequence[Excerpt], texts: dict[UUID, str], doubted: Container[UUID]) -> Iterator[Excerpt]:
     """Whoever shared a memory can read both it and its copy, which has no data source and may differ in date."""
     sources: dict[tuple[str | None, str], set[str | None]] = defaultdict(set)
     for hit in hits:
@@ -38,6 +47,6 @@ def _without_copies(hits: Sequence[Excerpt], texts: dict[UUID, str]) -> Iterator
             yield hit
             continue
         given = sources[hit.speaker, texts.get(hit.id, hit.text)]
-        if not given or (hit.data_source and not given & {None, hit.data_source}):
+        if not given or hit.id in doubted or (hit.data_source and not given & {None, hit.data_source}):
             yield hit
         given.add(hit.data_source)

@@ -1,9 +1,10 @@
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from uuid import UUID
 
+from contexts.curation.copies import doubts_of_notes
 from contexts.packing.blocks import check_budget
-from contexts.recall import memories, surroundings
+from contexts.recall import marks, memories, surroundings
 from contexts.recall.bundle import Candidate, pack
 from contexts.recall.excerpts import HIT, Excerpt
 from contexts.receipts.models import Receipt
@@ -11,8 +12,9 @@ from contexts.receipts.services import issue_receipt
 from memory.identity.access import Actor
 from memory.identity.models import Project
 from memory.identity.spaces.projects import get_project
-from memory.memories.models import Memory, MemorySource
+from memory.memories.doubts import Doubt
 from memory.memories.services import mark_recalled
+from memory.notes.models import FROM_MEMORY
 from memory.search.services import CLEARLY_RELEVANT, MAX_LIMIT, NO_FILTERS, RELEVANT, Filters, Hit, search
 
 DEFAULT_TOKENS = 4000
@@ -21,7 +23,7 @@ _TOKENS_PER_HIT = 25
 # One hit gets its surroundings for each so many tokens of the budget, up to a limit.
 _TOKENS_PER_CONTEXT, _HITS_WITH_CONTEXT = 1000, 10
 _CONTEXT_DELAY = 4
-_FROM_HIT = {field.name for field in fields(Excerpt)} - {"via", "text", "sequence", "outdated", "shorter"}
+_FROM_HIT = {field.name for field in fields(Excerpt)} - {"via", "text", "sequence", "outdated", "shorter", "doubts"}
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,10 @@ def find_candidates(actor: Actor, *, query: str, filters: Filters, project: Proj
     """Candidates come best first. What surrounds the nth hit competes with the hit several times as far down."""
     limit = min(MAX_LIMIT, 10 + max_tokens // _TOKENS_PER_HIT)
     found = search(actor, query=query, filters=filters, limit=limit, unasked=True)
-    hits = memories.as_recalled([_excerpt(hit) for hit in found if hit.relevance >= RELEVANT], filters)
+    relevant = [hit for hit in found if hit.relevance >= RELEVANT]
+    notes = [(hit.id, hit.metadata.get(FROM_MEMORY), hit.text) for hit in relevant if hit.kind == "note"]
+    doubted = doubts_of_notes(actor, notes, as_of=filters.as_of)
+    hits = memories.as_recalled([_excerpt(hit, doubted.get(hit.id, ())) for hit in relevant], filters)
     places = {hit.id: place for place, hit in enumerate(hits, 1)}
     best = hits[: min(max(max_tokens // _TOKENS_PER_CONTEXT, 1), _HITS_WITH_CONTEXT)]
     around = [
@@ -76,18 +81,7 @@ def find_candidates(actor: Actor, *, query: str, filters: Filters, project: Proj
         (places[hit_id] * _CONTEXT_DELAY, Candidate(as_hit.get(other.id, other), hit_id)) for hit_id, other in around
     ]
     in_order = [candidate for _place, candidate in sorted(ranked, key=lambda entry: entry[0])]
-    return Found(_mark_outdated(in_order), found.degraded)
-
-
-def _mark_outdated(candidates: list[Candidate]) -> list[Candidate]:
-    """What was said before a correction is still evidence of the past, but must not read as true today."""
-    said = [candidate.excerpt.id for candidate in candidates if candidate.excerpt.kind == "message"]
-    sources = MemorySource.objects.filter(message__in=said, memory__status=Memory.Status.SUPERSEDED)
-    outdated = set(sources.values_list("message_id", flat=True))
-    return [
-        replace(each, excerpt=replace(each.excerpt, outdated=True)) if each.excerpt.id in outdated else each
-        for each in candidates
-    ]
+    return Found(marks.mark_messages(in_order, as_of=filters.as_of), found.degraded)
 
 
 def count_use(excerpts: Iterable[Excerpt]) -> None:
@@ -96,6 +90,7 @@ def count_use(excerpts: Iterable[Excerpt]) -> None:
         mark_recalled(memory_ids)
 
 
-def _excerpt(hit: Hit) -> Excerpt:
+def _excerpt(hit: Hit, doubts: tuple[Doubt, ...]) -> Excerpt:
     text = f"…{hit.text}" if hit.start else hit.text
-    return Excerpt(via=HIT, text=text, sequence=hit.sequence or 0, **{name: getattr(hit, name) for name in _FROM_HIT})
+    shared = {name: getattr(hit, name) for name in _FROM_HIT}
+    return Excerpt(via=HIT, text=text, sequence=hit.sequence or 0, doubts=doubts, **shared)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
 from itertools import groupby
 from uuid import uuid5
 
@@ -13,6 +13,7 @@ from contexts.packing.prefix import Cited, Item, Section
 from memory.core import markup
 from memory.identity.access import Actor
 from memory.identity.models import Project
+from memory.memories import doubts
 from memory.memories.categories.services import preloaded_summaries
 from memory.memories.categories.summaries import Summary, and_more
 from memory.memories.category_labels import label_of
@@ -54,12 +55,12 @@ def signal_items(actor: Actor, *, data_source: str = "", project: Project | None
     return items
 
 
-def profile_line_items(actor: Actor) -> list[Item]:
+def profile_line_items(actor: Actor, *, as_of: datetime | None = None) -> list[Item]:
     """Gives the profile line by line, for a budget that a whole section may not fit."""
     items = []
-    for _name, members in groupby(preloaded_lines(actor), key=lambda line: line.section):
+    for _name, members in groupby(_lines(actor, preloaded_lines(actor, as_of=as_of), as_of), key=_section_name):
         *lines, last = members
-        items += [*map(_line, lines), replace(_line(last), lacks=_past_the_cap(last))]
+        items += [*lines, replace(last, lacks=_past_the_cap(last.source))]
     return items
 
 
@@ -73,7 +74,7 @@ def profile_and_memory_items(actor: Actor) -> Iterator[Item]:
         summarised |= said_in_sessions(summarised)
     unsaid = [line for line in lines if line.edited or line.memory_id not in summarised]
     language = reader_language(actor, lines)
-    for section, members in groupby(unsaid, key=lambda line: line.section):
+    for section, members in groupby(_lines(actor, unsaid), key=_section_name):
         with translation.override(language):
             label = str(ProfileLine.Section(section).label)
         yield replace(_section(actor, section, list(members)), translated_title=label)
@@ -87,14 +88,24 @@ def profile_and_memory_items(actor: Actor) -> Iterator[Item]:
         yield replace(item, holds=len(summary.memories), lacks=summary.lacks, translated_title=label)
 
 
-def _line(line: ProfileLine) -> Item:
-    text = block(markup.escape_text(_bullet(line.text)))
+def _lines(actor: Actor, lines: Sequence[ProfileLine], as_of: datetime | None = None) -> list[Item]:
+    found = doubts.read([line.memory_id for line in lines if line.memory_id and vars(line)["doubter"]], as_of=as_of)
+    return [_line(actor, line, found.get(line.memory_id, ()) if line.memory_id else ()) for line in lines]
+
+
+def _line(actor: Actor, line: ProfileLine, later: Sequence[doubts.Doubt]) -> Item:
+    said = line.text + doubts.remark(later, actor.zone)
+    text = block(markup.escape_text(_bullet(said)))
     cited = [Cited(line.id, "profile", line.version), *([Cited(line.memory_id, "memory")] if line.memory_id else [])]
-    return Item(line.id, "profile", line.text, "profile", _PROFILE[line.section], text, cited)
+    return Item(line.id, "profile", said, "profile", _PROFILE[line.section], text, cited, line, doubts=later)
 
 
-def _section(actor: Actor, section: str, members: Sequence[ProfileLine]) -> Item:
-    lines, lacks = [_line(line) for line in members], _past_the_cap(members[0])
+def _section_name(line: Item) -> str:
+    return str(line.source.section)
+
+
+def _section(actor: Actor, section: str, lines: Sequence[Item]) -> Item:
+    lacks = _past_the_cap(lines[0].source)
     title, cited = str(ProfileLine.Section(section).label), [entry for line in lines for entry in line.cited]
     more = [and_more(lacks)] if lacks else []
     text, section_id = join([*(line.block for line in lines), *map(block, more)]), uuid5(actor.user.id, section)

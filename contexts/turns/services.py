@@ -17,6 +17,7 @@ from memory.core.validators import check_query, check_range
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.spaces.projects import get_project
+from memory.memories.doubts import Doubt, latest
 from memory.search.filters import NO_FILTERS, Filters
 
 LONGEST_TIMEOUT_MS = 600_000
@@ -28,6 +29,7 @@ class Part:
     kind: str
     via: str
     source_id: str | None = None
+    doubted_by: Doubt | None = None
 
 
 @dataclass(frozen=True)
@@ -65,9 +67,13 @@ def get_context(
 
     reads: dict[str, Callable[[], Any]] = {}
     if actor.reaches_personal_space:
-        reads["signals"] = lambda: signal_items(actor, data_source=filters.data_source, project=project)
-        reads["profile"] = lambda: profile_line_items(actor)
-        reads["history"] = lambda: read_rounds(actor, data_source=source, conversation=conversation, max_tokens=budget)
+        as_of = filters.as_of
+        if not as_of:  # A signal keeps no past: later words may have moved or closed it.
+            reads["signals"] = lambda: signal_items(actor, data_source=filters.data_source, project=project)
+        reads["profile"] = lambda: profile_line_items(actor, as_of=as_of)
+        reads["history"] = lambda: read_rounds(
+            actor, data_source=source, conversation=conversation, max_tokens=budget, as_of=as_of
+        )
     reads["recall"] = lambda: find_candidates(actor, query=query, filters=filters, project=project, max_tokens=budget)
     ready = gather(reads, tenant_id=actor.user.tenant_id, seconds=None if timeout_ms is None else timeout_ms / 1000)
 
@@ -76,9 +82,9 @@ def get_context(
     shares = share(learned, rounds.newest_first, found.candidates, tokens=budget, zone=actor.zone)
     left_out = {**shares.left_out, "rounds": max(rounds.ready + rounds.waiting - len(shares.rounds), 0)}
     count_use(shares.excerpts)
-    parts = [Part(item.id, item.kind, item.via) for item in shares.learned]
+    parts = [Part(item.id, item.kind, item.via, doubted_by=latest(item.doubts)) for item in shares.learned]
     parts += [Part(entry.round_id, "round", "history") for entry in shares.rounds]
-    parts += [Part(excerpt.id, excerpt.kind, excerpt.via, excerpt.source_id) for excerpt in shares.excerpts]
+    parts += [Part(each.id, each.kind, each.via, each.source_id, each.doubted_by) for each in shares.excerpts]
     cited = [entry for item in shares.learned for entry in item.cited]
     # What was recalled comes first: the rest is much the same in every turn.
     receipt = issue_receipt(

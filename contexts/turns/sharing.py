@@ -14,6 +14,7 @@ from contexts.recall.bundle import Bundle, Candidate, pack
 from contexts.recall.excerpts import Excerpt
 from contexts.sessions.learned import SIGNALS, share_of_signals
 from memory.core.markup import escape_text
+from memory.memories.doubts import Doubt
 
 _CONTEXT = wrapper("context")
 _HISTORY = wrapper("history")
@@ -53,7 +54,8 @@ def share(
     def recall_beside(shown: Fitted) -> Bundle:
         history = _history(shown)
         given = {cited.id for item in loaded for cited in item.cited}
-        new = _new(candidates, given.union(*(entry.message_ids for entry in shown.blocks)), front.text + history.text)
+        given = given.union(*(entry.message_ids for entry in shown.blocks))
+        new = _new(candidates, given, front.text + history.text, {doubt for item in loaded for doubt in item.doubts})
         return pack(list(new), max_tokens=room - history.tokens, zone=zone)
 
     shown = newest_that_fit(newest_first, room // 2 - _HISTORY.tokens)
@@ -74,12 +76,18 @@ def _history(rounds: Fitted) -> Block:
     return _HISTORY.around(Block(f"{entry.text}\n", entry.tokens) for entry in rounds.blocks)
 
 
-def _new(candidates: Sequence[Candidate], given_ids: set[UUID], given_text: str) -> Iterator[Candidate]:
-    """A memory often has the very words of its message, so repeats are told by text as well as by id."""
-    first_with: dict[str, UUID] = {}
+def _new(
+    candidates: Sequence[Candidate], given_ids: set[UUID], given_text: str, given_doubts: set[Doubt]
+) -> Iterator[Candidate]:
+    """A memory often has the very words of its message, so repeats are told by text as well as by id.
+
+    The same words without their doubt, as history gives them, don't make a repeat.
+    """
+    first_with: dict[tuple[str, tuple[Doubt, ...]], UUID] = {}
     for candidate in candidates:
         excerpt = candidate.excerpt
         words = escape_text(excerpt.text.strip(" \n….。!！"))
-        is_repeat = words in given_text or first_with.setdefault(words, excerpt.id) != excerpt.id
+        is_given = words in given_text and given_doubts.issuperset(excerpt.doubts)
+        is_repeat = is_given or first_with.setdefault((words, excerpt.doubts), excerpt.id) != excerpt.id
         if excerpt.id not in given_ids and not (is_repeat and len(words.encode()) >= _SHORTEST_REPEAT):
             yield candidate

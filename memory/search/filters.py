@@ -30,6 +30,7 @@ class Filters:
     data_source: str = ""
     project: Reference | None = None
     metadata: Metadata = field(default_factory=dict)
+    as_of: datetime | None = None  # Unlike `until`, it also sets the moment at which memories must be in force.
 
     def check(self) -> None:
         for kind in self.kinds:
@@ -43,7 +44,7 @@ class Filters:
         check_metadata("metadata", self.metadata)
 
     def covers(self, moment: datetime) -> bool:
-        return (self.since or moment) <= moment <= (self.until or moment)
+        return (self.since or moment) <= moment <= min(self.until or moment, self.as_of or moment)
 
 
 NO_FILTERS = Filters()
@@ -61,8 +62,8 @@ def select(corpus: Corpus, filters: Filters, project: Project | None) -> Mask:
         passing &= corpus.with_trait(sum(Trait[kind.upper()] for kind in set(filters.kinds)))
     if filters.since:
         passing &= layout.at >= int(filters.since.timestamp())
-    if filters.until:
-        passing &= layout.at <= filters.until.timestamp()
+    for last in filter(None, (filters.until, filters.as_of)):
+        passing &= layout.at <= last.timestamp()
     speaker = [facet("speaker", fold(filters.speaker))] if filters.speaker else []
     for required in speaker + metadata_facets(filters.metadata):
         passing &= corpus.holding_any([required])

@@ -28,6 +28,8 @@ __all__ = ["CLEARLY_RELEVANT", "MAX_LIMIT", "NO_FILTERS", "RELEVANT", "Filters",
 
 # The API offers fewer. This leaves room for callers that fill a budget.
 MAX_LIMIT = 500
+# Ended memories take places in the ranking and none on the page, so the ranking is up to this much longer.
+_SPARE_PLACES = 30
 
 
 def search(
@@ -54,10 +56,15 @@ def search(
     corpus = scope.corpus
     allowed = select(corpus, filters, project)
     has_memories = bool(corpus.with_trait(Trait.MEMORY).any())
-    # A memory that waits for review is shown to people, and never to an agent.
-    if has_memories and (unasked or not actor.is_person):
-        withheld = eligibility.not_in_force(scope.space_ids) if unasked else eligibility.pending(scope.space_ids)
+    # An ended memory is ranked even when it may not be given, since it leads to a successor in quite other words.
+    only_leads = np.zeros(len(corpus), np.bool_)
+    if unasked:  # Also with no memory in the index: a rejected one isn't there, and withholds its message.
+        withheld, ended = eligibility.not_in_force(scope.space_ids, as_of=filters.as_of)
         allowed &= ~np.isin(corpus.layout.id, withheld)
+        only_leads = allowed & np.isin(corpus.layout.id, ended)
+    elif has_memories and not actor.is_person:
+        # A memory that waits for review is shown to people, and never to an agent.
+        allowed &= ~np.isin(corpus.layout.id, eligibility.pending(scope.space_ids))
     if not allowed.any():
         return Hits()
 
@@ -66,21 +73,24 @@ def search(
     weights = ranker.read_weights(settings.DAYBOOK_SEARCH_WEIGHTS)
 
     def best(among: Corpus, wanted: Mask, most: int, ceiling: float = 1.0) -> list[Hit]:
-        ranking = ranker.rank(asked, among, wanted, given, limit=max(most, corrections.DEPTH), weights=weights)
+        depth = max(most, corrections.DEPTH) + min(int(np.count_nonzero(only_leads)), _SPARE_PLACES)
+        ranking = ranker.rank(asked, among, wanted, given, limit=depth, weights=weights)
         if ranking is None:
             return []
         learned = _learned_corrections(corpus, ranking.rows, wanted) if has_memories else {}
-        page = corrections.arrange(corpus, ranking, learned)[:most]
+        page = [entry for entry in corrections.arrange(corpus, ranking, learned) if not only_leads[entry[0]]][:most]
+        relevance = corrections.relevance_by_row(ranking, learned)
         found = hits.read_hits([int(corpus.layout.id[row]) for row, _place in page], scope.space_ids)
         return [
             replace(
                 hit,
                 score=min(_squash(ranking.scores[place]), ceiling),
-                relevance=round(float(ranking.relevance[place]), 4),
+                relevance=round(max(float(ranking.relevance[place]), relevance.get(row, 0)), 4),
                 explanation=_explain(hit, asked, query, ranking, place, row) if explain else None,
             )
             for row, place in page
-            if (hit := found.get(int(corpus.layout.id[row])))
+            # The index keeps whole seconds.
+            if (hit := found.get(int(corpus.layout.id[row]))) and hit.at <= (filters.as_of or hit.at)
         ]
 
     if not has_memories or not (repeat_ids := eligibility.repeats(scope.space_ids)):

@@ -1,7 +1,8 @@
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Count, F, QuerySet, Window
+from django.db.models import Count, F, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 from django.utils.translation import gettext as _
 
@@ -38,11 +39,17 @@ def get_profile(actor: Actor) -> Profile:
     return _by_section(actor, list(_unmuted(actor)))
 
 
-def preloaded_lines(actor: Actor) -> list[ProfileLine]:
-    """Returns the lines that an agent gets unasked. Each has its memory's `method`, and its section's `total`."""
+def preloaded_lines(actor: Actor, *, as_of: datetime | None = None) -> list[ProfileLine]:
+    """Returns the lines that an agent gets unasked, without those that came after `as_of`.
+
+    Each has its memory's `method` and `doubter`, and its section's `total`.
+    """
     place = Window(RowNumber(), partition_by="section", order_by=_ORDER)
     total = Window(Count("id"), partition_by="section")
-    lines = _unmuted(actor).annotate(method=F("memory__method"), place=place, total=total)
+    lines = _unmuted(actor)
+    if as_of:
+        lines = lines.filter(Q(memory__at__lte=as_of) | Q(memory=None, created_at__lte=as_of))
+    lines = lines.annotate(method=F("memory__method"), doubter=F("memory__doubted_by"), place=place, total=total)
     # Django takes longer to write a filter on a window than PostgreSQL takes to run it.
     ranked, values = lines.order_by().query.sql_with_params()
     first = f"SELECT * FROM ({ranked}) ranked WHERE place <= {MOST_OF_A_SECTION_IN_A_SESSION} ORDER BY place"

@@ -1,7 +1,7 @@
 import asyncio
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 import httpx
 import pytest
@@ -36,6 +36,14 @@ def test_an_agents_whole_loop(daybook, owner):
     acts = (daybook.snooze_signal, daybook.complete_signal, daybook.dismiss_signal)
     assert [act(signal)["status"] for act in acts] == ["snoozed", "done", "dismissed"]
     assert daybook.memories() == daybook.notes() == daybook.signals() == daybook.projects() == []
+
+
+def test_it_looks_back_to_a_day_or_a_moment(daybook):
+    text = daybook.remember("The shop closes on Mondays.", at="2026-03-02T12:00Z", metadata={"shop": 1})["text"]
+    for as_of, known in [(date(2026, 3, 2), True), (datetime(2026, 3, 2, 11, tzinfo=UTC), False)]:
+        assert (text in daybook.recall("closes on Mondays", as_of=as_of)["text"]) == known
+        assert (text in daybook.context("closes on Mondays", as_of=as_of)["text"]) == known
+        assert len(daybook.memories(as_of=as_of, doubted=False, metadata={"shop": 1})) == known
 
 
 def test_the_async_client_walks_every_page(live_server, owner, monkeypatch):

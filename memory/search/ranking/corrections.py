@@ -35,6 +35,16 @@ def arrange(corpus: Corpus, ranking: Ranking, learned: Mapping[int, Sequence[int
     return arranged
 
 
+def relevance_by_row(ranking: Ranking, learned: Mapping[int, Sequence[int]]) -> dict[int, float]:
+    """A correction is at least as relevant as anything that it corrects, so that no threshold keeps the old alone."""
+    own = dict(zip(ranking.rows.tolist(), ranking.relevance.tolist(), strict=True))
+    highest = dict(own)
+    for row, later_rows in learned.items():
+        for later in later_rows:
+            highest[later] = max(highest.get(later, 0), own[row])
+    return highest
+
+
 def _spoken(corpus: Corpus, ranking: Ranking) -> dict[int, list[int]]:
     """Maps a row to the later rows that say that they correct something, and answer the query nearly as well."""
     layout, rows, relevance = corpus.layout, ranking.rows[:DEPTH].tolist(), ranking.relevance
