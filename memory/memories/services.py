@@ -8,7 +8,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -52,6 +52,7 @@ def list_memories(
     """Lists the memories in force, newest first. Other statuses, and pruned memories, come only when asked for.
 
     With `as_of` it lists those that were in force at that moment, whatever has ended or pruned them since.
+    A Dream result stands for its sources, unless `stage` or `doubted` asks for them.
     """
     if since and until and since > until:
         raise Invalid("until", _("May not be before since."))
@@ -74,11 +75,18 @@ def list_memories(
         memories = memories.filter(Q(status=Status.ACCEPTED) | ended_since, at__lte=as_of)
     elif not stage:
         memories = memories.exclude(stage=Memory.Stage.PRUNED)
+    if not (stage or doubted):
+        memories = without_merged(memories)
     memories = doubts.with_doubts(memories, as_of=as_of)
     if doubted is not None:
         is_doubted = Q(doubted_by__isnull=False) & (Q(later_words__isnull=False) if as_of else Q())
         memories = memories.filter(is_doubted if doubted else ~is_doubted)
     return memories.prefetch_related("sources", "distilled_from__sources")
+
+
+def without_merged(memories: QuerySet[Memory]) -> QuerySet[Memory]:
+    """Leaves out the sources of each Dream result that is itself among the memories."""
+    return memories.filter(~Exists(memories.filter(id=OuterRef("distilled_into"))))
 
 
 def get_memory(actor: Actor, *, memory_id: Reference) -> Memory:

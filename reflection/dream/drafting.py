@@ -2,18 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from itertools import combinations
 from uuid import UUID
 
 from memory.ai.llm import gateway
 from memory.ai.llm.errors import Unusable
 from memory.language.dates import find_periods
 from memory.memories.models import Memory
+from reflection.dream import wordings
 from reflection.dream.distilling import distil
-from reflection.dream.losslessness import find_fault, in_conflict
+from reflection.dream.losslessness import find_fault
 from reflection.dream.models import DreamChange
+from reflection.dream.wordings import Fuller
 from reflection.lifecycle import abridging
 
 Fault, Method = DreamChange.Fault, Memory.Method
@@ -27,33 +28,32 @@ class Draft:
     method: str
     text: str = ""
     fault: str = ""
+    fuller: Fuller = field(default_factory=dict)
 
 
 def draft(memories: Sequence[Memory], *, tenant_id: UUID) -> Draft:
     """Call it outside a transaction. When the language model is down, its error comes through and the work waits."""
-    method = Method.LLM if gateway.model_name() else Method.BUILTIN
-    if any(in_conflict(one.text, other.text) for one, other in combinations(memories, 2)):
-        return Draft(method, fault=Fault.CONFLICT)
-    if method == Method.BUILTIN:
-        return draft_built_in(memories)
+    fuller = wordings.find_fuller(memories)
+    sources = _statements(memories, said_at(memories), fuller)
+    if len(sources) == 1 or not gateway.model_name():
+        return draft_built_in(memories, fuller)
     from reflection.dream import llm  # Imported late: pydantic is large.
 
-    sources = _statements(memories, said_at(memories))
     try:
         text = llm.distil(sources, tenant_id=tenant_id)
     except Unusable:
-        return Draft(method, fault=Fault.REPLY)
+        return Draft(Method.LLM, fault=Fault.REPLY)
     is_padded = len(text) > LONGEST_GROWTH * len(". ".join(sources))
-    return Draft(method, text, find_fault(sources, text) or (Fault.CONTENT if is_padded else ""))
+    return Draft(Method.LLM, text, find_fault(sources, text) or (Fault.CONTENT if is_padded else ""), fuller)
 
 
-def draft_built_in(memories: Sequence[Memory]) -> Draft:
-    sources = _statements(memories, said_at(memories))
+def draft_built_in(memories: Sequence[Memory], fuller: Fuller) -> Draft:
+    sources = _statements(memories, said_at(memories), fuller)
     text = distil(sources)
-    return Draft(Method.BUILTIN, text, find_fault(sources, text))
+    return Draft(Method.BUILTIN, text, find_fault(sources, text), fuller)
 
 
-def session_summary(text: str, sources: Sequence[Memory], stages: Mapping[UUID, str]) -> str:
+def session_summary(text: str, sources: Sequence[Memory], stages: Mapping[UUID, str], fuller: Fuller) -> str:
     """Returns what sessions showed of the sources at those stages, so that a merge brings no faded text back."""
     shown = [copy(source) for source in sources if stages[source.id] in IN_SESSIONS]
     for source in shown:
@@ -61,7 +61,7 @@ def session_summary(text: str, sources: Sequence[Memory], stages: Mapping[UUID, 
             source.text = abridging.summary(source.text)
     if [source.text for source in shown] == [source.text for source in sources]:
         return text
-    return distil(_statements(shown, said_at(sources))) if shown else ""
+    return distil(_statements(shown, said_at(sources), fuller)) if shown else ""
 
 
 def said_at(memories: Sequence[Memory]) -> datetime:
@@ -69,8 +69,9 @@ def said_at(memories: Sequence[Memory]) -> datetime:
     return max(memory.at for memory in memories)
 
 
-def _statements(memories: Sequence[Memory], at: datetime) -> list[str]:
-    return [_anchored(memory, at) for memory in sorted(memories, key=lambda memory: (memory.at, memory.text))]
+def _statements(memories: Sequence[Memory], at: datetime, fuller: Fuller) -> list[str]:
+    in_order = sorted(wordings.fullest(memories, fuller), key=lambda memory: (memory.at, memory.text))
+    return [_anchored(memory, at) for memory in in_order]
 
 
 def _anchored(memory: Memory, at: datetime) -> str:

@@ -9,7 +9,7 @@ from memory.language import statements
 from memory.language.detection import language_or_script
 from memory.language.sentences import split_losslessly
 from reflection.dream.models import DreamChange
-from reflection.lifecycle.wording import NEGATIONS, Role, Token, tokens, without_filler
+from reflection.lifecycle.wording import NEGATIONS, PATTERNS, Role, Token, tokens, without_filler
 
 Fault = DreamChange.Fault
 Claim = tuple[Token, ...]
@@ -51,6 +51,28 @@ def find_fault(sources: Sequence[str], result: str) -> str:
         if not any(_keeps_numbers(other, claim) for other in holders):
             return Fault.NUMBERS
     return ""
+
+
+def keeps_details(full: str, other: str) -> bool:
+    """Says whether one wording has every name, number, date and negation of another, each sort in the same order."""
+    kept, said = _plain_tokens(full), _plain_tokens(other)
+    for role in _FAULTS:
+        texts = iter(token.text for token in kept)
+        if not all(token.text in texts for token in said if token.role == role):
+            return False
+    if not all(name in full for name in PATTERNS["han_name"].findall(other)):
+        return False
+    return sum(token.role in NEGATIONS for token in kept) >= sum(token.role in NEGATIONS for token in said)
+
+
+def fullness(text: str) -> tuple[int, int, int]:
+    """Ranks wordings by their details, and then by their words. A first word's capital doesn't make it a name."""
+    read = _plain_tokens(text)
+    return sum(token.role != Role.WORD for token in read[1:]), len(read), len(text)
+
+
+def _plain_tokens(text: str) -> list[Token]:
+    return [token for claim in claims(PATTERNS["no_number"].sub("", text)) for token in claim]
 
 
 @lru_cache(maxsize=2000)

@@ -1,7 +1,7 @@
 """Chooses the memories of a run, and puts them into groups."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
@@ -28,7 +28,13 @@ SHARED_FIELDS = ("category_id", "kind", "project_id", "data_source", "own", "spe
 
 def mergeable() -> QuerySet[Memory]:
     """A result is never merged again: it follows its own sources, and a second run must find nothing to do."""
-    return accepted().filter(distilled_into=None).exclude(stage=Stage.PRUNED).exclude(method=Memory.Method.DREAM)
+    unmerged = accepted().filter(~in_doubt(), distilled_into=None)
+    return unmerged.exclude(stage=Stage.PRUNED).exclude(method=Memory.Method.DREAM)
+
+
+def in_doubt() -> Q:
+    """Selects both sides of a doubt, which stay as they were said until it is settled."""
+    return Q(doubted_by__isnull=False) | Q(Exists(Memory.objects.filter(doubted_by=OuterRef("id"))))
 
 
 def choose_steps(dream: Dream) -> list[Step]:
@@ -58,6 +64,16 @@ def record_steps(dream: Dream, steps: Sequence[Step]) -> None:
             # Agents see no difference, so this passing stage needs no entry in the history.
             chosen = DreamSource.objects.filter(change__dream=dream, stage=Stage.ARCHIVED).values("memory")
             Memory.objects.filter(id__in=chosen, stage=Stage.ARCHIVED).update(stage=Stage.DREAM)
+
+
+def split_off(change: DreamChange, memories: Collection[Memory]) -> None:
+    """Makes some of a waiting change's sources a step of their own, at the end of the run."""
+    with open_ledger(change.dream.space):
+        log = DreamChange.objects.filter(dream=change.dream_id)
+        if log.filter(id=change.id, outcome=Outcome.WAITING).exists():
+            position = log.latest("position").position + 1
+            step = DreamChange.objects.create(dream=change.dream, position=position, action=change.action)
+            change.sources.filter(memory__in=memories).update(change=step)
 
 
 def _record(dream: Dream, steps: Sequence[tuple[int, Step]]) -> None:

@@ -10,9 +10,10 @@ from memory.identity.models import Space
 from memory.memories import corrections, matching, suppression
 from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import Memory, MemoryChange
-from reflection.dream import drafting
+from reflection.dream import drafting, wordings
 from reflection.dream.models import DreamChange, DreamSource
 from reflection.dream.planning import SHARED_FIELDS
+from reflection.dream.wordings import Fuller
 from reflection.lifecycle.ageing import move, shortened
 
 Reason, Stage, Status = MemoryChange.Reason, Memory.Stage, Memory.Status
@@ -22,13 +23,13 @@ _DISCARDED = (Status.TRASHED, Status.REJECTED)
 _EDITABLE = ("category_id", "kind", "metadata")
 
 
-def create_result(ledger: Ledger, sources: Sequence[Memory], text: str) -> Memory:
+def create_result(ledger: Ledger, sources: Sequence[Memory], text: str, fuller: Fuller) -> Memory:
     result = Memory(
         space=ledger.space,
         method=Memory.Method.DREAM,
         stage=Stage.RECENT,
         text=text,
-        summary=drafting.session_summary(text, sources, {source.id: source.stage for source in sources}),
+        summary=drafting.session_summary(text, sources, {source.id: source.stage for source in sources}, fuller),
         severity=Memory.Severity.NORMAL if sources[0].severity else "",
         times_said=1 + sum(source.times_said - 1 for source in sources),
         times_recalled=sum(source.times_recalled for source in sources),
@@ -38,6 +39,7 @@ def create_result(ledger: Ledger, sources: Sequence[Memory], text: str) -> Memor
     ledger.add(result, Reason.DISTILLED)
     for source in sources:
         move(ledger, source, Stage.COMPRESSED, Reason.DISTILLED, cause=result, distilled_into=result)
+    wordings.record(ledger, sources, fuller)
     return result
 
 
@@ -61,7 +63,7 @@ def follow_changes(space: Space, memories: Sequence[Memory]) -> None:
 def rebuild(ledger: Ledger, result: Memory) -> bool:
     """Writes the result again from the sources that it still has. Returns False when too few are left."""
     sources = _sources(result)
-    if len(sources) < 2 or (written := drafting.draft_built_in(sources)).fault:
+    if len(sources) < 2 or (written := drafting.draft_built_in(sources, wordings.recorded([result.id]))).fault:
         return False
     summary = _summary(result, written.text, sources)
     if (written.text, summary) != (result.text, result.summary):
@@ -107,7 +109,7 @@ def _summary(result: Memory, text: str, sources: Sequence[Memory]) -> str:
         return shortened(text, result.stage)
     logged = dict(DreamSource.objects.filter(change__result=result).values_list("memory_id", "stage"))
     stages = {source.id: logged.get(source.id, Stage.ACTIVE) for source in sources}  # An import has no log.
-    return drafting.session_summary(text, sources, stages)
+    return drafting.session_summary(text, sources, stages, wordings.recorded([result.id]))
 
 
 def _derived(sources: Sequence[Memory]) -> dict[str, Any]:
@@ -155,6 +157,9 @@ def _reconcile(ledger: Ledger, result: Memory) -> None:
     status = Status.ACCEPTED if result.status == Status.PENDING else result.status
     outdated = [source for source in sources if source.status != status or texts.get(source.id) != source.text]
     leaving = [source for source in sources if source in outdated or not _belongs(source, result)]
+    # A doubt is shown and settled on the memory itself. An edited result can't be rewritten, so it carries the doubt.
+    if (doubted := [source for source in sources if source.doubted_by_id]) and not was_edited(result):
+        leaving += [source for source in doubted if source not in leaving]
     if not leaving:
         return
     for source in leaving:

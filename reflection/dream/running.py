@@ -9,7 +9,7 @@ from memory.ai.llm.errors import Misconfigured
 from memory.memories import corrections
 from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import Memory, MemoryChange
-from reflection.dream import drafting, planning, results
+from reflection.dream import conflicts, drafting, planning, results
 from reflection.dream.drafting import Draft
 from reflection.dream.models import Dream, DreamChange, DreamSource
 from reflection.lifecycle import abridging, ageing, rules
@@ -51,10 +51,15 @@ def _plan(dream: Dream, counts: Counter[str]) -> None:
 def _carry_out(dream: Dream, change: DreamChange, counts: Counter[str]) -> None:
     written = None
     if before := _unchanged_sources(dream, change, lock=False):
-        if change.action == Action.MERGE:
-            written = drafting.draft(before, tenant_id=dream.space.tenant_id)
-        else:
+        if change.action == Action.COMPRESS:
             written = Draft(Memory.Method.BUILTIN, abridging.key_summary(before[0].text))
+        elif not (contested := conflicts.contested(before)):
+            written = drafting.draft(before, tenant_id=dream.space.tenant_id)
+        elif len(before) - len(contested) < 2:
+            written = Draft(Memory.Method.BUILTIN, fault=DreamChange.Fault.CONFLICT)
+        else:  # The others can still be merged.
+            planning.split_off(change, contested)
+            return
     with open_ledger(dream.space) as ledger:
         if not DreamChange.objects.filter(id=change.id, outcome=Outcome.WAITING).exists():
             return
@@ -66,8 +71,8 @@ def _carry_out(dream: Dream, change: DreamChange, counts: Counter[str]) -> None:
             change.method, change.text, change.fault = written.method, written.text, written.fault
             passed = Outcome.PROPOSED if dream.dry_run else Outcome.APPLIED
             change.outcome = Outcome.REFUSED if written.fault else passed
-        if change.outcome == Outcome.APPLIED:
-            _apply(ledger, change, sources)
+            if change.outcome == Outcome.APPLIED:
+                _apply(ledger, change, sources, written)
         change.save()
     counts[str(change.outcome)] += 1
 
@@ -80,13 +85,15 @@ def _unchanged_sources(dream: Dream, change: DreamChange, *, lock: bool) -> list
     limits, now = limits_of(dream.space_id), timezone.now()
     if len(memories) < (2 if change.action == Action.MERGE else 1):
         return []
+    if change.action == Action.MERGE and rows.filter(planning.in_doubt()).exists():
+        return []  # Raising a doubt gives the later words no new version.
     is_stale = any(each.version != versions[each.id] or rules.is_protected(each, limits, now) for each in memories)
     return [] if is_stale else memories
 
 
-def _apply(ledger: Ledger, change: DreamChange, sources: list[Memory]) -> None:
+def _apply(ledger: Ledger, change: DreamChange, sources: list[Memory], written: Draft) -> None:
     if change.action == Action.MERGE:
-        change.result = results.create_result(ledger, sources, change.text)
+        change.result = results.create_result(ledger, sources, written.text, written.fuller)
     else:
         ageing.move(ledger, sources[0], Stage.COMPRESSED, Reason.COMPRESSED)
 

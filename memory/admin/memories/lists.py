@@ -32,7 +32,10 @@ class StatusFilter(admin.SimpleListFilter):
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Memory]) -> QuerySet[Memory]:
         found = queryset.filter(status=self.value() or Memory.Status.ACCEPTED)
-        return found if "stage__exact" in request.GET else found.exclude(stage=Memory.Stage.PRUNED)
+        if "stage__exact" in request.GET:
+            return found
+        found = found.exclude(stage=Memory.Stage.PRUNED)
+        return found if request.GET.get("doubted") == "yes" else services.without_merged(found)
 
 
 class DoubtFilter(admin.SimpleListFilter):

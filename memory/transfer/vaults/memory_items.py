@@ -45,6 +45,11 @@ def current_memories(space: Space) -> QuerySet[Memory]:
     return found.select_related("project__space").defer("lookup_keys").order_by("at", "created_at", "id")
 
 
+def listed_memories(space: Space) -> QuerySet[Memory]:
+    """A Dream result stands for its sources. It may have the very words of one, and a line can be only one memory."""
+    return memories.without_merged(current_memories(space))
+
+
 def item_of(memory: Memory) -> Item:
     project = memory.project
     details = {

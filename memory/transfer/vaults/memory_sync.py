@@ -63,18 +63,19 @@ class MemorySync:
 
     def _current_by_category(self) -> dict[UUID, list[Memory]]:
         by_category = defaultdict(list)
-        for memory in memory_items.current_memories(self.vault.space):
+        for memory in memory_items.listed_memories(self.vault.space):
             by_category[memory.category_id].append(memory)
         return by_category
 
     def _take_in(self, found: Mapping[Category, CategoryFile], bases: list[SyncedMemory]) -> None:
-        current = {memory.id: memory for memory in memory_items.current_memories(self.vault.space)}
+        current = {memory.id: memory for memory in memory_items.listed_memories(self.vault.space)}
         now = {memory.id: (memory.category_id, item_of(memory).key) for memory in current.values()}
         then = {base.memory_id: (base.category_id, base.text) for base in bases}
         listed = {(category.id, item.key): (category, item) for category, file in found.items() for item in file.items}
         # A memory that Daybook has changed since is not removed, so both texts survive.
         removed = [current[key] for key, place in then.items() if place not in listed and now.get(key) == place]
-        familiar = {*now.values(), *then.values()}
+        merged = memory_items.current_memories(self.vault.space).exclude(distilled_into=None)
+        familiar = {*now.values(), *then.values(), *((each.category_id, item_of(each).key) for each in merged)}
         added = [entry for place, entry in listed.items() if place not in familiar]
         edited = [_claim(removed, category, item) for category, item in added]
 

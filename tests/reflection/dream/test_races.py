@@ -77,7 +77,7 @@ def test_a_killed_run_goes_on_where_it_stopped(owner, llm, start_worker):
     sources = decide(owner, *FALCON, *HERON)
     let_pass(100)
     llm.script(side_by_side, HANG)
-    worker = start_worker(env=llm.env)
+    worker = start_worker(env={**llm.env, "DAYBOOK_EXTRACTION_ENCODER": "none"})
     started = services.start_dream(owner)
     wait_until(lambda: len(llm.requests) == 2)
     worker.kill()
