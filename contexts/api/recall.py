@@ -5,6 +5,7 @@ from memory.api.base.fields import Reply, Text
 from memory.api.base.operations import Operation
 from memory.api.base.routes import route
 from memory.api.search import FiltersSerializer, LastMoment, SearchingReply
+from reflection.api.profile import AgentDoubtReply
 
 
 class RecallInput(FiltersSerializer):
@@ -17,13 +18,6 @@ class RecallInput(FiltersSerializer):
     )
 
 
-class RecalledDoubtReply(Reply):
-    quote = serializers.CharField(
-        source="quote_for_agents", allow_null=True, help_text="Null if the words are muted or held for review."
-    )
-    at = serializers.DateTimeField()
-
-
 class RecallItemReply(Reply):
     id = serializers.UUIDField(help_text="The note's, message's or memory's own.")
     kind = serializers.CharField(help_text="note, message or memory.")
@@ -34,7 +28,7 @@ class RecallItemReply(Reply):
     speaker = serializers.CharField(allow_null=True)
     conversation = serializers.CharField(allow_null=True)
     title = serializers.CharField(allow_null=True, help_text="A note's.")
-    doubted_by = RecalledDoubtReply(allow_null=True, help_text="Later words that may have changed it.")
+    doubted_by = AgentDoubtReply(allow_null=True, help_text="Later words that may have changed it.")
 
 
 class RecallReply(SearchingReply):

@@ -37,7 +37,7 @@ class LoadedNoteReply(Reply):
     id = serializers.UUIDField()
     title = serializers.CharField()
     path = serializers.CharField()
-    body = serializers.CharField()
+    body = serializers.CharField(help_text="The copy of a doubted memory ends with the later words.")
 
 
 class LoadedSummaryReply(Reply):

@@ -1,11 +1,12 @@
 from rest_framework import serializers
 
-from contexts.api.recall import RecalledDoubtReply, RecallInput
+from contexts.api.recall import RecallInput
 from contexts.turns import services
 from memory.api.base.fields import Reply, Text
 from memory.api.base.operations import Operation
 from memory.api.base.routes import route
 from memory.api.search import SearchingReply
+from reflection.api.profile import AgentDoubtReply
 
 
 class ContextInput(RecallInput):
@@ -20,7 +21,7 @@ class ContextItemReply(Reply):
     kind = serializers.CharField(help_text="signal, profile, round, note, message or memory.")
     source_id = serializers.CharField(allow_null=True, help_text="The id that the caller gave the message.")
     via = serializers.CharField(help_text="signals, profile, history, or as in recall.")
-    doubted_by = RecalledDoubtReply(allow_null=True, help_text="Later words that may have changed it.")
+    doubted_by = AgentDoubtReply(allow_null=True, help_text="Later words that may have changed it.")
 
 
 class ContextLeftOutReply(Reply):

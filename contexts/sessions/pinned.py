@@ -27,8 +27,9 @@ def note_items(actor: Actor, scopes: Sequence[Scope], lineups: Sequence[Sequence
                 if note.id not in seen:
                     seen.add(note.id)
                     cited = [Cited(note.id, "note", note.version)]
-                    text = _note(note, remark(doubted.get(note.id, ()), actor.zone))
-                    yield Item(note.id, "note", note.title, slot.via, section, text, cited, note)
+                    later = doubted.get(note.id, ())
+                    text = _note(note, remark(later, actor.zone))
+                    yield Item(note.id, "note", note.title, slot.via, section, text, cited, note, doubts=later)
 
 
 def _note(note: CuratedNote, doubt: str) -> Block:

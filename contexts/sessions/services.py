@@ -3,7 +3,6 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from contexts.curation.lineup import CuratedNote
 from contexts.curation.scopes import Scope, personal_scope
 from contexts.packing import omissions
 from contexts.packing.prefix import Item, Reason
@@ -14,6 +13,7 @@ from contexts.sessions.composing import compose
 from memory.identity.access import Actor, Reference
 from memory.identity.models import Project
 from memory.identity.spaces.projects import get_project
+from memory.memories import doubts
 from reflection.signals.models import Signal
 
 
@@ -45,7 +45,7 @@ def start_session(actor: Actor, *, project: Reference | None = None, max_tokens:
         left_out=left_out,
         items=[_listed(item, reason) for item, reason in composed.prefix.outcomes],
         profile={
-            "always_load": [_note(item.source) for item in loaded if item.section is pinned.PERSONAL],
+            "always_load": [_note(actor, item) for item in loaded if item.section is pinned.PERSONAL],
             "memory": [item for item in loaded if item.kind in ("profile", "category")],
         },
         project=_project(actor, found, loaded) if found else None,
@@ -59,12 +59,15 @@ def _listed(item: Item, reason: Reason | None) -> dict[str, Any]:
     return {**named, "label": item.label, "loaded": reason is None, "reason": reason and reason.value}
 
 
-def _note(note: CuratedNote) -> dict[str, Any]:
-    return {"id": str(note.id), "title": note.title, "path": note.path, "body": note.body}
+def _note(actor: Actor, item: Item) -> dict[str, Any]:
+    """An application may build its prompt from these bodies instead of the text, so they carry the later words too."""
+    note = item.source
+    body = note.body.rstrip() + doubts.remark(item.doubts, actor.zone) if item.doubts else note.body
+    return {"id": str(note.id), "title": note.title, "path": note.path, "body": body}
 
 
 def _project(actor: Actor, project: Project, loaded: Sequence[Item]) -> dict[str, Any]:
-    notes = [_note(item.source) for item in loaded if item.kind == "note" and item.section is not pinned.PERSONAL]
+    notes = [_note(actor, item) for item in loaded if item.kind == "note" and item.section is not pinned.PERSONAL]
     seen = overview.visit(actor, project)
     sizes = (seen.index, seen.note_count), (seen.delta, seen.delta_count), (seen.known_values["tags"], seen.tag_count)
     truncated = any(len(listed) < total for listed, total in sizes)

@@ -21,7 +21,7 @@ def profile_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     if request.method == "POST":
         services.add_line(actor, section=request.POST.get("section", ""), text=request.POST.get("text", "").strip())
         return done(request, _("Saved."), request.path)
-    lines = list(services.list_lines(actor).select_related("memory__category"))
+    lines = services.with_doubts(services.list_lines(actor).select_related("memory__category"))
     sections = [(section, hint, [line for line in lines if line.section == section]) for section, hint in HINTS.items()]
     return show(
         request,

@@ -15,12 +15,20 @@ class NewProfileLineInput(ProfileLineInput):
     section = serializers.ChoiceField(ProfileLine.Section.values)
 
 
+class AgentDoubtReply(Reply):
+    quote = serializers.CharField(
+        source="quote_for_agents", allow_null=True, help_text="Null if the words are muted or held for review."
+    )
+    at = serializers.DateTimeField()
+
+
 class ProfileLineReply(Reply):
     id = serializers.UUIDField()
     text = serializers.CharField()
     inferred = serializers.BooleanField()
     edited = serializers.BooleanField()
     memories = serializers.ListField(source="memory_ids", child=serializers.UUIDField())
+    doubted_by = AgentDoubtReply(source="doubt", allow_null=True, help_text="Later words that may have changed it.")
 
 
 class ProfileReply(Reply):

@@ -1,3 +1,4 @@
+from functools import cached_property
 from uuid import UUID
 
 from django.db import models
@@ -5,6 +6,7 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from memory.core.base_models import SpaceRow
+from memory.memories import doubts
 
 INFERRED = Q(edited=False, removed=False) & ~Q(trait="")
 
@@ -38,6 +40,10 @@ class ProfileLine(SpaceRow):
     @property
     def memory_ids(self) -> list[UUID]:
         return [self.memory_id] if self.memory_id else []
+
+    @cached_property
+    def doubt(self) -> doubts.Doubt | None:
+        return doubts.doubt_of(self.memory) if self.memory else None
 
 
 class ProfileProgress(SpaceRow):

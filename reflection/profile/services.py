@@ -12,6 +12,7 @@ from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
 from memory.identity.models import AuditEvent
 from memory.language.masking import masked
+from memory.memories import doubts
 from reflection.profile import languages
 from reflection.profile.merging import LONGEST_LINE
 from reflection.profile.models import ProfileLine
@@ -36,7 +37,16 @@ def list_lines(actor: Actor) -> QuerySet[ProfileLine]:
 
 
 def get_profile(actor: Actor) -> Profile:
-    return _by_section(actor, list(_unmuted(actor)))
+    return _by_section(actor, with_doubts(_unmuted(actor)))
+
+
+def with_doubts(lines: QuerySet[ProfileLine]) -> list[ProfileLine]:
+    """Reads every line's `doubt` in one query."""
+    listed = list(lines)
+    found = doubts.read([line.memory_id for line in listed if line.memory_id])
+    for line in listed:
+        line.doubt = doubts.latest(found.get(line.memory_id, ())) if line.memory_id else None
+    return listed
 
 
 def preloaded_lines(actor: Actor, *, as_of: datetime | None = None) -> list[ProfileLine]:
