@@ -6,7 +6,7 @@ from uuid import UUID
 from memory.core.base_models import Row
 from memory.core.batching import batched
 from memory.transfer.exports.tables import Reference, Table, table_of, tables
-from memory.transfer.imports.daybook import conversations
+from memory.transfer.imports.daybook import conversations, notes_and_memories
 from memory.transfer.uploads.loader import Loader
 
 AT_ONCE = 500
@@ -22,6 +22,7 @@ def finish(loader: Loader) -> Counter[type[Row]]:
     for table in reversed(tables().values()):
         if table.port.finish:
             table.port.finish(loader.added_rows(table.model))
+    notes_and_memories.complete_memories(loader)
     empty = conversations.find_empty(loader)
     loader.aliases.delete()
     return conversations.drop_empty(empty)  # This comes last, since it locks live streams.

@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 from memory.core.errors import Invalid
 from memory.identity.models import Project
 from memory.identity.spaces.projects import check_folder
 from memory.language.statements.version import KEYS_VERSION
-from memory.memories import suppression
+from memory.memories import matching, suppression
 from memory.memories.ledger import Ledger
 from memory.memories.models import Memory, MemoryChange
 from memory.notes import drafts, paths, screening, store
@@ -77,6 +77,18 @@ def suppress_rejected(memories: QuerySet[Memory]) -> None:
     """Makes the tombstones again. An export holds none, since they mean nothing under another installation's key."""
     for memory in memories.filter(status=Memory.Status.REJECTED).iterator():
         suppression.suppress(memory)
+
+
+def complete_memories(loader: Loader) -> None:
+    """Works out what depends on the memories' history and links, which are read after them."""
+    memories, ledger = loader.added_rows(Memory), Ledger(loader.space, loader.actor)
+    reworded = MemoryChange.objects.filter(memory=OuterRef("id")).exclude(text=OuterRef("text"))
+    for memory in memories.filter(Exists(reworded)).iterator():
+        keys = list(dict.fromkeys(memory.lookup_keys + matching.former_keys(ledger, memory)))
+        # An edit since the import began has made its own keys.
+        Memory.objects.filter(id=memory.id, text=memory.text).update(lookup_keys=keys)
+    # If the later words were left out, the chance of their doubt would hold off weaker ones.
+    memories.filter(doubted_by=None, doubt__gt=0).update(doubt=0)
 
 
 def admit_changes(loader: Loader, changes: list[MemoryChange]) -> list[MemoryChange]:
