@@ -29,3 +29,8 @@ def test_wordings_become_one_statement(owner, wordings):
 def test_a_change_is_never_merged_with_what_it_changed(owner):
     decide(owner, "We use Figma.", "We switched from Figma to Sketch.")
     assert dream(owner).changes == []
+
+
+def test_a_change_that_only_the_judge_sees_is_refused(owner):
+    decide(owner, "We use Figma for design.", "We tried Sketch for design and dropped Figma.")
+    assert [each.fault for each in dream(owner).refusals] == ["conflict"]
