@@ -4,7 +4,7 @@ python -m benchmarks.reflection.extraction FOLDER... [--conversations FOLDER [--
 
 A folder holds JSON Lines files. Each line has `text`, `lang`, and the acceptable kinds of `memory` and `signal`: an
 empty list allows none, "none" in a list makes finding one optional, and null isn't judged. A message counts as found
-only when no memory or signal of it has another kind. Set DAYBOOK_EXTRACTION_ENCODER=none to go without the encoder.
+only when no memory or signal of it has another kind. Set DAYBOOK_EXTRACTION_ENCODER=none to go without the reader.
 """
 
 import argparse
@@ -101,10 +101,10 @@ def main() -> None:
     options = parser.parse_args()
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
     django.setup()
-    from reflection.extraction import encoder
+    from reflection.reader import loading
 
-    encoder.prepare(print)
-    print("With the sentence encoder" if encoder.get() else "Without the sentence encoder")
+    loading.prepare(print)
+    print("With the reader" if loading.get() else "Without the reader")
     met = [measure(folder) for folder in options.folders]
     if options.conversations:
         measure_conversations(options.conversations, sample=options.sample, seed=options.seed)

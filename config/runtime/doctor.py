@@ -16,7 +16,7 @@ from config.runtime.roles import BEAT_LOCK
 from memory.ai import embedder
 from memory.ai.llm import gateway
 from memory.ai.llm.errors import ModelError
-from reflection.extraction import encoder
+from reflection.reader import loading as reader
 
 LEAST_FREE_BYTES = 2**30
 TIMEOUTS = {"socket_timeout": 5, "socket_connect_timeout": 5}
@@ -39,7 +39,7 @@ def examine() -> Iterator[Finding]:
     yield Finding("Beat", "can't be asked.", "Fix the database first.") if stored.remedy else check_beat()
     yield check_embedder()
     yield check_reranker()
-    yield _local_model("Extraction encoder", "DAYBOOK_EXTRACTION_ENCODER", is_here=encoder.is_ready())
+    yield _local_model("Extraction encoder", "DAYBOOK_EXTRACTION_ENCODER", is_here=reader.is_ready())
     yield check_language_model()
     yield check_disk()
 

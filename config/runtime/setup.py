@@ -8,7 +8,7 @@ from config.runtime import database, upgrades
 from memory.ai import embedder
 from memory.identity.bootstrap import create_first_admin
 from memory.jobs.schedules import install_schedules
-from reflection.extraction import encoder
+from reflection.reader import loading as reader
 
 WELCOME = """
 Welcome to Daybook. The password and the key are shown only this once.
@@ -38,5 +38,5 @@ def set_up(*, roles: list[str], url: str) -> None:
 
 def fetch_models() -> None:
     """Fetch the local models that every installation uses. Daybook does without any that can't be had."""
-    for prepare in (embedder.prepare, encoder.prepare):
+    for prepare in (embedder.prepare, reader.prepare):
         prepare(announce=lambda news: print(news, file=sys.stderr, flush=True))

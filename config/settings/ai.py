@@ -21,10 +21,8 @@ DAYBOOK_RERANKER = env.model("DAYBOOK_RERANKER", "cross-encoder/ms-marco-MiniLM-
 DAYBOOK_SEARCH_WEIGHTS = env.text("DAYBOOK_SEARCH_WEIGHTS")
 DAYBOOK_SEARCH_CACHE_MB = env.whole("DAYBOOK_SEARCH_CACHE_MB", 512)
 
-# It helps built-in extraction. Give the repository on huggingface.co, a folder with a copy of it, or "none".
-DAYBOOK_EXTRACTION_ENCODER = env.model(
-    "DAYBOOK_EXTRACTION_ENCODER", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-)
+# The base of the reader, which extracts and judges changes. Give its repository, a folder with a copy, or "none".
+DAYBOOK_EXTRACTION_ENCODER = env.model("DAYBOOK_EXTRACTION_ENCODER", "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli")
 
 DAYBOOK_LLM_URL = env.web_address("DAYBOOK_LLM_URL", like="http://localhost:11434/v1")
 DAYBOOK_LLM_MODEL = env.text("DAYBOOK_LLM_MODEL")

@@ -29,6 +29,7 @@ from reflection.profile import erasing as profile
 from reflection.profile.languages import reader_language
 from reflection.profile.merging import merge_memories
 from reflection.signals import erasing as signals
+from reflection.signals.following import follow_memories
 
 
 def install() -> None:
@@ -38,7 +39,7 @@ def install() -> None:
     conversations.round_marked_error = [signals.withdraw, unlearning.withdraw]
     conversations.round_restored = [unlearning.reinstate]
 
-    memories.memories_changed = [merge_memories, follow_changes, revive_kept]
+    memories.memories_changed = [merge_memories, follow_changes, follow_memories, revive_kept, learning.hear_written]
     memories.guess_kind, memories.guess_severity = guess_kind, severity_of
     memories.reader_language = reader_language
     memory_page.panel_hooks = [outlook_panel, lineage_panel]

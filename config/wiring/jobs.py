@@ -103,7 +103,7 @@ JOBS = [
         due=learning.spaces_due,
         waits_on=gateway.waits_on,
         failing=learning.spaces_failing,
-        pending=learning.rounds_to_reflect_on,
+        pending=learning.count_owed,
     ),
     Job(thresholds.JOB, _("Age memories"), lifecycle.age, due=lifecycle.spaces_with_memories, schedule="30 3 * * *"),
     Job(

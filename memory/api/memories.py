@@ -31,7 +31,9 @@ class MetadataInQuery(MetadataField):
 
 class MemoryQuery(SpacePageQuery):
     kind = serializers.ChoiceField(Memory.Kind.values, required=False)
-    stage = serializers.ChoiceField(Memory.Stage.values, required=False, help_text="Left out: all but pruned.")
+    stage = serializers.ChoiceField(
+        Memory.Stage.values, required=False, help_text="Left out: all but the pruned and the merged."
+    )
     status = serializers.ChoiceField(Memory.Status.values, required=False, help_text="Left out: accepted.")
     category = Text(required=False)
     project = serializers.CharField(required=False, help_text=_PROJECT_HELP)

@@ -74,7 +74,8 @@ def unlearn(actor: Actor | None, message: Message) -> Counts:
         for memory in list(Memory.objects.filter(id__in=message.memory_sources.values("memory"))):
             copies = (access.writable(actor, Memory) if actor else Memory.objects.none()).filter(shared_from=memory)
             lost = memory.sources.filter(message=message)
-            if lost.count() == memory.sources.count():
+            # An answer holds its question's words, and is nothing without the one or the other.
+            if lost.filter(is_context=True) or not memory.sources.filter(is_context=False).exclude(message=message):
                 counts += erase_exactly(actor, copies)
                 ids.add(memory.id)
                 continue

@@ -9,12 +9,21 @@ from memory.memories.models import Memory, MemoryChange
 
 Reason, Status = MemoryChange.Reason, Memory.Status
 
+# A change that the judge finds at least this likely ends a memory. A less likely one can only doubt it.
+ENDS = 0.8
+
 _IN_FORCE_AGAIN = {"status": Status.ACCEPTED, "superseded_by": None, "ended_at": None}
 _UNDOUBTED: dict[str, Any] = {"doubted_by": None, "doubt": 0}
 
 
 def settle(ledger: Ledger, memory: Memory, *, reviewed: bool = False) -> None:
     """Applies corrections to and by a memory that has just come into force. Only a review lets it end another's."""
+    if memory.doubted_by and memory.doubted_by.last_said_at < memory.last_said_at:
+        lift_doubt(ledger, memory)
+    if reviewed:
+        for doubted in memory.doubts.filter(doubt__gte=ENDS).exclude(author=memory.author_id):
+            supersede(ledger, doubted, by=memory)
+        hear_again(memory)
     earlier, later = (
         [other for other in others if not is_overruled(memory, other)]
         for others in matching.find_conflicts(ledger, memory)
@@ -27,6 +36,12 @@ def settle(ledger: Ledger, memory: Memory, *, reviewed: bool = False) -> None:
         supersede(ledger, other, by=memory)
     if newer := [other for other in later if other not in disputed]:
         supersede(ledger, memory, by=newer[0])
+
+
+def hear_again(memory: Memory) -> None:
+    """Has the judge compare the memory with those around it, once the transaction is over."""
+    memory.unheard = Memory.Unheard.NEW
+    memory.save(update_fields=["unheard"])
 
 
 def resolve(ledger: Ledger, memory: Memory, other: Memory) -> None:
@@ -70,6 +85,8 @@ def overrule(ledger: Ledger, memory: Memory) -> None:
 def reconsider(ledger: Ledger, memory: Memory, *, old_text: str) -> None:
     """Settles an edited memory again. What a model or a person had it end stays ended while it is in force."""
     old, new = statements.read(old_text), statements.read(memory.text)
+    for doubted in [*memory.doubts.all(), *([memory] if memory.doubted_by_id else [])]:
+        lift_doubt(ledger, doubted)
     for other in _ended_by(memory):
         ended = statements.read(other.text)
         is_spared = statements.corrects(old, ended) and not statements.corrects(new, ended)
@@ -94,6 +111,7 @@ def bring_back(ledger: Ledger, memory: Memory) -> None:
     before = memory.history.exclude(status__in=[Status.TRASHED, Status.REJECTED]).order_by("version").last()
     waits = before is not None and before.status == Status.PENDING
     ledger.change(memory, Reason.RESTORED, status=Status.PENDING if waits else Status.ACCEPTED)
+    hear_again(memory)
     if not waits:
         settle(ledger, memory)
 
@@ -114,4 +132,5 @@ def _reinstate(ledger: Ledger, memory: Memory, *, cause: Memory) -> None:
         supersede(ledger, memory, by=twin)
         return
     ledger.change(memory, Reason.REINSTATED, cause=cause, **_IN_FORCE_AGAIN)
+    hear_again(memory)
     settle(ledger, memory)

@@ -174,6 +174,8 @@ class MemoryChange(Row):
         DOUBTED = "doubt", _("Later words may have changed it")
         UPHELD = "uphold", _("Confirmed to still hold")
         UNDOUBTED = "undoubt", _("The doubt was withdrawn")
+        SPLIT = "split", _("Kept from a memory that partly ended")
+        WIDENED = "widen", _("Applies wherever the memory that it ended did")
         FORGOTTEN = "forget", _("The user asked to forget it")
         ROUND_FAILED = "withdraw", _("Its round was marked as an error")
         SOURCE_ERASED = "lose_source", _("One of its sources was erased")

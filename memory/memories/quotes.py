@@ -32,10 +32,10 @@ class ErasedStatement:
 
 
 def erased_statement(memory: Memory, *, everywhere: bool) -> ErasedStatement:
-    """The statement covers every text that the memory has had, and all that it quotes."""
-    earlier, quoted = memory.history.values_list("text", flat=True), memory.sources.values_list("quote", flat=True)
-    statement = Statement([memory.text, *earlier, *quoted])
-    rounds = set(Message.objects.filter(memory_sources__memory=memory).values_list("round", flat=True))
+    """The statement covers every text that the memory has had, and all that it quotes of its speaker."""
+    said = memory.sources.filter(is_context=False)
+    statement = Statement([memory.text, *memory.history.values_list("text", flat=True), *(each.quote for each in said)])
+    rounds = set(Message.objects.filter(memory_sources__in=said).values_list("round", flat=True))
     return ErasedStatement(statement, rounds, everywhere, None if memory.own else memory.speaker)
 
 

@@ -29,9 +29,10 @@ def store(
 
     Words that an edit replaced are suppressed too, when they come from a conversation.
     """
-    if ledger.space.policy.hold_for_review:
+    # A part of a memory that was in force has been reviewed with it.
+    if ledger.space.policy.hold_for_review and reason != Reason.SPLIT:
         memory.status = Status.PENDING
-    is_heard = any(source.message_id for source in sources)
+    is_heard = any(source.message_id for source in sources) and reason != Reason.SPLIT
     twin = twin or matching.find_twin(ledger, memory)
     if is_heard and (not twin or twin.version > 1) and (found := matching.find_edited_twin(ledger, memory)):
         edited, version = found
@@ -80,7 +81,7 @@ def _strengthen(ledger: Ledger, twin: Memory, restatement: Memory, sources: Sequ
         fields["status"] = Status.ACCEPTED
     ledger.change(twin, Reason.RESTATED, **fields)
     if any(source.message_id for source in sources) or twin.sources.count() < MOST_SOURCES_WITHOUT_MESSAGE:
-        _attach(twin, sources)
+        _attach(twin, [source for source in sources if not source.is_context])
     if twin.status == restatement.status == Status.ACCEPTED:
         corrections.settle(ledger, twin)
 
@@ -91,7 +92,7 @@ def _file_under(ledger: Ledger, memory: Memory, sources: Sequence[MemorySource])
     They count as a time said, since taking back their round takes one off.
     """
     ledger.change(memory, Reason.RESTATED, times_said=memory.times_said + 1)
-    _attach(memory, sources)
+    _attach(memory, [source for source in sources if not source.is_context])
 
 
 def _attach(memory: Memory, sources: Sequence[MemorySource]) -> None:

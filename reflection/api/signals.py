@@ -31,16 +31,28 @@ class SnoozeInput(Input):
     days = serializers.IntegerField(required=False, min_value=1, max_value=3650, help_text="With neither: 3.")
 
 
+class WordsReply(Reply):
+    quote = serializers.CharField()
+    at = serializers.DateTimeField()
+
+
+class SignalSourceReply(WordsReply):
+    speaker = serializers.CharField(allow_blank=True)
+    message = serializers.UUIDField(source="message_id", allow_null=True)
+
+
 class SignalReply(Reply):
     id = serializers.UUIDField()
     kind = serializers.CharField()
     text = serializers.CharField()
     due = serializers.DateField(allow_null=True, help_text="A day in the user's time zone.")
-    status = serializers.CharField(help_text="open, snoozed, done, dismissed or trashed.")
+    status = serializers.CharField(help_text="open, snoozed, done, cancelled, dismissed or trashed.")
     at = serializers.DateTimeField(help_text="When it was said.")
     data_source = serializers.CharField(allow_blank=True, help_text="Blank: it holds for every source.")
     project = serializers.UUIDField(source="project_id", allow_null=True)
     snoozed_until = serializers.DateTimeField(allow_null=True)
+    sources = SignalSourceReply(source="mentions", many=True)
+    closed_by = WordsReply(allow_null=True, help_text="The words that said it was done or called off.")
 
 
 urlpatterns = [

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, datetime, tzinfo
 
-MEMORY_KINDS = ("milestone", "decision", "commitment", "lesson", "preference", "fact")
-SIGNAL_KINDS = ("deadline", "followup", "reminder", "risk", "opportunity")
+from reflection.reader.labels import MEMORY_KINDS, SIGNAL_KINDS
 
 BUILT_IN = "builtin"
 LANGUAGE_MODEL = "llm"
@@ -35,7 +34,7 @@ class KnownMemory:
 
 @dataclass(frozen=True, kw_only=True)
 class Brief:
-    """A brief says what to learn, and for whom. Only the language model reads `purpose` and `related`."""
+    """A brief says what to learn, and for whom. Only the language model reads `related`."""
 
     zone: tzinfo
     kinds: tuple[str, ...] = MEMORY_KINDS
@@ -71,7 +70,34 @@ class SignalCandidate:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Question:
+    """An answer needs this exact piece of the text of the message at index `message`."""
+
+    message: int
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Heard:
+    """A statement that is compared with what is in force, whether or not it is worth keeping itself.
+
+    The judge is given `words`. If they change a memory, `text` becomes one too.
+    """
+
+    text: str
+    words: str
+    quote: str
+    message: int
+    question: Question | None = None
+    leans: bool = False  # It refers to what was said before it.
+    forgets: bool = False
+    kinds: tuple[str, ...] = MEMORY_KINDS  # Of the memories that it may change.
+    serves_purpose: bool = True  # Otherwise it may change only what its own data source taught.
+
+
+@dataclass(frozen=True, kw_only=True)
 class Extraction:
     method: str
     memories: tuple[MemoryCandidate, ...] = ()
     signals: tuple[SignalCandidate, ...] = ()
+    heard: tuple[Heard, ...] = ()

@@ -1,7 +1,6 @@
-"""Says what sort of sentence this is, with two linear models that `training/train.py` fits.
+"""Says what sort of sentence this is by its wording alone, with a linear model that `train_wording` fits.
 
-One reads the wording alone. The other also reads the sentence encoder's vector, and is asked only when the first
-can't rule the sentence out.
+It takes far less time than the reader. It spares the reader what is plainly nothing, and stands in when there is none.
 """
 
 from dataclasses import dataclass
@@ -12,68 +11,63 @@ import numpy as np
 
 from memory.ai.encoders.base import Floats
 from reflection.extraction import lexicon
-from reflection.extraction.candidates import MEMORY_KINDS, SIGNAL_KINDS
-from reflection.extraction.encoder import Encoder
 from reflection.extraction.features import features_of, is_readable
+from reflection.reader.labels import MEMORY_KINDS, SIGNAL_KINDS
 
 KINDS = (*MEMORY_KINDS, *SIGNAL_KINDS)
-# Nothing is kept of the last four: a one-off task or question, make-believe, small talk, and impersonal text.
-LABELS = (*KINDS, "request", "pretend", "chat", "general")
-WORDING_MODEL = lexicon.DATA / "wording.npz"
-MEANING_MODEL = lexicon.DATA / "meaning.npz"
-RULED_OUT = 0.15
+# Nothing is kept of the last five: passing news, a one-off task or question, make-believe, small talk, impersonal text.
+LABELS = (*KINDS, "news", "request", "pretend", "chat", "general")
+MODEL = lexicon.DATA / "wording.npz"
+RULED_OUT = 0.12
+# With fewer of its words known than this, a sentence is in another language, or too odd to rule out.
+_FAMILIAR = 0.6
 
 
 @dataclass(frozen=True)
 class Verdict:
     chances: dict[str, float]
+    is_familiar: bool = True
 
     @property
     def label(self) -> str:
         return max(LABELS, key=self.chances.__getitem__)
 
     @property
-    def kind(self) -> str:
-        return max(KINDS, key=self.chances.__getitem__)
-
-    @property
     def worth(self) -> float:
         """The chance that the sentence holds a memory or a signal of some kind."""
         return sum(self.chances[kind] for kind in KINDS)
+
+    @property
+    def rules_out(self) -> bool:
+        return self.is_familiar and self.worth + self.chances["news"] < RULED_OUT
 
 
 @dataclass(frozen=True)
 class Model:
     rows: dict[str, int]
     weights: Floats
-    vector_weights: Floats
     bias: Floats
 
-    def judge(self, features: dict[str, float], vector: Floats | None = None) -> Verdict:
+    def judge(self, features: dict[str, float]) -> Verdict:
         known = [name for name in features if name in self.rows]
         scores = self.bias + np.array([features[name] for name in known]) @ self.weights[[self.rows[n] for n in known]]
-        if vector is not None:
-            scores += vector @ self.vector_weights
         odds = np.exp(scores - scores.max())
-        return Verdict(dict(zip(LABELS, (odds / odds.sum()).tolist(), strict=True)))
+        words = [name in self.rows for name in features if name.isalpha()]
+        is_familiar = sum(words) >= _FAMILIAR * len(words)
+        return Verdict(dict(zip(LABELS, (odds / odds.sum()).tolist(), strict=True)), is_familiar)
 
 
-def classify(sentence: str, encoder: Encoder | None) -> Verdict:
+def classify(sentence: str) -> Verdict:
     if not is_readable(sentence):
-        return Verdict({label: float(label == "general") for label in LABELS})
-    features = features_of(sentence)
-    verdict = load(WORDING_MODEL).judge(features)
-    if encoder is None or verdict.worth < RULED_OUT:
-        return verdict
-    return load(MEANING_MODEL).judge(features, encoder(sentence))
+        return Verdict({label: float(label == "general") for label in LABELS}, is_familiar=False)
+    return load().judge(features_of(sentence))
 
 
 @cache
-def load(path: Path) -> Model:
-    with np.load(path) as arrays:
+def load() -> Model:
+    with np.load(MODEL) as arrays:
         names = arrays["names"].tobytes().decode().split("\n")
-        weights = arrays["weights"] * arrays["step"]
-        return Model({name: row for row, name in enumerate(names)}, weights, arrays["vector_weights"], arrays["bias"])
+        return Model({name: row for row, name in enumerate(names)}, arrays["weights"] * arrays["step"], arrays["bias"])
 
 
 def save(model: Model, path: Path) -> None:
@@ -83,6 +77,5 @@ def save(model: Model, path: Path) -> None:
         names=np.frombuffer("\n".join(model.rows).encode(), np.uint8),
         weights=np.rint(model.weights / step).astype(np.int8),
         step=step,
-        vector_weights=model.vector_weights,
         bias=model.bias,
     )

@@ -1,7 +1,7 @@
 """Extracts with the language model when one is set, and with the built-in method otherwise."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import Any
 from uuid import UUID
@@ -16,8 +16,9 @@ from memory.core.errors import TooLarge
 from memory.core.validators import check_time_zone
 from memory.identity.access import Actor
 from memory.language.dates import find_dates
-from reflection.extraction import builtin, encoder
+from reflection.extraction import builtin
 from reflection.extraction.candidates import Brief, Extraction, MemoryCandidate, SignalCandidate, Utterance
+from reflection.reader import loading
 
 # A preview is answered while the caller waits.
 MAX_CHARACTERS = 100_000
@@ -47,12 +48,12 @@ def extract(messages: Sequence[Utterance], brief: Brief, *, tenant_id: UUID) -> 
     # Imported late: pydantic is large, and only the language model needs it.
     from reflection.extraction import llm
 
-    return llm.extract(messages, brief, tenant_id=tenant_id)
+    return replace(llm.extract(messages, brief, tenant_id=tenant_id), heard=extract_built_in(messages, brief).heard)
 
 
 def extract_built_in(messages: Sequence[Utterance], brief: Brief) -> Extraction:
     """Work that can't wait for the language model calls this directly."""
-    return builtin.extract(messages, brief, encoder.get())
+    return builtin.extract(messages, brief, loading.get())
 
 
 def preview_reflection(

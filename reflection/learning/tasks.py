@@ -1,6 +1,7 @@
 """The reflect job, and what else starts a reflection."""
 
 import time
+from collections.abc import Sequence
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -10,9 +11,12 @@ from memory.conversations.models import Round
 from memory.erasure.retention import failing_rounds
 from memory.identity import access
 from memory.identity.access import Actor
+from memory.identity.models import Space
 from memory.jobs import runner
 from memory.jobs.definitions import PartlyFailed, Run
+from memory.memories.models import Memory
 from memory.transfer.uploads.models import Import
+from reflection.hearing import written
 from reflection.learning import backlog
 from reflection.learning.reflecting import reflect_on
 
@@ -20,7 +24,8 @@ SLICE_SECONDS = 3.0
 
 
 def spaces_due(forced: bool) -> list[UUID]:
-    return list(backlog.due_rounds(forced=forced).values_list("space_id", flat=True).distinct())
+    owed = backlog.due_rounds(forced=forced), written.unheard()
+    return list({space_id for rows in owed for space_id in rows.values_list("space_id", flat=True).distinct()})
 
 
 def reflect(run: Run) -> bool:
@@ -34,6 +39,10 @@ def reflect(run: Run) -> bool:
         if run.counts["failed"] and not run.forced:
             break  # The sweep brings the rest.
         if not counts["failed"]:  # A forced run's next slice begins with the same failing rounds, so this one goes on.
+            return True
+    for counts in written.hear(run.unit):
+        run.counts.update(counts)
+        if time.monotonic() >= deadline and not run.counts["failed"]:
             return True
     if failed := run.counts["failed"]:
         reason = gettext("Rounds that could not be learned from, and will be tried again: %(count)s.")
@@ -50,9 +59,15 @@ def reflect_after_import(upload: Import) -> None:
         runner.wake(backlog.JOB, upload.space_id)
 
 
+def hear_written(space: Space, memories: Sequence[Memory]) -> None:
+    if any(memory.unheard for memory in memories):
+        runner.wake(backlog.JOB, space.id)
+
+
 def reflect_before_cleanup(rounds: QuerySet[Round]) -> None:
     list(reflect_on(rounds, built_in=True))
 
 
-def rounds_to_reflect_on(actor: Actor) -> int:
-    return backlog.due_rounds(forced=False).filter(space__in=access.readable_space_ids(actor)).count()
+def count_owed(actor: Actor) -> int:
+    spaces = access.readable_space_ids(actor)
+    return sum(rows.filter(space__in=spaces).count() for rows in (backlog.due_rounds(forced=False), written.unheard()))

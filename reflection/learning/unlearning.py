@@ -79,7 +79,10 @@ def erase_learned(actor: Actor, rounds: QuerySet[Round]) -> int:
 
 def _learned_only_from(rounds: QuerySet[Round]) -> QuerySet[Memory]:
     elsewhere = MemorySource.objects.filter(~Q(message__round__in=rounds) | Q(message=None), memory=OuterRef("id"))
-    return Memory.objects.filter(~Exists(elsewhere), id__in=_sources_in(rounds).values("memory"))
+    # An answer holds its question's words, so it goes with either.
+    asked_here = _sources_in(rounds).filter(memory=OuterRef("id"), is_context=True)
+    from_here = Memory.objects.filter(id__in=_sources_in(rounds).values("memory"))
+    return from_here.filter(~Exists(elsewhere.filter(is_context=False)) | Exists(asked_here))
 
 
 def _sources_in(rounds: QuerySet[Round]) -> QuerySet[MemorySource]:
@@ -114,7 +117,7 @@ def _weaken(ledger: Ledger, rounds: QuerySet[Round], reason: str) -> None:
     also_said = Memory.objects.filter(id__in=_sources_in(rounds).values("memory"))
     for memory in _each(also_said.exclude(id__in=_learned_only_from(rounds))):
         lost = _sources_in(rounds).filter(memory=memory).delete()[0]
-        times = list(memory.sources.values_list("at", flat=True))
+        times = list(memory.sources.filter(is_context=False).values_list("at", flat=True))
         ledger.change(memory, reason, times_said=max(memory.times_said - lost, 1), at=times[0], restated_at=times[-1])
 
 

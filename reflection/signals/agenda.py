@@ -23,7 +23,7 @@ class Group:
 def get_agenda(actor: Actor) -> list[Group]:
     day = services.today(actor)
     week = day + timedelta(days=7)
-    every_open = services.list_signals(actor, status=Signal.Status.OPEN).prefetch_related("sources")
+    every_open = services.list_signals(actor, status=Signal.Status.OPEN)
     fresh = every_open.filter(services.is_fresh(day))
     groups = {
         _("Overdue"): fresh.filter(due__lt=day),
@@ -31,7 +31,7 @@ def get_agenda(actor: Actor) -> list[Group]:
         _("In the next 7 days"): fresh.filter(due__gt=day, due__lte=week),
         _("Later"): fresh.filter(due__gt=week),
         _("No date"): fresh.filter(due=None),
-        _("Snoozed"): services.list_signals(actor, status=Signal.Status.SNOOZED).prefetch_related("sources"),
+        _("Snoozed"): services.list_signals(actor, status=Signal.Status.SNOOZED),
     }
     return [group for title, signals in groups.items() if (group := _group(title, signals)).signals]
 
@@ -42,11 +42,12 @@ def get_history(actor: Actor) -> list[Group]:
     )
     groups = {
         _("Done"): services.list_signals(actor, status=Signal.Status.DONE),
+        _("Cancelled"): services.list_signals(actor, status=Signal.Status.CANCELLED),
         _("Dismissed"): services.list_signals(actor, status=Signal.Status.DISMISSED),
         _("In the trash"): services.list_signals(actor, status=Signal.Status.TRASHED),
         _("Gone by"): stale,
     }
-    latest = (_group(title, signals.prefetch_related("sources").order_by("-at")) for title, signals in groups.items())
+    latest = (_group(title, signals.order_by("-at")) for title, signals in groups.items())
     return [group for group in latest if group.signals]
 
 

@@ -39,7 +39,9 @@ def erase_traces(erased: Erased) -> dict[str, int]:
 
 def withdraw(actor: Actor, round_: Round) -> None:
     """Takes back the signals of a round marked as an error. Closed ones stay, in case the round is restored."""
-    raising.drop_sources(raising.sources_in(Round.objects.filter(id=round_.id)).filter(signal__closed_as=""))
+    sources = raising.sources_in(Round.objects.filter(id=round_.id))
+    raising.reopen_closed_by(sources)
+    raising.drop_sources(sources.filter(signal__closed_as=""))
 
 
 def count_raised(actor: Actor, rounds: QuerySet[Round]) -> dict[type[Model], int]:

@@ -72,6 +72,7 @@ class SignalSource(Row):
     quote = models.TextField()
     due = models.DateField(null=True)
     at = models.DateTimeField()
+    speaker = models.CharField(max_length=200, db_default="", default="")
     closes = models.BooleanField(db_default=False, default=False)  # These words said that it was done or called off.
 
     class Meta:

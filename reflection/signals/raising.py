@@ -1,8 +1,9 @@
 """Stores the signals that reflection finds, and takes them back with their rounds."""
 
+from dataclasses import replace
 from datetime import tzinfo
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from memory.conversations.models import UNKNOWN_SOURCE, Message, Round, Stream
 from memory.identity.models import Space
@@ -17,10 +18,11 @@ from reflection.signals.sameness import TOPIC_VERSION
 
 TOMBSTONE = "signal"
 MOST_COMPARED = 100
+_OVER = (Signal.Status.DONE, Signal.Status.CANCELLED)
 
 
-def raise_signal(ledger: Ledger, candidate: SignalCandidate, message: Message) -> None:
-    """The ledger's lock keeps parallel jobs from making twins."""
+def raise_signal(ledger: Ledger, candidate: SignalCandidate, message: Message, *, is_judged: bool = False) -> None:
+    """The ledger's lock keeps parallel jobs from making twins. Once the judge has found it new, only a repeat is not."""
     if SignalSource.objects.filter(message=message, quote=candidate.quote).exists():
         return
     space, zone = ledger.space, ledger.space.owner.zone
@@ -28,6 +30,8 @@ def raise_signal(ledger: Ledger, candidate: SignalCandidate, message: Message) -
     source = Stream.objects.values_list("data_source", flat=True).get(threads=message.thread_id)
     said.data_source, said.project_id = "" if source == UNKNOWN_SOURCE else source, message.round.project_id
     mention = mention_of(said, zone)
+    if is_judged:
+        mention = replace(mention, says_moved=False)
     if tombstones.suppressed(space.id, TOMBSTONE, _tombstone_keys(said, mention)):
         return
     _update_topics(space, zone)
@@ -41,7 +45,32 @@ def raise_signal(ledger: Ledger, candidate: SignalCandidate, message: Message) -
         signal = save(said, zone)
     elif not signal.closed_as and said.at >= signal.at:
         _update(signal, said, zone)
-    SignalSource.objects.create(signal=signal, message=message, quote=candidate.quote, due=said.due, at=message.at)
+    signal.sources.create(message=message, quote=candidate.quote, due=said.due, at=message.at, speaker=message.speaker)
+
+
+def mention_again(source: SignalSource, text: str, *, is_moved: bool) -> None:
+    """Takes the unsaved source. The signal keeps its words, unless these move it or give it its first date."""
+    signal = source.signal
+    if is_moved or (source.due and not signal.due):
+        signal.snoozed_until = None if source.due != signal.due else signal.snoozed_until
+        signal.text, signal.due = text, source.due
+    signal.at, signal.version = source.at, signal.version + 1
+    save(signal, signal.space.owner.zone)
+    source.save()
+
+
+def close(source: SignalSource, status: str) -> None:
+    """Takes the unsaved source whose words close the signal."""
+    source.closes = True
+    source.save()
+    Signal.objects.filter(id=source.signal_id).update(closed_as=status, version=F("version") + 1)
+
+
+def reopen_closed_by(sources: QuerySet[SignalSource]) -> None:
+    closing = sources.filter(closes=True)
+    closed = Signal.objects.filter(sources__in=closing, closed_as__in=[Signal.Status.DONE, Signal.Status.CANCELLED])
+    closed.update(closed_as="", version=F("version") + 1)
+    closing.delete()
 
 
 def mention_of(signal: Signal, zone: tzinfo) -> sameness.Mention:
@@ -63,14 +92,14 @@ def sources_in(rounds: QuerySet[Round]) -> QuerySet[SignalSource]:
 
 
 def raised_only_by(rounds: QuerySet[Round]) -> QuerySet[Signal]:
-    sources = SignalSource.objects.filter(signal=OuterRef("id"))
+    sources = SignalSource.objects.filter(signal=OuterRef("id"), closes=False)
     elsewhere = sources.filter(~Q(message__round__in=rounds) | Q(message=None))
     return Signal.objects.filter(~Exists(elsewhere), id__in=sources_in(rounds).values("signal"))
 
 
 def erase_sources(sources: QuerySet[SignalSource]) -> int:
     """A signal goes with its last source, and otherwise falls back on the others. Returns how many went."""
-    for signal in _signals_of(sources):
+    for signal in _signals_of(sources.filter(closes=False)):
         tombstones.suppress_rows(signal.space_id, [signal.id])
         if signal.closed_as == Signal.Status.DISMISSED:
             mention = mention_of(signal, signal.space.owner.zone)
@@ -79,10 +108,10 @@ def erase_sources(sources: QuerySet[SignalSource]) -> int:
 
 
 def drop_sources(sources: QuerySet[SignalSource]) -> int:
-    signals, gone = _signals_of(sources), 0
+    signals, gone = _signals_of(sources.filter(closes=False)), 0
     sources.delete()
     for signal in signals:
-        if remaining := list(signal.sources.all()):
+        if remaining := signal.mentions:
             signal.due = next((source.due for source in reversed(remaining) if source.due), None)
             signal.text, signal.at, signal.version = remaining[-1].quote, remaining[-1].at, signal.version + 1
             save(signal, signal.space.owner.zone)
@@ -109,13 +138,22 @@ def _find_same(said: Signal, mention: sameness.Mention, zone: tzinfo) -> Signal 
     nested = related.filter(Q(topic__contains=topic) | Q(topic__contained_by=topic))
     within_reach = Q(data_source=said.data_source, project=said.project_id) | Q(closed_as=Signal.Status.DISMISSED)
     for signal in nested.filter(within_reach).select_for_update().order_by("-at")[:MOST_COMPARED]:
-        known = mention_of(signal, zone)
+        known = replace(
+            mention_of(signal, zone), says_moved=said.at < signal.at and mention_of(signal, zone).says_moved
+        )
         # What was done may be due again, on a new day.
-        is_new_task = signal.closed_as == Signal.Status.DONE and said.due and said.due != signal.due
+        is_new_task = signal.closed_as in _OVER and (
+            said.due != signal.due if said.due else _closed_before(signal, said)
+        )
         was_dismissed = signal.closed_as == Signal.Status.DISMISSED and known.topic == mention.topic
         if was_dismissed or (_share_a_scope(signal, said) and sameness.is_same(known, mention) and not is_new_task):
             return signal
     return None
+
+
+def _closed_before(signal: Signal, said: Signal) -> bool:
+    """Whoever said that it was done, and now speaks of it again, has it to do again."""
+    return bool(signal.closed_by and signal.closed_by.at <= said.at)
 
 
 def _share_a_scope(one: Signal, other: Signal) -> bool:

@@ -26,7 +26,6 @@ _UNSPACED_WORD = re.compile("[一-鿿]|[ァ-ヿ]+")
 class Mention:
     topic: frozenset[str]
     due: date | None
-    said_on: date
     says_moved: bool
 
 
@@ -39,7 +38,7 @@ def read(text: str, *, due: date | None, said_at: datetime) -> Mention:
     undated = unicodedata.normalize("NFKC", undated).lower()
     rest = _HIRAGANA.sub(" ", _FILLER.sub(" ", undated))
     topic = frozenset((*_UNSPACED_WORD.findall(rest), *keywords(_UNSPACED_WORD.sub(" ", rest))))
-    return Mention(topic or frozenset([text]), due, said_at.date(), bool(_MOVED.search(undated)))
+    return Mention(topic or frozenset([text]), due, bool(_MOVED.search(undated)))
 
 
 def new_date(text: str, *, said_at: datetime, old: date | None) -> date | None:
@@ -49,12 +48,8 @@ def new_date(text: str, *, said_at: datetime, old: date | None) -> date | None:
 
 
 def is_same(one: Mention, other: Mention) -> bool:
-    earlier, later = sorted((one, other), key=lambda mention: mention.said_on)
-    moved = one.says_moved or other.says_moved
     nested = one.topic <= other.topic or other.topic <= one.topic
-    if one.due == other.due and one.due:
+    if one.says_moved or other.says_moved or (one.due and one.due == other.due):
         return nested
-    if earlier.due and earlier.due < later.said_on and later.due and not moved:
-        return False  # It has come round again, like the rent.
-    shared = len(one.topic & other.topic)
-    return one.topic == other.topic or (nested and (moved or (shared >= 2 and not (one.due and other.due))))
+    # On two days, it is two flights to the same town, or the rent again.
+    return one.topic == other.topic and not (one.due and other.due)

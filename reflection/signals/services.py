@@ -59,6 +59,7 @@ def list_signals(actor: Actor, *, status: str = "", kind: str = "", data_source:
         Status.SNOOZED: Q(closed_as="") & snoozed,
     }
     signals = access.readable(actor, Signal).filter(by_status.get(status, Q(closed_as=status)))
+    signals = signals.prefetch_related("sources")
     if data_source:
         signals = signals.filter(data_source__in=["", _check_source(data_source)])
     return (signals.filter(kind=kind) if kind else signals).order_by(F("due").asc(nulls_last=True), "-at", "id")
@@ -166,6 +167,8 @@ def _change(actor: Actor, signal_id: Reference, act: str, **fields: object) -> S
         raise Conflict(_("This signal is in the trash. Reopen it first."))
     for name, value in fields.items():
         setattr(signal, name, value)
+    if act in ("reopen", "dismiss"):
+        signal.sources.filter(closes=True).delete()
     signal.version += 1
     audit.record(actor, f"signal.{act}", signal)
     return raising.save(signal, actor.zone)

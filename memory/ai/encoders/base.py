@@ -1,9 +1,14 @@
+import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
+
+# Local models run on these, one text to a thread.
+threads = ThreadPoolExecutor(min(os.cpu_count() or 1, 4), "model")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Writes a checkpoint as a quantised ONNX graph, which runs without PyTorch."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 from typing import Any
@@ -10,9 +11,15 @@ import onnx
 from safetensors.numpy import load_file
 
 from memory.ai.encoders.bert import Bert
+from memory.ai.encoders.deberta import Deberta
 from memory.ai.encoders.modernbert import ModernBert
 
-_ARCHITECTURES: dict[str, type[Bert | ModernBert]] = {"bert": Bert, "xlm-roberta": Bert, "modernbert": ModernBert}
+_ARCHITECTURES: dict[str, type[Bert | Deberta | ModernBert]] = {
+    "bert": Bert,
+    "deberta-v2": Deberta,
+    "modernbert": ModernBert,
+    "xlm-roberta": Bert,
+}
 # The table of words goes in a file of its own. Processes then share it, and read only the rows that they need.
 _LARGE = 8 << 20
 
@@ -28,7 +35,7 @@ def convert(*, config: Path, weights: Path, target: Path, adapter: Path | None =
     if not is_convertible(config):
         raise ValueError("This architecture can't be converted. Use a model that comes with an ONNX export.")
     settings = json.loads(config.read_text("utf-8"))
-    named = {name.removeprefix("bert.").removeprefix("roberta."): value for name, value in load_file(weights).items()}
+    named = {re.sub(r"^(?:bert|deberta|roberta)\.", "", name): value for name, value in load_file(weights).items()}
     graph = _ARCHITECTURES[settings["model_type"]](named, settings)
     if adapter:
         with np.load(adapter) as factors:

@@ -38,9 +38,16 @@ class Graph:
         inputs += [] if bias is None else ["", self.constant(bias)]
         return self.node("DynamicQuantizeMatMul", state, *inputs, domain=RUNTIME)
 
+    def product_by_token(self, state: str, matrix: NDArray[np.float32]) -> str:
+        """A few tokens reach huge values. Quantised on one scale with them, the others would round to nothing."""
+        peak = self.node("ReduceMax", self.node("Abs", state), axes=[-1])
+        peak = self.node("Add", peak, self.constant(np.array(1e-6, np.float32)))
+        return self.node("Mul", self.product(self.node("Div", state, peak), matrix), peak)
+
     def adapt(self, factors: Mapping[str, NDArray[Any]]) -> None:
-        """Adds an adapter's low-rank corrections to the weights that they are for."""
-        for name in {key.rpartition(".")[0] for key in factors}:
+        """Adds an adapter's low-rank corrections to the weights that they are for. It may also bring whole weights."""
+        self.weights |= {key: factors[key] for key in factors if key.endswith((".weight", ".bias"))}
+        for name in [key.removesuffix(".up") for key in factors if key.endswith(".up")]:
             correction = factors[f"{name}.up"].astype(np.float32) @ factors[f"{name}.down"].astype(np.float32)
             self.weights[f"{name}.weight"] = self.weight(name) + correction
 

@@ -2,16 +2,14 @@
 
 import ctypes
 import json
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
 import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer, Truncation
 
-from memory.ai.encoders.base import Embedding, Floats, unit
+from memory.ai.encoders.base import Embedding, Floats, threads, unit
 from memory.ai.encoders.calibration import Calibration, calibrate
 from memory.ai.encoders.files import ModelFiles
 from memory.language.detection import UNSPACED_RUN, is_mostly_unspaced
@@ -21,15 +19,13 @@ MAX_TOKENS = 256
 # English vocabularies hold a few hundred common characters, and multilingual ones these too.
 _MULTILINGUAL_PROBE = "预算猫鍵駅"
 
-_threads = ThreadPoolExecutor(min(os.cpu_count() or 1, 4), "model")
-
 
 class _Model:
     """Runs one text at a time: in a quantised batch, each result would depend on the other texts."""
 
-    def __init__(self, files: ModelFiles) -> None:
+    def __init__(self, files: ModelFiles, max_tokens: int = MAX_TOKENS) -> None:
         tokenizer = Tokenizer.from_file(files.tokenizer)
-        tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=MAX_TOKENS)
+        tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=max_tokens)
         self.tokenizer = tokenizer.compile()
         del tokenizer
         options = onnxruntime.SessionOptions()
@@ -63,13 +59,13 @@ class LocalEmbedder:
 
     @cached_property
     def calibration(self) -> Calibration:
-        return calibrate(lambda queries: list(_threads.map(self.embed_query, queries)), self.embed_passages)
+        return calibrate(lambda queries: list(threads.map(self.embed_query, queries)), self.embed_passages)
 
     def embed_query(self, query: str) -> Embedding:
         return self._embed(self._query_prefix + query)
 
     def embed_passages(self, texts: Sequence[str]) -> list[Embedding]:
-        return list(_threads.map(self._embed, [self._passage_prefix + passage for passage in texts]))
+        return list(threads.map(self._embed, [self._passage_prefix + passage for passage in texts]))
 
     def _embed(self, source: str) -> Embedding:
         ids, tokens = self._model.run(source)
@@ -108,6 +104,17 @@ class LocalEmbedder:
         return places
 
 
+class TokenScorer:
+    """Gives the tokens of a text or a pair of texts, and a row of scores for each."""
+
+    def __init__(self, files: ModelFiles, *, max_tokens: int) -> None:
+        self._model = _Model(files, max_tokens)
+
+    def score(self, source: str | tuple[str, str]) -> tuple[list[str], Floats]:
+        ids, scores = self._model.run(source)
+        return self._model.tokenizer.decode_tokens(ids), scores
+
+
 class CrossEncoder:
     """Reads a query and a passage together, and scores how well the one answers the other."""
 
@@ -122,5 +129,5 @@ class CrossEncoder:
 
     def score(self, query: str, passages: Sequence[str]) -> Floats:
         """Returns a logit for each passage. Above 0, the passage more likely answers than not."""
-        results = _threads.map(self._model.run, [(query, passage) for passage in passages])
+        results = threads.map(self._model.run, [(query, passage) for passage in passages])
         return np.array([output[0] for _, output in results], np.float32)

@@ -50,11 +50,7 @@ class ModernBert(Graph):
     def feed_forward(self, state: str, name: str) -> str:
         wide, gate = (self.product(state, matrix) for matrix in np.split(self.weight(f"{name}.Wi"), 2))
         wide = self.node("QuickGelu", wide, domain=RUNTIME, alpha=1.0)  # With this alpha, it is SiLU.
-        wide = self.node("Mul", wide, gate)
-        # A few tokens reach huge values here. Quantised on one scale with them, the others would round to nothing.
-        peak = self.node("ReduceMax", self.node("Abs", wide), axes=[-1])
-        peak = self.node("Add", peak, self.constant(np.array(1e-6, np.float32)))
-        return self.node("Mul", self.product(self.node("Div", wide, peak), self.weight(f"{name}.Wo")), peak)
+        return self.product_by_token(self.node("Mul", wide, gate), self.weight(f"{name}.Wo"))
 
     def norm(self, state: str, name: str) -> str:
         scale = self.constant(self.weight(name))

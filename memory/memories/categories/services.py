@@ -14,6 +14,7 @@ from memory.memories import hooks
 from memory.memories.categories.summaries import IN_USE, PRELOADED, Summary, summarise
 from memory.memories.category_labels import built_in_labelled, label_of
 from memory.memories.models import Category, Memory
+from memory.memories.services import without_merged
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ def _describe(actor: Actor, categories: Sequence[Category]) -> list[Described]:
     if not categories:
         return []
     memories = Memory.objects.filter(category__in=categories, status=Memory.Status.ACCEPTED)
-    counts = dict(memories.values_list("category_id").annotate(Count("id")))
+    counts = dict(without_merged(memories).values_list("category_id").annotate(Count("id")))
     # A personal category shows only what a session may get.
     shown = memories.filter(PRELOADED | ~Q(space=actor.user.personal_space_id))
     texts = {summary.id: summary.text for summary in summarise(shown, zone=actor.zone)}

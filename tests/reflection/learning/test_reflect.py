@@ -17,7 +17,7 @@ from memory.memories.sharing import start_sharing
 from memory.memories.verdicts import keep_memory
 from reflection.extraction.services import extract_built_in
 from reflection.learning import tasks
-from reflection.learning.tasks import rounds_to_reflect_on
+from reflection.learning.tasks import count_owed
 from reflection.signals.models import Signal
 from tests.fixtures.conversations import say
 from tests.fixtures.memories import learn, remember, texts
@@ -36,13 +36,13 @@ def finding(quote, text=None, kind="fact", confidence=0.9, **more):
 def test_a_live_conversation_is_due_once_it_ends_or_goes_quiet(owner):
     say(owner, KYOTO, conversation="a")
     say(owner, PREFERENCE, conversation="b")
-    assert (tasks.spaces_due(False), rounds_to_reflect_on(owner)) == ([], 0)
+    assert (tasks.spaces_due(False), count_owed(owner)) == ([], 0)
     client = agent(owner)
     assert client.post("/conversations/end", {"conversation": "none"}).json() == {"rounds": 0}
     assert client.post("/conversations/end", {"conversation": "a"}).json() == {"rounds": 1}
-    assert rounds_to_reflect_on(owner) == 1
+    assert count_owed(owner) == 1
     runner.run_slice("reflect", owner.user.personal_space_id, forced=False)
-    assert (texts(), rounds_to_reflect_on(owner)) == ([KYOTO], 0)
+    assert (texts(), count_owed(owner)) == ([KYOTO], 0)
     Thread.objects.update(written_at=timezone.now() - timedelta(minutes=6))
     runner.run_slice("reflect", owner.user.personal_space_id, forced=False)
     assert texts() == [KYOTO, PREFERENCE]
@@ -51,7 +51,7 @@ def test_a_live_conversation_is_due_once_it_ends_or_goes_quiet(owner):
 def test_a_conversation_that_never_goes_quiet_is_due_in_the_end(owner):
     say(owner, KYOTO)
     Round.objects.update(created_at=timezone.now() - timedelta(hours=2))
-    assert rounds_to_reflect_on(owner) == 1
+    assert count_owed(owner) == 1
 
 
 def test_only_what_is_not_about_the_person_inherits_source_and_project(owner):

@@ -14,6 +14,11 @@ class Migration(migrations.Migration):
             name='closes',
             field=models.BooleanField(db_default=False, default=False),
         ),
+        migrations.AddField(
+            model_name='signalsource',
+            name='speaker',
+            field=models.CharField(db_default='', default='', max_length=200),
+        ),
         migrations.AlterField(
             model_name='signal',
             name='closed_as',

@@ -1,0 +1,82 @@
+"""Writes DeBERTa v3 as a graph. Its attention also weighs each token against the distance to every other."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memory.ai.encoders.graph import RUNTIME, Graph
+
+# Beyond this, distances fall into buckets, which the graph leaves out.
+LONGEST = 128
+# The head also reads what the tokens were after this many layers. The last ones keep little but the base model's task.
+MIDDLE = 9
+
+
+class Deberta(Graph):
+    """The output is a row of scores for each token, from a `head` that an adapter brings."""
+
+    @staticmethod
+    def suits(settings: dict[str, Any]) -> bool:
+        expected = {"position_buckets": 2 * LONGEST, "share_att_key": True, "position_biased_input": False}
+        return expected.items() <= settings.items() and not settings.get("conv_kernel_size")
+
+    def build(self) -> str:
+        if "head.weight" not in self.weights:
+            raise ValueError("This architecture is converted only with an adapter.")
+        state = self.norm(self.look_up("embeddings.word_embeddings"), "embeddings.LayerNorm")
+        middle, distances, reach = state, self.distances(), self.reach()
+        for number in range(self.settings["num_hidden_layers"]):
+            name = f"encoder.layer.{number}"
+            middle = state if number <= MIDDLE else middle
+            attended = self.attention(state, f"{name}.attention.self", distances, reach)
+            attended = self.dense(attended, f"{name}.attention.output.dense")
+            state = self.norm(self.node("Add", attended, state), f"{name}.attention.output.LayerNorm")
+            wide = self.node("Gelu", self.dense(state, f"{name}.intermediate.dense"), domain=RUNTIME)
+            narrow = self.dense(wide, f"{name}.output.dense")
+            state = self.norm(self.node("Add", narrow, state), f"{name}.output.LayerNorm")
+        pooled = self.node("Gelu", self.dense(state, "pooler.dense"), domain=RUNTIME)
+        scores = self.node("MatMul", self.node("Concat", pooled, middle, axis=-1), self.constant(self.weight("head").T))
+        return self.node("Add", scores, self.constant(self.weight("head", "bias")))
+
+    def distances(self) -> NDArray[np.float32]:
+        """Returns a vector for each distance from -LONGEST up."""
+        table = self.weight("encoder.rel_embeddings")[LONGEST : 3 * LONGEST]
+        plain = (table - table.mean(axis=1, keepdims=True)) / np.sqrt(table.var(axis=1, keepdims=True) + 1e-7)
+        return np.asarray(plain * self.weight("encoder.LayerNorm") + self.weight("encoder.LayerNorm", "bias"))
+
+    def reach(self) -> tuple[str, str, str, str]:
+        """Returns the first and last of the distances that occur, and where among them each two tokens are, both ways."""
+        length, middle = self.node("Shape", "input_ids", start=1), self.constant(np.array([LONGEST]))
+        places = self.by_position(np.arange(LONGEST))
+        apart = self.node("Sub", self.node("Unsqueeze", places, self.constant(np.array([1]))), places)
+        heads = self.constant(np.zeros((1, self.settings["num_attention_heads"], 1, 1), np.int64))
+        there, back = (self.node("Add", self.node(sign, length, apart), heads) for sign in ("Add", "Sub"))
+        return self.node("Sub", middle, length), self.node("Add", middle, length), there, back
+
+    def attention(self, state: str, name: str, distances: NDArray[np.float32], reach: tuple[str, str, str, str]) -> str:
+        heads, (first, last, there, back) = self.settings["num_attention_heads"], reach
+        query, key, value = (self.dense(state, f"{name}.{part}_proj") for part in ("query", "key", "value"))
+        scale = (3 * self.settings["hidden_size"] / heads) ** -0.5
+
+        def against_distances(tokens: str, part: str, places: str) -> str:
+            table = distances @ self.weight(f"{name}.{part}_proj").T + self.weight(f"{name}.{part}_proj", "bias")
+            by_head = self.constant((table * np.float32(scale)).reshape(len(table), heads, -1).transpose(1, 2, 0))
+            near = self.node("Slice", by_head, first, last, self.constant(np.array([2])))
+            split = self.node("Reshape", tokens, self.constant(np.array([1, 0, heads, -1])))
+            scores = self.node("MatMul", self.node("Transpose", split, perm=[0, 2, 1, 3]), near)
+            return self.node("GatherElements", scores, places, axis=3)
+
+        from_keys = self.node("Transpose", against_distances(key, "query", back), perm=[0, 1, 3, 2])
+        bias = self.node("Add", against_distances(query, "key", there), from_keys)
+        inputs = query, key, value, "", "", bias
+        return self.node("MultiHeadAttention", *inputs, domain=RUNTIME, num_heads=heads, scale=scale)
+
+    def dense(self, state: str, name: str) -> str:
+        return self.node(
+            "Add", self.product_by_token(state, self.weight(name)), self.constant(self.weight(name, "bias"))
+        )
+
+    def norm(self, state: str, name: str) -> str:
+        scale, bias = self.constant(self.weight(name)), self.constant(self.weight(name, "bias"))
+        return self.node("LayerNormalization", state, scale, bias, epsilon=self.settings["layer_norm_eps"])

@@ -1,1 +1,0 @@
-"""Holds the classifier's training sentences, and the script that fits it to them."""

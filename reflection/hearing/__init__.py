@@ -1,0 +1,1 @@
+"""Hearing compares new words with the memories and signals in force, and carries out what they change."""

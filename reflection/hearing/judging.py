@@ -1,0 +1,83 @@
+"""Asks the reader how new words bear on their neighbours. This takes a while, so it is done outside any lock."""
+
+import re
+from dataclasses import dataclass
+from functools import partial
+
+from memory.ai.encoders.base import threads
+from memory.memories.models import Memory
+from reflection.extraction.statements import split_memory
+from reflection.hearing import neighbours
+from reflection.reader.model import Bearing, Reader
+from reflection.signals.models import Signal
+
+Status = Memory.Status
+
+# A change that is at least this likely raises a doubt. `corrections.ENDS` says what it takes to end a memory.
+DOUBTS = 0.15
+MOST_MEMORIES, MOST_SIGNALS, MOST_FORGOTTEN = 4, 3, 30
+# The reader sees only the start of a longer text, so it is never sure that all of it has ended.
+LONGEST_JUDGED = 400
+_UNSURE = 0.5
+_MAY_HOLD_SEVERAL = re.compile(r"[,;，、；。]|[.!?] | (?:and|but|&) ")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A verdict is on one memory as it was read. `spared` are its statements that a change leaves true."""
+
+    memory: Memory
+    bearing: Bearing
+    changed: float
+    spared: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    earlier: tuple[Verdict, ...] = ()
+    # These were said after the new words, which were heard late. Each is paired with its verdict on them.
+    later: tuple[tuple[Memory, Verdict], ...] = ()
+    signals: tuple[tuple[Signal, Bearing], ...] = ()
+    is_judged: bool = False  # False when there is no reader.
+
+    @property
+    def bear_on_anything(self) -> bool:
+        on_signals = (bearing.changed for _signal, bearing in self.signals)
+        return any(changed >= DOUBTS for changed in (*(each.changed for each in self.earlier), *on_signals))
+
+
+def judge(reader: Reader, said: Memory, words: str, *, forgets: bool = False) -> Verdicts:
+    """`said` is the memory that the words are or would make, with the source and project in which they were said."""
+    among = Memory.objects.filter(
+        status__in=[Status.ACCEPTED, Status.PENDING, Status.SUPERSEDED] if forgets else [Status.ACCEPTED]
+    )
+    most = MOST_FORGOTTEN if forgets else MOST_MEMORIES
+    near = neighbours.nearest_memories(said, words, among, most)
+    has_signals = said.own and said.space.is_personal
+    signals = (
+        neighbours.nearest_signals(said, words, MOST_FORGOTTEN if forgets else MOST_SIGNALS) if has_signals else []
+    )
+    earlier = [each for each in near if (each.last_said_at, each.created_at) <= (said.at, said.created_at)]
+    # Of two that are unheard, the later one will look back at the earlier.
+    later = [each for each in near if each not in earlier and not (each.unheard and said.unheard)]
+    on_earlier = threads.map(partial(verdict_on, reader, words), earlier)
+    on_said = threads.map(lambda each: verdict_on(reader, each.text, said), later)
+    on_signals = threads.map(lambda signal: reader.judge(signal.text, words), signals)
+    return Verdicts(
+        tuple(on_earlier),
+        tuple(zip(later, on_said, strict=True)),
+        tuple(zip(signals, on_signals, strict=True)),
+        is_judged=True,
+    )
+
+
+def verdict_on(reader: Reader, words: str, memory: Memory) -> Verdict:
+    bearing = reader.judge(memory.text[:LONGEST_JUDGED], words[:LONGEST_JUDGED])
+    if max(len(memory.text), len(words)) > LONGEST_JUDGED:
+        return Verdict(memory, bearing, min(bearing.changed, _UNSURE))
+    is_suspect = bearing.changed >= DOUBTS / 5 and _MAY_HOLD_SEVERAL.search(memory.text[:-1])
+    if not is_suspect or len(parts := split_memory(memory.text, reader)) == 1:
+        return Verdict(memory, bearing, bearing.changed)
+    chances = {part: reader.judge(part, words).changed for part in parts}
+    spared = tuple(part for part in parts if chances[part] < _UNSURE)
+    return Verdict(memory, bearing, max(chances.values()), spared)

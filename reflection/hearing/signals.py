@@ -1,0 +1,76 @@
+"""Carries out the verdicts on signals. Closing one wrongly loses a deadline, so in doubt it stays, and a second is made."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from django.db.models import QuerySet
+
+from memory.conversations.models import Message
+from memory.language.dates import find_periods
+from memory.memories.ledger import Ledger
+from memory.memories.models import Memory
+from reflection.extraction.candidates import SignalCandidate
+from reflection.hearing.judging import Verdicts
+from reflection.signals import raising, sameness
+from reflection.signals.models import Signal, SignalSource
+
+Status = Signal.Status
+
+CLOSES, MOVES, SAME = 0.7, 0.7, 0.7
+# What was dismissed should stay away, so less is asked.
+SAME_AS_DISMISSED = 0.5
+
+
+def apply(
+    ledger: Ledger,
+    said: Memory,
+    quote: str,
+    verdicts: Verdicts,
+    candidates: Sequence[SignalCandidate] = (),
+    message: Message | None = None,
+) -> Iterator[str]:
+    """Closes and moves signals, and raises those of the candidates that are new. Yields what happened."""
+    if message and SignalSource.objects.filter(message=message, quote=quote).exists():
+        return
+    new, is_placed = list(candidates), False
+    due = next((each.due for each in candidates if each.due), None)
+    for judged, bearing in sorted(verdicts.signals, key=lambda each: each[1].apart):
+        if bearing.apart > 0.5 or not (signal := _as_judged(judged).first()):
+            continue
+        source = SignalSource(signal=signal, message=message, quote=quote, at=said.at, speaker=said.speaker)
+        is_same = bearing.same >= SAME and not (due and signal.due and due != signal.due)
+        if signal.closed_as:
+            if bearing.moved + bearing.same * (not (due and signal.due and due != signal.due)) >= SAME_AS_DISMISSED:
+                new = []
+        elif bearing.done + bearing.ends >= CLOSES:
+            raising.close(source, Status.DONE if bearing.done > bearing.ends else Status.CANCELLED)
+            new = [each for each in new if each.due and each.due != signal.due]
+            yield "closed"
+        elif not is_placed and (bearing.moved >= MOVES or (is_same and new and _is_here(signal, said))):
+            source.due = due if is_same else _moved_to(signal, said, quote)
+            raising.mention_again(source, said.text, is_moved=not is_same)
+            new, is_placed = [], True
+    for candidate in new if message else ():
+        assert message
+        raising.raise_signal(ledger, candidate, message, is_judged=verdicts.is_judged)
+
+
+def _as_judged(signal: Signal) -> QuerySet[Signal]:
+    return (
+        Signal.objects.filter(id=signal.id, version=signal.version)
+        .select_related("space__owner")
+        .select_for_update(of=["self"])
+    )
+
+
+def _is_here(signal: Signal, said: Memory) -> bool:
+    return (signal.data_source, signal.project_id) == (said.data_source, said.project_id)
+
+
+def _moved_to(signal: Signal, said: Memory, quote: str) -> date | None:
+    """A move to "next month" names no day, and one to "four o'clock" leaves the day as it is."""
+    said_at = said.at.astimezone(signal.space.owner.zone)
+    if day := sameness.new_date(quote, said_at=said_at, old=signal.due):
+        return day
+    periods = find_periods(quote, said_at, prefer="future")
+    return None if signal.due and any(each.start > signal.due for each in periods) else signal.due

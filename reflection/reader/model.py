@@ -1,0 +1,153 @@
+"""Turns the reader's scores into statements, and into verdicts on pairs."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import regex
+
+from memory.ai.encoders.base import Floats
+from reflection.reader import inputs, labels
+from reflection.reader.inputs import Before
+
+_OUTSIDE, _BEGINS, _INSIDE, _SUBJECT = range(len(labels.ROLES))
+# A statement begins and ends only between words, in scripts that have spaces.
+_WITHIN_WORD = regex.compile(r"(?V1)[[\w'’]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー]]{2}")
+_EDGE = " \t\n,;:.!?，、；：。！？—–"
+# A piece with fewer tokens is a slip, unless it is all that there is.
+_SHORTEST = 3
+
+
+Scorer = Callable[[str | tuple[str, str]], tuple[list[str], Floats]]
+
+
+@dataclass(frozen=True)
+class Clause:
+    """One statement, by its place in the sentence. `subject` is what it shares with a clause before it."""
+
+    start: int
+    end: int
+    kinds: dict[str, float]
+    subject: str = ""
+
+    @property
+    def kind(self) -> str:
+        return max(self.kinds, key=self.kinds.__getitem__)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The clauses are the likeliest ones if the sentence holds any. `worth` is the chance that it does."""
+
+    sorts: dict[str, float]
+    clauses: tuple[Clause, ...] = ()
+
+    @property
+    def sort(self) -> str:
+        return max(self.sorts, key=self.sorts.__getitem__)
+
+    @property
+    def worth(self) -> float:
+        return self.sorts["keep"] + self.sorts["leans"]
+
+    @property
+    def leans(self) -> bool:
+        return self.sorts["leans"] > self.sorts["keep"]
+
+
+@dataclass(frozen=True)
+class Bearing:
+    """The chances of how later words bear on an earlier statement. To a task, `ends` means that it is called off."""
+
+    same: float
+    apart: float
+    ends: float
+    done: float
+    moved: float
+    forget: float
+
+    @property
+    def changed(self) -> float:
+        return self.ends + self.done + self.moved
+
+
+class Reader:
+    def __init__(self, score: Scorer) -> None:
+        self._score = score
+        self._first_row = lru_cache(maxsize=256)(lambda source: score(source)[1][0].copy())
+
+    def read(self, sentence: str, before: Before | None = None) -> Reading:
+        tokens, scores = self._score(inputs.sentence_input(sentence, before))
+        own = tokens[1 : tokens.index(tokens[-1])]
+        places = inputs.locate(own, sentence)
+        clauses = _clauses(sentence, places, scores[1 : len(own) + 1])
+        return Reading(_chances(labels.SORTS, scores[0, labels.SORT]), tuple(clauses))
+
+    def judge(self, earlier: str, later: str) -> Bearing:
+        scores = self._first_row(inputs.pair_input(earlier, later))
+        return Bearing(**_chances(labels.BEARINGS, scores[labels.BEARING]))
+
+    def serves(self, purpose: str, statement: str) -> float:
+        """Returns the chance that an agent with this purpose should keep the statement."""
+        scores = self._first_row(inputs.purpose_input(purpose, statement))
+        return _chances(labels.BEARINGS[:2], scores[:2])["same"]
+
+
+def _clauses(sentence: str, places: Sequence[tuple[int, int]], scores: Floats) -> Iterator[Clause]:
+    roles = _likeliest_roles(scores[:, labels.ROLE], [_may_cut(sentence, start) for start, _end in places])
+    runs: list[tuple[int, list[int]]] = []
+    for row, role in enumerate(roles):
+        if role == _INSIDE or (runs and role != _BEGINS and role == runs[-1][0]):
+            runs[-1][1].append(row)
+        else:
+            runs.append((role, [row]))
+    statements = [rows for role, rows in runs if role == _BEGINS]
+    subject: tuple[int, int] | None = None
+    is_first = True
+    for role, rows in runs:
+        # What follows the last token that was read belongs with it.
+        start, end = places[rows[0]][0], places[rows[-1] + 1][0] if rows[-1] + 1 < len(places) else len(sentence)
+        start, end = _trimmed(sentence, start, end)
+        if role == _SUBJECT:
+            subject, is_first = (start, end), True
+        elif role == _BEGINS and start < end and (len(rows) >= _SHORTEST or rows is max(statements, key=len)):
+            kinds = _chances(labels.KINDS, scores[rows, labels.KIND].mean(axis=0))
+            if subject and not is_first:
+                yield Clause(start, end, kinds, sentence[subject[0] : subject[1]])
+            else:
+                yield Clause(subject[0] if subject else start, end, kinds)
+            is_first = False
+
+
+def _likeliest_roles(scores: Floats, may_cut: Sequence[bool]) -> list[int]:
+    """Finds the best roles that hold at least one statement, and change only where the sentence may be cut."""
+    # The states are the roles before any statement, and then the roles from the first statement on.
+    roles = np.array([_OUTSIDE, _SUBJECT, _BEGINS, _INSIDE, _OUTSIDE, _SUBJECT])
+    free = np.array([[1, 1, 1, 0, 0, 0]] * 2 + [[0, 0, 1, 1, 1, 1]] * 2 + [[0, 0, 1, 0, 1, 1]] * 2, np.bool_)
+    held = np.eye(6, dtype=np.bool_)[[0, 1, 3, 3, 4, 5]]
+    if not len(scores):
+        return []
+    best, trail = np.where(free[0], scores[0, roles], -np.inf), []
+    for row, is_free in zip(scores[1:], may_cut[1:], strict=True):
+        ways = np.where(free if is_free else held, best[:, None], -np.inf)
+        trail.append(ways.argmax(axis=0))
+        best = ways.max(axis=0) + row[roles]
+    path = [2 + int(best[2:].argmax())]
+    for came_from in reversed(trail):
+        path.append(int(came_from[path[-1]]))
+    return [int(roles[state]) for state in reversed(path)]
+
+
+def _may_cut(sentence: str, place: int) -> bool:
+    return not _WITHIN_WORD.fullmatch(sentence[max(place - 1, 0) : place + 1])
+
+
+def _trimmed(sentence: str, start: int, end: int) -> tuple[int, int]:
+    piece = sentence[start:end]
+    return end - len(piece.lstrip(_EDGE)), start + len(piece.rstrip(_EDGE))
+
+
+def _chances(names: Sequence[str], scores: Floats) -> dict[str, float]:
+    odds = np.exp(scores - scores.max())
+    return dict(zip(names, (odds / odds.sum()).tolist(), strict=True))

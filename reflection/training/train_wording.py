@@ -1,0 +1,59 @@
+"""Fits the wording classifier to the files in this folder, and writes it to reflection/extraction/data/.
+
+python -m reflection.training.train_wording
+
+The figures printed are for one example in sixteen, which a first fit leaves out.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+
+from reflection.extraction import classifier
+from reflection.extraction.features import features_of
+from reflection.reader.labels import SORTS
+from reflection.training import examples
+from reflection.training.examples import Plain
+from reflection.training.lessons import is_held_out
+
+_TASTES = {"music", "film", "books", "style"}
+_TASKS = {"errand", "meeting", "trip", "paperwork"}
+
+
+def read_examples() -> Iterator[Plain]:
+    yield from examples.read_plain()
+    for each in examples.read_marked():
+        kind = next((span.kind for span in each.spans if span.kind), each.sort)
+        # What leans on other words can't be kept without the reader, and mustn't be kept from it.
+        yield Plain(each.language, "news" if kind == "forget" or each.sort == "leans" else kind, each.text)
+    for pair in examples.read_pairs():
+        if pair.bearing == "ends" and pair.topic not in _TASKS:
+            yield Plain(pair.language, "preference" if pair.topic in _TASTES else "fact", pair.later)
+        elif pair.bearing not in ("same", "apart"):
+            yield Plain(pair.language, "news", pair.later)
+
+
+def fit(known: Sequence[Plain]) -> classifier.Model:
+    features = [features_of(each.text) for each in known]
+    counts = Counter(name for each in features for name in each)
+    vectorizer = DictVectorizer(dtype=np.float32).fit([{name: 1 for name, count in counts.items() if count > 2}])
+    labels = [classifier.LABELS.index(each.label) for each in known]
+    regression = LogisticRegression(C=20, max_iter=300).fit(vectorizer.transform(features), labels)
+    rows = {name: row for row, name in enumerate(vectorizer.feature_names_)}
+    return classifier.Model(rows, regression.coef_.T.astype(np.float32), regression.intercept_.astype(np.float32))
+
+
+def main() -> None:
+    known = list(read_examples())
+    trial = fit([each for each in known if not is_held_out(each.text)])
+    verdicts = [(each.label in SORTS, trial.judge(features_of(each.text))) for each in known if is_held_out(each.text)]
+    for title, wanted in (("Statements", False), ("The rest", True)):
+        print(f"{title}: {np.mean([each.rules_out for is_junk, each in verdicts if is_junk == wanted]):.1%} ruled out")
+    classifier.save(fit(known), classifier.MODEL)
+
+
+if __name__ == "__main__":
+    main()
