@@ -16,7 +16,7 @@ class EndedReply(Reply):
 class LearningRuleInput(Input):
     data_source = Text()
     space = serializers.CharField(required=False)
-    purpose = Text(required=False, allow_blank=True, help_text="Read by the language model, when one is set.")
+    purpose = Text(required=False, allow_blank=True, help_text="What is outside it isn't learned.")
     learn_kinds = serializers.ListField(
         child=serializers.ChoiceField(Memory.Kind.values),
         max_length=len(Memory.Kind),

@@ -18,9 +18,9 @@ KINDS = (*MEMORY_KINDS, *SIGNAL_KINDS)
 # Nothing is kept of the last five: passing news, a one-off task or question, make-believe, small talk, impersonal text.
 LABELS = (*KINDS, "news", "request", "pretend", "chat", "general")
 MODEL = lexicon.DATA / "wording.npz"
-RULED_OUT = 0.12
+RULED_OUT = 0.15
 # With fewer of its words known than this, a sentence is in another language, or too odd to rule out.
-_FAMILIAR = 0.6
+_FAMILIAR = 0.5
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,8 @@ def classify(sentence: str) -> Verdict:
 
 
 @cache
-def load() -> Model:
-    with np.load(MODEL) as arrays:
+def load(path: Path = MODEL) -> Model:
+    with np.load(path) as arrays:
         names = arrays["names"].tobytes().decode().split("\n")
         return Model({name: row for row, name in enumerate(names)}, arrays["weights"] * arrays["step"], arrays["bias"])
 

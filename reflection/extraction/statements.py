@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from memory.ai.encoders.base import threads
+from memory.language.detection import UNSPACED_RUN
 from memory.language.folding import fold_in_place
 from memory.language.masking import holds_secret
 from memory.language.sentences import Sentence, join_sentences, split_sentences
@@ -113,8 +114,10 @@ def _by_wording(sentence: str, verdict: Verdict, *, is_ruled_out: bool) -> Readi
 
 
 def _own_statements(sentence: Sentence, reading: Reading, is_kept: bool) -> Iterator[Statement]:
-    is_alone = len(reading.clauses) == 1
-    for clause in reading.clauses:
+    # Where the reader sees no statement, it can't be trusted to say where one ends.
+    clauses = reading.clauses if is_kept else [replace(each, end=len(sentence.text)) for each in reading.clauses[:1]]
+    is_alone = len(clauses) == 1
+    for clause in clauses:
         # Which kind of memory or of signal it is matters less than that it is one.
         family = [kind for kind in KINDS if (kind in MEMORY_KINDS) == (clause.kind in MEMORY_KINDS)]
         fitting = sum(clause.kinds[kind] for kind in family) if clause.kind in KINDS else clause.kinds[clause.kind]
@@ -187,8 +190,6 @@ def _part(sentence: Sentence, clause: Clause) -> Sentence:
 
 def _wording(sentence: Sentence, clause: Clause) -> str:
     text = _JAPANESE_LINK.sub("", " ".join(_part(sentence, clause).text.split())) or sentence.text
-    if clause.subject:
-        text = (
-            f"{clause.subject} {text}" if clause.subject[-1].isascii() and text[0].isascii() else clause.subject + text
-        )
+    if subject := clause.subject:
+        text = f"{subject}{'' if UNSPACED_RUN.search(subject[-1] + text[0]) else ' '}{text}"
     return text[0].upper() + text[1:] if clause.start and text.partition(" ")[0].islower() else text

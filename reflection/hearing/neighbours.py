@@ -21,9 +21,9 @@ from reflection.signals.models import Signal
 Known = TypeVar("Known", Memory, Signal)
 
 # This is on the embedder's common scale, where unrelated texts are near 0. Shared words add up to 1.
-NEAR = 0.12
-# What is much further off than the nearest is seldom meant.
-_BEHIND = 0.55
+NEAR = 0.3
+# What has less than this share of the nearest one's score is seldom meant.
+_RUNNER_UP = 0.55
 _BY_VECTOR, _WITHOUT_VECTOR = 30, 200
 _READ_CHARACTERS = 500
 
@@ -31,7 +31,6 @@ _READ_CHARACTERS = 500
 def nearest_memories(said: Memory, words: str, among: QuerySet[Memory], most: int) -> list[Memory]:
     """`said` tells who spoke, and where. What Dream wrote follows its sources, so it is left out."""
     among = among.filter(space=said.space, own=said.own).exclude(method=Memory.Method.DREAM).exclude(id=said.id)
-    among = among.filter(project__in=[said.project_id]) | among.filter(project=None)
     if said.speaker:
         among = among.filter(speaker__in=[said.speaker, ""] if said.own else [said.speaker])
     embedded = Passage.objects.filter(start=0, embedded_by=embedder.describe() or "-")
@@ -47,7 +46,7 @@ def nearest_memories(said: Memory, words: str, among: QuerySet[Memory], most: in
 
 def nearest_signals(said: Memory, words: str, most: int) -> list[Signal]:
     """A dismissal holds in every source and project."""
-    here = Q(data_source__in=["", said.data_source]) & (Q(project=None) | Q(project__in=[said.project_id]))
+    here = Q(data_source__in=["", said.data_source]) & (Q(project=None) | Q(project=said.project_id))
     wanted = (here & Q(closed_as="", at__lte=said.at)) | Q(closed_as=Signal.Status.DISMISSED)
     signals = Signal.objects.filter(wanted, space=said.space).order_by("closed_as", "-at")[:_WITHOUT_VECTOR]
     return _nearest(words, [(signal, None) for signal in signals], most)
@@ -68,7 +67,7 @@ def _nearest(words: str, known: Iterable[tuple[Known, Floats | None]], most: int
     for each, stored in known:
         asked, own = _keywords(words), _keywords(each.text)
         scores[each] = len(asked & own) / max(min(len(asked), len(own)), 2) + _closeness(words, each.text, stored)
-    least = max(NEAR, max(scores.values(), default=0) * (1 - _BEHIND))
+    least = max(NEAR, max(scores.values(), default=0) * _RUNNER_UP)
     return [each for each in sorted(scores, key=scores.__getitem__, reverse=True)[:most] if scores[each] >= least]
 
 

@@ -1,4 +1,4 @@
-"""Carries out the verdicts on signals. Closing one wrongly loses a deadline, so in doubt it stays, and a second is made."""
+"""Carries out the verdicts on signals. A wrong one loses a deadline, so in doubt a signal stays as it is."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date

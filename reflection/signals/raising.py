@@ -22,7 +22,7 @@ _OVER = (Signal.Status.DONE, Signal.Status.CANCELLED)
 
 
 def raise_signal(ledger: Ledger, candidate: SignalCandidate, message: Message, *, is_judged: bool = False) -> None:
-    """The ledger's lock keeps parallel jobs from making twins. Once the judge has found it new, only a repeat is not."""
+    """The ledger's lock keeps parallel jobs from making twins. What the judge found new merges only with a repeat."""
     if SignalSource.objects.filter(message=message, quote=candidate.quote).exists():
         return
     space, zone = ledger.space, ledger.space.owner.zone

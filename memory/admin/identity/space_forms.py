@@ -27,7 +27,7 @@ class PolicyForm(Form):
         label=_("Purpose"),
         required=False,
         widget=forms.Textarea(attrs={"rows": 2}),
-        help_text=_("What the agents here are for. A language model keeps only what that job needs."),
+        help_text=_("What the agents here are for. Daybook learns only what that job needs."),
     )
     glossary = forms.CharField(
         label=_("Glossary"),

@@ -46,7 +46,7 @@ class Deberta(Graph):
         return np.asarray(plain * self.weight("encoder.LayerNorm") + self.weight("encoder.LayerNorm", "bias"))
 
     def reach(self) -> tuple[str, str, str, str]:
-        """Returns the first and last of the distances that occur, and where among them each two tokens are, both ways."""
+        """Returns the first and last distance that occur, and where among them each two tokens are, both ways."""
         length, middle = self.node("Shape", "input_ids", start=1), self.constant(np.array([LONGEST]))
         places = self.by_position(np.arange(LONGEST))
         apart = self.node("Sub", self.node("Unsqueeze", places, self.constant(np.array([1]))), places)

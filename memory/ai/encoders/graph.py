@@ -46,6 +46,8 @@ class Graph:
 
     def adapt(self, factors: Mapping[str, NDArray[Any]]) -> None:
         """Adds an adapter's low-rank corrections to the weights that they are for. It may also bring whole weights."""
+        if any(key.replace(".up", ".weight") not in self.weights for key in factors if key.endswith(".up")):
+            raise ValueError("The adapter was made for another model.")
         self.weights |= {key: factors[key] for key in factors if key.endswith((".weight", ".bias"))}
         for name in [key.removesuffix(".up") for key in factors if key.endswith(".up")]:
             correction = factors[f"{name}.up"].astype(np.float32) @ factors[f"{name}.down"].astype(np.float32)

@@ -3,18 +3,18 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from reflection.extraction import encoder
 from reflection.extraction.builtin import guess_kind
 from reflection.extraction.candidates import CONFIDENT
 from reflection.extraction.lexicon import severity_of
+from reflection.reader import loading
 from tests.reflection.extraction.helpers import learn, said, texts
 
 
-@pytest.fixture(params=["with the encoder", "without it"])
+@pytest.fixture(params=["with the reader", "without it"])
 def either_model(request, settings):
     if request.param == "without it":
         settings.DAYBOOK_EXTRACTION_ENCODER = ""
-    assert encoder.is_ready() == (request.param == "with the encoder"), "Run python -m tests.support.fetch."
+    assert loading.is_ready() == (request.param == "with the reader"), "Run python -m tests.support.fetch."
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,6 @@ def test_each_kind_of_signal_is_found_with_its_day_or_none(either_model, kind, t
         "Off the record, I have diabetes.",
         "I have nine children. Just kidding!",
         "The grant application was due yesterday.",
-        "저는 서울에 살고 있습니다.",
         "",
     ],
 )

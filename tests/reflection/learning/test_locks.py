@@ -16,7 +16,7 @@ from memory.erasure.services import erase_message
 from memory.jobs import runner
 from memory.memories.models import Memory
 from memory.memories.services import create_memory
-from reflection.learning import saving
+from reflection.learning import memories
 from tests.fixtures.conversations import exchange, say
 from tests.fixtures.memories import learn, texts
 from tests.fixtures.people import agent
@@ -51,7 +51,7 @@ def is_anyone_waiting():
 @contextmanager
 def learning_stopped(monkeypatch, at=1):
     """Inside the transaction that stores the statement of this number. Yields a pool for other calls."""
-    stopped, go_on, keep, calls = threading.Event(), threading.Event(), saving.store_memory, []
+    stopped, go_on, keep, calls = threading.Event(), threading.Event(), memories.store_memory, []
 
     def stopping(*arguments, **options):
         calls.append(1)
@@ -60,7 +60,7 @@ def learning_stopped(monkeypatch, at=1):
             go_on.wait()
         return keep(*arguments, **options)
 
-    monkeypatch.setattr(saving, "store_memory", stopping)
+    monkeypatch.setattr(memories, "store_memory", stopping)
     with ThreadPoolExecutor(2) as pool:
         learning = elsewhere(pool, lambda: runner.run_to_end("reflect"))
         try:
@@ -134,7 +134,7 @@ def test_a_round_that_is_marked_and_restored_halfway_is_read_again(owner, monkey
 
 
 def die_at_the_second_statement(monkeypatch):
-    keep, calls = saving.store_memory, []
+    keep, calls = memories.store_memory, []
 
     def dying(*arguments, **options):
         calls.append(1)
@@ -142,7 +142,7 @@ def die_at_the_second_statement(monkeypatch):
             raise SystemExit
         return keep(*arguments, **options)
 
-    monkeypatch.setattr(saving, "store_memory", dying)
+    monkeypatch.setattr(memories, "store_memory", dying)
     with pytest.raises(SystemExit):
         runner.run_to_end("reflect")
 

@@ -1,0 +1,88 @@
+"""Turns a finding into memories, and carries out what it changes. The ledger is open."""
+
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import replace
+from uuid import uuid4
+
+from memory.conversations.models import Message
+from memory.language import statements
+from memory.language.masking import holds_secret
+from memory.memories import corrections, matching, storing
+from memory.memories.ledger import Ledger
+from memory.memories.models import Memory, MemoryChange, MemorySource
+from reflection.extraction.candidates import BUILT_IN, CONFIDENT, MemoryCandidate
+from reflection.hearing import changes
+from reflection.hearing.judging import Verdicts
+from reflection.learning.findings import Finding
+
+Kind, Status = Memory.Kind, Memory.Status
+
+DROPPED = "dropped"
+# Words that change a memory of one of these kinds are of that kind too.
+_PASSED_ON = (Kind.PREFERENCE, Kind.DECISION)
+_UNSURE = CONFIDENT - 0.05
+
+
+def store(ledger: Ledger, finding: Finding, spoken: Memory, verdicts: Verdicts) -> Iterator[str]:
+    """Words that end a memory become one, whatever the extractor thought of them. Words that only doubt it wait."""
+    if finding.is_stored or MemorySource.objects.filter(message=finding.message, quote=finding.quote).exists():
+        return
+    candidates = list(finding.memories)
+    if changed := changes.changed_by(verdicts):
+        kind, chance = changed[0].memory.kind, round(changed[0].changed, 2)
+        kind = kind if kind in _PASSED_ON else Kind.FACT
+        own = MemoryCandidate(kind=kind, text=spoken.text, quote=finding.quote, message=0, confidence=0)
+        first = candidates[0] if candidates else own
+        confidence = chance if changed[0].changed >= corrections.ENDS else min(chance, _UNSURE)
+        candidates[:1] = [replace(first, confidence=max(first.confidence, confidence))]
+    for place, candidate in enumerate(candidates):
+        outcome, memory = store_memory(ledger, candidate, finding, spoken, Verdicts() if changed else verdicts)
+        yield outcome
+        if memory and not place:
+            changes.undo_wrong_patterns(ledger, memory, verdicts.earlier if spoken.method == BUILT_IN else ())
+            yield from changes.apply(ledger, memory, verdicts)
+
+
+def store_memory(
+    ledger: Ledger, candidate: MemoryCandidate, finding: Finding, spoken: Memory, verdicts: Verdicts
+) -> tuple[str, Memory | None]:
+    """Returns what became of the candidate, for the job's counts, and the memory that now says it."""
+    if holds_secret(candidate.text) or holds_secret(candidate.quote):
+        return DROPPED, None
+    memory = copy(spoken)
+    memory.id, memory.text, memory.kind = uuid4(), candidate.text, candidate.kind
+    memory.severity, memory.confidence = candidate.severity, candidate.confidence
+    memory.status = Status.ACCEPTED if candidate.confidence >= CONFIDENT else Status.PENDING
+    if _holds_everywhere(candidate):
+        memory.data_source, memory.project_id = "", None
+    sources = []
+    if finding.question:
+        asked, words = finding.question
+        # The question's round may have been erased since it was read.
+        if not Message.objects.filter(id=asked.id, content__contains=words).exists():
+            return DROPPED, None
+        sources.append(MemorySource(message=asked, quote=words, at=asked.at, speaker=asked.speaker, is_context=True))
+    sources.append(MemorySource(message=finding.message, quote=candidate.quote, at=memory.at, speaker=memory.speaker))
+    twin = _named(candidate.restates, memory) or changes.restated(memory, verdicts)
+    if twin and statements.corrects(statements.read(memory.text), statements.read(twin.text)):
+        twin = None
+    stored = storing.store(ledger, memory, sources, reason=MemoryChange.Reason.LEARNED, twin=twin)
+    if stored is not memory:
+        return "restated" if stored else DROPPED, stored
+    if corrected := _named(candidate.supersedes, memory):
+        corrections.resolve(ledger, memory, corrected)
+    return "learned", memory
+
+
+def _holds_everywhere(candidate: MemoryCandidate) -> bool:
+    """Moving house is a fact about the person even when it is told as a milestone."""
+    statement = statements.read(candidate.text)
+    is_fact_about_person = statement.is_biographical or (candidate.kind == Kind.FACT and statement.is_about_speaker)
+    return candidate.kind == Kind.PREFERENCE or is_fact_about_person
+
+
+def _named(memory_id: str | None, memory: Memory) -> Memory | None:
+    """Returns the memory that the language model named, if it is in force and comparable with this one."""
+    found = Memory.objects.filter(id=memory_id, status=Status.ACCEPTED).first() if memory_id else None
+    return found if found and matching.are_comparable(memory, found) else None
