@@ -22,7 +22,9 @@ DAYBOOK_SEARCH_WEIGHTS = env.text("DAYBOOK_SEARCH_WEIGHTS")
 DAYBOOK_SEARCH_CACHE_MB = env.whole("DAYBOOK_SEARCH_CACHE_MB", 512)
 
 # The base of the reader, which extracts and judges changes. Give its repository, a folder with a copy, or "none".
-DAYBOOK_EXTRACTION_ENCODER = env.model("DAYBOOK_EXTRACTION_ENCODER", "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli")
+DAYBOOK_EXTRACTION_ENCODER = env.model(
+    "DAYBOOK_EXTRACTION_ENCODER", "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
+)
 
 DAYBOOK_LLM_URL = env.web_address("DAYBOOK_LLM_URL", like="http://localhost:11434/v1")
 DAYBOOK_LLM_MODEL = env.text("DAYBOOK_LLM_MODEL")

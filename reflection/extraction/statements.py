@@ -77,7 +77,7 @@ def _statements(text: str, sentences: list[Sentence], asked: Question | None, re
         own = list(_own_statements(sentence, reading, is_kept)) if reading.worth >= WORTH_HEARING else []
         if own and reading.leans and anchor:
             _lean_on(anchor, own, found, text)
-        elif own and reading.leans and asked:
+        elif own and reading.leans and asked and (screening.is_question(asked.text) or own[0].kind == "decision"):
             own = [_answering(asked, each) for each in own]
         elif reading.leans:
             own = [replace(each, is_kept=False) for each in own]
@@ -103,7 +103,7 @@ def _read(sentence: str, before: Before | None, reader: Reader | None) -> Readin
 def _by_wording(sentence: str, verdict: Verdict, *, is_ruled_out: bool) -> Reading:
     asks = screening.is_question(sentence) or screening.is_command(sentence)
     worth = 0 if asks or is_ruled_out else verdict.worth
-    leans = says("refers_back", sentence)
+    leans = verdict.label in MEMORY_KINDS and says("refers_back", sentence)
     sorts = {"keep": 0 if leans else worth, "leans": worth if leans else 0, "pretend": verdict.chances["pretend"]}
     sorts |= {"request": 1 if asks else verdict.chances["request"], "chat": verdict.chances["chat"]}
     start = 0

@@ -8,14 +8,25 @@ from dataclasses import dataclass, replace
 
 from memory.language.detection import language_of
 from memory.language.folding import fold_in_place
-from reflection.extraction.lexicon import GUARDS
+from reflection.extraction.lexicon import GUARDS, says
 from reflection.reader import inputs
+from reflection.reader.inputs import Before
 from reflection.reader.labels import KINDS, SORTS
 from reflection.training.examples import PURPOSE, Marked, Pair, Plain, Span
 
 HELD_OUT = 16  # One in so many.
 _STOPS = ".!。！ "
 _JOINT = re.compile("[,;，、；]| and | but ")
+_JOINTS = {
+    "en": [" and ", ", and ", ", but ", "; ", ", "],
+    "zh": ["，", "，另外", "；"],
+    "ja": ["、あと", "、それから"],
+}
+_PLEASANTRIES = {
+    "en": ["Hello.", "Noted.", "Got it.", "Hi! How can I help?", "Sure, done.", "Anything else?", "OK."],
+    "zh": ["你好。", "好的。", "记下了。", "有什么可以帮你？"],
+    "ja": ["こんにちは。", "承知しました。", "了解です。", "ほかに何かありますか？"],
+}
 # A change in one of these may well end a statement that was filed under another.
 _NEIGHBOURING = (
     {"home", "contact", "partner", "family", "pet", "people"},
@@ -55,46 +66,81 @@ def of_pairs(pairs: Sequence[Pair], marked: Sequence[Marked], chance: random.Ran
         elif draw < 0.2:
             later = later.lower().rstrip(_STOPS)
         earlier = pair.earlier.rstrip(_STOPS) if chance.random() < 0.4 else pair.earlier
+        others = [each for each in chance.sample(statements, 60) if _are_unrelated(pair, each)]
+        if others and pair.bearing in ("ends", "apart") and chance.random() < 0.03:
+            earlier = " ".join(chance.sample([pair.earlier, others[0].earlier], 2))
         yield Lesson(inputs.pair_input(earlier, later), f"pairs {pair.language}", pair.bearing)
         if pair.bearing in ("apart", "same"):
             continue
         # Most of what a change is compared with has nothing to do with it.
-        others = [each for each in chance.sample(statements, 30) if _are_unrelated(pair, each)]
-        if others and chance.random() < 0.3:
+        if others and chance.random() < 0.2:
             other = max(others, key=lambda each: _overlap(each.earlier, later))
             yield Lesson(inputs.pair_input(other.earlier, later), "unrelated", "apart")
         if talk and chance.random() < 0.03:
             yield Lesson(inputs.pair_input(earlier, chance.choice(talk)), "unrelated", "apart")
-        if chance.random() < 0.25:
+        if chance.random() < 0.15:
             yield Lesson(later, "changes", sorts=("keep",))
 
 
-def of_marked(marked: Sequence[Marked]) -> Iterator[Lesson]:
+def of_marked(marked: Sequence[Marked], chance: random.Random) -> Iterator[Lesson]:
+    befores = _befores(marked)
     for each in marked:
-        source = inputs.sentence_input(each.text, each.before)
+        before = each.before
+        if each.sort == "keep" and not before and each.language in befores and chance.random() < 0.25:
+            before = chance.choice(befores[each.language])
+        source = inputs.sentence_input(each.text, before)
         yield Lesson(source, f"sentences {each.language}", sorts=(each.sort,), spans=each.spans)
 
 
 def of_plain(plain: Sequence[Plain], marked: Sequence[Marked], chance: random.Random) -> Iterator[Lesson]:
-    """A plain sentence is one statement. Some get a lead-in, or words before them, which change nothing."""
-    openings = _lead_ins(marked)
-    befores = [each for each in marked if each.before and each.sort != "leans"]
+    """A plain sentence is one statement. Some get a lead-in, a second statement, or words before them."""
+    openings, befores = _lead_ins(marked), _befores(marked)
+    simple = {
+        language: [each for each in plain if each.language == language and _is_simple(each)] for language in befores
+    }
     for each in plain:
         filler = GUARDS["filler"].match(fold_in_place(each.text))
         text, start = each.text, len(each.text) - len(each.text[filler.end() if filler else 0 :].lstrip())
-        if not filler and each.label in (*KINDS, "chat", "request") and chance.random() < 0.12:
+        other, draw = chance.choice(simple[each.language] or [each]), chance.random()
+        first: tuple[Span, ...] = ()
+        if not filler and each.label in (*KINDS, "chat", "request") and draw < 0.12:
             opening = chance.choice(openings[each.language])
-            lowered = text if re.match(r"I\b|.[A-Z]", text) else text[0].lower() + text[1:]
-            text, start = opening + lowered, len(opening)
+            text, start = opening + _lowered(text), len(opening)
+        elif draw > 0.85 and _is_simple(each) and other != each:
+            lead = other.text.rstrip(_STOPS)
+            first, opening = (Span(0, len(lead), other.label),), lead + chance.choice(_JOINTS[each.language])
+            text, start = opening + _lowered(text), len(opening)
         lesson = Lesson(text, f"plain {each.language}", sorts=(each.label,), spans=())
         if each.label not in SORTS:
             may_split = each.label in ("fact", "preference") and bool(_JOINT.search(text, start))
-            spans = (Span(start, len(text.rstrip(_STOPS)), each.label),)
+            spans = (*first, Span(start, len(text.rstrip(_STOPS)), each.label))
             lesson = replace(lesson, sorts=("keep",), spans=spans, may_split=may_split)
-        others = [other for other in chance.sample(befores, 8) if other.language == each.language]
-        if others and len(text.encode()) > 30 and chance.random() < 0.15:
-            lesson = replace(lesson, source=inputs.sentence_input(text, others[0].before))
+        # A short reply to a question that was drawn at random might really answer it.
+        if chance.random() < 0.3 and not says("refers_back", text):
+            is_safe = (lesson.spans or len(text.encode()) > 30) and chance.random() < 0.6
+            stated = Before(other.text, by_assistant=chance.random() < 0.25)
+            before = chance.choice(befores[each.language]) if is_safe else stated
+            lesson = replace(lesson, source=inputs.sentence_input(text, before))
         yield lesson
+
+
+def _is_simple(each: Plain) -> bool:
+    is_whole = not (_JOINT.search(each.text) or says("refers_back", each.text))
+    return each.label in KINDS and each.label != "lesson" and len(each.text.encode()) < 60 and is_whole
+
+
+def _lowered(text: str) -> str:
+    return text if re.match(r"I\b|.[A-Z]", text) else text[0].lower() + text[1:]
+
+
+def _befores(marked: Sequence[Marked]) -> dict[str, list[Before]]:
+    found = {
+        language: [Before(text, by_assistant=True) for text in texts] * 12 for language, texts in _PLEASANTRIES.items()
+    }
+    for each in marked:
+        if each.before and each.sort != "leans" and each.language in found:
+            found[each.language].append(each.before)
+    return found
 
 
 def _lead_ins(marked: Sequence[Marked]) -> dict[str, list[str]]:

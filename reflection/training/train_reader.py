@@ -26,7 +26,7 @@ from reflection.training import examples, lessons
 from reflection.training.lessons import Lesson
 from reflection.training.network import Network
 
-BASE = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+BASE = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 TOKENS_PER_BATCH = 640
 _PARTS = (labels.BEARING, labels.SORT, labels.ROLE, labels.KIND)
 
@@ -93,7 +93,7 @@ def one_pass(chance: random.Random, *, held_out: bool, plain_share: float = 1) -
     marked = [each for each in examples.read_marked() if lessons.is_held_out(each.text) == held_out]
     plain = [each for each in examples.read_plain() if lessons.is_held_out(each.text) == held_out]
     yield from lessons.of_pairs(pairs, marked, chance)
-    yield from lessons.of_marked(marked)
+    yield from lessons.of_marked(marked, chance)
     yield from lessons.of_plain(chance.sample(plain, int(len(plain) * plain_share)), marked, chance)
 
 
@@ -123,8 +123,8 @@ def examine(network: Network, held_out: Sequence[Encoded]) -> dict[int, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("target", type=Path)
-    parser.add_argument("--passes", type=int, default=2)
-    parser.add_argument("--rate", type=float, default=1e-3)
+    parser.add_argument("--passes", type=int, default=4)
+    parser.add_argument("--rate", type=float, default=8e-4)
     parser.add_argument("--start", type=Path, help="an adapter to go on from")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
@@ -138,7 +138,7 @@ def main() -> None:
         network.learned[name].data = torch.from_numpy(value).float()
     held_out = [encode(each, tokenizer) for each in one_pass(random.Random(0), held_out=True)]
     passes = [
-        batches([encode(each, tokenizer) for each in one_pass(chance, held_out=False, plain_share=0.6)], chance)
+        batches([encode(each, tokenizer) for each in one_pass(chance, held_out=False, plain_share=0.75)], chance)
         for _ in range(options.passes)
     ]
     steps, began = sum(map(len, passes)), time.monotonic()

@@ -153,9 +153,59 @@ def test_the_users_own_statement_is_kept_and_reads_alone(text, expected):
     assert all(each.quote in text for each in found)
 
 
-def test_a_statement_with_no_subject_waits_for_review():
-    [memory] = learn("It is my favourite food.").memories
-    assert memory.confidence < CONFIDENT <= learn("Pizza is my favourite food.").memories[0].confidence
+def test_what_refers_to_something_unknown_is_not_kept(either_model):
+    assert texts("It is my favourite food.") == []
+    assert learn("Pizza is my favourite food.").memories[0].confidence >= CONFIDENT
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("I live in Kyoto and I have a dog called Momo.", ["I live in Kyoto", "I have a dog called Momo."]),
+        ("My sister lives in Leeds and works at a bank.", ["My sister lives in Leeds", "My sister works at a bank."]),
+        ("我住在武汉，有一个五岁的女儿。", ["我住在武汉", "有一个五岁的女儿。"]),
+        ("Speaking of which, I really love Brazilian jazz.", ["I really love Brazilian jazz."]),
+        ("find me a flight, aisle seat as usual", ["Aisle seat as usual"]),
+        ("no, use pnpm not npm in this repo", ["Use pnpm not npm in this repo"]),
+        ("柴犬を飼い始めました。名前はこむぎです。", ["柴犬を飼い始めました。名前はこむぎです。"]),
+        ("저는 서울에 살고 있습니다.", ["저는 서울에 살고 있습니다."]),
+        ("Я живу в Казани.", ["Я живу в Казани."]),
+        ("Soy alérgica a los cacahuetes.", ["Soy alérgica a los cacahuetes."]),
+    ],
+)
+def test_a_memory_is_one_fact_that_stands_alone(text, expected):
+    assert texts(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "My phone number is 07700 900123.",
+        "I now go running on Monday and Wednesday mornings instead.",
+        "我们的财年从4月1日开始算。",
+    ],
+)
+def test_what_lasts_is_a_confident_memory_and_no_reminder(text):
+    found = learn(text)
+    assert ([each.confidence >= CONFIDENT for each in found.memories], found.signals) == ([True], ())
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["各部门在职人数", "双十一当天的GMV和DAU", "weekly active users by plan", "Make it shorter, no bullet points."],
+)
+def test_a_bare_query_or_a_one_off_request_yields_nothing(text):
+    assert texts(text) == []
+
+
+def test_a_deadline_before_a_day_of_the_month_is_raised():
+    [signal] = learn(said("1月20日之前必须提交预算方案", at=datetime(2026, 1, 7, tzinfo=UTC))).signals
+    assert (signal.kind, signal.due) == ("deadline", date(2026, 1, 20))
+
+
+def test_a_purpose_keeps_out_what_the_job_does_not_need():
+    found = learn("我喜欢吃辣的。", "我的报销都走市场部的成本中心。", purpose="Handles expense claims.")
+    assert [each.text for each in found.memories] == ["我的报销都走市场部的成本中心。"]
 
 
 def test_one_sentence_may_hold_a_memory_and_a_signal():

@@ -40,7 +40,8 @@ def test_the_shipped_models_fit_the_training_data():
 
 def test_a_lead_in_that_is_added_for_training_stays_outside_the_statement():
     plain = [examples.Plain("en", "fact", "My bike is red.")] * 50
-    shown = list(lessons.of_plain(plain, list(examples.read_marked()), random.Random(0)))
+    shown = lessons.of_plain(plain, list(examples.read_marked()), random.Random(0))
+    shown = [each for each in shown if isinstance(each.source, str)]
     assert len({each.source for each in shown}) > 1
     assert {each.source[each.spans[0].start : each.spans[0].end].lower() for each in shown} == {"my bike is red"}
 
@@ -48,7 +49,17 @@ def test_a_lead_in_that_is_added_for_training_stays_outside_the_statement():
 def test_tokens_are_found_in_a_text_that_the_tokenizer_normalised():
     text = "Ｉ live  in 京都，ｶﾞ𓀀 ok"
     tokens = ["▁I", "▁live", "▁in", "▁", "京都", ",", "ガ", "[UNK]", "▁ok"]
-    assert [text[start:end] for start, end in locate(tokens, text)] == ["Ｉ", "live", "in", "", "京都", "，", "ｶﾞ", "", "ok"]
+    assert [text[start:end] for start, end in locate(tokens, text)] == [
+        "Ｉ",
+        "live",
+        "in",
+        "",
+        "京都",
+        "，",
+        "ｶﾞ",
+        "",
+        "ok",
+    ]
 
 
 def test_a_fitted_classifier_survives_saving(tmp_path):

@@ -4,7 +4,6 @@ import huggingface_hub
 import pytest
 
 from memory.ai.encoders import files
-from reflection.extraction import trimming
 
 NAME = "Xenova/all-MiniLM-L6-v2"
 PIN, OTHER = files.PINNED[NAME], "a" * 40
@@ -59,8 +58,7 @@ def test_every_request_to_the_hub_names_the_revision(store, monkeypatch, tmp_pat
     monkeypatch.setattr(huggingface_hub, "list_repo_files", list_repo_files)
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", hf_hub_download)
     files._fetch(name, tmp_path)
-    trimming._fetch(name, "config.json")
-    assert asked == [source] * 5
+    assert asked == [source] * 4
     assert files.find(name, tmp_path) == store(*source)
 
 
