@@ -37,7 +37,7 @@ class Diary:
         self._everyday = [
             Said(text, kind)
             for language in LANGUAGES
-            for line in (ROOT / f"reflection/extraction/training/{language}.tsv").read_text("utf-8").splitlines()
+            for line in (ROOT / f"reflection/training/plain/{language}.tsv").read_text("utf-8").splitlines()
             for kind, text in [line.split("\t")[:2]]
             if kind in KINDS
         ]

@@ -22,7 +22,7 @@ def settle(ledger: Ledger, memory: Memory, *, reviewed: bool = False) -> None:
         lift_doubt(ledger, memory)
     if reviewed:
         for doubted in memory.doubts.filter(doubt__gte=ENDS).exclude(author=memory.author_id):
-            supersede(ledger, doubted, by=memory)
+            confirm_doubt(ledger, doubted, by=memory)
         hear_again(memory)
     earlier, later = (
         [other for other in others if not is_overruled(memory, other)]
@@ -60,6 +60,16 @@ def supersede(ledger: Ledger, memory: Memory, *, by: Memory) -> None:
     ended_at = by.at if by.at >= memory.last_said_at else max(by.last_said_at, memory.last_said_at)
     ended = {"status": Status.SUPERSEDED, "superseded_by": by, "ended_at": ended_at}
     ledger.change(memory, Reason.SUPERSEDED, cause=by, **ended, **_UNDOUBTED)
+    # Whoever was given the old memory must be given the new one.
+    wider: dict[str, Any] = {"data_source": ""} if by.data_source not in ("", memory.data_source) else {}
+    if wider := wider | ({"project": None} if by.project_id not in (None, memory.project_id) else {}):
+        ledger.change(by, Reason.WIDENED, cause=memory, **wider)
+
+
+def confirm_doubt(ledger: Ledger, memory: Memory, *, by: Memory) -> None:
+    """Someone says that a doubted memory has changed. The judge then sees whether a part of it still holds."""
+    supersede(ledger, memory, by=by)
+    hear_again(memory)
 
 
 def doubt(ledger: Ledger, memory: Memory, *, by: Memory, chance: float) -> None:

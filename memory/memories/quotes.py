@@ -36,6 +36,8 @@ def erased_statement(memory: Memory, *, everywhere: bool) -> ErasedStatement:
     said = memory.sources.filter(is_context=False)
     statement = Statement([memory.text, *memory.history.values_list("text", flat=True), *(each.quote for each in said)])
     rounds = set(Message.objects.filter(memory_sources__in=said).values_list("round", flat=True))
+    # Elsewhere, the same "yes, go with that" answers another question.
+    everywhere = everywhere and not memory.sources.filter(is_context=True).exists()
     return ErasedStatement(statement, rounds, everywhere, None if memory.own else memory.speaker)
 
 

@@ -47,7 +47,7 @@ def end_memory(actor: Actor, *, memory_id: Reference) -> Memory:
             _accept(ledger, later)
             memory.refresh_from_db()  # Accepting may have ended it.
         if memory.status != Status.SUPERSEDED:
-            corrections.supersede(ledger, memory, by=later)
+            corrections.confirm_doubt(ledger, memory, by=later)
     return memory
 
 

@@ -1,5 +1,6 @@
 """Carries out the verdicts on memories. The ledger is open, and whatever changed since it was judged is left alone."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -28,10 +29,8 @@ def restated(said: Memory, verdicts: Verdicts) -> Memory | None:
     """Returns the memory that says the same in other words. A number or a name that it lacks is news."""
     for each in _still_standing(verdict for verdict in verdicts.earlier if verdict.bearing.same >= SAME):
         is_here = (each.memory.data_source, each.memory.project_id) == (said.data_source, said.project_id)
-        names = [
-            word.strip(".,!'\"") for word in said.text.split()[1:] if word[0].isupper() and word[:2].strip("'’") != "I"
-        ]
-        details = [*names, *filter(str.isdigit, said.text)]
+        names = [word for word in re.findall(r"\w+", said.text)[1:] if word[0].isupper() and word != "I"]
+        details = [*names, *re.findall(r"\d+", said.text)]
         if is_here and all(detail.lower() in each.memory.text.lower() for detail in details):
             return each.memory
     return None
@@ -64,21 +63,21 @@ def _change(ledger: Ledger, verdict: Verdict, *, by: Memory, may_end: bool) -> I
         corrections.doubt(ledger, memory, by=by, chance=verdict.changed)
         yield "doubted"
         return
-    # Whoever was given the old memory must be given the new one.
-    wider = {"data_source": "", "project": None} if memory.project_id != by.project_id else {"data_source": ""}
-    if by.data_source not in ("", memory.data_source) or by.project_id not in (None, memory.project_id):
-        ledger.change(by, Reason.WIDENED, cause=memory, **wider)
     corrections.supersede(ledger, memory, by=by)
-    for text in verdict.spared:
-        _keep_part(ledger, memory, text)
+    keep_spared(ledger, verdict)
     yield "ended"
+
+
+def keep_spared(ledger: Ledger, verdict: Verdict) -> None:
+    for text in verdict.spared:
+        _keep_part(ledger, verdict.memory, text)
 
 
 def _keep_part(ledger: Ledger, whole: Memory, text: str) -> None:
     part = Memory(space=ledger.space, text=text, **{name: getattr(whole, name) for name in _INHERITED.split()})
     sources = [
         MemorySource(message_id=each.message_id, quote=_within(each.quote, text), at=each.at, speaker=each.speaker)
-        for each in whole.sources.all()
+        for each in whole.sources.filter(is_context=False)
     ]
     storing.store(ledger, part, sources, reason=Reason.SPLIT, category=whole.category.name)
 

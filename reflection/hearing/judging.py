@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from memory.ai.encoders.base import threads
+from memory.memories.corrections import ENDS
 from memory.memories.models import Memory
 from reflection.extraction.statements import split_memory
 from reflection.hearing import neighbours
@@ -16,9 +17,8 @@ Status = Memory.Status
 # A change that is at least this likely raises a doubt. `corrections.ENDS` says what it takes to end a memory.
 DOUBTS = 0.15
 MOST_MEMORIES, MOST_SIGNALS, MOST_FORGOTTEN = 4, 3, 30
-# The reader sees only the start of a longer text, so it is never sure that all of it has ended.
-LONGEST_JUDGED = 400
-_UNSURE = 0.5
+# A longer memory is a text, and isn't taken apart.
+_LONGEST_SPLIT = 400
 _MAY_HOLD_SEVERAL = re.compile(r"[,;，、；。]|[.!?] | (?:and|but|&) ")
 
 
@@ -48,16 +48,11 @@ class Verdicts:
 
 def judge(reader: Reader, said: Memory, words: str, *, forgets: bool = False) -> Verdicts:
     """`said` is the memory that the words are or would make, with the source and project in which they were said."""
-    among = Memory.objects.filter(
-        status__in=[Status.ACCEPTED, Status.PENDING, Status.SUPERSEDED] if forgets else [Status.ACCEPTED]
-    )
-    most = MOST_FORGOTTEN if forgets else MOST_MEMORIES
-    near = neighbours.nearest_memories(said, words, among, most)
-    has_signals = said.own and said.space.is_personal
-    signals = (
-        neighbours.nearest_signals(said, words, MOST_FORGOTTEN if forgets else MOST_SIGNALS) if has_signals else []
-    )
-    earlier = [each for each in near if (each.last_said_at, each.created_at) <= (said.at, said.created_at)]
+    statuses = [Status.ACCEPTED, Status.PENDING, Status.SUPERSEDED] if forgets else [Status.ACCEPTED]
+    among = Memory.objects.filter(status__in=statuses).exclude(stage=Memory.Stage.PRUNED)
+    near = neighbours.nearest_memories(said, words, among, MOST_FORGOTTEN if forgets else MOST_MEMORIES)
+    signals = neighbours.nearest_signals(said, words, MOST_FORGOTTEN if forgets else MOST_SIGNALS)
+    earlier = [each for each in near if (each.last_said_at, each.created_at) <= (said.last_said_at, said.created_at)]
     # Of two that are unheard, the later one will look back at the earlier.
     later = [each for each in near if each not in earlier and not (each.unheard and said.unheard)]
     on_earlier = threads.map(partial(verdict_on, reader, words), earlier)
@@ -71,13 +66,12 @@ def judge(reader: Reader, said: Memory, words: str, *, forgets: bool = False) ->
     )
 
 
-def verdict_on(reader: Reader, words: str, memory: Memory) -> Verdict:
-    bearing = reader.judge(memory.text[:LONGEST_JUDGED], words[:LONGEST_JUDGED])
-    if max(len(memory.text), len(words)) > LONGEST_JUDGED:
-        return Verdict(memory, bearing, min(bearing.changed, _UNSURE))
-    is_suspect = bearing.changed >= DOUBTS / 5 and _MAY_HOLD_SEVERAL.search(memory.text[:-1])
-    if not is_suspect or len(parts := split_memory(memory.text, reader)) == 1:
+def verdict_on(reader: Reader, words: str, memory: Memory, *, is_known: bool = False) -> Verdict:
+    """With `is_known`, someone has said that the words change it, and the question is only which part."""
+    bearing = reader.judge(memory.text, words)
+    is_suspect = (is_known or bearing.changed >= DOUBTS / 5) and _MAY_HOLD_SEVERAL.search(memory.text[:-1])
+    if not is_suspect or len(memory.text) > _LONGEST_SPLIT or len(parts := split_memory(memory.text, reader)) == 1:
         return Verdict(memory, bearing, bearing.changed)
     chances = {part: reader.judge(part, words).changed for part in parts}
-    spared = tuple(part for part in parts if chances[part] < _UNSURE)
-    return Verdict(memory, bearing, max(chances.values()), spared)
+    most = max(chances.values())
+    return Verdict(memory, bearing, most, tuple(part for part in parts if chances[part] < min(most, ENDS)))

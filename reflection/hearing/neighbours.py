@@ -46,6 +46,8 @@ def nearest_memories(said: Memory, words: str, among: QuerySet[Memory], most: in
 
 def nearest_signals(said: Memory, words: str, most: int) -> list[Signal]:
     """A dismissal holds in every source and project."""
+    if not (said.own and said.space.is_personal):
+        return []
     here = Q(data_source__in=["", said.data_source]) & (Q(project=None) | Q(project=said.project_id))
     wanted = (here & Q(closed_as="", at__lte=said.at)) | Q(closed_as=Signal.Status.DISMISSED)
     signals = Signal.objects.filter(wanted, space=said.space).order_by("closed_as", "-at")[:_WITHOUT_VECTOR]

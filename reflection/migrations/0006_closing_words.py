@@ -16,6 +16,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name='signalsource',
+            name='is_context',
+            field=models.BooleanField(db_default=False, default=False),
+        ),
+        migrations.AddField(
+            model_name='signalsource',
             name='speaker',
             field=models.CharField(db_default='', default='', max_length=200),
         ),

@@ -17,6 +17,8 @@ _WITHIN_WORD = regex.compile(r"(?V1)[[\w'’]--[\p{Han}\p{Hiragana}\p{Katakana}\
 _EDGE = " \t\n,;:.!?，、；：。！？—–"
 # A piece with fewer tokens is a slip, unless it is all that there is.
 _SHORTEST = 3
+# In characters. No more than this can fit into the input.
+_LONGEST = 2000
 
 
 Scorer = Callable[[str | tuple[str, str]], tuple[list[str], Floats]]
@@ -75,7 +77,7 @@ class Bearing:
 class Reader:
     def __init__(self, score: Scorer) -> None:
         self._score = score
-        self._first_row = lru_cache(maxsize=256)(lambda source: score(source)[1][0].copy())
+        self._compare = lru_cache(maxsize=256)(self._first_row)
 
     def read(self, sentence: str, before: Before | None = None) -> Reading:
         tokens, scores = self._score(inputs.sentence_input(sentence, before))
@@ -85,13 +87,19 @@ class Reader:
         return Reading(_chances(labels.SORTS, scores[0, labels.SORT]), tuple(clauses))
 
     def judge(self, earlier: str, later: str) -> Bearing:
-        scores = self._first_row(inputs.pair_input(earlier, later))
-        return Bearing(**_chances(labels.BEARINGS, scores[labels.BEARING]))
+        scores, is_whole = self._compare(inputs.pair_input(earlier[:_LONGEST], later[:_LONGEST]))
+        chances = _chances(labels.BEARINGS, scores[labels.BEARING])
+        # Of texts that were read only in part, nothing is surer than that they are apart.
+        return Bearing(**chances if is_whole else {name: (chances[name] + (name == "apart")) / 2 for name in chances})
 
     def serves(self, purpose: str, statement: str) -> float:
         """Returns the chance that an agent with this purpose should keep the statement."""
-        scores = self._first_row(inputs.purpose_input(purpose, statement))
+        scores, _is_whole = self._compare(inputs.purpose_input(purpose[:_LONGEST], statement))
         return _chances(labels.BEARINGS[:2], scores[:2])["same"]
+
+    def _first_row(self, pair: tuple[str, str]) -> tuple[Floats, bool]:
+        tokens, scores = self._score(pair)
+        return scores[0].copy(), len(tokens) < inputs.MAX_TOKENS
 
 
 def _clauses(sentence: str, places: Sequence[tuple[int, int]], scores: Floats) -> Iterator[Clause]:

@@ -55,7 +55,7 @@ class Signal(SpaceRow):
 
     @property
     def mentions(self) -> list["SignalSource"]:
-        return [source for source in self.sources.all() if not source.closes]
+        return [source for source in self.sources.all() if not (source.closes or source.is_context)]
 
     @property
     def closed_by(self) -> "SignalSource | None":
@@ -73,6 +73,8 @@ class SignalSource(Row):
     due = models.DateField(null=True)
     at = models.DateTimeField()
     speaker = models.CharField(max_length=200, db_default="", default="")
+    # The assistant's question, which a short answer needs. Erasing it takes its words out of the signal.
+    is_context = models.BooleanField(db_default=False, default=False)
     closes = models.BooleanField(db_default=False, default=False)  # These words said that it was done or called off.
 
     class Meta:

@@ -59,6 +59,12 @@ def mention_again(source: SignalSource, text: str, *, is_moved: bool) -> None:
     source.save()
 
 
+def note_question(answer: Message, quote: str, asked: Message, words: str) -> None:
+    for source in SignalSource.objects.filter(message=answer, quote=quote, closes=False):
+        context = {"signal_id": source.signal_id, "message": asked, "quote": words, "is_context": True}
+        SignalSource.objects.get_or_create(**context, defaults={"at": asked.at, "speaker": asked.speaker})
+
+
 def close(source: SignalSource, status: str) -> None:
     """Takes the unsaved source whose words close the signal."""
     source.closes = True
@@ -92,7 +98,7 @@ def sources_in(rounds: QuerySet[Round]) -> QuerySet[SignalSource]:
 
 
 def raised_only_by(rounds: QuerySet[Round]) -> QuerySet[Signal]:
-    sources = SignalSource.objects.filter(signal=OuterRef("id"), closes=False)
+    sources = SignalSource.objects.filter(signal=OuterRef("id"), closes=False, is_context=False)
     elsewhere = sources.filter(~Q(message__round__in=rounds) | Q(message=None))
     return Signal.objects.filter(~Exists(elsewhere), id__in=sources_in(rounds).values("signal"))
 

@@ -6,9 +6,10 @@ from memory.conversations.services import set_outcome
 from memory.erasure.services import erase_memory
 from memory.identity.spaces.services import update_space
 from memory.jobs import runner
-from memory.memories.models import Memory
-from memory.memories.verdicts import accept_memory, reject_memory, restore_memory, trash_memory
+from memory.memories.models import Category, Memory
+from memory.memories.verdicts import accept_memory, end_memory, reject_memory, restore_memory, trash_memory
 from reflection.reader.model import Reader
+from tests.fixtures.changes import doubt
 from tests.fixtures.memories import day, remember, texts
 from tests.fixtures.people import agent
 from tests.reflection.hearing.helpers import tell
@@ -178,3 +179,40 @@ def test_forget_that_means_the_message_before(owner):
     tell(owner, DOCTOR, 1)
     tell(owner, "Actually, forget that.", 1)
     assert (texts(), texts("trashed")) == ([COFFEE], [DOCTOR])
+
+
+def test_a_person_who_ends_a_doubted_memory_keeps_its_other_facts(owner):
+    whole = remember(owner, "I live in Kyoto and I have a dog called Momo.", 1)
+    later = remember(owner, "Settling into our Osaka flat.", 5)
+    Memory.objects.update(unheard="")
+    end_memory(owner, memory_id=doubt(whole, by=later).id)
+    runner.run_to_end("reflect")
+    assert texts() == ["I have a dog called Momo.", later.text]
+
+
+def test_erasing_a_part_erases_the_memory_that_it_was_taken_from(owner):
+    remember(owner, "I live in Kyoto and I have a dog called Momo.", 1)
+    tell(owner, "I moved to Osaka.", 5)
+    erase_memory(owner, memory_id=Memory.objects.get(text__startswith="I have").id)
+    assert list(Memory.objects.values_list("text", flat=True)) == ["I moved to Osaka."]
+
+
+def test_news_of_a_muted_matter_is_muted_too(owner):
+    category = remember(owner, DOCTOR, 1, category="health").category
+    Category.objects.update(muted=True)
+    tell(owner, NEW_DOCTOR, 5)
+    assert Memory.objects.get(status="accepted").category == category
+
+
+def test_a_text_too_long_to_read_whole_is_only_doubted(owner):
+    memory = remember(owner, f"{DOCTOR} {'The surgery is beside the old post office. ' * 20}", 1)
+    tell(owner, NEW_DOCTOR, 5)
+    memory.refresh_from_db()
+    assert memory.status == "accepted"
+
+
+def test_changes_are_heard_when_a_language_model_extracts_nothing(owner, llm):
+    remember(owner, DOCTOR, 1)
+    llm.script({"memories": [], "signals": []})
+    tell(owner, NEW_DOCTOR, 5)
+    assert (texts(), Memory.objects.get(status="accepted").method) == ([NEW_DOCTOR], "llm")

@@ -1,5 +1,6 @@
 import pytest
 
+from memory.conversations.models import Message
 from memory.conversations.services import set_outcome
 from memory.erasure.services import erase_message
 from reflection.signals.models import Signal
@@ -98,3 +99,22 @@ def test_another_source_closes_nothing(owner):
     tell(owner, TAX, 2, data_source="finance")
     tell(owner, FILED, 4, data_source="chat")
     assert due_days() == ["2026-04-15"]
+
+
+@pytest.mark.parametrize(
+    ("words", "left"),
+    [("My flight to Austin is cancelled.", "2026-06-09"), ("My June 9 flight to Austin is cancelled.", "2026-04-02")],
+)
+def test_of_two_flights_only_one_is_cancelled(owner, words, left):
+    tell(owner, AUSTIN, 2)
+    tell(owner, "I have a flight to Austin on June 9.", 3)
+    tell(owner, words, 4)
+    assert due_days() == [left]
+
+
+def test_erasing_the_question_takes_its_words_out_of_the_signal(owner):
+    asked = "When is the Halvorsen audit due?"
+    tell(owner, "Friday", 2, asked=asked)
+    assert (Signal.objects.get().text, due_days()) == (f"{asked} — Friday", ["2026-03-06"])
+    erase_message(owner, message_id=Message.objects.get(content=asked).id)
+    assert not Signal.objects.filter(text__contains="Halvorsen").exists()
