@@ -109,6 +109,10 @@ def _with_twins(space: Space, ids: set[UUID]) -> set[UUID]:
             # A Dream result that has more than these words is rebuilt from the rest.
             if statement.is_all_of(text) or (method != Memory.Method.DREAM and statement.opens_a_clause_of(text)):
                 twins.add(other_id)
+        if memory.history.filter(reason=Reason.SPLIT).exists():
+            for quote in memory.sources.values_list("quote", flat=True):
+                wholes = theirs.filter(Q(sources__quote__contains=quote) | Q(text__icontains=quote), at=memory.at)
+                twins.update(wholes.filter(history__reason=Reason.SUPERSEDED).values_list("id", flat=True))
         for other in Memory.objects.filter(space=space, sources__message__in=memory.sources.values("message")):
             is_reworded = wording.is_mostly_in(other.text) and wording.distinctive == Wording(other.text).distinctive
             if is_reworded or statement.repeats(other.text, however_short=True):

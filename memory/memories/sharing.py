@@ -113,7 +113,7 @@ def _copy(actor: Actor, memory: Memory, space: Space, project: Project | None) -
         if earlier := copies.filter(space=space, project=project, text=memory.text).first():
             return earlier
         copied = {name: getattr(memory, name) for name in _COPIED_FIELDS}
-        copy = Memory(space=space, project=project, shared_from=memory, **copied)
+        copy = Memory(space=space, project=project, shared_from=memory, unheard=Memory.Unheard.NEW, **copied)
         # A memory is often edited to leave something out, which its quote would give away.
         edited = memory.history.exclude(text=memory.text).exists()
         every_source = memory.sources.all()

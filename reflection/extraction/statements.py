@@ -137,8 +137,9 @@ def _lean_on(anchor: Sentence, own: list[Statement], found: list[Statement], tex
     """Each of a sentence's statements takes in the sentence that it needs, and the first one replaces that."""
     last = found[-1] if found and found[-1].quote == anchor else None
     lead = last.text if last else anchor.text
+    question = found[-1].question if found and anchor.start < 0 else None
     for place, each in enumerate(own):
-        own[place] = replace(each, text=_joined(lead, each.text), words=_joined(lead, each.words))
+        own[place] = replace(each, text=_joined(lead, each.text), words=_joined(lead, each.words), question=question)
     first = own[0]
     is_next = anchor.start >= 0 and not text[anchor.end : first.quote.start].strip(" ")
     is_alike = last is None or (last.kind in MEMORY_KINDS) == (first.kind in MEMORY_KINDS)

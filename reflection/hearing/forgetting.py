@@ -15,6 +15,7 @@ from reflection.signals.models import Signal
 Status = Memory.Status
 
 MEANT = 0.5
+_LONGEST_OPENING = 10  # In bytes: "Oops." says nothing that could be meant.
 
 
 def forget(ledger: Ledger, heard: Heard, message: Message, verdicts: Verdicts) -> Iterator[str]:
@@ -25,7 +26,7 @@ def forget(ledger: Ledger, heard: Heard, message: Message, verdicts: Verdicts) -
     if heard.leans and not (memory_ids or signal_ids):
         # With nothing named, it is what they said last: in this message, or else in the one before.
         said = Message.objects.filter(thread=message.thread_id, role=message.role, speaker=message.speaker)
-        is_first = not any(map(str.isalnum, message.content.partition(heard.quote)[0][12:]))
+        is_first = len(message.content.partition(heard.quote)[0].encode()) <= _LONGEST_OPENING
         last = said.filter(sequence__lte=message.sequence - is_first).order_by("-sequence")[:1]
         memory_ids = list(theirs.filter(sources__message__in=last).values_list("id", flat=True))
         signal_ids = list(live.filter(sources__message__in=last).values_list("id", flat=True))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from uuid import UUID
 
 from memory.conversations.models import Message
@@ -20,6 +20,7 @@ class Finding:
     memories: list[MemoryCandidate] = field(default_factory=list)
     signals: list[SignalCandidate] = field(default_factory=list)
     question: tuple[Message, str] | None = None
+    is_read: bool = False  # `heard` is the reader's.
     is_stored: bool = False  # An interrupted slice got this far.
 
 
@@ -44,11 +45,11 @@ def by_quote(extraction: Extraction, messages: Sequence[Message], round_ids: Con
 
 
 def _add(heard: Heard, findings: dict[str, Finding], messages: Sequence[Message], *, is_exact: bool) -> None:
-    """The language model may have quoted more or less of a statement than the reader did. Its wording then stands."""
-    alike = (each for quote, each in findings.items() if not is_exact and _overlap(quote, heard.quote))
-    if heard.quote in findings or not (finding := next(alike, None)):
-        finding = findings.setdefault(heard.quote, Finding(messages[heard.message], heard.quote, heard))
-        finding.heard = heard
+    """The language model may have quoted more or less than the reader did. Its finding takes the first statement."""
+    alike = (each for each in findings.values() if not each.is_read and _overlap(each.quote, heard.quote))
+    finding = findings.get(heard.quote) or (None if is_exact or heard.forgets else next(alike, None))
+    finding = finding or findings.setdefault(heard.quote, Finding(messages[heard.message], heard.quote, heard))
+    finding.heard, finding.is_read = replace(heard, text=finding.heard.text), True
     if heard.question:
         finding.question = messages[heard.question.message], heard.question.text
 

@@ -1,11 +1,12 @@
 """Turns a finding into memories, and carries out what it changes. The ledger is open."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from uuid import uuid4
 
-from memory.conversations.models import Message
+from django.db.models import Q
+
 from memory.language import statements
 from memory.language.masking import holds_secret
 from memory.memories import corrections, matching, storing
@@ -13,7 +14,7 @@ from memory.memories.ledger import Ledger
 from memory.memories.models import Memory, MemoryChange, MemorySource
 from reflection.extraction.candidates import BUILT_IN, CONFIDENT, MemoryCandidate
 from reflection.hearing import changes
-from reflection.hearing.judging import Verdicts
+from reflection.hearing.judging import Verdict, Verdicts
 from reflection.learning.findings import Finding
 
 Kind, Status = Memory.Kind, Memory.Status
@@ -26,18 +27,21 @@ _UNSURE = CONFIDENT - 0.05
 
 def store(ledger: Ledger, finding: Finding, spoken: Memory, verdicts: Verdicts) -> Iterator[str]:
     """Words that end a memory become one, whatever the extractor thought of them. Words that only doubt it wait."""
-    if finding.is_stored or MemorySource.objects.filter(message=finding.message, quote=finding.quote).exists():
+    stored = Memory.objects.filter(sources__message=finding.message, sources__quote=finding.quote)
+    if finding.is_stored or stored.exists():
+        if stored.filter(Q(status=Status.REJECTED) | Q(history__reason=MemoryChange.Reason.EDITED)).exists():
+            yield DROPPED
         return
     candidates = list(finding.memories)
     if changed := changes.changed_by(verdicts):
         kind, chance = changed[0].memory.kind, round(changed[0].changed, 2)
-        kind = kind if kind in _PASSED_ON else Kind.FACT
+        kind = kind if kind in _PASSED_ON or Kind.FACT not in finding.heard.kinds else Kind.FACT
         own = MemoryCandidate(kind=kind, text=spoken.text, quote=finding.quote, message=0, confidence=0)
         first = candidates[0] if candidates else own
         confidence = chance if changed[0].changed >= corrections.ENDS else min(chance, _UNSURE)
         candidates[:1] = [replace(first, confidence=max(first.confidence, confidence))]
     for place, candidate in enumerate(candidates):
-        outcome, memory = store_memory(ledger, candidate, finding, spoken, Verdicts() if changed else verdicts)
+        outcome, memory = store_memory(ledger, candidate, finding, spoken, verdicts, changed)
         yield outcome
         if memory and not place:
             changes.undo_wrong_patterns(ledger, memory, verdicts.earlier if spoken.method == BUILT_IN else ())
@@ -45,7 +49,12 @@ def store(ledger: Ledger, finding: Finding, spoken: Memory, verdicts: Verdicts) 
 
 
 def store_memory(
-    ledger: Ledger, candidate: MemoryCandidate, finding: Finding, spoken: Memory, verdicts: Verdicts
+    ledger: Ledger,
+    candidate: MemoryCandidate,
+    finding: Finding,
+    spoken: Memory,
+    verdicts: Verdicts,
+    changed: Sequence[Verdict],
 ) -> tuple[str, Memory | None]:
     """Returns what became of the candidate, for the job's counts, and the memory that now says it."""
     if holds_secret(candidate.text) or holds_secret(candidate.quote):
@@ -59,15 +68,14 @@ def store_memory(
     sources = []
     if finding.question:
         asked, words = finding.question
-        # The question's round may have been erased since it was read.
-        if not Message.objects.filter(id=asked.id, content__contains=words).exists():
-            return DROPPED, None
         sources.append(MemorySource(message=asked, quote=words, at=asked.at, speaker=asked.speaker, is_context=True))
     sources.append(MemorySource(message=finding.message, quote=candidate.quote, at=memory.at, speaker=memory.speaker))
-    twin = _named(candidate.restates, memory) or changes.restated(memory, verdicts)
+    twin = _named(candidate.restates, memory) or (None if changed else changes.restated(memory, verdicts))
     if twin and statements.corrects(statements.read(memory.text), statements.read(twin.text)):
         twin = None
-    stored = storing.store(ledger, memory, sources, reason=MemoryChange.Reason.LEARNED, twin=twin)
+    # News of a muted matter is muted too.
+    category = next((each.memory.category.name for each in changed if each.memory.category.muted), "")
+    stored = storing.store(ledger, memory, sources, reason=MemoryChange.Reason.LEARNED, category=category, twin=twin)
     if stored is not memory:
         return "restated" if stored else DROPPED, stored
     if corrected := _named(candidate.supersedes, memory):

@@ -24,6 +24,7 @@ from reflection.learning.backlog import unreflected
 from reflection.learning.findings import Finding
 from reflection.profile.merging import note_conversation
 from reflection.reader import loading
+from reflection.signals.raising import note_question
 
 
 def save(thread: Thread, rounds: Sequence[Round], messages: Sequence[Message], extraction: Extraction) -> Counter[str]:
@@ -41,10 +42,10 @@ def save(thread: Thread, rounds: Sequence[Round], messages: Sequence[Message], e
         with transaction.atomic():
             share_stream(thread.stream_id)
             with open_ledger(thread.space) as ledger:
-                if _is_unchanged(finding.message):
-                    counts.update(_store(ledger, finding, spoken, verdicts))
-                else:
+                if not _is_unchanged(finding.message):
                     del unchanged[finding.message.round_id]
+                elif _is_still_asked(finding):
+                    counts.update(_store(ledger, finding, spoken, verdicts))
     # Each is a statement of its own, outside any transaction, because recording updates earlier rounds.
     done = {"reflected_at": timezone.now(), "reflection_failures": 0}
     counts["rounds"] = sum(_as_it_was_read(round_).update(**done) for round_ in unchanged.values())
@@ -93,10 +94,23 @@ def _store(ledger: Ledger, finding: Finding, spoken: Memory, verdicts: Verdicts)
         return
     outcomes = list(memories.store(ledger, finding, spoken, verdicts))
     yield from outcomes
-    # Words that were rejected or edited away raise no signal either.
+    # Words that are held for review change no signal yet, and those that were rejected or edited away raise none.
+    if outcomes and ledger.space.policy.hold_for_review:
+        verdicts = replace(
+            verdicts, signals=tuple(each for each in verdicts.signals if each[1].changed < judging.DOUBTS)
+        )
     if memories.DROPPED not in outcomes:
         yield from signals.apply(ledger, spoken, finding.quote, verdicts, finding.signals, finding.message)
+        if finding.question:
+            note_question(finding.message, finding.quote, *finding.question)
     sharing.share_by_rule(ledger, ledger.memories.values())
+
+
+def _is_still_asked(finding: Finding) -> bool:
+    """The question's round may have been erased since it was read."""
+    if finding.question is None:
+        return True
+    return Message.objects.filter(id=finding.question[0].id, content__contains=finding.question[1]).exists()
 
 
 def _is_unchanged(message: Message) -> bool:

@@ -30,6 +30,12 @@ def spaces_due(forced: bool) -> list[UUID]:
 
 def reflect(run: Run) -> bool:
     deadline = time.monotonic() + SLICE_SECONDS
+    # Written memories go first, since they wait for no language model. They get half of a slice.
+    is_more_written = False
+    for counts in written.hear(run.unit):
+        run.counts.update(counts)
+        if is_more_written := time.monotonic() > deadline - SLICE_SECONDS / 2:
+            break
     for thread, counts in reflect_on(backlog.due_rounds(forced=run.forced).filter(space_id=run.unit)):
         run.counts.update(counts)
         if thread.stream.imported and not run.forced and backlog.running_imports().exists():
@@ -40,14 +46,10 @@ def reflect(run: Run) -> bool:
             break  # The sweep brings the rest.
         if not counts["failed"]:  # A forced run's next slice begins with the same failing rounds, so this one goes on.
             return True
-    for counts in written.hear(run.unit):
-        run.counts.update(counts)
-        if time.monotonic() >= deadline and not run.counts["failed"]:
-            return True
     if failed := run.counts["failed"]:
         reason = gettext("Rounds that could not be learned from, and will be tried again: %(count)s.")
         raise PartlyFailed(reason % {"count": failed})
-    return False
+    return is_more_written
 
 
 def spaces_failing() -> list[UUID]:

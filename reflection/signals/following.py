@@ -29,7 +29,7 @@ def follow_memories(space: Space, memories: Sequence[Memory]) -> None:
     changed = {memory.id: memory for memory in memories if memory.own and memory.version > 1}
     if not space.is_personal or not changed:
         return
-    mentions = SignalSource.objects.filter(signal__space=space, closes=False)
+    mentions = SignalSource.objects.filter(signal__space=space, is_context=False)
     # The quote and its time outlive the message.
     raised = Exists(mentions.filter(quote=OuterRef("quote"), at=OuterRef("at")))
     sources = defaultdict(list)
@@ -63,14 +63,18 @@ def _signals_of(space: Space, source: MemorySource, closed_as: str = "") -> Quer
 
 
 def _trash(space: Space, sources: Sequence[MemorySource]) -> None:
-    """A signal that was also said in words which still stand stays."""
+    """A signal that was also said in words which still stand stays, and falls back on those."""
     same = MemorySource.objects.filter(memory__space=space, quote=OuterRef("quote"), at=OuterRef("at"))
     thrown_out = Exists(same.filter(memory__status__in=_THROWN_OUT))
-    standing = SignalSource.objects.filter(~thrown_out, signal=OuterRef("id"), closes=False)
+    standing = SignalSource.objects.filter(~thrown_out, signal=OuterRef("id"), closes=False, is_context=False)
     for source in sources:
         ids = [signal.id for signal in _signals_of(space, source) if _is_about(signal, source, source.memory.text)]
         gone = Signal.objects.filter(~Exists(standing), id__in=ids, closed_as="")
         gone.update(closed_as=Signal.Status.TRASHED, version=F("version") + 1)
+        these = SignalSource.objects.filter(signal__space=space, quote=source.quote, at=source.at)
+        raising.drop_sources(these.filter(signal__in=ids, signal__closed_as="", closes=False))
+        if source.memory.status == Memory.Status.REJECTED:
+            raising.reopen_closed_by(these)
 
 
 def _restore(space: Space, sources: Sequence[MemorySource]) -> None:

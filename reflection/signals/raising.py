@@ -144,13 +144,12 @@ def _find_same(said: Signal, mention: sameness.Mention, zone: tzinfo) -> Signal 
     nested = related.filter(Q(topic__contains=topic) | Q(topic__contained_by=topic))
     within_reach = Q(data_source=said.data_source, project=said.project_id) | Q(closed_as=Signal.Status.DISMISSED)
     for signal in nested.filter(within_reach).select_for_update().order_by("-at")[:MOST_COMPARED]:
-        known = replace(
-            mention_of(signal, zone), says_moved=said.at < signal.at and mention_of(signal, zone).says_moved
-        )
+        known = mention_of(signal, zone)
+        # Only the later of the two can say that the date has moved.
+        known = replace(known, says_moved=known.says_moved and said.at < signal.at)
         # What was done may be due again, on a new day.
-        is_new_task = signal.closed_as in _OVER and (
-            said.due != signal.due if said.due else _closed_before(signal, said)
-        )
+        is_again = said.due != signal.due if said.due else _closed_before(signal, said)
+        is_new_task = signal.closed_as in _OVER and is_again
         was_dismissed = signal.closed_as == Signal.Status.DISMISSED and known.topic == mention.topic
         if was_dismissed or (_share_a_scope(signal, said) and sameness.is_same(known, mention) and not is_new_task):
             return signal

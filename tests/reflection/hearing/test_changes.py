@@ -213,6 +213,6 @@ def test_a_text_too_long_to_read_whole_is_only_doubted(owner):
 
 def test_changes_are_heard_when_a_language_model_extracts_nothing(owner, llm):
     remember(owner, DOCTOR, 1)
-    llm.script({"memories": [], "signals": []})
+    llm.default = {"memories": [], "signals": []}
     tell(owner, NEW_DOCTOR, 5)
     assert (texts(), Memory.objects.get(status="accepted").method) == ([NEW_DOCTOR], "llm")
