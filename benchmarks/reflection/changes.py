@@ -79,7 +79,25 @@ def try_part(client: httpx.Client, case: Record, count: Callable[[str, bool, boo
     count("One fact changed, the rest kept", is_right, True)
 
 
-TRIALS = {"change": try_change, "task": try_task, "answer": try_answer, "part": try_part}
+def try_store(client: httpx.Client, case: Record, count: Callable[[str, bool, bool], None]) -> Trial:
+    """Among many memories, the risk is that a change ends its neighbour."""
+    ids = [client.post("/memories", json={"text": text}).raise_for_status().json()["id"] for text in case["earlier"]]
+    yield
+    for words in case["later"]:
+        say(client, ("user", words))
+        yield
+    in_force = {each["id"]: bool(each["doubted_by"]) for each in listed(client, "/memories", "accepted")}
+    for place, memory_id in enumerate(ids):
+        is_ended, is_doubted = memory_id not in in_force, in_force.get(memory_id, False)
+        if place in case["ends"]:
+            count("Among many: ended", is_ended, True)
+            count("Among many: ended or doubted", is_ended or is_doubted, True)
+        else:
+            count("Among many: bystanders ended", is_ended, False)
+            count("Among many: bystanders doubted", is_doubted, False)
+
+
+TRIALS = {"store": try_store, "change": try_change, "task": try_task, "answer": try_answer, "part": try_part}
 
 
 def measure(client_for: Callable[[str], httpx.Client], cases: Sequence[Record]) -> Tally:

@@ -19,14 +19,14 @@ def read(path: Path) -> list[Record]:
 
 
 def measure(client: httpx.Client, transcript: Path, tally: Tally) -> tuple[int, float]:
-    """Returns the number of messages, and the seconds from their upload until all work on them had settled."""
+    """Returns the number of messages, and the seconds from the end of their import until all work had settled."""
     persona, messages = transcript.name.partition(".")[0], read(transcript)
     times = [datetime.fromisoformat(message["at"]) for message in messages]
     shift = datetime.now(UTC).date() - timedelta(days=1) - max(times).date()
     moved = {message["id"]: at + shift for message, at in zip(messages, times, strict=True)}
     started = time.monotonic()
-    import_messages(client, [message | {"at": moved[message["id"]].isoformat()} for message in messages])
-    seconds = time.monotonic() - started
+    importing = import_messages(client, [message | {"at": moved[message["id"]].isoformat()} for message in messages])
+    seconds = time.monotonic() - started - importing
 
     kept = listed(client, "/memories", "accepted", "superseded", "trashed", "pending")
     kept += listed(client, "/signals", "open", "done", "cancelled", "trashed")

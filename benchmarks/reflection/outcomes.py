@@ -35,11 +35,8 @@ class Tally:
 def listed(client: httpx.Client, path: str, *statuses: str) -> list[Record]:
     rows = []
     for status in statuses:
-        query = {"status": status, "limit": "100"}
-        while True:
-            page = client.get(path, params=query).raise_for_status().json()
+        page: Record = {"next": f"{path}?status={status}&limit=100"}
+        while page["next"]:
+            page = client.get(page["next"]).raise_for_status().json()
             rows += page["results"]
-            if not page["next"]:
-                break
-            query["cursor"] = page["next"]
     return rows

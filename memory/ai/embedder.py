@@ -37,6 +37,8 @@ _found: dict[str, files.ModelFiles] = {}
 class Embedder(Protocol):
     name: str  # Recorded with each vector.
 
+    def __hash__(self) -> int: ...
+
     @property
     def calibration(self) -> Calibration: ...
 

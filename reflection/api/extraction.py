@@ -7,8 +7,9 @@ from memory.api.base.operations import Operation
 from memory.api.base.routes import route
 from memory.api.conversations.serializers import MessagesField
 from memory.core.fields import Moment
-from reflection.extraction.candidates import BUILT_IN, CONFIDENT, LANGUAGE_MODEL, MEMORY_KINDS, SIGNAL_KINDS
+from reflection.extraction.candidates import BUILT_IN, CONFIDENT, LANGUAGE_MODEL
 from reflection.extraction.services import preview_reflection
+from reflection.reader.labels import MEMORY_KINDS, SIGNAL_KINDS
 
 
 class MomentAsSent(Moment):

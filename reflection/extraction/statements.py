@@ -19,9 +19,10 @@ from reflection.reader.labels import MEMORY_KINDS
 from reflection.reader.model import Clause, Reader, Reading
 
 # How likely a sentence must be to hold something, to be kept, and to be heard against what is in force.
-WORTH_KEEPING, WORTH_HEARING = 0.5, 0.02
+WORTH_KEEPING, WORTH_HEARING = 0.5, 0.1
 # The wording classifier is more often wrong.
 _WORTH_KEEPING_UNREAD = 0.75
+_SURE_OF_CLAUSE = 0.6
 # The sizes are in bytes, so that they mean about the same in each language.
 _SHORT, _LONG = 48, 110
 _LONGEST_QUESTION = 300
@@ -32,7 +33,7 @@ _JAPANESE_LINK = re.compile("(?<=[でま]す)(?:が|けど|ので)$|(?:なので
 class Statement:
     quote: Sentence
     text: str
-    words: str  # What the judge is given: all that was said, if the sentence holds nothing else.
+    words: str  # What the judge is given: the statement with the words around it.
     kind: str
     confidence: float
     is_kept: bool
@@ -75,6 +76,7 @@ def _statements(text: str, sentences: list[Sentence], asked: Question | None, re
             break
         is_kept = reading.worth >= (WORTH_KEEPING if reader else _WORTH_KEEPING_UNREAD)
         own = list(_own_statements(sentence, reading, is_kept)) if reading.worth >= WORTH_HEARING else []
+        is_kept = any(each.is_kept for each in own)
         if own and reading.leans and anchor:
             _lean_on(anchor, own, found, text)
         elif own and reading.leans and asked and (screening.is_question(asked.text) or own[0].kind == "decision"):
@@ -115,20 +117,22 @@ def _by_wording(sentence: str, verdict: Verdict, *, is_ruled_out: bool) -> Readi
 
 def _own_statements(sentence: Sentence, reading: Reading, is_kept: bool) -> Iterator[Statement]:
     # Where the reader sees no statement, it can't be trusted to say where one ends.
-    clauses = reading.clauses if is_kept else [replace(each, end=len(sentence.text)) for each in reading.clauses[:1]]
-    is_alone = len(clauses) == 1
-    for clause in clauses:
+    sure = [each for each in reading.clauses if is_kept and each.sureness >= _SURE_OF_CLAUSE]
+    clauses = sure or [replace(each, end=len(sentence.text)) for each in reading.clauses[:1]]
+    is_whole = len(clauses) == 1 and not screening.is_question(sentence.text)
+    edges = [0, *(each.end for each in clauses[:-1]), len(sentence.text)]
+    for clause, start, end in zip(clauses, edges, edges[1:], strict=False):
         # Which kind of memory or of signal it is matters less than that it is one.
         family = [kind for kind in KINDS if (kind in MEMORY_KINDS) == (clause.kind in MEMORY_KINDS)]
         fitting = sum(clause.kinds[kind] for kind in family) if clause.kind in KINDS else clause.kinds[clause.kind]
         text = _wording(sentence, clause)
         yield Statement(
-            quote=sentence if is_alone and not screening.is_question(sentence.text) else _part(sentence, clause),
+            quote=sentence if is_whole else _part(sentence, clause),
             text=text,
-            words=sentence.text if is_alone else text,
+            words=text if clause.subject else sentence.text[start:end].lstrip(",;，、； "),
             kind=clause.kind,
-            confidence=round(reading.worth * (1 + fitting) / 2, 2),
-            is_kept=is_kept,
+            confidence=round(min(reading.worth, (1 + clause.sureness) / 2) * (1 + fitting) / 2, 2),
+            is_kept=bool(sure),
             leans=reading.leans,
         )
 

@@ -17,7 +17,7 @@ from reflection.signals.models import Signal, SignalSource
 
 Status = Signal.Status
 
-CLOSES, MOVES, SAME = 0.7, 0.7, 0.7
+CLOSES, MOVES, SAME = 0.5, 0.6, 0.6
 # What was dismissed should stay away, so less is asked.
 SAME_AS_DISMISSED = 0.5
 
@@ -33,7 +33,8 @@ def apply(
     """Closes and moves signals, and raises those of the candidates that are new. Yields what happened."""
     if message and SignalSource.objects.filter(message=message, quote=quote, is_context=False).exists():
         return
-    new, settled, is_placed = list(candidates), [], False
+    new, is_placed = list(candidates), False
+    settled: list[list[int]] = []
     due = next((each.due for each in candidates if each.due), None)
     for judged, bearing in _in_order(verdicts, said, quote):
         # Of two flights to Austin, "my flight to Austin" is one.

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterator
+from uuid import UUID
 
 from django.db import DatabaseError
 from django.db.models import QuerySet
@@ -23,7 +24,7 @@ def unheard() -> QuerySet[Memory]:
     return Memory.objects.exclude(unheard="") if loading.is_ready() else Memory.objects.none()
 
 
-def hear(space_id: str) -> Iterator[Counter[str]]:
+def hear(space_id: UUID) -> Iterator[Counter[str]]:
     """Takes what is new before what an upgrade left, each in the order said. Yields each memory's counts."""
     waiting = unheard().filter(space=space_id).select_related("space").order_by("unheard", "at")
     while (said := waiting.first()) and (reader := loading.get()):

@@ -13,7 +13,8 @@ from memory.memories.models import Memory
 from memory.memories.services import IN_FORCE
 from memory.search.filters import Filters
 from memory.search.services import search
-from reflection.extraction.candidates import MEMORY_KINDS, SIGNAL_KINDS, Brief, KnownMemory
+from reflection.extraction.candidates import Brief, KnownMemory
+from reflection.reader.labels import MEMORY_KINDS, SIGNAL_KINDS
 from reflection.rules.models import LearningRule
 
 RELATED_MEMORIES = 20

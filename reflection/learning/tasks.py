@@ -32,7 +32,7 @@ def reflect(run: Run) -> bool:
     deadline = time.monotonic() + SLICE_SECONDS
     # Written memories go first, since they wait for no language model. They get half of a slice.
     is_more_written = False
-    for counts in written.hear(run.unit):
+    for counts in written.hear(UUID(run.unit)):
         run.counts.update(counts)
         if is_more_written := time.monotonic() > deadline - SLICE_SECONDS / 2:
             break

@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Callable
 from functools import lru_cache
+from pathlib import Path
 
 from django.conf import settings
 
@@ -16,7 +17,7 @@ ADAPTER = "reader-1"
 
 logger = logging.getLogger(__name__)
 _loading = threading.Lock()
-_found: dict[tuple[str, str], files.ModelFiles] = {}
+_found: dict[tuple[str, Path], files.ModelFiles] = {}
 
 
 def prepare(announce: Callable[[str], object] = logger.info) -> None:

@@ -14,9 +14,13 @@ from reflection.reader.inputs import Before
 _OUTSIDE, _BEGINS, _INSIDE, _SUBJECT = range(len(labels.ROLES))
 # A statement begins and ends only between words, in scripts that have spaces.
 _WITHIN_WORD = regex.compile(r"(?V1)[[\w'’]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー]]{2}")
+_MARKED = regex.compile(r"[,;:.!?，、；：。！？—–(（]|[^\x00-\x7f] ")
+_JOINING = regex.compile(r"(?i)(?:and|but|so|plus|also)\b|&")
 _EDGE = " \t\n,;:.!?，、；：。！？—–"
 # A piece with fewer tokens is a slip, unless it is all that there is.
 _SHORTEST = 3
+# A statement seldom ends where there is no punctuation. This is in log odds.
+_UNMARKED_END = 12
 # In characters. No more than this can fit into the input.
 _LONGEST = 2000
 
@@ -32,6 +36,7 @@ class Clause:
     end: int
     kinds: dict[str, float]
     subject: str = ""
+    sureness: float = 1  # That these very tokens are a statement.
 
     @property
     def kind(self) -> str:
@@ -103,7 +108,7 @@ class Reader:
 
 
 def _clauses(sentence: str, places: Sequence[tuple[int, int]], scores: Floats) -> Iterator[Clause]:
-    roles = _likeliest_roles(scores[:, labels.ROLE], [_may_cut(sentence, start) for start, _end in places])
+    roles = _likeliest_roles(scores[:, labels.ROLE], [_cost_of_cut(sentence, start) for start, _end in places])
     runs: list[tuple[int, list[int]]] = []
     for row, role in enumerate(roles):
         if role == _INSIDE or (runs and role != _BEGINS and role == runs[-1][0]):
@@ -121,15 +126,16 @@ def _clauses(sentence: str, places: Sequence[tuple[int, int]], scores: Floats) -
             subject, is_first = (start, end), True
         elif role == _BEGINS and start < end and (len(rows) >= _SHORTEST or rows is max(statements, key=len)):
             kinds = _chances(labels.KINDS, scores[rows, labels.KIND].mean(axis=0))
+            sureness = 1 - float(np.mean([_chances(labels.ROLES, scores[row, labels.ROLE])["outside"] for row in rows]))
             if subject and not is_first:
-                yield Clause(start, end, kinds, sentence[subject[0] : subject[1]])
+                yield Clause(start, end, kinds, sentence[subject[0] : subject[1]], sureness)
             else:
-                yield Clause(subject[0] if subject else start, end, kinds)
+                yield Clause(subject[0] if subject else start, end, kinds, sureness=sureness)
             is_first = False
 
 
-def _likeliest_roles(scores: Floats, may_cut: Sequence[bool]) -> list[int]:
-    """Finds the best roles that hold at least one statement, and change only where the sentence may be cut."""
+def _likeliest_roles(scores: Floats, costs: Sequence[float]) -> list[int]:
+    """Finds the best roles that hold at least one statement. `costs` are those of ending one before each token."""
     # The states are the roles before any statement, and then the roles from the first statement on.
     roles = np.array([_OUTSIDE, _SUBJECT, _BEGINS, _INSIDE, _OUTSIDE, _SUBJECT])
     free = np.array([[1, 1, 1, 0, 0, 0]] * 2 + [[0, 0, 1, 1, 1, 1]] * 2 + [[0, 0, 1, 0, 1, 1]] * 2, np.bool_)
@@ -137,8 +143,9 @@ def _likeliest_roles(scores: Floats, may_cut: Sequence[bool]) -> list[int]:
     if not len(scores):
         return []
     best, trail = np.where(free[0], scores[0, roles], -np.inf), []
-    for row, is_free in zip(scores[1:], may_cut[1:], strict=True):
-        ways = np.where(free if is_free else held, best[:, None], -np.inf)
+    ends = free & ~held & np.isin(roles, (_BEGINS, _INSIDE))[:, None]
+    for row, cost in zip(scores[1:], costs[1:], strict=True):
+        ways = np.where(held if cost == np.inf else free, best[:, None] - np.where(ends, cost, 0), -np.inf)
         trail.append(ways.argmax(axis=0))
         best = ways.max(axis=0) + row[roles]
     path = [2 + int(best[2:].argmax())]
@@ -147,8 +154,15 @@ def _likeliest_roles(scores: Floats, may_cut: Sequence[bool]) -> list[int]:
     return [int(roles[state]) for state in reversed(path)]
 
 
-def _may_cut(sentence: str, place: int) -> bool:
-    return not _WITHIN_WORD.fullmatch(sentence[max(place - 1, 0) : place + 1])
+def _cost_of_cut(sentence: str, place: int) -> float:
+    around = sentence[max(place - 1, 0) : place + 1]
+    if _WITHIN_WORD.fullmatch(around):
+        return np.inf
+    return (
+        0
+        if _MARKED.search(sentence[max(place - 2, 0) : place + 1]) or _JOINING.match(sentence, place)
+        else _UNMARKED_END
+    )
 
 
 def _trimmed(sentence: str, start: int, end: int) -> tuple[int, int]:

@@ -1,5 +1,6 @@
 """Turns the training files into what the reader is shown in one pass, and what it should answer."""
 
+import math
 import random
 import re
 import zlib
@@ -73,7 +74,7 @@ def of_pairs(pairs: Sequence[Pair], marked: Sequence[Marked], chance: random.Ran
         if pair.bearing in ("apart", "same"):
             continue
         # Most of what a change is compared with has nothing to do with it.
-        if others and chance.random() < 0.2:
+        if others and chance.random() < 0.4:
             other = max(others, key=lambda each: _overlap(each.earlier, later))
             yield Lesson(inputs.pair_input(other.earlier, later), "unrelated", "apart")
         if talk and chance.random() < 0.03:
@@ -159,4 +160,4 @@ def _are_unrelated(one: Pair, other: Pair) -> bool:
 
 def _overlap(one: str, other: str) -> float:
     first, second = ({text.encode()[at : at + 5] for at in range(len(text.encode()))} for text in (one, other))
-    return len(first & second) / len(first) ** 0.5
+    return len(first & second) / math.sqrt(len(first))

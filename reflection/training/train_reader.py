@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from safetensors.torch import load_file
-from tokenizers import Tokenizer, Truncation
+from tokenizers import CompiledTokenizer, Tokenizer, Truncation
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
@@ -38,7 +38,7 @@ class Encoded:
     right: Tensor  # By token and output. A part of the outputs in which none is right isn't judged.
 
 
-def encode(lesson: Lesson, tokenizer: Tokenizer) -> Encoded:
+def encode(lesson: Lesson, tokenizer: CompiledTokenizer) -> Encoded:
     ids = tokenizer.encode(lesson.source, encode_special_tokens=True).ids
     right = np.zeros((len(ids), labels.WIDTH), np.bool_)
     right[0, labels.BEARING] = [each == lesson.bearing for each in labels.BEARINGS]
@@ -130,9 +130,9 @@ def main() -> None:
     options = parser.parse_args()
     chance = random.Random(options.seed)
     torch.manual_seed(options.seed)
-    tokenizer = Tokenizer.from_file(files.download(BASE, "tokenizer.json"))
-    tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=inputs.MAX_TOKENS)
-    tokenizer = tokenizer.compile()
+    loaded = Tokenizer.from_file(files.download(BASE, "tokenizer.json"))
+    loaded.padding, loaded.truncation = None, Truncation(max_length=inputs.MAX_TOKENS)
+    tokenizer = loaded.compile()
     network = Network(load_file(files.download(BASE, "model.safetensors")))
     for name, value in np.load(options.start).items() if options.start else ():
         network.learned[name].data = torch.from_numpy(value).float()
@@ -158,7 +158,7 @@ def main() -> None:
         for part in _PARTS:
             adapter["head.weight"][part] *= factors[part.start]
             adapter["head.bias"][part] *= factors[part.start]
-        np.savez_compressed(options.target, **adapter)
+        np.savez_compressed(options.target, allow_pickle=False, **adapter)
 
 
 if __name__ == "__main__":

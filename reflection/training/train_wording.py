@@ -29,7 +29,8 @@ def read_examples() -> Iterator[Plain]:
         kind = next((span.kind for span in each.spans if span.kind), each.sort)
         # What leans on other words can't be kept without the reader, and mustn't be kept from it.
         yield Plain(each.language, "news" if kind == "forget" or each.sort == "leans" else kind, each.text)
-    for pair in examples.read_pairs():
+    # A sample is enough to keep changes from being ruled out. More would blur the kinds.
+    for pair in list(examples.read_pairs())[::4]:
         if pair.bearing == "ends" and pair.topic not in _TASKS:
             yield Plain(pair.language, "preference" if pair.topic in _TASTES else "fact", pair.later)
         elif pair.bearing not in ("same", "apart"):

@@ -204,7 +204,7 @@ def test_each_page_asks_with_counts_before_it_erases(owner, team):
 
 
 def test_erasures_made_since_a_backup_are_repeated_over_it(owner, teammate, team, tmp_path):
-    learn(owner, LIKING, f"My locker is {MARKER} 7?")
+    learn(owner, LIKING, f"Where is locker {MARKER} 7?")
     say(owner, f"Hello. I keep {MARKER} bees on the roof.", data_source="garden")
     say(owner, MARKER, data_source="cleared")
     note = create_note(owner, body=MARKER)
