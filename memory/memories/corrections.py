@@ -10,7 +10,7 @@ from memory.memories.models import Memory, MemoryChange
 Reason, Status = MemoryChange.Reason, Memory.Status
 
 # A change that the judge finds at least this likely ends a memory. A less likely one can only doubt it.
-ENDS = 0.55
+ENDS = 0.7
 
 _IN_FORCE_AGAIN = {"status": Status.ACCEPTED, "superseded_by": None, "ended_at": None}
 _UNDOUBTED: dict[str, Any] = {"doubted_by": None, "doubt": 0}
