@@ -10,7 +10,7 @@ from memory.memories.models import Memory, MemoryChange
 Reason, Status = MemoryChange.Reason, Memory.Status
 
 # A change that the judge finds at least this likely ends a memory. A less likely one can only doubt it.
-ENDS = 0.7
+ENDS = 0.65
 
 _IN_FORCE_AGAIN = {"status": Status.ACCEPTED, "superseded_by": None, "ended_at": None}
 _UNDOUBTED: dict[str, Any] = {"doubted_by": None, "doubt": 0}
@@ -21,7 +21,7 @@ def settle(ledger: Ledger, memory: Memory, *, reviewed: bool = False) -> None:
     if memory.doubted_by and memory.doubted_by.last_said_at < memory.last_said_at:
         lift_doubt(ledger, memory)
     if reviewed:
-        for doubted in memory.doubts.filter(doubt__gte=ENDS).exclude(author=memory.author_id):
+        for doubted in memory.doubts.filter(doubt__gte=ENDS):
             confirm_doubt(ledger, doubted, by=memory)
         hear_again(memory)
     earlier, later = (

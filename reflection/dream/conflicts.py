@@ -5,8 +5,10 @@ from itertools import combinations
 
 from memory.memories.models import Memory
 from reflection.dream.losslessness import in_conflict
-from reflection.hearing.judging import DOUBTS
 from reflection.reader import loading
+
+# Every two of a group are judged, so a faint chance of a change would turn up in most groups.
+MAY_CONFLICT = 0.3
 
 
 def contested(memories: Sequence[Memory]) -> set[Memory]:
@@ -16,7 +18,7 @@ def contested(memories: Sequence[Memory]) -> set[Memory]:
     found: set[Memory] = set()
     for earlier, later in combinations(in_order, 2):
         if in_conflict(earlier.text, later.text) or (
-            reader and reader.judge(earlier.text, later.text).changed >= DOUBTS
+            reader and reader.judge(earlier.text, later.text).changed >= MAY_CONFLICT
         ):
             found |= {earlier, later}
     return found

@@ -19,9 +19,9 @@ from reflection.reader.labels import MEMORY_KINDS
 from reflection.reader.model import Clause, Reader, Reading
 
 # How likely a sentence must be to hold something, to be kept, and to be heard against what is in force.
-WORTH_KEEPING, WORTH_HEARING = 0.5, 0.1
+WORTH_KEEPING, WORTH_HEARING = 0.5, 0.015
 # The wording classifier is more often wrong.
-_WORTH_KEEPING_UNREAD = 0.75
+_WORTH_KEEPING_UNREAD = 0.65
 _SURE_OF_CLAUSE = 0.6
 # The sizes are in bytes, so that they mean about the same in each language.
 _SHORT, _LONG = 48, 110
@@ -116,9 +116,12 @@ def _by_wording(sentence: str, verdict: Verdict, *, is_ruled_out: bool) -> Readi
 
 
 def _own_statements(sentence: Sentence, reading: Reading, is_kept: bool) -> Iterator[Statement]:
-    # Where the reader sees no statement, it can't be trusted to say where one ends.
+    # Where the reader sees no statement, it can't be trusted to say where one begins or ends.
     sure = [each for each in reading.clauses if is_kept and each.sureness >= _SURE_OF_CLAUSE]
-    clauses = sure or [replace(each, end=len(sentence.text)) for each in reading.clauses[:1]]
+    clauses = sure or [
+        replace(each, start=each.start if each.sureness >= _SURE_OF_CLAUSE else 0, end=len(sentence.text))
+        for each in reading.clauses[:1]
+    ]
     is_whole = len(clauses) == 1 and not screening.is_question(sentence.text)
     edges = [0, *(each.end for each in clauses[:-1]), len(sentence.text)]
     for clause, start, end in zip(clauses, edges, edges[1:], strict=False):

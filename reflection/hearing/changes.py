@@ -13,7 +13,7 @@ from reflection.hearing.judging import DOUBTS, Verdict, Verdicts
 
 Reason, Status = MemoryChange.Reason, Memory.Status
 
-SAME = 0.9
+SAME = 0.8
 # The patterns end a memory at once. The judge undoes that only when a change is less likely than this.
 PATTERN_WAS_WRONG = 0.03
 _INHERITED = "kind severity method confidence kept at restated_at speaker own author_id data_source project_id metadata"

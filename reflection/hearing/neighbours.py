@@ -21,7 +21,7 @@ from reflection.signals.models import Signal
 Known = TypeVar("Known", Memory, Signal)
 
 # This is on the embedder's common scale, where unrelated texts are near 0. Shared words add up to 1.
-NEAR = 0.3
+NEAR = 0.2
 # What has less than this share of the nearest one's score is seldom meant.
 _RUNNER_UP = 0.55
 _BY_VECTOR, _WITHOUT_VECTOR = 30, 200

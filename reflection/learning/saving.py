@@ -26,6 +26,8 @@ from reflection.profile.merging import note_conversation
 from reflection.reader import loading
 from reflection.signals.raising import note_question
 
+_WORTH_A_MEMORY = 0.2
+
 
 def save(thread: Thread, rounds: Sequence[Round], messages: Sequence[Message], extraction: Extraction) -> Counter[str]:
     """`messages` are those that the extractor read. A round that has changed since is left to be read again."""
@@ -37,6 +39,11 @@ def save(thread: Thread, rounds: Sequence[Round], messages: Sequence[Message], e
         # Each is judged against what those before it have left, and outside the lock.
         spoken = _spoken(thread, finding.message, finding.heard.text, extraction.method)
         verdicts = _judge(finding.heard, spoken)
+        if not (finding.memories or finding.heard.forgets):
+            # A doubt would turn these words into a memory that nothing else calls for, so more is asked of it.
+            verdicts = replace(
+                verdicts, earlier=tuple(each for each in verdicts.earlier if each.changed >= _WORTH_A_MEMORY)
+            )
         if not (finding.memories or finding.signals or finding.heard.forgets or verdicts.bear_on_anything):
             continue
         with transaction.atomic():

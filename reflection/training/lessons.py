@@ -55,7 +55,7 @@ def is_held_out(text: str) -> bool:
 
 def of_pairs(pairs: Sequence[Pair], marked: Sequence[Marked], chance: random.Random) -> Iterator[Lesson]:
     openings = _lead_ins(marked)
-    talk = [each.text for each in marked if each.sort in ("chat", "request") and len(each.text.encode()) > 30]
+    talk = [each for each in marked if each.sort in ("chat", "request")]
     statements = [pair for pair in pairs if pair.topic != PURPOSE]
     for pair in pairs:
         if pair.topic == PURPOSE:
@@ -77,8 +77,11 @@ def of_pairs(pairs: Sequence[Pair], marked: Sequence[Marked], chance: random.Ran
         if others and chance.random() < 0.4:
             other = max(others, key=lambda each: _overlap(each.earlier, later))
             yield Lesson(inputs.pair_input(other.earlier, later), "unrelated", "apart")
-        if talk and chance.random() < 0.03:
-            yield Lesson(inputs.pair_input(earlier, chance.choice(talk)), "unrelated", "apart")
+        idle = [each for each in chance.sample(talk, min(len(talk), 12)) if each.language == pair.language]
+        if idle and chance.random() < 0.2:
+            said = max(idle, key=lambda each: _overlap(each.text, earlier))
+            lead = f"{said.before.text} — " if said.before and chance.random() < 0.3 else ""
+            yield Lesson(inputs.pair_input(earlier, lead + said.text), "small talk", "apart")
         if chance.random() < 0.15:
             yield Lesson(later, "changes", sorts=("keep",))
 
