@@ -42,6 +42,7 @@ def extract(messages: Sequence[Utterance], brief: Brief, reader: Reader | None) 
                     message=index,
                     question=each.question,
                     leans=each.leans,
+                    is_faint=each.is_faint,
                     forgets=kind == "forget" and confidence >= SURE_TO_FORGET,
                     kinds=brief.kinds,
                     serves_purpose=is_wanted,

@@ -90,6 +90,7 @@ class Heard:
     message: int
     question: Question | None = None
     leans: bool = False  # It refers to what was said before it.
+    is_faint: bool = False  # It is most likely small talk.
     forgets: bool = False
     kinds: tuple[str, ...] = MEMORY_KINDS  # Of the memories that it may change.
     serves_purpose: bool = True  # Otherwise it may change only what its own data source taught.

@@ -23,8 +23,9 @@ WORTH_KEEPING, WORTH_HEARING = 0.5, 0.015
 # The wording classifier is more often wrong.
 _WORTH_KEEPING_UNREAD = 0.65
 _SURE_OF_CLAUSE = 0.6
+_FAINT = 0.25
 # The sizes are in bytes, so that they mean about the same in each language.
-_SHORT, _LONG = 48, 110
+_SHORT, _LONG, _HEARD = 48, 110, 160
 _LONGEST_QUESTION = 300
 _JAPANESE_LINK = re.compile("(?<=[でま]す)(?:が|けど|ので)$|(?:なので|だけど|ので|けど)$")
 
@@ -37,6 +38,7 @@ class Statement:
     kind: str
     confidence: float
     is_kept: bool
+    is_faint: bool
     leans: bool = False
     question: Question | None = None
 
@@ -83,6 +85,13 @@ def _statements(text: str, sentences: list[Sentence], asked: Question | None, re
             own = [_answering(asked, each) for each in own]
         elif reading.leans:
             own = [replace(each, is_kept=False) for each in own]
+        if (
+            found
+            and not is_kept
+            and len((words := join_sentences([found[-1].words, sentence.text])).encode()) <= _HEARD
+        ):
+            # "Jumped ship to Apple" is plainer with "Where is the back button?" after it.
+            found[-1] = replace(found[-1], words=words)
         found += own
         # An exclamation doesn't come between a question and its answer.
         if not (is_kept and reading.leans and anchor) and (is_kept or len(sentence.text.encode()) > _SHORT / 2):
@@ -118,6 +127,10 @@ def _by_wording(sentence: str, verdict: Verdict, *, is_ruled_out: bool) -> Readi
 def _own_statements(sentence: Sentence, reading: Reading, is_kept: bool) -> Iterator[Statement]:
     # Where the reader sees no statement, it can't be trusted to say where one begins or ends.
     sure = [each for each in reading.clauses if is_kept and each.sureness >= _SURE_OF_CLAUSE]
+    # Passing news isn't stored, so it is heard with the words around it.
+    sure = [each for each in sure if each.kind != "news"] or [
+        replace(each, end=len(sentence.text)) for each in sure[:1]
+    ]
     clauses = sure or [
         replace(each, start=each.start if each.sureness >= _SURE_OF_CLAUSE else 0, end=len(sentence.text))
         for each in reading.clauses[:1]
@@ -136,6 +149,7 @@ def _own_statements(sentence: Sentence, reading: Reading, is_kept: bool) -> Iter
             kind=clause.kind,
             confidence=round(min(reading.worth, (1 + clause.sureness) / 2) * (1 + fitting) / 2, 2),
             is_kept=bool(sure),
+            is_faint=reading.worth < _FAINT,
             leans=reading.leans,
         )
 

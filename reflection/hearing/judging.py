@@ -15,7 +15,7 @@ from reflection.signals.models import Signal
 Status = Memory.Status
 
 # A change that is at least this likely raises a doubt. `corrections.ENDS` says what it takes to end a memory.
-DOUBTS = 0.09
+DOUBTS = 0.07
 MOST_MEMORIES, MOST_SIGNALS, MOST_FORGOTTEN = 4, 3, 30
 # A longer memory is a text, and isn't taken apart.
 _LONGEST_SPLIT = 400

@@ -26,7 +26,7 @@ from reflection.profile.merging import note_conversation
 from reflection.reader import loading
 from reflection.signals.raising import note_question
 
-_WORTH_A_MEMORY = 0.2
+_LEAST_FROM_NEWS, _LEAST_FROM_SMALL_TALK = 0.1, 0.3
 
 
 def save(thread: Thread, rounds: Sequence[Round], messages: Sequence[Message], extraction: Extraction) -> Counter[str]:
@@ -38,12 +38,7 @@ def save(thread: Thread, rounds: Sequence[Round], messages: Sequence[Message], e
             continue
         # Each is judged against what those before it have left, and outside the lock.
         spoken = _spoken(thread, finding.message, finding.heard.text, extraction.method)
-        verdicts = _judge(finding.heard, spoken)
-        if not (finding.memories or finding.heard.forgets):
-            # A doubt would turn these words into a memory that nothing else calls for, so more is asked of it.
-            verdicts = replace(
-                verdicts, earlier=tuple(each for each in verdicts.earlier if each.changed >= _WORTH_A_MEMORY)
-            )
+        verdicts = _judge(finding, spoken)
         if not (finding.memories or finding.signals or finding.heard.forgets or verdicts.bear_on_anything):
             continue
         with transaction.atomic():
@@ -81,18 +76,23 @@ def _spoken(thread: Thread, message: Message, text: str, method: str) -> Memory:
     )
 
 
-def _judge(heard: Heard, spoken: Memory) -> Verdicts:
-    """A data source changes only what it may learn, and anyone may ask to have their own words forgotten."""
+def _judge(finding: Finding, spoken: Memory) -> Verdicts:
+    heard = finding.heard
     if (reader := loading.get()) is None:
         return Verdicts()
     verdicts = judging.judge(reader, spoken, heard.words, forgets=heard.forgets)
+    if heard.forgets:
+        return verdicts
+    # A doubt makes a memory of words that nothing else calls for, so more is asked of it then.
+    is_idle = heard.is_faint and not (finding.memories or finding.signals)
+    least = 0 if finding.memories else _LEAST_FROM_SMALL_TALK if is_idle else _LEAST_FROM_NEWS
+    earlier = (each for each in verdicts.earlier if each.changed >= least and _may_change(heard, spoken, each.memory))
+    return replace(verdicts, earlier=tuple(earlier), signals=() if is_idle else verdicts.signals)
 
-    def may_change(memory: Memory) -> bool:
-        return memory.kind in heard.kinds and (heard.serves_purpose or memory.data_source == spoken.data_source != "")
 
-    return replace(
-        verdicts, earlier=tuple(each for each in verdicts.earlier if heard.forgets or may_change(each.memory))
-    )
+def _may_change(heard: Heard, spoken: Memory, memory: Memory) -> bool:
+    """A data source changes only what it may learn."""
+    return memory.kind in heard.kinds and (heard.serves_purpose or memory.data_source == spoken.data_source != "")
 
 
 def _store(ledger: Ledger, finding: Finding, spoken: Memory, verdicts: Verdicts) -> Iterator[str]:

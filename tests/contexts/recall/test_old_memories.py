@@ -113,7 +113,8 @@ def test_a_key_summary_stands_in_only_where_the_text_does_not_fit(owner):
     assert "We store invoices in cellar. Marta has key." in recall(owner, "invoices", max_tokens=60)["text"]
 
 
-def test_a_merged_statement_keeps_its_rank_and_its_words_in_recall(owner):
+def test_a_merged_statement_keeps_its_rank_and_its_words_in_recall(owner, settings):
+    settings.DAYBOOK_EXTRACTION_ENCODER = ""
     decide(owner, *FALCON)
     result = dream(owner).changes[0].result
     whole = recall(owner, "Who is the host of the Falcon launch?")
@@ -128,7 +129,8 @@ def test_a_merged_statement_keeps_its_rank_and_its_words_in_recall(owner):
     assert FALCON[2] in recall(owner, "Who is the host?")["text"]
 
 
-def test_an_edited_result_speaks_for_its_sources(owner):
+def test_an_edited_result_speaks_for_its_sources(owner, settings):
+    settings.DAYBOOK_EXTRACTION_ENCODER = ""
     decide(owner, *FALCON)
     update_memory(owner, memory_id=dream(owner).changes[0].result.id, text="Falcon: 500 flyers, no press.")
     text = recall(owner, "How many posters do we print for the Falcon launch?")["text"]
