@@ -8,7 +8,7 @@ from reflection.dream.losslessness import in_conflict
 from reflection.reader import loading
 
 # Every two of a group are judged, so a faint chance of a change would turn up in most groups.
-MAY_CONFLICT = 0.3
+MAY_CONFLICT = 0.12
 
 
 def contested(memories: Sequence[Memory]) -> set[Memory]:

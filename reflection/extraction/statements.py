@@ -21,7 +21,8 @@ from reflection.reader.model import Clause, Reader, Reading
 # How likely a sentence must be to hold something, to be kept, and to be heard against what is in force.
 WORTH_KEEPING, WORTH_HEARING = 0.5, 0.015
 # The wording classifier is more often wrong.
-_WORTH_KEEPING_UNREAD = 0.65
+_WORTH_KEEPING_UNREAD = 0.75
+_WORTH_KEEPING_UNLIKELY, _UNLIKELY_WORDING = 0.95, 0.1
 _SURE_OF_CLAUSE = 0.6
 _FAINT = 0.25
 # The sizes are in bytes, so that they mean about the same in each language.
@@ -73,10 +74,11 @@ def _statements(text: str, sentences: list[Sentence], asked: Question | None, re
     anchor: Sentence | None = None  # The last sentence that stood alone.
     for sentence, following in zip(sentences, [*sentences[1:], None], strict=True):
         before = Before(anchor.text, False) if anchor else Before(asked.text, True) if asked else None
-        reading = _read(sentence.text, before, reader)
+        verdict = classify(sentence.text)
+        reading = _read(sentence.text, verdict, before, reader)
         if reading.sorts["pretend"] > 0.5:
             break
-        is_kept = reading.worth >= (WORTH_KEEPING if reader else _WORTH_KEEPING_UNREAD)
+        is_kept = reading.worth >= (_least_worth(sentence.text, reading, verdict) if reader else _WORTH_KEEPING_UNREAD)
         own = list(_own_statements(sentence, reading, is_kept)) if reading.worth >= WORTH_HEARING else []
         is_kept = any(each.is_kept for each in own)
         if own and reading.leans and anchor:
@@ -102,8 +104,14 @@ def _statements(text: str, sentences: list[Sentence], asked: Question | None, re
     return found
 
 
-def _read(sentence: str, before: Before | None, reader: Reader | None) -> Reading:
-    verdict, size = classify(sentence), len(sentence.encode())
+def _least_worth(sentence: str, reading: Reading, verdict: Verdict) -> float:
+    """More is asked of the reader within a question, and where the wording speaks against it."""
+    is_unlikely = screening.is_question(sentence) or (verdict.is_familiar and verdict.worth < _UNLIKELY_WORDING)
+    return _WORTH_KEEPING_UNLIKELY if is_unlikely and not reading.leans else WORTH_KEEPING
+
+
+def _read(sentence: str, verdict: Verdict, before: Before | None, reader: Reader | None) -> Reading:
+    size = len(sentence.encode())
     may_answer = before is not None and size <= _SHORT and screening.is_question(before.text)
     if reader is None or (verdict.rules_out and not may_answer):
         return _by_wording(sentence, verdict, is_ruled_out=reader is not None)
