@@ -33,6 +33,8 @@ def extract(messages: Sequence[Utterance], brief: Brief, reader: Reader | None) 
         said_at = messages[index].at.astimezone(brief.zone)
         for each in statements:
             kind, quote, text, confidence = each.kind, each.quote.text, each.text, each.confidence
+            if among_people and not (each.is_kept and confidence >= CONFIDENCE_AMONG_PEOPLE):
+                continue
             is_wanted = not (reader and brief.purpose) or reader.serves(brief.purpose, text) >= SERVES_PURPOSE
             heard.append(
                 Heard(
@@ -43,12 +45,13 @@ def extract(messages: Sequence[Utterance], brief: Brief, reader: Reader | None) 
                     question=each.question,
                     leans=each.leans,
                     is_faint=each.is_faint,
+                    among_people=among_people,
                     forgets=kind == "forget" and confidence >= SURE_TO_FORGET,
                     kinds=brief.kinds,
                     serves_purpose=is_wanted,
                 )
             )
-            if not (each.is_kept and is_wanted) or (among_people and confidence < CONFIDENCE_AMONG_PEOPLE):
+            if not (each.is_kept and is_wanted):
                 continue
             if kind in brief.kinds:
                 severity = severity_of(quote) if kind == "lesson" else ""

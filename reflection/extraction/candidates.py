@@ -91,6 +91,7 @@ class Heard:
     question: Question | None = None
     leans: bool = False  # It refers to what was said before it.
     is_faint: bool = False  # It is most likely small talk.
+    among_people: bool = False  # It was said to another person, and not to an assistant.
     forgets: bool = False
     kinds: tuple[str, ...] = MEMORY_KINDS  # Of the memories that it may change.
     serves_purpose: bool = True  # Otherwise it may change only what its own data source taught.

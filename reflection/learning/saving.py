@@ -27,6 +27,7 @@ from reflection.reader import loading
 from reflection.signals.raising import note_question
 
 _LEAST_FROM_NEWS, _LEAST_FROM_SMALL_TALK = 0.1, 0.3
+_AMONG_PEOPLE = 6  # To this power, a chance must be 0.93 to end a memory, and 0.64 to doubt it.
 
 
 def save(thread: Thread, rounds: Sequence[Round], messages: Sequence[Message], extraction: Extraction) -> Counter[str]:
@@ -83,6 +84,10 @@ def _judge(finding: Finding, spoken: Memory) -> Verdicts:
     verdicts = judging.judge(reader, spoken, heard.words, forgets=heard.forgets)
     if heard.forgets:
         return verdicts
+    if heard.among_people:
+        # Friends return to the same matters again and again, and the judge takes too much of that for news.
+        surer = (replace(each, changed=each.changed**_AMONG_PEOPLE) for each in verdicts.earlier)
+        verdicts = replace(verdicts, earlier=tuple(surer))
     # A doubt makes a memory of words that nothing else calls for, so more is asked of it then.
     is_idle = heard.is_faint and not (finding.memories or finding.signals)
     least = 0 if finding.memories else _LEAST_FROM_SMALL_TALK if is_idle else _LEAST_FROM_NEWS

@@ -13,6 +13,7 @@ from tests.fixtures.changes import doubt
 from tests.fixtures.memories import day, remember, texts
 from tests.fixtures.people import agent
 from tests.reflection.hearing.helpers import tell
+from tests.reflection.learning.helpers import import_lines
 
 COFFEE, STOPPED = "I drink coffee every morning.", "I stopped drinking coffee."
 DOCTOR, NEW_DOCTOR = "My doctor is Dr. Patel.", "My doctor is now Dr. Kim."
@@ -216,3 +217,12 @@ def test_changes_are_heard_when_a_language_model_extracts_nothing(owner, llm):
     llm.default = {"memories": [], "signals": []}
     tell(owner, NEW_DOCTOR, 5)
     assert (texts(), Memory.objects.get(status="accepted").method) == ([NEW_DOCTOR], "llm")
+
+
+def test_more_is_asked_of_what_people_say_to_each_other(owner, monkeypatch):
+    judge = Reader.judge
+    monkeypatch.setattr(Reader, "judge", lambda *args: replace(judge(*args), ends=0.8, done=0, moved=0, same=0))
+    said = [("Ana", DOCTOR), ("Ben", "Good to know."), ("Ana", NEW_DOCTOR)]
+    import_lines(owner, [{"role": "user", "speaker": speaker, "content": content} for speaker, content in said])
+    old = Memory.objects.get(text=DOCTOR)
+    assert (old.status, old.doubted_by.text) == ("accepted", NEW_DOCTOR)
