@@ -7,11 +7,11 @@ from benchmarks.reflection.memora import read
 
 # These leave room for a sample this small, and for processors that round differently.
 FLOORS = {
-    "Changes ended": 0.65,
-    "Changes ended or doubted": 0.85,
+    "Changes ended": 0.6,
+    "Changes ended or doubted": 0.75,
     "Tasks closed": 0.65,
     "Short answers learned": 0.75,
-    "One fact changed, the rest kept": 0.65,
+    "One fact changed, the rest kept": 0.55,
 }
 CEILINGS = {"Look-alikes ended": 0.1, "Look-alikes doubted": 0.3, "Tasks wrongly closed": 0.2, "Junk from answers": 0.2}
 

@@ -57,6 +57,9 @@ def test_filters_mutes_and_access_hold_for_a_successor(owner, outsider):
     old = remember(owner, ACME, on=1, category="Old")
     new = remember(owner, GLOBEX, on=5, data_source="crm", category="New")
     end(old, by=new)
+    assert read(owner, WORK, data_source="shop")[1] == [GLOBEX]  # It holds wherever the old one did.
+    with open_ledger(new.space) as ledger:
+        ledger.change(new, "edit", data_source="crm")
     assert read(owner, WORK, data_source="crm")[1] == [GLOBEX]
     assert read(owner, WORK, data_source="shop")[1] == read(outsider, WORK)[1] == []
     mute_category(owner, category_id=new.category_id)
