@@ -31,8 +31,9 @@ from memory.suppression.models import Erasure, Tombstone
 from memory.transfer.uploads.models import Alias, Import, Repeat, UploadChunk
 from memory.transfer.vaults.models import SyncedMemory, SyncedNote, Vault
 from reflection.dream.models import Dream, DreamChange, DreamSource
+from reflection.entities.models import Entity, Mention
 from reflection.lifecycle.models import StageCount, Thresholds
-from reflection.profile.models import ProfileLine, ProfileProgress
+from reflection.profile.models import FieldValue, ProfileLine, ProfileProgress
 from reflection.rules.models import LearningRule
 from reflection.signals.models import Signal, SignalSource
 
@@ -91,6 +92,9 @@ POLICIES = [
     DataPolicy(LearningRule, erased_with="space"),
     DataPolicy(Thresholds, erased_with="space"),
     DataPolicy(StageCount, erased_with="space", left_out_of_export="Figures for a chart, with no content."),
+    DataPolicy(Entity, erased_with="space"),
+    DataPolicy(Mention, erased_with="entity__space"),
+    DataPolicy(FieldValue, erased_with="space"),
     DataPolicy(ProfileLine, erased_with="space"),
     DataPolicy(ProfileProgress, erased_with="space", left_out_of_export="It is only a counter."),
     DataPolicy(Signal, erased_with="space", counted_as="signals", in_trash=Q(closed_as=Signal.Status.TRASHED)),

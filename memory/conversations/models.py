@@ -101,6 +101,8 @@ class Round(SpaceRow):
     summary_due = models.BooleanField(default=False)  # It has left the verbatim window, and waits for the job.
     summary_failures = models.PositiveSmallIntegerField(default=0)  # Attempts whose reply was unusable.
     reflected_at = models.DateTimeField(null=True)
+    # False while it is unreflected, or was reflected on before there were events.
+    read_for_events = models.BooleanField(default=False, db_default=False)
     reflection_failures = models.PositiveSmallIntegerField(default=0, db_default=0)  # Since it was last reflected on.
     # Set when reflection fails or the round is restored. A change of it voids a reflection that is under way.
     reflect_after = models.DateTimeField(null=True)
@@ -117,6 +119,7 @@ class Round(SpaceRow):
         constraints = [models.UniqueConstraint(fields=["thread", "index"], name="round_index_once")]
         indexes = [
             models.Index(fields=["space"], condition=models.Q(reflected_at=None), name="round_unreflected"),
+            models.Index(fields=["space"], condition=models.Q(read_for_events=False), name="round_unread_for_events"),
             models.Index(fields=["space"], condition=models.Q(summary_due=True), name="round_summary_due"),
             models.Index(fields=["thread", "index"], condition=models.Q(summary_method=""), name="round_unsummarised"),
             models.Index(fields=["space", "at"], name="round_by_age"),

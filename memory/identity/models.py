@@ -95,6 +95,7 @@ class MemoryKind(models.TextChoices):
     LESSON = "lesson", _("Lesson")
     PREFERENCE = "preference", _("Preference")
     FACT = "fact", _("Fact")
+    EVENT = "event", _("Event")
 
 
 class Policy(models.Model):
@@ -105,6 +106,9 @@ class Policy(models.Model):
     purpose = models.TextField(_("purpose"), default="")
     learn_kinds = ArrayField(models.CharField(max_length=16), null=True)  # None learns every kind, and [] nothing.
     hold_for_review = models.BooleanField(_("hold all memories for review"), default=False)
+    # Each is a list of {name, description, examples}.
+    profile_fields = models.JSONField(_("profile fields"), default=list, db_default=[])
+    categories = models.JSONField(_("categories"), default=list, db_default=[])
 
     class Meta:
         abstract = True

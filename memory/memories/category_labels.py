@@ -11,6 +11,7 @@ BUILT_IN = {
     "lessons": pgettext_lazy("category", "lessons"),
     "preferences": pgettext_lazy("category", "preferences"),
     "facts": pgettext_lazy("category", "facts"),
+    "events": pgettext_lazy("category", "events"),
 }
 
 

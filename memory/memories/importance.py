@@ -7,7 +7,15 @@ from typing import Any
 from django.db.models import Case, F, FloatField, Func, Value, When
 from django.db.models.functions import Ln
 
-WEIGHTS = {"milestone": 0.9, "decision": 0.8, "commitment": 0.7, "lesson": 0.7, "preference": 0.6, "fact": 0.5}
+WEIGHTS = {
+    "milestone": 0.9,
+    "decision": 0.8,
+    "commitment": 0.7,
+    "lesson": 0.7,
+    "preference": 0.6,
+    "fact": 0.5,
+    "event": 0.4,
+}
 HALF_LIFE = timedelta(days=180)
 USES_TO_HALFWAY = 4.0  # So many uses take a memory halfway from its weight to 1.
 

@@ -58,6 +58,10 @@ class Memory(SpaceRow):
         NEW = "new"  # It may end the memories that it changes.
         OLD = "old"  # It was stored before there was a judge, and may only doubt them.
 
+    class Unread(models.TextChoices):
+        ALL = "all"
+        FIELDS = "fields"  # The custom fields have changed since it was read.
+
     category = models.ForeignKey(Category, models.CASCADE, verbose_name=_("category"), related_name="memories")
     text = models.TextField(_("text"))
     kind = models.CharField(_("kind"), max_length=16, choices=Kind, default=Kind.FACT)
@@ -94,6 +98,12 @@ class Memory(SpaceRow):
     doubt = models.FloatField(db_default=0, default=0)
     # Blank once the judge has compared it with the memories around it.
     unheard = models.CharField(max_length=8, choices=Unheard, db_default="", default="")
+    # Blank once it has been read for names, profile fields and an amount.
+    unread = models.CharField(max_length=8, choices=Unread, db_default=Unread.ALL, default=Unread.ALL, blank=True)
+    # Only an event has these. The day is in its author's time zone.
+    happened_on = models.DateField(_("happened on"), null=True)
+    amount = models.DecimalField(_("amount"), max_digits=20, decimal_places=4, null=True)
+    unit = models.CharField(_("unit"), max_length=32, db_default="", default="")
     # Hashes of its wording and subjects, by which twins and corrections find it.
     lookup_keys = ArrayField(models.BigIntegerField(), default=list)
     keys_version = models.BigIntegerField(default=0, db_index=True)  # Of the rules that made its keys.
@@ -105,6 +115,8 @@ class Memory(SpaceRow):
             GinIndex(fields=["lookup_keys"], fastupdate=False, name="memory_lookup"),
             models.Index(fields=["space"], condition=models.Q(status="pending"), name="memory_pending"),
             models.Index(fields=["space", "at"], condition=~models.Q(unheard=""), name="memory_unheard"),
+            models.Index(fields=["space", "at"], condition=~models.Q(unread=""), name="memory_unread"),
+            models.Index(fields=["space", "happened_on"], condition=models.Q(kind="event"), name="memory_events"),
             models.Index(
                 fields=["space"],
                 condition=models.Q(recalled_at__gt=models.F("staged_at")) & ~models.Q(stage="active"),

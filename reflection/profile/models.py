@@ -46,6 +46,20 @@ class ProfileLine(SpaceRow):
         return doubts.doubt_of(self.memory) if self.memory else None
 
 
+class FieldValue(SpaceRow):
+    """What one memory says of a profile field. The field's value is that of the latest memory in force."""
+
+    name = models.CharField(max_length=64)
+    value = models.CharField(max_length=200)  # The memory's own words.
+    memory = models.ForeignKey("memory.Memory", models.CASCADE, related_name="field_values")
+    removed = models.BooleanField(default=False)  # The row stays, so that the value isn't read again.
+
+    class Meta:
+        verbose_name = _("profile field")
+        verbose_name_plural = _("profile fields")
+        constraints = [models.UniqueConstraint(fields=["memory", "name"], name="field_value_once")]
+
+
 class ProfileProgress(SpaceRow):
     conversations = models.PositiveIntegerField(default=0)  # Reflected on since traits were last inferred.
 

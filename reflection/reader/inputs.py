@@ -34,6 +34,14 @@ def purpose_input(purpose: str, statement: str) -> tuple[str, str]:
     return statement, f"Purpose: {purpose}"
 
 
+def answer_input(question: str, said: str, *, by_assistant: bool = False) -> tuple[str, str]:
+    return f"A: {said}" if by_assistant else said, f"Question: {question}"
+
+
+def field_input(statement: str, name: str, description: str, examples: Sequence[str]) -> tuple[str, str]:
+    return statement, f"Field {name}: {description}" + (f" ({', '.join(examples)})" if examples else "")
+
+
 def locate(tokens: Sequence[str], text: str) -> list[tuple[int, int]]:
     """Returns where each token stands in the text. An unknown one is empty, at the end of the token before it."""
     letters = [unicodedata.normalize("NFKD", letter).strip() for letter in text]

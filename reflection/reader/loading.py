@@ -13,7 +13,7 @@ from reflection.reader.inputs import MAX_TOKENS
 from reflection.reader.model import Reader
 
 # The converted model is cached under this name, so an adapter that is trained again gets the next number.
-ADAPTER = "reader-1"
+ADAPTER = "reader-2"
 
 logger = logging.getLogger(__name__)
 _loading = threading.Lock()

@@ -1,19 +1,17 @@
-"""Turns the reader's scores into statements, and into verdicts on pairs."""
+"""Turns the reader's scores into statements, into verdicts on pairs, and into what a question asks for."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
 import regex
 
 from memory.ai.encoders.base import Floats
-from reflection.reader import inputs, labels
+from reflection.reader import inputs, labels, tags
 from reflection.reader.inputs import Before
 
 _OUTSIDE, _BEGINS, _INSIDE, _SUBJECT = range(len(labels.ROLES))
-# A statement begins and ends only between words, in scripts that have spaces.
-_WITHIN_WORD = regex.compile(r"(?V1)[[\w'’]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー]]{2}")
 _MARKED = regex.compile(r"[,;:.!?，、；：。！？—–(（]|[^\x00-\x7f] ")
 _JOINING = regex.compile(r"(?i)(?:and|but|so|plus|also)\b|&")
 _EDGE = " \t\n,;:.!?，、；：。！？—–"
@@ -49,6 +47,9 @@ class Reading:
 
     sorts: dict[str, float]
     clauses: tuple[Clause, ...] = ()
+    named: tuple[tags.Named, ...] = ()
+    values: dict[str, str] = field(default_factory=dict)  # By profile field, and "amount".
+    asks: dict[str, float] = field(default_factory=dict)
 
     @property
     def sort(self) -> str:
@@ -85,11 +86,23 @@ class Reader:
         self._compare = lru_cache(maxsize=256)(self._first_row)
 
     def read(self, sentence: str, before: Before | None = None) -> Reading:
-        tokens, scores = self._score(inputs.sentence_input(sentence, before))
-        own = tokens[1 : tokens.index(tokens[-1])]
-        places = inputs.locate(own, sentence)
-        clauses = _clauses(sentence, places, scores[1 : len(own) + 1])
-        return Reading(_chances(labels.SORTS, scores[0, labels.SORT]), tuple(clauses))
+        whole, places, scores = self._by_token(inputs.sentence_input(sentence, before))
+        return Reading(
+            _chances(labels.SORTS, whole[labels.SORT]),
+            tuple(_clauses(sentence, places, scores)),
+            tags.find_named(sentence, places, scores),
+            tags.find_values(sentence, places, scores),
+            _chances(labels.ASKS, whole[labels.ASK]),
+        )
+
+    def value_of(self, statement: str, name: str, description: str, examples: Sequence[str]) -> str:
+        """Returns the words that give a custom field's present value, if the statement has any."""
+        whole, places, scores = self._by_token(inputs.field_input(statement[:_LONGEST], name, description, examples))
+        return tags.find_values(statement, places, scores).get("custom", "") if _holds(whole) >= 0.5 else ""
+
+    def helps(self, question: str, said: str, *, by_assistant: bool = False) -> float:
+        """Returns the chance that these words help to answer the question."""
+        return _holds(self._score(inputs.answer_input(question, said[:_LONGEST], by_assistant=by_assistant))[1][0])
 
     def judge(self, earlier: str, later: str) -> Bearing:
         scores, is_whole = self._compare(inputs.pair_input(earlier[:_LONGEST], later[:_LONGEST]))
@@ -100,7 +113,14 @@ class Reader:
     def serves(self, purpose: str, statement: str) -> float:
         """Returns the chance that an agent with this purpose should keep the statement."""
         scores, _is_whole = self._compare(inputs.purpose_input(purpose[:_LONGEST], statement))
-        return _chances(labels.BEARINGS[:2], scores[:2])["same"]
+        return _holds(scores)
+
+    def _by_token(self, source: str | tuple[str, str]) -> tuple[Floats, list[tuple[int, int]], Floats]:
+        """Returns the scores for the whole, and the places and scores of the first text's tokens."""
+        tokens, scores = self._score(source)
+        own = tokens[1 : tokens.index(tokens[-1])]
+        places = inputs.locate(own, source if isinstance(source, str) else source[0])
+        return scores[0], places, scores[1 : len(own) + 1]
 
     def _first_row(self, pair: tuple[str, str]) -> tuple[Floats, bool]:
         tokens, scores = self._score(pair)
@@ -156,7 +176,7 @@ def _likeliest_roles(scores: Floats, costs: Sequence[float]) -> list[int]:
 
 def _cost_of_cut(sentence: str, place: int) -> float:
     around = sentence[max(place - 1, 0) : place + 1]
-    if _WITHIN_WORD.fullmatch(around):
+    if tags.WITHIN_WORD.fullmatch(around):
         return np.inf
     return (
         0
@@ -171,5 +191,9 @@ def _trimmed(sentence: str, start: int, end: int) -> tuple[int, int]:
 
 
 def _chances(names: Sequence[str], scores: Floats) -> dict[str, float]:
-    odds = np.exp(scores - scores.max())
-    return dict(zip(names, (odds / odds.sum()).tolist(), strict=True))
+    return dict(zip(names, tags.chances_of(scores).tolist(), strict=True))
+
+
+def _holds(scores: Floats) -> float:
+    """Any pair that asks for a yes or a no is answered by the first two bearings."""
+    return float(tags.chances_of(scores[:2])[0])

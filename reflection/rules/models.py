@@ -11,6 +11,9 @@ class LearningRule(SpaceRow):
     data_source = models.CharField(_("data source"), max_length=200)
     purpose = models.TextField(_("purpose"), default="")
     learn_kinds = ArrayField(models.CharField(max_length=16), null=True)  # None learns every kind, and [] nothing.
+    # These add to those of the space's policy, and have the same shape.
+    profile_fields = models.JSONField(_("profile fields"), default=list, db_default=[])
+    categories = models.JSONField(_("categories"), default=list, db_default=[])
 
     class Meta:
         verbose_name = _("learning rule")

@@ -34,6 +34,7 @@ class Signal(SpaceRow):
     data_source = models.CharField(_("data source"), max_length=200, default="")
     project = models.ForeignKey("memory.Project", models.SET_NULL, null=True, related_name="+")
     version = models.PositiveIntegerField(default=1)
+    unread = models.BooleanField(db_default=True, default=True)  # Until its text has been read for names.
     # Hashes of what it is about, to find it when said again.
     topic = ArrayField(models.BigIntegerField(), default=list)
     topic_version = models.BigIntegerField(default=0)  # The version of the rules that made its topic.
@@ -41,7 +42,10 @@ class Signal(SpaceRow):
     class Meta:
         verbose_name = _("signal")
         verbose_name_plural = _("signals")
-        indexes = [GinIndex(fields=["topic"], fastupdate=False, name="signal_topic")]
+        indexes = [
+            GinIndex(fields=["topic"], fastupdate=False, name="signal_topic"),
+            models.Index(fields=["space"], condition=models.Q(unread=True), name="signal_unread"),
+        ]
 
     def __str__(self) -> str:
         return self.text

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reflection.reader.inputs import Before
-from reflection.reader.labels import BEARINGS, KINDS, SORTS
+from reflection.reader.labels import ASKS, BEARINGS, ENTITY_KINDS, KINDS, RELATIONS, SORTS, VALUES
 
 FOLDER = Path(__file__).parent
 PURPOSE = "purpose"
 _AS_BEARING = {"fits": "same", "outside": "apart", "spares": "apart"}
 _MARKUP = re.compile(r"\[(?P<kind>[a-z]+) (?P<said>[^\[\]]+)\]|\{(?P<subject>[^{}]+)\}")
+_NAME_MARK = re.compile(r"\{([=~]?[a-z]+) |<([a-z]+) |[}>]")
+_VALUE_MARK = re.compile("<([^<>]+)>")
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,34 @@ class Plain:
     text: str
 
 
+@dataclass(frozen=True)
+class Tagged:
+    """The kind of a relation's span is "tied sister" or "alone sister"."""
+
+    language: str
+    text: str
+    names: tuple[Span, ...]
+    values: tuple[Span, ...]
+
+
+@dataclass(frozen=True)
+class FieldCase:
+    name: str
+    description: str
+    examples: tuple[str, ...]
+    text: str
+    values: tuple[Span, ...]
+
+
+@dataclass(frozen=True)
+class Asked:
+    language: str
+    ask: str
+    question: str
+    said: tuple[str, ...]  # All the lines of its block.
+    helping: tuple[str, ...]
+
+
 def read_pairs() -> Iterator[Pair]:
     topic = block = later = ""
     for language, label, text in _lines("pairs", " | "):
@@ -75,6 +105,60 @@ def read_marked() -> Iterator[Marked]:
 
 def read_plain() -> Iterator[Plain]:
     return (Plain(*line) for line in _lines("plain", "\t"))
+
+
+def read_tagged() -> Iterator[Tagged]:
+    for language, line, _rest in _lines("names", "\n"):
+        text, done = "", 0
+        opened: list[tuple[int, str]] = []
+        spans: dict[str, list[Span]] = {"}": [], ">": []}
+        for mark in _NAME_MARK.finditer(line):
+            text, done = text + line[done : mark.start()], mark.end()
+            if mark[0] in spans:
+                start, kind = opened.pop()
+                spans[mark[0]].append(Span(start, len(text), kind))
+            else:
+                opened.append((len(text), _name_kind(mark[1], line) if mark[1] else _one_of(VALUES, mark[2], line)))
+        if opened:
+            raise ValueError(f"A mark is left open: {line}")
+        yield Tagged(language, text + line[done:], tuple(spans["}"]), tuple(spans[">"]))
+
+
+def read_fields() -> Iterator[FieldCase]:
+    name = description = examples = ""
+    for _language, line, _rest in _lines("fields", "\n"):
+        if line.startswith("@ "):
+            name, description, examples = (part.strip() for part in f"{line[2:]}|".split("|")[:3])
+            continue
+        value = _VALUE_MARK.search(line)
+        spans = (Span(value.start(), value.end() - 2, "custom"),) if value else ()
+        listed = tuple(filter(None, re.split("[,，、] ?", examples)))
+        yield FieldCase(name, description, listed, _VALUE_MARK.sub(r"\1", line), spans)
+
+
+def read_asks() -> Iterator[Plain]:
+    for language, ask, text in _lines("asks", " | "):
+        yield Plain(language, _one_of(ASKS, ask, text), text)
+    yield from (Plain(each.language, each.ask, each.question) for each in read_asked())
+
+
+def read_asked() -> Iterator[Asked]:
+    said: dict[str, str] = {}
+    for language, label, text in _lines("answers", " | "):
+        if label.startswith("@"):
+            said = {}
+        elif label.isdigit():
+            said[label] = text
+        else:
+            question, _, numbers = text.rpartition("|")
+            helping = tuple(said[number] for number in re.findall(r"\d+", numbers))
+            yield Asked(language, _one_of(ASKS, label[2:], text), question.strip(), tuple(said.values()), helping)
+
+
+def _name_kind(mark: str, line: str) -> str:
+    if mark[0] in "=~":
+        return f"{'tied' if mark[0] == '=' else 'alone'} {_one_of(RELATIONS, mark[1:], line)}"
+    return _one_of(ENTITY_KINDS, "organisation" if mark == "org" else mark, line)
 
 
 def _lines(folder: str, separator: str) -> Iterator[tuple[str, str, str]]:

@@ -47,6 +47,9 @@ class Lesson:
     sorts: tuple[str, ...] = ()  # Any of these is right.
     spans: tuple[Span, ...] | None = None  # None when they aren't known.
     may_split: bool = False  # Its one span may really be several.
+    ask: str = ""
+    names: tuple[Span, ...] | None = None
+    values: tuple[Span, ...] | None = None
 
 
 def is_held_out(text: str) -> bool:
@@ -158,7 +161,8 @@ def _lead_ins(marked: Sequence[Marked]) -> dict[str, list[str]]:
 
 def _are_unrelated(one: Pair, other: Pair) -> bool:
     topics = {one.topic, other.topic}
-    return one.language == other.language and len(topics) == 2 and not any(topics <= near for near in _NEIGHBOURING)
+    is_near = len(topics) == 1 or "event" in topics or any(topics <= near for near in _NEIGHBOURING)
+    return one.language == other.language and not is_near
 
 
 def _overlap(one: str, other: str) -> float:

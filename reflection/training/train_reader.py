@@ -6,12 +6,16 @@ One example in sixteen is held out. The figures printed are for those, which als
 """
 
 import argparse
+import os
 import random
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
+from operator import attrgetter
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -20,15 +24,21 @@ from tokenizers import CompiledTokenizer, Tokenizer, Truncation
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from memory.ai import embedder
 from memory.ai.encoders import files
+from memory.ai.encoders.base import Floats
 from reflection.reader import inputs, labels
-from reflection.training import examples, lessons
+from reflection.training import examples, lessons, question_lessons
+from reflection.training.examples import Span
 from reflection.training.lessons import Lesson
 from reflection.training.network import Network
 
 BASE = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 TOKENS_PER_BATCH = 640
-_PARTS = (labels.BEARING, labels.SORT, labels.ROLE, labels.KIND)
+_PART_NAMES = ("bearing", "sort", "roles", "kinds", "ask", "names", "relations", "values")
+_TEXT = attrgetter("text")
+
+Example = TypeVar("Example")
 
 
 @dataclass(frozen=True)
@@ -43,13 +53,12 @@ def encode(lesson: Lesson, tokenizer: CompiledTokenizer) -> Encoded:
     right = np.zeros((len(ids), labels.WIDTH), np.bool_)
     right[0, labels.BEARING] = [each == lesson.bearing for each in labels.BEARINGS]
     right[0, labels.SORT] = [each in lesson.sorts for each in labels.SORTS]
-    if lesson.spans is not None:
-        text = lesson.source if isinstance(lesson.source, str) else lesson.source[0]
-        places = inputs.locate(tokenizer.decode_tokens(ids[1 : ids.index(ids[-1])]), text)
-        previous = None
-        for row, (start, end) in enumerate(places, 1):
-            if start == end:
-                continue
+    right[0, labels.ASK] = [each == lesson.ask for each in labels.ASKS]
+    text = lesson.source if isinstance(lesson.source, str) else lesson.source[0]
+    places = inputs.locate(tokenizer.decode_tokens(ids[1 : ids.index(ids[-1])]), text)
+    previous = None
+    for row, (start, end) in enumerate(places, 1):
+        if start < end and lesson.spans is not None:
             span = next((each for each in lesson.spans if start < each.end and end > each.start), None)
             roles = ["outside"] if span is None else ["subject"] if not span.kind else ["begins"]
             if span and span.kind and span is previous:
@@ -57,7 +66,18 @@ def encode(lesson: Lesson, tokenizer: CompiledTokenizer) -> Encoded:
             right[row, labels.ROLE] = [each in roles for each in labels.ROLES]
             right[row, labels.KIND] = [bool(span and each == span.kind) for each in labels.KINDS]
             previous = span
+        if start < end and lesson.names is not None:
+            name, _, relation = kind_at(lesson.names, start, end).partition(" ")
+            right[row, labels.NAME] = [each == name for each in labels.NAMES]
+            right[row, labels.RELATION] = [each == relation for each in labels.RELATIONS]
+        if start < end and lesson.values is not None:
+            right[row, labels.VALUE] = [each == kind_at(lesson.values, start, end) for each in labels.VALUES]
     return Encoded(lesson, torch.tensor(ids), torch.from_numpy(right))
+
+
+def kind_at(spans: Sequence[Span], start: int, end: int) -> str:
+    """A token belongs to the span that holds at least half of it."""
+    return next((each.kind for each in spans if 2 * (min(end, each.end) - max(start, each.start)) >= end - start), "")
 
 
 def batches(encoded: Sequence[Encoded], chance: random.Random) -> list[list[Encoded]]:
@@ -83,18 +103,41 @@ def surprise(scores: Tensor, right: Tensor) -> Tensor:
 
 
 def loss(scores: Tensor, right: Tensor) -> Tensor:
-    bearing, sort, role, kind = (surprise(scores[..., part], right[..., part]).sum(1) for part in _PARTS)
-    kinds = right[..., labels.KIND].any(-1).sum(1).clamp(min=1)
-    return (bearing + 0.7 * sort + 0.15 * role + kind / kinds).sum() / 24
+    bearing, sort, role, kind, ask, name, relation, value = (
+        surprise(scores[..., part], right[..., part]).sum(1) for part in labels.PARTS
+    )
+    kinds, relations = (right[..., part].any(-1).sum(1).clamp(min=1) for part in (labels.KIND, labels.RELATION))
+    by_token = 0.15 * role + kind / kinds + 0.4 * (name + value) + relation / relations
+    return (bearing + 0.7 * (sort + ask) + by_token).sum() / 24
 
 
-def one_pass(chance: random.Random, *, held_out: bool, plain_share: float = 1) -> Iterator[Lesson]:
-    pairs = [each for each in examples.read_pairs() if lessons.is_held_out(each.block) == held_out]
-    marked = [each for each in examples.read_marked() if lessons.is_held_out(each.text) == held_out]
-    plain = [each for each in examples.read_plain() if lessons.is_held_out(each.text) == held_out]
+def one_pass(chance: random.Random, *, held_out: bool, share: float = 1) -> Iterator[Lesson]:
+    """Of the two largest folders, pairs/ and plain/, a pass takes a `share`."""
+
+    def chosen(every: Iterable[Example], key: Callable[[Example], str]) -> list[Example]:
+        return [each for each in every if lessons.is_held_out(key(each)) == held_out]
+
+    pairs, marked = chosen(examples.read_pairs(), attrgetter("block")), chosen(examples.read_marked(), _TEXT)
+    plain = chosen(examples.read_plain(), _TEXT)
+    pairs = [each for each in pairs if each.topic in ("event", examples.PURPOSE) or chance.random() < share]
     yield from lessons.of_pairs(pairs, marked, chance)
     yield from lessons.of_marked(marked, chance)
-    yield from lessons.of_plain(chance.sample(plain, int(len(plain) * plain_share)), marked, chance)
+    yield from lessons.of_plain(chance.sample(plain, int(len(plain) * share)), marked, chance)
+    yield from question_lessons.of_tagged(chosen(examples.read_tagged(), _TEXT), chance)
+    yield from question_lessons.of_fields(chosen(examples.read_fields(), attrgetter("description")), chance)
+    yield from question_lessons.of_asks(chosen(examples.read_asks(), _TEXT), marked, chance)
+    yield from question_lessons.of_asked(chosen(examples.read_asked(), lambda each: each.said[0]), closeness, chance)
+
+
+def closeness(question: str, said: str) -> float:
+    return float(_vector(question) @ _vector(said))
+
+
+@cache
+def _vector(text: str) -> Floats:
+    model = embedder.get()
+    assert model, "Training needs the embedder. Run `daybook serve` once to fetch it."
+    return model.embed_query(text).vector
 
 
 @torch.no_grad()
@@ -106,7 +149,7 @@ def examine(network: Network, held_out: Sequence[Encoded]) -> dict[int, float]:
     for batch in batches(held_out, random.Random(0)):
         scores, right = run(network, batch)
         rows.append((scores.flatten(0, 1), right.flatten(0, 1)))
-        for name, part in zip(("bearing", "sort", "roles", "kinds"), _PARTS, strict=True):
+        for name, part in zip(_PART_NAMES, labels.PARTS, strict=True):
             judged = right[..., part].any(-1)
             is_wrong = ~right[..., part].gather(-1, scores[..., part].argmax(-1, keepdim=True))[..., 0] & judged
             for each, counts, wrong in zip(batch, judged.any(1), is_wrong.any(1), strict=True):
@@ -116,7 +159,7 @@ def examine(network: Network, held_out: Sequence[Encoded]) -> dict[int, float]:
     factors = np.linspace(0.3, 1.2, 19).tolist()
     return {
         part.start: min(factors, key=lambda factor: surprise(scores[:, part] * factor, right[:, part]).sum().item())
-        for part in _PARTS
+        for part in labels.PARTS
     }
 
 
@@ -127,7 +170,9 @@ def main() -> None:
     parser.add_argument("--rate", type=float, default=8e-4)
     parser.add_argument("--start", type=Path, help="an adapter to go on from")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--share", type=float, default=0.75, help="of pairs/ and plain/ that a pass takes")
     options = parser.parse_args()
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
     chance = random.Random(options.seed)
     torch.manual_seed(options.seed)
     loaded = Tokenizer.from_file(files.download(BASE, "tokenizer.json"))
@@ -136,9 +181,9 @@ def main() -> None:
     network = Network(load_file(files.download(BASE, "model.safetensors")))
     for name, value in np.load(options.start).items() if options.start else ():
         network.learned[name].data = torch.from_numpy(value).float()
-    held_out = [encode(each, tokenizer) for each in one_pass(random.Random(0), held_out=True)]
+    held_out = [encode(each, tokenizer) for each in one_pass(random.Random(0), held_out=True, share=0.6)]
     passes = [
-        batches([encode(each, tokenizer) for each in one_pass(chance, held_out=False, plain_share=0.75)], chance)
+        batches([encode(each, tokenizer) for each in one_pass(chance, held_out=False, share=options.share)], chance)
         for _ in range(options.passes)
     ]
     steps, began = sum(map(len, passes)), time.monotonic()
@@ -155,7 +200,7 @@ def main() -> None:
             if schedule.last_epoch % 50 == 0:
                 print(f"step {schedule.last_epoch} of {steps}, {time.monotonic() - began:.0f} s", flush=True)
         factors, adapter = examine(network, held_out), network.adapter()
-        for part in _PARTS:
+        for part in labels.PARTS:
             adapter["head.weight"][part] *= factors[part.start]
             adapter["head.bias"][part] *= factors[part.start]
         np.savez_compressed(options.target, allow_pickle=False, **adapter)

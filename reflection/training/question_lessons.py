@@ -1,0 +1,62 @@
+"""The lessons on names, fields and questions."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+
+from reflection.reader import inputs
+from reflection.reader.inputs import Before
+from reflection.training.examples import Asked, FieldCase, Marked, Plain, Tagged
+from reflection.training.lessons import Lesson
+
+Closeness = Callable[[str, str], float]
+
+_MOST_HELPING = 3
+_ENDINGS = ".!?。！？ "
+
+
+def of_tagged(tagged: Sequence[Tagged], chance: random.Random) -> Iterator[Lesson]:
+    for each in tagged:
+        text = each.text.rstrip(_ENDINGS) if chance.random() < 0.3 else each.text
+        if chance.random() < 0.06 and len(text.lower()) == len(text):
+            text = text.lower()
+        before = Before(chance.choice(tagged).text, chance.random() < 0.5) if chance.random() < 0.1 else None
+        source = inputs.sentence_input(text, before)
+        yield Lesson(source, f"names {each.language}", names=each.names, values=each.values)
+
+
+def of_fields(cases: Sequence[FieldCase], chance: random.Random) -> Iterator[Lesson]:
+    """Most of what a field is looked for in has nothing to do with it."""
+    for each in cases:
+        examples = each.examples if chance.random() < 0.8 else ()
+        source = inputs.field_input(each.text, each.name, each.description, examples)
+        yield Lesson(source, "fields", "same" if each.values else "apart", values=each.values)
+        if (other := chance.choice(cases)).name != each.name and other.values:
+            source = inputs.field_input(other.text, each.name, each.description, examples)
+            yield Lesson(source, "other fields", "apart", values=())
+
+
+def of_asks(asks: Sequence[Plain], marked: Sequence[Marked], chance: random.Random) -> Iterator[Lesson]:
+    for each in asks:
+        if each.label != "lookup" or chance.random() < 0.5:
+            text = each.text.lower().rstrip(_ENDINGS) if chance.random() < 0.2 else each.text
+            yield Lesson(text, f"asks {each.language}", ask=each.label)
+    plain = [each for each in marked if each.sort in ("general", "keep") and not set(each.text) & set("?？")]
+    yield from (Lesson(each.text, "statements", ask="other") for each in plain if chance.random() < 0.03)
+
+
+def of_asked(asked: Sequence[Asked], closeness: Closeness, chance: random.Random) -> Iterator[Lesson]:
+    """What doesn't help is taught by the lines that search would find first."""
+    for each in asked:
+        helping = chance.sample(each.helping, min(len(each.helping), _MOST_HELPING))
+        others = [line for line in each.said if line not in each.helping]
+        first, *rest = sorted(others, key=lambda line: -closeness(each.question, line))
+        near = [first, chance.choice(rest[:3]), *chance.sample(rest[3:], min(len(helping) // 2, len(rest[3:])))]
+        for line in (*helping, *near):
+            said = line.removeprefix("A: ")
+            by_assistant = said != line
+            # A message often has another sentence beside the one that matters.
+            if chance.random() < 0.1 and not (beside := chance.choice(rest)).startswith("A: "):
+                said = " ".join(chance.sample([said, beside], 2))
+            source = inputs.answer_input(each.question, said, by_assistant=by_assistant)
+            verdict = "same" if line in helping else "apart"
+            yield Lesson(source, f"answers {each.language} {verdict}", verdict)
