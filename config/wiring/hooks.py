@@ -2,7 +2,7 @@
 
 from axes.models import AccessAttempt
 from django.contrib.auth import user_logged_in
-from django.db.models.signals import pre_save
+from django.db.models.signals import post_delete, pre_save
 
 from contexts.admin.builder.memory_pins import pin_button
 from contexts.evidence import runs as evidence_runs
@@ -20,10 +20,13 @@ from reflection.admin.dream import lineage_panel
 from reflection.admin.lifecycle import outlook_panel
 from reflection.dream import erasing as dream
 from reflection.dream.results import follow_changes
+from reflection.entities.linking import drop_if_unmentioned
+from reflection.entities.models import Mention
 from reflection.extraction.builtin import guess_kind
 from reflection.extraction.lexicon import severity_of
 from reflection.learning import tasks as learning
 from reflection.learning import unlearning
+from reflection.learning.details import follow_edits
 from reflection.lifecycle.tasks import revive_kept
 from reflection.profile import erasing as profile
 from reflection.profile.languages import reader_language
@@ -35,11 +38,19 @@ from reflection.signals.following import follow_memories
 def install() -> None:
     user_logged_in.connect(time_zones.take_zone_from_cookie)
     pre_save.connect(failed_logins.leave_out_the_request, sender=AccessAttempt)
+    post_delete.connect(drop_if_unmentioned, sender=Mention)
 
     conversations.round_marked_error = [signals.withdraw, unlearning.withdraw]
     conversations.round_restored = [unlearning.reinstate]
 
-    memories.memories_changed = [merge_memories, follow_changes, follow_memories, revive_kept, learning.hear_written]
+    memories.memories_changed = [
+        follow_edits,
+        merge_memories,
+        follow_changes,
+        follow_memories,
+        revive_kept,
+        learning.hear_written,
+    ]
     memories.guess_kind, memories.guess_severity = guess_kind, severity_of
     memories.reader_language = reader_language
     memory_page.panel_hooks = [outlook_panel, lineage_panel]

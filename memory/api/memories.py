@@ -1,5 +1,6 @@
 import json
 from collections.abc import Callable
+from decimal import Decimal
 from typing import Any
 
 from django.urls import URLPattern
@@ -12,7 +13,7 @@ from memory.api.base.routes import route
 from memory.api.search import LastMoment
 from memory.core.fields import MetadataField, Moment
 from memory.core.validators import Metadata
-from memory.memories import doubts, services, sharing, verdicts
+from memory.memories import doubts, events, services, sharing, verdicts
 from memory.memories.categories import services as categories
 from memory.memories.models import Memory
 
@@ -46,9 +47,23 @@ class MemoryQuery(SpacePageQuery):
     since = Moment(required=False, help_text="Said at or after this time.")
     until = LastMoment(required=False, help_text="Included. A date alone means the end of that day.")
     metadata = MetadataInQuery(required=False, help_text="A JSON object. Each of its values must be equal.")
+    about = serializers.UUIDField(required=False, help_text="An entity's id.")
 
 
-class NewMemoryInput(Input):
+class AmountInput(Input):
+    value = serializers.FloatField()
+    unit = Text(required=False, allow_blank=True, help_text="Such as GBP or km. Amounts of one unit are added up.")
+
+    def validate(self, attrs: dict[str, Any]) -> events.Amount:
+        return events.Amount(Decimal(str(attrs["value"])), attrs.get("unit", ""))
+
+
+class EventInput(Input):
+    happened_on = serializers.DateField(required=False, allow_null=True, help_text="Left out: read from the text.")
+    amount = AmountInput(required=False, allow_null=True, help_text="Left out: read from the text.")
+
+
+class NewMemoryInput(EventInput):
     text = Text()
     kind = serializers.ChoiceField(Memory.Kind.values, required=False, allow_null=True, help_text="Left out: guessed.")
     category = Text(required=False, allow_null=True, help_text="Left out: the kind's own, such as decisions.")
@@ -61,7 +76,7 @@ class NewMemoryInput(Input):
     override = serializers.BooleanField(required=False, help_text="A person stores what was rejected or erased.")
 
 
-class MemoryChangesInput(Input):
+class MemoryChangesInput(EventInput):
     text = Text(required=False)
     kind = serializers.ChoiceField(Memory.Kind.values, required=False)
     category = Text(required=False)
@@ -99,6 +114,14 @@ class DoubtReply(Reply):
         return doubts.doubt_of(instance)
 
 
+class AmountReply(Reply):
+    value = serializers.FloatField()
+    unit = serializers.CharField(help_text="A currency's ISO code, another unit such as km, or blank.")
+
+    def get_attribute(self, instance: Memory) -> events.Amount | None:
+        return events.amount_of(instance)
+
+
 class MemoryReply(Reply):
     id = serializers.UUIDField()
     space = serializers.UUIDField(source="space_id")
@@ -116,6 +139,9 @@ class MemoryReply(Reply):
     superseded_by = serializers.UUIDField(source="superseded_by_id", allow_null=True)
     conflicts_with = serializers.UUIDField(source="conflicts_with_id", allow_null=True)
     doubted_by = DoubtReply(allow_null=True, help_text="Later words that may have changed it.")
+    about = serializers.ListField(child=serializers.UUIDField(), help_text="The ids of the entities that it mentions.")
+    happened_on = serializers.DateField(allow_null=True, help_text="An event's day.")
+    amount = AmountReply(allow_null=True, help_text="An event's.")
     speaker = serializers.CharField()
     author = serializers.CharField(source="author.name", allow_null=True)
     project = serializers.UUIDField(source="project_id", allow_null=True)

@@ -44,7 +44,7 @@ class Ledger:
         """`memory` must have been read since the ledger was opened."""
         if "text" in fields:
             fields["lookup_keys"] = self.lookup_keys(fields["text"], by_dream=reason in _BY_DREAM)
-            fields["keys_version"] = KEYS_VERSION
+            fields |= {"keys_version": KEYS_VERSION, "unread": Memory.Unread.ALL}
         if "stage" in fields:
             fields.setdefault("staged_at", timezone.now())
         if fields.keys() & {"text", "stage"}:

@@ -1,4 +1,4 @@
-"""This module finds a memory's twin and its conflicts. Neither crosses speaker, data source or project."""
+"""This module finds a memory's twin and its conflicts. Neither crosses speaker, data source, project or day."""
 
 from collections.abc import Iterable
 
@@ -32,6 +32,7 @@ def find_edited_twin(ledger: Ledger, memory: Memory) -> tuple[Memory, MemoryChan
         Q(project=None) | Q(project=memory.project_id),
         data_source__in=["", memory.data_source],
         status__in=[Status.ACCEPTED, Status.PENDING],
+        happened_on=memory.happened_on,
         lookup_keys__overlap=ledger.hashes(map(_as_former, keys)),
     )
     for other in found.order_by("-at")[:MOST_COMPARED]:
@@ -51,7 +52,8 @@ def find_conflicts(ledger: Ledger, memory: Memory) -> tuple[list[Memory], list[M
     """Returns the memories in force that this one corrects, and those that correct it, each in the order said."""
     statement = statements.read(memory.text)
     earlier, later = [], []
-    for other in _filed_under(ledger, memory, statement.rival_keys, Q(status=Status.ACCEPTED)):
+    rival_keys = () if memory.happened_on else statement.rival_keys  # Two events don't exclude each other.
+    for other in _filed_under(ledger, memory, rival_keys, Q(status=Status.ACCEPTED)):
         if other.last_said_at <= memory.last_said_at:
             earlier += [other] if statements.corrects(statement, statements.read(other.text)) else []
         elif statements.corrects(statements.read(other.text), statement):
@@ -61,7 +63,8 @@ def find_conflicts(ledger: Ledger, memory: Memory) -> tuple[list[Memory], list[M
 
 def are_comparable(memory: Memory, other: Memory) -> bool:
     place = (memory.space_id, memory.data_source, memory.project_id)
-    return _is_same_speaker(memory, other) and place == (other.space_id, other.data_source, other.project_id)
+    is_here = place == (other.space_id, other.data_source, other.project_id)
+    return is_here and memory.happened_on == other.happened_on and _is_same_speaker(memory, other)
 
 
 def _is_same_speaker(memory: Memory, other: Memory) -> bool:
@@ -92,5 +95,5 @@ def _filed_under(ledger: Ledger, memory: Memory, keys: Iterable[str], condition:
     found = Memory.objects.filter(
         condition, lookup_keys__overlap=hashes, data_source=memory.data_source, project=memory.project_id
     )
-    newest = found.exclude(id=memory.id).order_by("-at")[:MOST_COMPARED]
+    newest = found.filter(happened_on=memory.happened_on).exclude(id=memory.id).order_by("-at")[:MOST_COMPARED]
     return sorted((other for other in newest if are_comparable(memory, other)), key=lambda other: other.last_said_at)

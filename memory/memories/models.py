@@ -1,5 +1,7 @@
+from collections.abc import Iterable
 from datetime import datetime
 from typing import TypeAlias
+from uuid import UUID
 
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
@@ -137,8 +139,16 @@ class Memory(SpaceRow):
     @property
     def evidence(self) -> list["MemorySource"]:
         """A Dream result has no quotes of its own, so that erasing a source leaves none behind."""
-        holders = self.distilled_from.all() if self.method == Memory.Method.DREAM else [self]
-        return [source for holder in holders for source in holder.sources.all()]
+        return [source for holder in self._as_said for source in holder.sources.all()]
+
+    @property
+    def about(self) -> list[UUID]:
+        """The ids of the entities that it mentions."""
+        return list(dict.fromkeys(each.entity_id for holder in self._as_said for each in holder.mentions.all()))
+
+    @property
+    def _as_said(self) -> Iterable["Memory"]:
+        return self.distilled_from.all() if self.method == Memory.Method.DREAM else [self]
 
     @property
     def importance(self) -> float:

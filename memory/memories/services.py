@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 from uuid import UUID
 
@@ -19,7 +19,8 @@ from memory.identity import access
 from memory.identity.access import Actor, Reference
 from memory.identity.spaces.projects import get_project
 from memory.language.masking import mask_by_shape, mask_secrets, masked_metadata
-from memory.memories import corrections, doubts, hooks, matching, sharing, storing
+from memory.memories import corrections, doubts, events, hooks, matching, sharing, storing
+from memory.memories.events import Amount
 from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import Memory, MemoryChange, MemorySource
 
@@ -48,6 +49,7 @@ def list_memories(
     since: datetime | None = None,
     until: datetime | None = None,
     metadata: Metadata | None = None,
+    about: UUID | None = None,
 ) -> QuerySet[Memory]:
     """Lists the memories in force, newest first. Other statuses, and pruned memories, come only when asked for.
 
@@ -70,6 +72,9 @@ def list_memories(
         "metadata__contains": metadata and check_metadata("metadata", metadata),
     }
     memories = all_memories(actor).filter(**{name: value for name, value in given.items() if value})
+    if about:
+        mentioning = Memory.objects.filter(mentions__entity=about)
+        memories = memories.filter(Q(id__in=mentioning) | Q(id__in=mentioning.values("distilled_into")))
     if as_of:
         ended_since = Q(status=Status.SUPERSEDED, ended_at__gt=as_of)
         memories = memories.filter(Q(status=Status.ACCEPTED) | ended_since, at__lte=as_of)
@@ -81,7 +86,7 @@ def list_memories(
     if doubted is not None:
         is_doubted = Q(doubted_by__isnull=False) & (Q(later_words__isnull=False) if as_of else Q())
         memories = memories.filter(is_doubted if doubted else ~is_doubted)
-    return memories.prefetch_related("sources", "distilled_from__sources")
+    return memories.prefetch_related("sources", "distilled_from__sources", "mentions", "distilled_from__mentions")
 
 
 def without_merged(memories: QuerySet[Memory]) -> QuerySet[Memory]:
@@ -112,6 +117,8 @@ def create_memory(
     speaker: str = "",
     own: bool = True,
     override: bool = False,
+    happened_on: date | None = None,
+    amount: Amount | None = None,
 ) -> Memory:
     """A restatement gives back the memory that it restates, a rejected one too.
 
@@ -121,7 +128,8 @@ def create_memory(
     if override:
         access.require_person(actor)
     written, text = text, _check_statement(text)
-    kind = check_choice("kind", kind or hooks.guess_kind(text), Memory.Kind.values)
+    kind = kind or (Memory.Kind.EVENT if happened_on or amount else hooks.guess_kind(text))
+    check_choice("kind", kind, Memory.Kind.values)
     memory = Memory(
         space=home,
         author=actor.user,
@@ -134,6 +142,7 @@ def create_memory(
         data_source=check_name("data_source", data_source or "", blank=True),
         metadata=masked_metadata("metadata", metadata),
         unheard=Memory.Unheard.NEW,
+        **events.checked_details(kind, happened_on, amount),
     )
     if memory.project and not home.is_personal and memory.project.space_id != home.id:
         raise Invalid("project", _("Must be a project of the same space."))
@@ -166,6 +175,8 @@ def update_memory(
     severity: str | None = None,
     metadata: Mapping[str, Any] | None = None,
     version: int | None = None,
+    happened_on: date | None = None,
+    amount: Amount | None = None,
 ) -> Memory:
     with editing(actor, memory_id) as (ledger, memory):
         if version not in (None, memory.version):
@@ -183,8 +194,10 @@ def update_memory(
             new["severity"] = _check_severity(severity, new["kind"], new["text"])
         if category is not None:
             new["category"] = storing.find_category(ledger, _check_category(category))
-        if changes := {name: value for name, value in new.items() if value != getattr(memory, name)}:
-            apply_edit(ledger, memory, changes)
+        changes = {name: value for name, value in new.items() if value != getattr(memory, name)}
+        details = events.checked_details(new["kind"], happened_on, amount)
+        if changes or any(value != getattr(memory, name) for name, value in details.items()):
+            apply_edit(ledger, memory, changes | details)
     return memory
 
 
@@ -218,7 +231,7 @@ def apply_edit(ledger: Ledger, memory: Memory, changes: dict[str, Any], *, reaso
         changes = changes | {"status": Status.PENDING}
     if reworded:
         changes = changes | {"unheard": Memory.Unheard.NEW}
-    ledger.change(memory, reason, **changes)
+    ledger.change(memory, reason, **(events.following_edit(memory, changes) | changes))
     if reworded:
         memory.lookup_keys += matching.former_keys(ledger, memory)
         memory.save(update_fields=["lookup_keys"])

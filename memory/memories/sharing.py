@@ -29,6 +29,9 @@ _COPIED_FIELDS = (
     "speaker",
     "own",
     "author_id",
+    "happened_on",
+    "amount",
+    "unit",
 )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from memory.memories import corrections, matching, suppression
+from memory.memories import corrections, events, matching, suppression
 from memory.memories.ledger import Ledger
 from memory.memories.models import Category, Memory, MemoryChange, MemorySource
 
@@ -32,6 +32,8 @@ def store(
     # A part of a memory that was in force has been reviewed with it.
     if ledger.space.policy.hold_for_review and reason != Reason.SPLIT:
         memory.status = Status.PENDING
+    if memory.kind == Memory.Kind.EVENT and not memory.happened_on:
+        memory.happened_on = events.day_of(memory, memory.text)
     is_heard = any(source.message_id for source in sources) and reason != Reason.SPLIT
     twin = twin or matching.find_twin(ledger, memory)
     if is_heard and (not twin or twin.version > 1) and (found := matching.find_edited_twin(ledger, memory)):
@@ -73,6 +75,8 @@ def _strengthen(ledger: Ledger, twin: Memory, restatement: Memory, sources: Sequ
     }
     if restatement.at < twin.at:
         fields["at"] = restatement.at
+    if twin.happened_on and twin.amount is None:  # These words may give it.
+        fields |= {"amount": restatement.amount, "unit": restatement.unit, "unread": Memory.Unread.ALL}
     if twin.stage != Memory.Stage.ACTIVE:
         fields["stage"] = Memory.Stage.ACTIVE
     if (metadata := restatement.metadata | twin.metadata) != twin.metadata:

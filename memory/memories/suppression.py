@@ -62,7 +62,8 @@ def _sought_keys(memory: Memory, other_wordings: Iterable[str] = ()) -> set[str]
 
 def _keys(memory: Memory, texts: Iterable[str], *, whole: tuple[str, ...], shortened: str) -> set[str]:
     """Two shortened forms never meet, or "green tea" would suppress "black tea"."""
-    person = "" if memory.own else memory.speaker
+    # The same words on another day tell of another event.
+    person = ("" if memory.own else memory.speaker) + (f"\n{memory.happened_on}" if memory.happened_on else "")
     keys = set()
     for text in set(texts):
         statement = statements.read(text)

@@ -1,9 +1,11 @@
+from typing import Any
+
 from rest_framework import serializers
 
 from memory.api.base.fields import Input, Reply
 from memory.api.base.operations import Operation
 from memory.api.base.routes import route
-from reflection.profile import services
+from reflection.profile import fields, services
 from reflection.profile.models import ProfileLine
 
 
@@ -31,14 +33,27 @@ class ProfileLineReply(Reply):
     doubted_by = AgentDoubtReply(source="doubt", allow_null=True, help_text="Later words that may have changed it.")
 
 
+class FieldValueReply(Reply):
+    value = serializers.CharField()
+    memory = serializers.UUIDField(source="memory_id")
+
+
 class ProfileReply(Reply):
     explicit = ProfileLineReply(many=True)
     implicit = ProfileLineReply(many=True)
     preferences = ProfileLineReply(many=True)
 
+    def get_fields(self) -> dict[str, Any]:
+        # A serializer has an attribute of this name.
+        by_name = serializers.DictField(child=FieldValueReply(), help_text="Each field that has a value, by name.")
+        return {**super().get_fields(), "fields": by_name}
+
 
 urlpatterns = [
     route("profile", get=Operation(services.get_profile, "Read the profile", reply=ProfileReply)),
+    route(
+        "profile/fields/<str:name>", delete=Operation(fields.remove_value, "Remove a field's value; its memory stays")
+    ),
     route(
         "profile/lines",
         post=Operation(services.add_line, "Add a line", body=NewProfileLineInput, reply=ProfileLineReply, status=201),

@@ -29,9 +29,10 @@ SURE_TO_FORGET = 0.8
 def extract(messages: Sequence[Utterance], brief: Brief, reader: Reader | None) -> Extraction:
     memories, signals, heard = [], [], []
     among_people = len({message.speaker for message in messages if message.role == "user" and message.speaker}) > 1
-    for index, statements in find_statements(messages, screening.learnable(messages), reader).items():
+    found = find_statements(messages, screening.learnable(messages), reader)
+    for index, in_message in found.items():
         said_at = messages[index].at.astimezone(brief.zone)
-        for each in statements:
+        for each in in_message.statements:
             kind, quote, text, confidence = each.kind, each.quote.text, each.text, each.confidence
             if among_people and not (each.is_kept and confidence >= CONFIDENCE_AMONG_PEOPLE):
                 continue
@@ -47,6 +48,7 @@ def extract(messages: Sequence[Utterance], brief: Brief, reader: Reader | None) 
                     is_faint=each.is_faint,
                     among_people=among_people,
                     forgets=kind == "forget" and confidence >= SURE_TO_FORGET,
+                    is_about_user=each.is_about_user,
                     kinds=brief.kinds,
                     serves_purpose=is_wanted,
                 )
@@ -60,16 +62,17 @@ def extract(messages: Sequence[Utterance], brief: Brief, reader: Reader | None) 
                         kind=kind, text=text, quote=quote, message=index, confidence=confidence, severity=severity
                     )
                 )
-            if kind in MEMORY_KINDS and kind != "commitment":
-                continue
-            due = screening.due_date(quote, said_at)
+            due = screening.due_date(quote, said_at) if kind not in MEMORY_KINDS or kind == "commitment" else None
             if kind == "commitment" and due:
                 kind = "deadline"
             if kind in brief.signal_kinds and not screening.is_over(kind, quote, said_at):
                 signals.append(
                     SignalCandidate(kind=kind, text=text, quote=quote, message=index, confidence=confidence, due=due)
                 )
-    return Extraction(method=BUILT_IN, memories=tuple(memories), signals=tuple(signals), heard=tuple(heard))
+    names = tuple((index, name) for index, in_message in found.items() for name in in_message.names)
+    return Extraction(
+        method=BUILT_IN, memories=tuple(memories), signals=tuple(signals), heard=tuple(heard), names=names
+    )
 
 
 def guess_kind(text: str) -> str:

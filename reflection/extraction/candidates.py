@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, datetime, tzinfo
 
+from memory.identity.spaces.policy import Definition
 from reflection.reader.labels import MEMORY_KINDS, SIGNAL_KINDS
 
 BUILT_IN = "builtin"
@@ -40,6 +41,8 @@ class Brief:
     kinds: tuple[str, ...] = MEMORY_KINDS
     signal_kinds: tuple[str, ...] = SIGNAL_KINDS
     purpose: str = ""
+    fields: tuple[Definition, ...] = ()
+    categories: tuple[Definition, ...] = ()
     related: tuple[KnownMemory, ...] = ()
 
 
@@ -55,6 +58,7 @@ class MemoryCandidate:
     severity: str = ""  # "high" or "normal" for a lesson
     restates: str | None = None  # the id of a KnownMemory
     supersedes: str | None = None
+    category: str = ""  # A custom one.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,6 +97,7 @@ class Heard:
     is_faint: bool = False  # It is most likely small talk.
     among_people: bool = False  # It was said to another person, and not to an assistant.
     forgets: bool = False
+    is_about_user: bool = False  # It gives a built-in profile field.
     kinds: tuple[str, ...] = MEMORY_KINDS  # Of the memories that it may change.
     serves_purpose: bool = True  # Otherwise it may change only what its own data source taught.
 
@@ -103,3 +108,4 @@ class Extraction:
     memories: tuple[MemoryCandidate, ...] = ()
     signals: tuple[SignalCandidate, ...] = ()
     heard: tuple[Heard, ...] = ()
+    names: tuple[tuple[int, str], ...] = ()  # Each with the index of its message.

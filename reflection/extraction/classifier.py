@@ -12,12 +12,13 @@ import numpy as np
 from memory.ai.encoders.base import Floats
 from reflection.extraction import lexicon
 from reflection.extraction.features import features_of, is_readable
-from reflection.reader.labels import MEMORY_KINDS, SIGNAL_KINDS
+from reflection.reader.labels import ASKS, MEMORY_KINDS, SIGNAL_KINDS
 
 KINDS = (*MEMORY_KINDS, *SIGNAL_KINDS)
 # Nothing is kept of the last five: passing news, a one-off task or question, make-believe, small talk, impersonal text.
 LABELS = (*KINDS, "news", "request", "pretend", "chat", "general")
 MODEL = lexicon.DATA / "wording.npz"
+ASKS_MODEL = lexicon.DATA / "asks.npz"
 RULED_OUT = 0.15
 # With fewer of its words known than this, a sentence is in another language, or too odd to rule out.
 _FAMILIAR = 0.5
@@ -30,7 +31,7 @@ class Verdict:
 
     @property
     def label(self) -> str:
-        return max(LABELS, key=self.chances.__getitem__)
+        return max(self.chances, key=self.chances.__getitem__)
 
     @property
     def worth(self) -> float:
@@ -47,6 +48,7 @@ class Model:
     rows: dict[str, int]
     weights: Floats
     bias: Floats
+    labels: tuple[str, ...] = LABELS
 
     def judge(self, features: dict[str, float]) -> Verdict:
         known = [name for name in features if name in self.rows]
@@ -54,7 +56,7 @@ class Model:
         odds = np.exp(scores - scores.max())
         words = [name in self.rows for name in features if name.isalpha()]
         is_familiar = sum(words) >= _FAMILIAR * len(words)
-        return Verdict(dict(zip(LABELS, (odds / odds.sum()).tolist(), strict=True)), is_familiar)
+        return Verdict(dict(zip(self.labels, (odds / odds.sum()).tolist(), strict=True)), is_familiar)
 
 
 def classify(sentence: str) -> Verdict:
@@ -63,11 +65,19 @@ def classify(sentence: str) -> Verdict:
     return load().judge(features_of(sentence))
 
 
+def guess_ask(query: str) -> Verdict:
+    """Says what a query asks for."""
+    if not is_readable(query):
+        return Verdict({ask: float(ask == "other") for ask in ASKS}, is_familiar=False)
+    return load(ASKS_MODEL, ASKS).judge(features_of(query))
+
+
 @cache
-def load(path: Path = MODEL) -> Model:
+def load(path: Path = MODEL, labels: tuple[str, ...] = LABELS) -> Model:
     with np.load(path) as arrays:
         names = arrays["names"].tobytes().decode().split("\n")
-        return Model({name: row for row, name in enumerate(names)}, arrays["weights"] * arrays["step"], arrays["bias"])
+        rows = {name: row for row, name in enumerate(names)}
+        return Model(rows, arrays["weights"] * arrays["step"], arrays["bias"], labels)
 
 
 def save(model: Model, path: Path) -> None:

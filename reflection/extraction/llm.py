@@ -103,7 +103,8 @@ def _as_data(batch: list[_Shown], brief: Brief) -> str:
         for shown in batch
     ]
     known = [{"number": number, "kind": each.kind, "text": each.text} for number, each in enumerate(brief.related)]
-    return json.dumps({"purpose": brief.purpose, "known": known, "messages": messages}, ensure_ascii=False)
+    fields = {"profile_fields": brief.fields} if brief.fields else {}
+    return json.dumps({"purpose": brief.purpose, **fields, "known": known, "messages": messages}, ensure_ascii=False)
 
 
 def _memory(claim: MemoryClaim, batch: list[_Shown], brief: Brief) -> MemoryCandidate | None:

@@ -18,6 +18,7 @@ from memory.identity.access import Actor
 from memory.language.dates import find_dates
 from reflection.extraction import builtin
 from reflection.extraction.candidates import Brief, Extraction, MemoryCandidate, SignalCandidate, Utterance
+from reflection.extraction.filing import file_memories
 from reflection.reader import loading
 
 # A preview is answered while the caller waits.
@@ -48,12 +49,15 @@ def extract(messages: Sequence[Utterance], brief: Brief, *, tenant_id: UUID) -> 
     # Imported late: pydantic is large, and only the language model needs it.
     from reflection.extraction import llm
 
-    return replace(llm.extract(messages, brief, tenant_id=tenant_id), heard=extract_built_in(messages, brief).heard)
+    claimed, reader = llm.extract(messages, brief, tenant_id=tenant_id), loading.get()
+    read = builtin.extract(messages, brief, reader)
+    return file_memories(replace(claimed, heard=read.heard, names=read.names), brief, reader)
 
 
 def extract_built_in(messages: Sequence[Utterance], brief: Brief) -> Extraction:
     """Work that can't wait for the language model calls this directly."""
-    return builtin.extract(messages, brief, loading.get())
+    reader = loading.get()
+    return file_memories(builtin.extract(messages, brief, reader), brief, reader)
 
 
 def preview_reflection(

@@ -15,7 +15,7 @@ from reflection.extraction.candidates import Question, Utterance
 from reflection.extraction.classifier import KINDS, Verdict, classify
 from reflection.extraction.lexicon import GUARDS, says
 from reflection.reader.inputs import Before
-from reflection.reader.labels import MEMORY_KINDS
+from reflection.reader.labels import FIELDS, MEMORY_KINDS
 from reflection.reader.model import Clause, Reader, Reading
 
 # How likely a sentence must be to hold something, to be kept, and to be heard against what is in force.
@@ -42,14 +42,23 @@ class Statement:
     is_faint: bool
     leans: bool = False
     question: Question | None = None
+    is_about_user: bool = False
+
+
+@dataclass(frozen=True)
+class Found:
+    """This is what one message holds, in the order said."""
+
+    statements: list[Statement]
+    names: list[str]
 
 
 def find_statements(
     messages: Sequence[Utterance], learnable: dict[int, list[Sentence]], reader: Reader | None
-) -> dict[int, list[Statement]]:
-    """Returns the statements by the index of their message, in the order said."""
+) -> dict[int, Found]:
+    """Returns what was found by the index of its message."""
 
-    def of_message(index: int) -> list[Statement]:
+    def of_message(index: int) -> Found:
         return _statements(messages[index].text, learnable[index], _question_before(messages, index), reader)
 
     return dict(zip(learnable, threads.map(of_message, learnable), strict=True))
@@ -69,8 +78,9 @@ def split_memory(text: str, reader: Reader) -> list[str]:
     return parts if len(parts) > 1 else [text]
 
 
-def _statements(text: str, sentences: list[Sentence], asked: Question | None, reader: Reader | None) -> list[Statement]:
+def _statements(text: str, sentences: list[Sentence], asked: Question | None, reader: Reader | None) -> Found:
     found: list[Statement] = []
+    names: list[str] = []
     anchor: Sentence | None = None  # The last sentence that stood alone.
     for sentence, following in zip(sentences, [*sentences[1:], None], strict=True):
         before = Before(anchor.text, False) if anchor else Before(asked.text, True) if asked else None
@@ -78,6 +88,7 @@ def _statements(text: str, sentences: list[Sentence], asked: Question | None, re
         reading = _read(sentence.text, verdict, before, reader)
         if reading.sorts["pretend"] > 0.5:
             break
+        names += [each.name for each in reading.named if each.name]
         is_kept = reading.worth >= (_least_worth(sentence.text, reading, verdict) if reader else _WORTH_KEEPING_UNREAD)
         own = list(_own_statements(sentence, reading, is_kept)) if reading.worth >= WORTH_HEARING else []
         is_kept = any(each.is_kept for each in own)
@@ -101,7 +112,7 @@ def _statements(text: str, sentences: list[Sentence], asked: Question | None, re
         is_request = reading.sort == "request" or screening.is_question(sentence.text)
         if is_request and following and _takes_material(sentence.text, gap=text[sentence.end : following.start]):
             break
-    return found
+    return Found(found, names)
 
 
 def _least_worth(sentence: str, reading: Reading, verdict: Verdict) -> float:
@@ -159,6 +170,7 @@ def _own_statements(sentence: Sentence, reading: Reading, is_kept: bool) -> Iter
             is_kept=bool(sure),
             is_faint=reading.worth < _FAINT,
             leans=reading.leans,
+            is_about_user=any(words in text for name, words in reading.values.items() if name in FIELDS),
         )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from memory.language import statements
+from memory.language.dates import find_periods
 from memory.memories import corrections, storing
 from memory.memories.corrections import ENDS
 from memory.memories.ledger import Ledger
@@ -16,6 +17,7 @@ Reason, Status = MemoryChange.Reason, Memory.Status
 SAME = 0.8
 # The patterns end a memory at once. The judge undoes that only when a change is less likely than this.
 PATTERN_WAS_WRONG = 0.03
+_PLACE = ("data_source", "project_id", "happened_on")
 _INHERITED = "kind severity method confidence kept at restated_at speaker own author_id data_source project_id metadata"
 
 
@@ -28,12 +30,22 @@ def changed_by(verdicts: Verdicts) -> list[Verdict]:
 def restated(said: Memory, verdicts: Verdicts) -> Memory | None:
     """Returns the memory that says the same in other words. A number or a name that it lacks is news."""
     for each in _still_standing(verdict for verdict in verdicts.earlier if verdict.bearing.same >= SAME):
-        is_here = (each.memory.data_source, each.memory.project_id) == (said.data_source, said.project_id)
+        is_here = all(getattr(each.memory, name) == getattr(said, name) for name in _PLACE)
         names = [word for word in re.findall(r"\w+", said.text)[1:] if word[0].isupper() and word != "I"]
         details = [*names, *re.findall(r"\d+", said.text)]
+        # A retelling may name the day of an event differently, or give its amount at last.
+        if said.happened_on:
+            details = _figures(said) if _figures(each.memory) else []
         if is_here and all(detail.lower() in each.memory.text.lower() for detail in details):
             return each.memory
     return None
+
+
+def _figures(event: Memory) -> list[str]:
+    text = event.text
+    for day in find_periods(text, event.at):
+        text = text.replace(day.text, " ")
+    return re.findall(r"\d+", text)
 
 
 def apply(ledger: Ledger, said: Memory, verdicts: Verdicts, *, may_end: bool = True) -> Iterator[str]:

@@ -1,10 +1,16 @@
 """Asks the reader how new words bear on their neighbours. This takes a while, so it is done outside any lock."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import partial
 
+from django.db.models import Q, QuerySet
+
 from memory.ai.encoders.base import threads
+from memory.language.cues import CUES
+from memory.language.folding import fold
 from memory.memories.corrections import ENDS
 from memory.memories.models import Memory
 from reflection.extraction.statements import split_memory
@@ -17,6 +23,7 @@ Status = Memory.Status
 # A change that is at least this likely raises a doubt. `corrections.ENDS` says what it takes to end a memory.
 DOUBTS = 0.07
 MOST_MEMORIES, MOST_SIGNALS, MOST_FORGOTTEN = 4, 3, 30
+_MOST_EVENTS, _CORRECTED_WITHIN = 2, timedelta(days=3)
 # A longer memory is a text, and isn't taken apart.
 _LONGEST_SPLIT = 400
 _MAY_HOLD_SEVERAL = re.compile(r"[,;，、；。]|[.!?] | (?:and|but|&) ")
@@ -50,7 +57,8 @@ def judge(reader: Reader, said: Memory, words: str, *, forgets: bool = False) ->
     """`said` is the memory that the words are or would make, with the source and project in which they were said."""
     statuses = [Status.ACCEPTED, Status.PENDING, Status.SUPERSEDED] if forgets else [Status.ACCEPTED]
     among = Memory.objects.filter(status__in=statuses).exclude(stage=Memory.Stage.PRUNED)
-    near = neighbours.nearest_memories(said, words, among, MOST_FORGOTTEN if forgets else MOST_MEMORIES)
+    lasting = among if forgets else among.exclude(kind=Memory.Kind.EVENT)
+    near = neighbours.nearest_memories(said, words, lasting, MOST_FORGOTTEN if forgets else MOST_MEMORIES)
     signals = neighbours.nearest_signals(said, words, MOST_FORGOTTEN if forgets else MOST_SIGNALS)
     earlier = [each for each in near if (each.last_said_at, each.created_at) <= (said.last_said_at, said.created_at)]
     # Of two that are unheard, the later one will look back at the earlier.
@@ -59,11 +67,24 @@ def judge(reader: Reader, said: Memory, words: str, *, forgets: bool = False) ->
     on_said = threads.map(lambda each: verdict_on(reader, each.text, said), later)
     on_signals = threads.map(lambda signal: reader.judge(signal.text, words), signals)
     return Verdicts(
-        tuple(on_earlier),
+        (*on_earlier, *(() if forgets else _on_events(reader, said, words, among))),
         tuple(zip(later, on_said, strict=True)),
         tuple(zip(signals, on_signals, strict=True)),
         is_judged=True,
     )
+
+
+def _on_events(reader: Reader, said: Memory, words: str, among: QuerySet[Memory]) -> Iterator[Verdict]:
+    """An event is told again only of its own day. Only an outright correction, made soon after, ends it."""
+    corrects = bool(CUES["corrects"].search(fold(words)))
+    if not (said.happened_on or corrects):
+        return
+    that_day = Q(happened_on=said.happened_on)
+    events = among.filter(that_day | Q(at__gte=said.at - _CORRECTED_WITHIN) if corrects else that_day)
+    events = events.filter(kind=Memory.Kind.EVENT, at__lte=said.at)
+    for event in neighbours.nearest_memories(said, words, events, _MOST_EVENTS) if events.exists() else ():
+        bearing = reader.judge(event.text, words)
+        yield Verdict(event, bearing, bearing.ends if corrects and bearing.ends >= ENDS else 0)
 
 
 def verdict_on(reader: Reader, words: str, memory: Memory, *, is_known: bool = False) -> Verdict:

@@ -1,7 +1,6 @@
 """Finds the few memories and signals that new words may bear on."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
@@ -11,21 +10,17 @@ from pgvector.django import CosineDistance
 
 from memory.ai import embedder
 from memory.ai.encoders.base import Floats
-from memory.core.errors import Unavailable
+from memory.ai.likeness import NEAR, likeness, vector_of
 from memory.index.models import Passage
 from memory.language import statements
-from memory.language.terms import keywords
 from memory.memories.models import Memory
 from reflection.signals.models import Signal
 
 Known = TypeVar("Known", Memory, Signal)
 
-# This is on the embedder's common scale, where unrelated texts are near 0. Shared words add up to 1.
-NEAR = 0.2
 # What has less than this share of the nearest one's score is seldom meant.
 _RUNNER_UP = 0.55
 _BY_VECTOR, _WITHOUT_VECTOR = 30, 200
-_READ_CHARACTERS = 500
 
 
 def nearest_memories(said: Memory, words: str, among: QuerySet[Memory], most: int) -> list[Memory]:
@@ -36,7 +31,7 @@ def nearest_memories(said: Memory, words: str, among: QuerySet[Memory], most: in
     embedded = Passage.objects.filter(start=0, embedded_by=embedder.describe() or "-")
     waiting = among.filter(~Exists(embedded.filter(memory=OuterRef("id")))).order_by("-at")[:_WITHOUT_VECTOR]
     vectors: dict[Memory, Floats | None] = dict.fromkeys(waiting)
-    if (vector := _vector(words)) is not None:
+    if (vector := vector_of(words)) is not None:
         close = embedded.filter(memory__in=among).order_by(CosineDistance("embedding", HalfVector(vector)))
         for passage in close.select_related("memory").defer("terms", "word_bits")[:_BY_VECTOR]:
             assert passage.memory
@@ -65,39 +60,6 @@ def _is_within_reach(said: Memory, other: Memory) -> bool:
 
 
 def _nearest(words: str, known: Iterable[tuple[Known, Floats | None]], most: int) -> list[Known]:
-    scores = {}
-    for each, stored in known:
-        asked, own = _keywords(words), _keywords(each.text)
-        scores[each] = len(asked & own) / max(min(len(asked), len(own)), 2) + _closeness(words, each.text, stored)
+    scores = {each: likeness(words, each.text, stored) for each, stored in known}
     least = max(NEAR, max(scores.values(), default=0) * _RUNNER_UP)
     return [each for each in sorted(scores, key=scores.__getitem__, reverse=True)[:most] if scores[each] >= least]
-
-
-def _closeness(words: str, text: str, stored: Floats | None) -> float:
-    """With no vector to go by, anything may be near."""
-    asked, vector = _vector(words), _vector(text) if stored is None else stored
-    if asked is None or vector is None or not (model := embedder.get()):
-        return NEAR
-    return float(model.calibration.closeness(np.asarray(asked @ vector)))
-
-
-def _vector(text: str) -> Floats | None:
-    try:
-        model = embedder.get()
-        return (
-            _embed(model, text[:_READ_CHARACTERS])
-            if model and model.calibration and embedder.reads(model, text)
-            else None
-        )
-    except Unavailable:
-        return None
-
-
-@lru_cache(maxsize=2000)
-def _embed(model: embedder.Embedder, text: str) -> Floats:
-    return model.embed_query(text).vector
-
-
-@lru_cache(maxsize=2000)
-def _keywords(text: str) -> frozenset[str]:
-    return frozenset(keywords(text[:_READ_CHARACTERS]))

@@ -15,21 +15,22 @@ from memory.search.filters import Filters
 from memory.search.services import search
 from reflection.extraction.candidates import Brief, KnownMemory
 from reflection.reader.labels import MEMORY_KINDS, SIGNAL_KINDS
-from reflection.rules.models import LearningRule
+from reflection.rules.models import policies_for
 
 RELATED_MEMORIES = 20
 
 
 def brief_for(thread: Thread, author: User | None) -> Brief:
     space = thread.space
-    source = LearningRule.objects.filter(space=space, data_source=thread.stream.data_source).first()
-    policies = (space.policy, source) if source else (space.policy,)
+    policies = policies_for(space, thread.stream.data_source)
     allowed = [policy.learn_kinds for policy in policies if policy.learn_kinds is not None]
     return Brief(
         zone=author.zone if author else UTC,
         kinds=tuple(kind for kind in MEMORY_KINDS if all(kind in kinds for kinds in allowed)),
         signal_kinds=SIGNAL_KINDS if space.is_personal and all(allowed) else (),
         purpose="\n".join(policy.purpose for policy in policies if policy.purpose),
+        fields=tuple(each for policy in policies for each in policy.profile_fields),
+        categories=tuple(each for policy in policies for each in policy.categories),
     )
 
 

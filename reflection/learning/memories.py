@@ -9,10 +9,10 @@ from django.db.models import Q
 
 from memory.language import statements
 from memory.language.masking import holds_secret
-from memory.memories import corrections, matching, storing
+from memory.memories import corrections, events, matching, storing
 from memory.memories.ledger import Ledger
 from memory.memories.models import Memory, MemoryChange, MemorySource
-from reflection.extraction.candidates import BUILT_IN, CONFIDENT, MemoryCandidate
+from reflection.extraction.candidates import BUILT_IN, CONFIDENT, Heard, MemoryCandidate
 from reflection.hearing import changes
 from reflection.hearing.judging import Verdict, Verdicts
 from reflection.learning.findings import Finding
@@ -40,6 +40,8 @@ def store(ledger: Ledger, finding: Finding, spoken: Memory, verdicts: Verdicts) 
         first = candidates[0] if candidates else own
         confidence = chance if changed[0].changed >= corrections.ENDS else min(chance, _UNSURE)
         candidates[:1] = [replace(first, confidence=max(first.confidence, confidence))]
+    if changed and changed[0].memory.happened_on:
+        candidates[0], finding, spoken = _correcting_event(changed[0].memory, candidates[0], finding, spoken)
     for place, candidate in enumerate(candidates):
         outcome, memory = store_memory(ledger, candidate, finding, spoken, verdicts, changed)
         yield outcome
@@ -63,7 +65,9 @@ def store_memory(
     memory.id, memory.text, memory.kind = uuid4(), candidate.text, candidate.kind
     memory.severity, memory.confidence = candidate.severity, candidate.confidence
     memory.status = Status.ACCEPTED if candidate.confidence >= CONFIDENT else Status.PENDING
-    if _holds_everywhere(candidate):
+    if candidate.kind != Kind.EVENT:
+        memory.happened_on = None
+    if _holds_everywhere(candidate, finding.heard):
         memory.data_source, memory.project_id = "", None
     sources = []
     if finding.question:
@@ -74,7 +78,7 @@ def store_memory(
     if twin and statements.corrects(statements.read(memory.text), statements.read(twin.text)):
         twin = None
     # News of a muted matter is muted too.
-    category = next((each.memory.category.name for each in changed if each.memory.category.muted), "")
+    category = next((each.memory.category.name for each in changed if each.memory.category.muted), candidate.category)
     stored = storing.store(ledger, memory, sources, reason=MemoryChange.Reason.LEARNED, category=category, twin=twin)
     if stored is not memory:
         return "restated" if stored else DROPPED, stored
@@ -83,11 +87,26 @@ def store_memory(
     return "learned", memory
 
 
-def _holds_everywhere(candidate: MemoryCandidate) -> bool:
+def _correcting_event(
+    event: Memory, candidate: MemoryCandidate, finding: Finding, spoken: Memory
+) -> tuple[MemoryCandidate, Finding, Memory]:
+    """A correction such as "Sorry, it was £65" says neither what happened nor when. It takes both from the event."""
+    corrected, told = copy(spoken), event.sources.exclude(message=None).first()
+    is_dated = events.day_of(spoken, candidate.text) != events.day_of(spoken)
+    corrected.happened_on = events.day_of(spoken, candidate.text) if is_dated else event.happened_on
+    if told and told.message and not finding.question:
+        candidate = replace(candidate, text=f"{told.quote} — {candidate.text}")
+        finding = replace(finding, question=(told.message, told.quote))
+    return replace(candidate, kind=Kind.EVENT), finding, corrected
+
+
+def _holds_everywhere(candidate: MemoryCandidate, heard: Heard) -> bool:
     """Moving house is a fact about the person even when it is told as a milestone."""
     statement = statements.read(candidate.text)
     is_fact_about_person = statement.is_biographical or (candidate.kind == Kind.FACT and statement.is_about_speaker)
-    return candidate.kind == Kind.PREFERENCE or is_fact_about_person
+    return candidate.kind == Kind.PREFERENCE or (
+        candidate.kind != Kind.EVENT and (is_fact_about_person or heard.is_about_user)
+    )
 
 
 def _named(memory_id: str | None, memory: Memory) -> Memory | None:

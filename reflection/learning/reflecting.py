@@ -82,7 +82,7 @@ def _reflect_or_isolate(
 ) -> Iterator[Counter[str]]:
     """When a batch fails, its rounds are read one by one, so that only those at fault are held back."""
     try:
-        messages = _with_context(thread, rounds)
+        messages = with_context(thread, rounds)
         counts = saving.save(thread, rounds, messages, _extract(thread, rounds, messages, built_in=built_in))
     except Exception as error:
         if not _may_be_at_fault(thread, rounds, error):
@@ -118,7 +118,7 @@ def _hold_back(round_: Round) -> int:
     return unreflected(Round.objects.filter(id=round_.id)).update(reflection_failures=failures, reflect_after=again)
 
 
-def _with_context(thread: Thread, rounds: Sequence[Round]) -> list[Message]:
+def with_context(thread: Thread, rounds: Sequence[Round]) -> list[Message]:
     by_id = {round_.id: round_ for round_ in rounds}
     said = thread.messages.defer("tool_calls").order_by("sequence")
     messages = list(said.filter(round__in=by_id))
@@ -130,15 +130,19 @@ def _with_context(thread: Thread, rounds: Sequence[Round]) -> list[Message]:
     return [*before.exclude(round__outcome=Round.Outcome.ERROR), *messages]
 
 
+def as_utterances(messages: Sequence[Message], rounds: Sequence[Round]) -> list[Utterance]:
+    new = {round_.id for round_ in rounds}
+    return [
+        Utterance(role=each.role, text=each.content, at=each.at, speaker=each.speaker, is_new=each.round_id in new)
+        for each in messages
+    ]
+
+
 def _extract(thread: Thread, rounds: Sequence[Round], messages: Sequence[Message], *, built_in: bool) -> Extraction:
     brief = briefing.brief_for(thread, rounds[0].author)
     if not (brief.kinds or brief.signal_kinds):
         return Extraction(method=BUILT_IN)
-    new = {round_.id for round_ in rounds}
-    utterances = [
-        Utterance(role=each.role, text=each.content, at=each.at, speaker=each.speaker, is_new=each.round_id in new)
-        for each in messages
-    ]
+    utterances = as_utterances(messages, rounds)
     if built_in or not gateway.model_name():
         return extractor.extract_built_in(utterances, brief)
     key, uncounted = f"reflect-unusable:{rounds[0].id}", "unusable replies go uncounted"

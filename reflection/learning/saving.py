@@ -3,9 +3,10 @@
 If it is killed between two, it is simply repeated, since a message's quote is stored once.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -13,7 +14,9 @@ from django.utils import timezone
 
 from memory.conversations.locks import share_stream
 from memory.conversations.models import UNKNOWN_SOURCE, Message, Round, Thread
-from memory.memories import sharing
+from memory.conversations.names import add_names
+from memory.language.sentences import split_sentences
+from memory.memories import events, sharing
 from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import Memory
 from reflection.extraction.candidates import Extraction, Heard
@@ -27,6 +30,7 @@ from reflection.reader import loading
 from reflection.signals.raising import note_question
 
 _LEAST_FROM_NEWS, _LEAST_FROM_SMALL_TALK = 0.1, 0.3
+_LONGEST_LEAD = 300
 _AMONG_PEOPLE = 6  # To this power, a chance must be 0.93 to end a memory, and 0.64 to doubt it.
 
 
@@ -38,7 +42,7 @@ def save(thread: Thread, rounds: Sequence[Round], messages: Sequence[Message], e
         if finding.message.round_id not in unchanged:
             continue
         # Each is judged against what those before it have left, and outside the lock.
-        spoken = _spoken(thread, finding.message, finding.heard.text, extraction.method)
+        spoken = _spoken(thread, finding, extraction.method)
         verdicts = _judge(finding, spoken)
         if not (finding.memories or finding.signals or finding.heard.forgets or verdicts.bear_on_anything):
             continue
@@ -49,8 +53,9 @@ def save(thread: Thread, rounds: Sequence[Round], messages: Sequence[Message], e
                     del unchanged[finding.message.round_id]
                 elif _is_still_asked(finding):
                     counts.update(_store(ledger, finding, spoken, verdicts))
+    _note_names(extraction, messages, unchanged)
     # Each is a statement of its own, outside any transaction, because recording updates earlier rounds.
-    done = {"reflected_at": timezone.now(), "reflection_failures": 0}
+    done = {"reflected_at": timezone.now(), "reflection_failures": 0, "read_for_events": True}
     counts["rounds"] = sum(_as_it_was_read(round_).update(**done) for round_ in unchanged.values())
     if counts["rounds"]:
         with transaction.atomic():
@@ -60,12 +65,32 @@ def save(thread: Thread, rounds: Sequence[Round], messages: Sequence[Message], e
     return counts
 
 
-def _spoken(thread: Thread, message: Message, text: str, method: str) -> Memory:
+def save_events(
+    thread: Thread, rounds: Sequence[Round], messages: Sequence[Message], extraction: Extraction
+) -> Counter[str]:
+    """Stores the events of rounds that have been reflected on already. Nothing else changes."""
+    counts, by_id = Counter[str](), {round_.id: round_ for round_ in rounds}
+    for finding in findings.by_quote(extraction, messages, by_id):
+        spoken = _spoken(thread, finding, extraction.method)
+        retold = [each for each in _judge(finding, spoken).earlier if each.memory.happened_on and not each.changed]
+        same = Message.objects.filter(id=finding.message.id, content=finding.message.content)
+        with transaction.atomic():
+            share_stream(thread.stream_id)
+            with open_ledger(thread.space) as ledger:
+                if same.exclude(round__outcome=Round.Outcome.ERROR).exists():
+                    counts.update(memories.store(ledger, finding, spoken, Verdicts(tuple(retold))))
+    _note_names(extraction, messages, by_id)
+    for round_id in by_id:
+        Round.objects.filter(id=round_id).update(read_for_events=True)
+    return counts
+
+
+def _spoken(thread: Thread, finding: Finding, method: str) -> Memory:
     """Makes an unsaved memory of some words, with who said them, when and where."""
-    source = thread.stream.data_source
-    return Memory(
+    source, message = thread.stream.data_source, finding.message
+    spoken = Memory(
         space=thread.space,
-        text=text,
+        text=finding.heard.text,
         method=method,
         at=message.at,
         speaker=message.speaker,
@@ -75,6 +100,23 @@ def _spoken(thread: Thread, message: Message, text: str, method: str) -> Memory:
         data_source="" if source == UNKNOWN_SOURCE else source,
         project_id=message.round.project_id,
     )
+    if any(each.kind == Memory.Kind.EVENT for each in finding.memories):
+        spoken.happened_on = events.day_of(spoken, finding.quote, _leading_up_to(finding))
+    return spoken
+
+
+def _leading_up_to(finding: Finding) -> str:
+    """Returns the quote's sentence as far as the quote, since a day is often named once for several events."""
+    before = finding.message.content.partition(finding.quote)[0][-_LONGEST_LEAD:]
+    return split_sentences(f"{before}x")[-1].text
+
+
+def _note_names(extraction: Extraction, messages: Sequence[Message], rounds: dict[UUID, Round]) -> None:
+    by_round = defaultdict(list)
+    for place, name in extraction.names:
+        by_round[messages[place].round_id].append(name)
+    for round_id in by_round.keys() & rounds.keys():
+        add_names(round_id, by_round[round_id])
 
 
 def _judge(finding: Finding, spoken: Memory) -> Verdicts:

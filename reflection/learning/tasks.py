@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Sequence
+from itertools import chain
+from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -17,14 +19,14 @@ from memory.jobs.definitions import PartlyFailed, Run
 from memory.memories.models import Memory
 from memory.transfer.uploads.models import Import
 from reflection.hearing import written
-from reflection.learning import backlog
+from reflection.learning import backlog, details, earlier_events
 from reflection.learning.reflecting import reflect_on
 
 SLICE_SECONDS = 3.0
 
 
 def spaces_due(forced: bool) -> list[UUID]:
-    owed = backlog.due_rounds(forced=forced), written.unheard()
+    owed = _owed(forced=forced)
     return list({space_id for rows in owed for space_id in rows.values_list("space_id", flat=True).distinct()})
 
 
@@ -46,10 +48,20 @@ def reflect(run: Run) -> bool:
             break  # The sweep brings the rest.
         if not counts["failed"]:  # A forced run's next slice begins with the same failing rounds, so this one goes on.
             return True
-    if failed := run.counts["failed"]:
+    is_more = _catch_up(run, deadline)
+    if (failed := run.counts["failed"]) and not (is_more and run.forced):
         reason = gettext("Rounds that could not be learned from, and will be tried again: %(count)s.")
         raise PartlyFailed(reason % {"count": failed})
-    return is_more_written
+    return is_more_written or is_more
+
+
+def _catch_up(run: Run, deadline: float) -> bool:
+    """Returns whether more is left."""
+    for counts in chain(earlier_events.read(Round.objects.filter(space=run.unit)), details.read(UUID(run.unit))):
+        run.counts.update(counts)
+        if time.monotonic() > deadline:
+            return True
+    return False
 
 
 def spaces_failing() -> list[UUID]:
@@ -62,14 +74,19 @@ def reflect_after_import(upload: Import) -> None:
 
 
 def hear_written(space: Space, memories: Sequence[Memory]) -> None:
-    if any(memory.unheard for memory in memories):
+    if any(memory.unheard or memory.unread for memory in memories):
         runner.wake(backlog.JOB, space.id)
 
 
 def reflect_before_cleanup(rounds: QuerySet[Round]) -> None:
     list(reflect_on(rounds, built_in=True))
+    list(earlier_events.read(rounds))
 
 
 def count_owed(actor: Actor) -> int:
     spaces = access.readable_space_ids(actor)
-    return sum(rows.filter(space__in=spaces).count() for rows in (backlog.due_rounds(forced=False), written.unheard()))
+    return sum(rows.filter(space__in=spaces).count() for rows in _owed(forced=False))
+
+
+def _owed(*, forced: bool) -> list[QuerySet[Any]]:
+    return [backlog.due_rounds(forced=forced), written.unheard(), *details.unread(), earlier_events.unread()]

@@ -9,6 +9,7 @@ from memory.conversations.models import Message, Round
 from memory.identity.models import Space
 from memory.language import statements
 from memory.memories.models import Memory
+from reflection.entities.models import Mention, Relation
 from reflection.profile import traits
 from reflection.profile.models import ProfileLine, ProfileProgress
 from reflection.rules.models import LearningRule
@@ -17,6 +18,8 @@ Section = ProfileLine.Section
 LONGEST_LINE = 500
 CONVERSATIONS_BETWEEN_MERGES = 3
 SAMPLE = 100
+_CLOSEST = (Relation.PARTNER, Relation.DAUGHTER, Relation.SON, Relation.DOG, Relation.CAT, Relation.ANIMAL)
+_OPENING = 3
 
 
 def merge_memories(space: Space, memories: Sequence[Memory]) -> None:
@@ -78,8 +81,24 @@ def _section_of(memory: Memory) -> str | None:
         return None  # What Dream distils is already here, in its sources' own lines.
     if memory.kind == Memory.Kind.PREFERENCE:
         return Section.PREFERENCES
+    if not memory.unread and memory.field_values.filter(removed=False).exists():
+        return Section.EXPLICIT
     if memory.kind != Memory.Kind.FACT:
         return None
+    # What is said of other people belongs to them, unless it says who the user's closest are.
+    others = [] if memory.unread else list(memory.mentions.filter(entity__kind__in=["person", "pet"]))
+    if any(each.name and each.relation in _CLOSEST and _is_first(each) for each in others):
+        return Section.EXPLICIT
     statement = statements.read(memory.text)
-    is_about_work = statement.is_personal and traits.is_about_work(memory.text)
-    return Section.EXPLICIT if statement.is_biographical or is_about_work else None
+    is_about_work = statement.is_about_speaker and traits.is_about_work(memory.text)
+    is_about_another = any(_opens(memory.text, each) for each in others)
+    return Section.EXPLICIT if (statement.is_biographical or is_about_work) and not is_about_another else None
+
+
+def _is_first(mention: Mention) -> bool:
+    """Tells whether it is the first to give both the name and the relation."""
+    return mention.entity.mentions.exclude(name="").exclude(relation="").first() == mention
+
+
+def _opens(text: str, mention: Mention) -> bool:
+    return any(0 <= text.find(words) <= _OPENING for words in (mention.name, mention.words) if words)

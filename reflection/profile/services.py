@@ -1,8 +1,8 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Count, F, Q, QuerySet, Window
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 from django.utils.translation import gettext as _
 
@@ -14,13 +14,15 @@ from memory.identity.models import AuditEvent
 from memory.language.masking import masked
 from memory.memories import doubts
 from reflection.profile import languages
+from reflection.profile.fields import current_values
 from reflection.profile.merging import LONGEST_LINE
-from reflection.profile.models import ProfileLine
+from reflection.profile.models import FieldValue, ProfileLine
 
 Section = ProfileLine.Section
 MOST_OF_A_SECTION_IN_A_SESSION = 25
-# What the user wrote comes first, then what they said most often, then the latest.
-_ORDER = ("-edited", F("memory__times_said").desc(nulls_last=True), "-created_at", "id")
+# What the user wrote comes first, then what fills a field, then what they said most often, then the latest.
+_FILLS_A_FIELD = Exists(FieldValue.objects.filter(memory=OuterRef("memory"), removed=False))
+_ORDER = ("-edited", _FILLS_A_FIELD.desc(), F("memory__times_said").desc(nulls_last=True), "-created_at", "id")
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Profile:
     explicit: list[ProfileLine]
     implicit: list[ProfileLine]
     preferences: list[ProfileLine]
+    fields: dict[str, FieldValue] = field(default_factory=dict)
 
 
 def list_lines(actor: Actor) -> QuerySet[ProfileLine]:
@@ -37,7 +40,7 @@ def list_lines(actor: Actor) -> QuerySet[ProfileLine]:
 
 
 def get_profile(actor: Actor) -> Profile:
-    return _by_section(actor, with_doubts(_unmuted(actor)))
+    return replace(_by_section(actor, with_doubts(_unmuted(actor))), fields=current_values(actor))
 
 
 def with_doubts(lines: QuerySet[ProfileLine]) -> list[ProfileLine]:
@@ -112,7 +115,9 @@ def _unmuted(actor: Actor) -> QuerySet[ProfileLine]:
 
 def _by_section(actor: Actor, lines: list[ProfileLine]) -> Profile:
     languages.translate_lines(lines, languages.reader_language(actor, lines))
-    return Profile(**{section: [line for line in lines if line.section == section] for section in Section.values})
+    in_order = (Section.EXPLICIT, Section.IMPLICIT, Section.PREFERENCES)
+    explicit, implicit, preferences = ([line for line in lines if line.section == section] for section in in_order)
+    return Profile(explicit, implicit, preferences)
 
 
 def _lock(actor: Actor, line_id: Reference) -> ProfileLine:

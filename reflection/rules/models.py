@@ -3,6 +3,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from memory.core.base_models import SpaceRow
+from memory.identity.models import Policy, Space
 
 
 class LearningRule(SpaceRow):
@@ -22,3 +23,8 @@ class LearningRule(SpaceRow):
 
     def __str__(self) -> str:
         return self.data_source
+
+
+def policies_for(space: Space, data_source: str) -> tuple[Policy | LearningRule, ...]:
+    """Returns the space's policy, and then the data source's rule if it has one."""
+    return space.policy, *LearningRule.objects.filter(space=space, data_source=data_source)

@@ -1,4 +1,4 @@
-"""Fits the wording classifier to the files in this folder, and writes it to reflection/extraction/data/.
+"""Fits the wording classifiers to the files in this folder, and writes them to reflection/extraction/data/.
 
 python -m reflection.training.train_wording
 
@@ -7,6 +7,7 @@ The figures printed are for one example in sixteen, which a first fit leaves out
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 from sklearn.feature_extraction import DictVectorizer
@@ -14,7 +15,7 @@ from sklearn.linear_model import LogisticRegression
 
 from reflection.extraction import classifier
 from reflection.extraction.features import features_of
-from reflection.reader.labels import SORTS
+from reflection.reader.labels import ASKS, SORTS
 from reflection.training import examples
 from reflection.training.examples import Plain
 from reflection.training.lessons import is_held_out
@@ -37,14 +38,15 @@ def read_examples() -> Iterator[Plain]:
             yield Plain(pair.language, "news", pair.later)
 
 
-def fit(known: Sequence[Plain]) -> classifier.Model:
+def fit(known: Sequence[Plain], labels: tuple[str, ...] = classifier.LABELS) -> classifier.Model:
     features = [features_of(each.text) for each in known]
     counts = Counter(name for each in features for name in each)
     vectorizer = DictVectorizer(dtype=np.float32).fit([{name: 1 for name, count in counts.items() if count > 2}])
-    labels = [classifier.LABELS.index(each.label) for each in known]
-    regression = LogisticRegression(C=20, max_iter=300).fit(vectorizer.transform(features), labels)
+    right = [labels.index(each.label) for each in known]
+    regression = LogisticRegression(C=20, max_iter=300).fit(vectorizer.transform(features), right)
     rows = {name: row for row, name in enumerate(vectorizer.feature_names_)}
-    return classifier.Model(rows, regression.coef_.T.astype(np.float32), regression.intercept_.astype(np.float32))
+    weights, bias = regression.coef_.T.astype(np.float32), regression.intercept_.astype(np.float32)
+    return classifier.Model(rows, weights, bias, labels)
 
 
 def main() -> None:
@@ -54,6 +56,13 @@ def main() -> None:
     for title, wanted in (("Statements", False), ("The rest", True)):
         print(f"{title}: {np.mean([each.rules_out for is_junk, each in verdicts if is_junk == wanted]):.1%} ruled out")
     classifier.save(fit(known), classifier.MODEL)
+
+    talk = [replace(each, label="other") for each in examples.read_plain() if each.label != "request"]
+    asks = [*examples.read_asks(), *talk[::4]]
+    trial = fit([each for each in asks if not is_held_out(each.text)], ASKS)
+    right = [trial.judge(features_of(each.text)).label == each.label for each in asks if is_held_out(each.text)]
+    print(f"Asks: {np.mean(right):.1%} right")
+    classifier.save(fit(asks, ASKS), classifier.ASKS_MODEL)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,14 @@ GLOSSARY_WORDS = 5000
 PURPOSE_LENGTH = 2000
 
 
+class Definition(TypedDict):
+    """It defines a custom profile field or category."""
+
+    name: str
+    description: str
+    examples: list[str]
+
+
 class PolicyChanges(TypedDict, total=False):
     retention_days: int | None
     glossary: dict[str, list[str]]

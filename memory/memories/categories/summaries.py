@@ -25,8 +25,8 @@ LONGEST_LINE = 2000
 # A new Dream result's summary holds what sessions showed of its sources, which may be nothing.
 _ALL_FADED = Q(method=Memory.Method.DREAM, stage=Memory.Stage.RECENT, summary="")
 IN_USE = Q(status=Memory.Status.ACCEPTED, stage__in=[Memory.Stage.ACTIVE, Memory.Stage.RECENT]) & ~_ALL_FADED
-# A project's memories are recalled, never preloaded.
-PRELOADED = Q(own=True, project=None)
+# Events and a project's memories are recalled, never preloaded.
+PRELOADED = Q(own=True, project=None, happened_on=None)
 
 
 class Line(NamedTuple):
