@@ -5,6 +5,9 @@ from datetime import date, datetime
 
 from memory.language.dates.mentions import find_mentions
 from memory.language.dates.readings import Tense
+from memory.language.dates.repeats import Repeat as Repeat
+from memory.language.dates.repeats import find_repeat as find_repeat
+from memory.language.dates.spans import find_span as find_span
 
 
 @dataclass(frozen=True)

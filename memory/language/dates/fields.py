@@ -67,7 +67,7 @@ def read_fields(found: re.Match[str], rule: Rule, language: Language) -> Fields:
         field, table, _ = group.split("__")
         meaning = language.meaning(table, found.string, found.span(group))
         if field == "amounts":
-            values[field] = tuple(_read_amount(part, language) for part in language.cues["amount"].finditer(text))
+            values[field] = tuple(read_amount(part, language) for part in language.cues["amount"].finditer(text))
         elif field in NAMED_FIELDS:
             values[field] = meaning
         else:
@@ -75,9 +75,9 @@ def read_fields(found: re.Match[str], rule: Rule, language: Language) -> Fields:
     return Fields(**values)
 
 
-def _read_amount(found: re.Match[str], language: Language) -> tuple[float, str]:
+def read_amount(found: re.Match[str], language: Language) -> tuple[float, str]:
     spans = {group.split("__")[0]: found.span(group) for group, text in found.groupdict().items() if text}
     count = spans.get("count", (0, 0))
     loose = language.meaning("loose_count", found.string, count)
     number = float(loose or read_number(found.string[slice(*count)], language.numerals))
-    return number + 0.5 * ("half" in spans), language.meaning("unit", found.string, spans["unit"]) or ""
+    return number + 0.5 * ("half" in spans), language.meaning("unit", found.string, spans.get("unit", count)) or ""

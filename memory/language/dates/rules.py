@@ -45,19 +45,24 @@ def read_data(name: str) -> dict[str, Any]:
     return tomllib.loads((Path(__file__).parent / "data" / f"{name}.toml").read_text(encoding="utf-8"))
 
 
-def rules_for(text: str) -> list[Language]:
+def rules_for(text: str, layer: str = "") -> list[Language]:
     """Picks the rules to try. English is always tried, because its dates turn up inside the other languages."""
     if not HAN.search(text) and not KANA.search(text):
-        return [load("en")]
+        return [load("en", layer)]
     japanese = len(KANA.findall(text)) + len(re.findall(read_data("ja")["telltale"], text))
     chinese = len(re.findall(read_data("zh")["telltale"], text))
-    return [load("ja" if japanese > chinese else "zh"), load("en")]
+    return [load("ja" if japanese > chinese else "zh", layer), load("en", layer)]
 
 
 @cache
-def load(code: str) -> Language:
+def load(code: str, layer: str = "") -> Language:
+    """A `layer` is a file with rules of its own for each language, which may use the language's words and cues."""
     data = read_data(code)
     shared = read_data(data["extends"]) if "extends" in data else {}
+    if layer:
+        own = read_data(layer)[code]
+        data = data | {name: data[name] | own[name] for name in ("words", "fragments", "gates", "cues")}
+        data, shared = data | {"rules": own["rules"]}, shared | {"rules": []}
     words = shared.get("words", {}) | data["words"]
     pieces = {name: "|".join(table.values()) for name, table in words.items()}
     pieces |= shared.get("fragments", {}) | data["fragments"]
