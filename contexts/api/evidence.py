@@ -98,7 +98,7 @@ class EvidencePassageReply(Reply):
     role = _fact("role")
     at = serializers.DateTimeField(source="passage.at", allow_null=True)
     nature = serializers.ChoiceField([nature.value for nature in Nature], source="verdict.nature.value")
-    origin = serializers.CharField(source="passage.origin", help_text="message, note, memory or record.")
+    origin = serializers.CharField(source="passage.origin", help_text="message, note, memory, episode or record.")
     weaker_than_source = serializers.BooleanField(
         source="passage.weaker_than_source", help_text="A memory or a summary: read its `sources` instead."
     )
@@ -121,6 +121,7 @@ class EvidencePassageReply(Reply):
         help_text="A record's first and last.",
     )
     status = _fact("status", "A memory's.")
+    happened_on = serializers.DateField(source="passage.happened_on", allow_null=True, help_text="An event's day.")
     metadata = MetadataField(source="passage.metadata")
 
 

@@ -19,10 +19,13 @@ class RecallInput(FiltersSerializer):
 
 
 class RecallItemReply(Reply):
-    id = serializers.UUIDField(help_text="The note's, message's or memory's own.")
-    kind = serializers.CharField(help_text="note, message or memory.")
+    id = serializers.UUIDField(help_text="The note's, message's, memory's, episode's or signal's own.")
+    kind = serializers.CharField(help_text="note, message, memory, episode, signal or profile.")
     source_id = serializers.CharField(allow_null=True, help_text="The id that the caller gave the message.")
-    via = serializers.CharField(help_text="hit, nearby (a turn beside a hit) or link (a note one link from a hit).")
+    via = serializers.CharField(
+        help_text="hit, nearby (a turn beside a hit), link (a note one link from a hit) "
+        "or known (the kind of question calls for it)."
+    )
     space = serializers.UUIDField()
     at = serializers.DateTimeField()
     speaker = serializers.CharField(allow_null=True)

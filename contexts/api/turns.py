@@ -18,7 +18,7 @@ class ContextInput(RecallInput):
 
 class ContextItemReply(Reply):
     id = serializers.UUIDField()
-    kind = serializers.CharField(help_text="signal, profile, round, note, message or memory.")
+    kind = serializers.CharField(help_text="signal, profile, round, note, message, memory or episode.")
     source_id = serializers.CharField(allow_null=True, help_text="The id that the caller gave the message.")
     via = serializers.CharField(help_text="signals, profile, history, or as in recall.")
     doubted_by = AgentDoubtReply(allow_null=True, help_text="Later words that may have changed it.")

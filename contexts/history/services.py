@@ -1,13 +1,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
+from django.utils import timezone
 
 from contexts.history import blocks
 from contexts.history.blocks import Block
-from memory.conversations.models import Thread
+from memory.conversations.models import Message, Round, Thread
 from memory.conversations.recording import check_address
 from memory.conversations.services import usable, with_messages
 from memory.core.validators import check_range
@@ -19,6 +20,8 @@ DEFAULT_TOKENS = 4000
 MOST_TOKENS = 1_000_000
 # A block's tags alone take more, which bounds how many summaries are worth reading.
 _FEWEST_TOKENS_IN_A_BLOCK = 20
+_ONE_SITTING = timedelta(hours=3)
+_LAST_TURNS, _OF_A_TURN = 4, 250
 
 
 @dataclass(frozen=True)
@@ -66,8 +69,7 @@ def read_rounds(
     access.require_personal_space(actor)
     data_source, conversation = check_address(data_source, conversation)
     check_range("max_tokens", max_tokens, 0, MOST_TOKENS)
-    own = access.readable(actor, Thread).filter(space_id=actor.user.personal_space_id, stream__imported=False)
-    thread = own.filter(stream__data_source=data_source, conversation=conversation).first()
+    thread = _threads(actor, data_source, conversation).first()
     if thread is None:
         return Rounds()
     rounds = usable(thread.rounds.order_by("-index"))
@@ -83,3 +85,19 @@ def read_rounds(
     ]
     counts = older.aggregate(ready=Count("id", filter=~Q(summary="")), waiting=Count("id", filter=Q(summary="")))
     return Rounds(found, len(recent) + counts["ready"], counts["waiting"])
+
+
+def last_words(actor: Actor, *, data_source: str, conversation: str, as_of: datetime | None = None) -> str:
+    """Returns the last turns of a conversation that is under way, each cut short."""
+    if not actor.reaches_personal_space:
+        return ""
+    now = as_of or timezone.now()
+    said = Message.objects.filter(thread__in=_threads(actor, data_source, conversation), role__in=["user", "assistant"])
+    said = said.filter(at__range=(now - _ONE_SITTING, now)).exclude(round__outcome=Round.Outcome.ERROR)
+    turns = said.exclude(content="").order_by("-sequence").values_list("content", flat=True)[:_LAST_TURNS]
+    return "\n".join(turn[:_OF_A_TURN] for turn in reversed(turns))
+
+
+def _threads(actor: Actor, data_source: str, conversation: str) -> QuerySet[Thread]:
+    own = access.readable(actor, Thread).filter(space_id=actor.user.personal_space_id, stream__imported=False)
+    return own.filter(stream__data_source=data_source, conversation=conversation)

@@ -7,12 +7,16 @@ from zoneinfo import ZoneInfo
 
 from contexts.packing.blocks import Block, Wrapper, block, join, wrapper
 from contexts.recall.excerpts import Excerpt, conversation_wrapper, write
+from contexts.recall.tallies import Tally, pack_tally
 
 _RECALL = wrapper("recall")
+_CHANGE = wrapper("change")
 _GAP = block("…")
-_BARE = Wrapper(Block(), Block())
+NOTHING = Block()
+_BARE = Wrapper(NOTHING, NOTHING)
 # A stump shorter than this says too little to be worth its wrapper.
 _SHORTEST_CUT = 20
+_NOTICE_SHARE = 4
 
 
 @dataclass(frozen=True)
@@ -26,11 +30,12 @@ class Bundle:
     block: Block
     excerpts: Sequence[Excerpt]  # Best first.
     truncated: bool  # A hit didn't fit.
+    repeats: Sequence[Excerpt] = ()  # These were left out, since a message or a memory that was given says the same.
 
 
 @dataclass
 class _Source:
-    """A source is a note, a memory or one day of a conversation, whose turns share a wrapper in the order spoken."""
+    """A source is a note, a memory, a change or one day of a conversation. Its parts share a wrapper, in order."""
 
     wrapper: Wrapper
     turns: dict[int, Block] = field(default_factory=dict)
@@ -50,19 +55,38 @@ class _Source:
             yield self.turns[sequence]
 
 
-def pack(candidates: Sequence[Candidate], *, max_tokens: int, zone: ZoneInfo) -> Bundle:
+def pack(
+    candidates: Sequence[Candidate],
+    *,
+    max_tokens: int,
+    zone: ZoneInfo,
+    tallies: Sequence[Tally] = (),
+    notice: Block = NOTHING,
+) -> Bundle:
     """What doesn't fit is passed over for something smaller. No source takes over half, unless it is the only one."""
-    room = max_tokens - _RECALL.tokens
+    notice = notice if notice.tokens * _NOTICE_SHARE <= max_tokens else NOTHING
+    room = max_tokens - _RECALL.tokens - notice.tokens
+    tables: list[Block] = []
+    taken: dict[UUID, Excerpt] = {}
+    for tally in tallies:
+        # What else was found, such as a target, keeps a little of the room.
+        table, events = pack_tally(tally, max_tokens=room * 9 // 10 if candidates else room, zone=zone)
+        tables, room, taken = [*tables, table], room - table.tokens, taken | {each.id: each for each in events}
+    counted = [event for tally in tallies for event in tally.events]
+    quoted = {message for each in counted for message in each.quotes}
+    repeats: list[Excerpt] = []
     keys = [_key(candidate.excerpt, zone) for candidate in candidates]
     rivals = {key for key, candidate in zip(keys, candidates, strict=True) if not candidate.beside}
     share = max_tokens // 2 if len(rivals) > 1 else room
     sources: dict[Hashable, _Source] = {}
-    taken: dict[UUID, Excerpt] = {}
     for key, candidate in zip(keys, candidates, strict=True):
         excerpt = candidate.excerpt
         if excerpt.id in taken or (candidate.beside and candidate.beside not in taken):
             continue
-        source = sources.get(key) or _Source(conversation_wrapper(excerpt, zone) if excerpt.thread_id else _BARE)
+        if excerpt.id in quoted or not excerpt.quotes.isdisjoint(taken):
+            repeats.append(excerpt)
+            continue
+        source = sources.get(key) or _Source(_wrapper(excerpt, zone))
         overhead = source.overhead(excerpt.sequence)
         allowed = min(room, share - source.tokens) - overhead
         written = write(excerpt, zone)
@@ -70,7 +94,7 @@ def pack(candidates: Sequence[Candidate], *, max_tokens: int, zone: ZoneInfo) ->
             excerpt = replace(excerpt, text=excerpt.shorter)
             written = write(excerpt, zone)
         # An excerpt that could never fit whole is cut. The best one gets all the room rather than be left out.
-        if written.tokens > share - overhead and not source.turns:
+        if written.tokens > share - overhead and not (source.turns or excerpt.written):
             excerpt = (
                 _cut(excerpt, allowed, zone) or (None if taken else _cut(excerpt, room - overhead, zone)) or excerpt
             )
@@ -78,15 +102,23 @@ def pack(candidates: Sequence[Candidate], *, max_tokens: int, zone: ZoneInfo) ->
         if written.tokens > (allowed if taken else room - overhead):
             continue
         taken[excerpt.id], sources[key], source.turns[excerpt.sequence] = excerpt, source, written
+        quoted |= excerpt.quotes
         source.tokens += overhead + written.tokens
         room -= overhead + written.tokens
-    whole = _RECALL.around(source.wrapper.around([join(source.blocks())]) for source in sources.values())
-    truncated = any(not each.beside and each.excerpt.id not in taken for each in candidates)
-    return Bundle(whole, list(taken.values()), truncated)
+    whole = _RECALL.around(
+        [*tables, *(each.wrapper.around([join(each.blocks())]) for each in sources.values()), notice]
+    )
+    given = {*taken, *(each.id for each in repeats)}
+    wanted = [*counted, *(each.excerpt for each in candidates if not each.beside)]
+    return Bundle(whole, list(taken.values()), any(each.id not in given for each in wanted), repeats)
+
+
+def _wrapper(excerpt: Excerpt, zone: ZoneInfo) -> Wrapper:
+    return conversation_wrapper(excerpt, zone) if excerpt.thread_id else _CHANGE if excerpt.change else _BARE
 
 
 def _key(excerpt: Excerpt, zone: ZoneInfo) -> Hashable:
-    return (excerpt.thread_id, excerpt.day(zone)) if excerpt.thread_id else excerpt.id
+    return (excerpt.thread_id, excerpt.day(zone)) if excerpt.thread_id else excerpt.change or excerpt.id
 
 
 def _cut(excerpt: Excerpt, tokens: int, zone: ZoneInfo) -> Excerpt | None:

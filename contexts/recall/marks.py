@@ -7,9 +7,12 @@ from datetime import datetime
 from uuid import UUID
 
 from contexts.recall.bundle import Candidate
+from contexts.recall.excerpts import Excerpt
 from memory.core import sql
+from memory.episodes.models import Episode
 from memory.memories import doubts
 from memory.search.eligibility import EDITED_AWAY
+from memory.search.episodes import outdated_episodes
 
 _CHANGED = f"""
     SELECT source.message_id, memory.id, state.outdated
@@ -23,7 +26,23 @@ _CHANGED = f"""
 """
 
 
-def mark_messages(candidates: Sequence[Candidate], *, as_of: datetime | None) -> list[Candidate]:
+def mark(candidates: Sequence[Candidate], *, as_of: datetime | None) -> list[Candidate]:
+    return _mark_episodes(_mark_messages(candidates, as_of=as_of), as_of=as_of)
+
+
+def _mark_episodes(candidates: Sequence[Candidate], *, as_of: datetime | None) -> list[Candidate]:
+    if not (told := [each.excerpt.id for each in candidates if each.excerpt.kind == "episode"]):
+        return list(candidates)
+    outdated = outdated_episodes(told, as_of)
+    left_open = set(Episode.objects.filter(id__in=told, open=True).values_list("id", flat=True))
+
+    def marked(excerpt: Excerpt) -> Excerpt:
+        return replace(excerpt, outdated=excerpt.id in outdated, is_open=excerpt.id in left_open)
+
+    return [replace(each, excerpt=marked(each.excerpt)) if each.excerpt.id in told else each for each in candidates]
+
+
+def _mark_messages(candidates: Sequence[Candidate], *, as_of: datetime | None) -> list[Candidate]:
     """A message is outdated if a memory of it was ended or edited, and has the doubts of its other memories."""
     said = [each.excerpt.id for each in candidates if each.excerpt.kind == "message"]
     rows = sql.fetch(_CHANGED, {"ids": said, "as_of": as_of}) if said else []

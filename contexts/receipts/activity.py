@@ -20,12 +20,13 @@ from memory.conversations.browsing import list_conversations
 from memory.conversations.models import Message, Round
 from memory.conversations.services import with_messages
 from memory.core.base_models import Row
+from memory.episodes.models import Episode
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.memories.category_labels import label_of
 from memory.memories.models import Category, Memory
 from memory.notes.models import Note
-from reflection.profile.models import INFERRED, ProfileLine
+from reflection.profile.models import INFERRED, FieldValue, ProfileLine
 from reflection.signals.models import Signal
 
 _LONGEST = 300
@@ -44,10 +45,12 @@ KINDS = {
     "note": Kind(Note, _("Note"), "title", "admin:note", versioned=True),
     "memory": Kind(Memory, _("Memory"), "text", "admin:memory", versioned=True),
     "message": Kind(Message, _("Message"), "content", "admin:message"),
+    "episode": Kind(Episode, _("Episode"), "text", versioned=True),
     "round": Kind(Round, _("History"), "summary"),
     "category": Kind(Category, _("Category"), "name"),
     "signal": Kind(Signal, _("Signal"), "text", "admin:signal", versioned=True),
     "profile": Kind(ProfileLine, _("Profile"), "text", "admin:profile", versioned=True),
+    "field": Kind(FieldValue, _("Profile"), "value", "admin:profile"),
 }
 
 

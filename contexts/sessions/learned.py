@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import datetime
 from itertools import groupby
 from uuid import uuid5
 
@@ -10,6 +10,7 @@ from django.utils import translation
 
 from contexts.packing.blocks import block, join, wrapper
 from contexts.packing.prefix import Cited, Item, Section
+from contexts.packing.signals import signal_block
 from memory.core import markup
 from memory.identity.access import Actor
 from memory.identity.models import Project
@@ -19,6 +20,7 @@ from memory.memories.categories.summaries import Summary, and_more
 from memory.memories.category_labels import label_of
 from memory.memories.models import Memory
 from reflection.dream.results import said_in_sessions
+from reflection.profile.fields import LABELS, current_values
 from reflection.profile.languages import reader_language
 from reflection.profile.models import ProfileLine
 from reflection.profile.services import MOST_OF_A_SECTION_IN_A_SESSION, preloaded_lines
@@ -31,7 +33,6 @@ _PROFILE: dict[str, Section] = {
     ProfileLine.Section.PREFERENCES: Section(wrapper("user-preferences"), place=3),
     ProfileLine.Section.IMPLICIT: Section(wrapper("user-manner", inferred=True), place=4),
 }
-_NEAR_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
 
 
 def share_of_signals(tokens: int) -> int:
@@ -44,9 +45,7 @@ def signal_items(actor: Actor, *, data_source: str = "", project: Project | None
     signals = due_signals(actor, data_source=data_source, project=project)
     items = []
     for place, signal in enumerate(signals):
-        said = signal.at.astimezone(actor.zone).date()
-        when = signal.due and _relative(signal.due, day)
-        text = block(markup.element("signal", signal.text, kind=signal.kind, due=signal.due, when=when, said=said))
+        text = signal_block(signal, today=day, zone=actor.zone)
         cited = [Cited(signal.id, "signal", signal.version)]
         item = Item(signal.id, "signal", signal.text, "signals", SIGNALS, text, cited, signal)
         items.append(item if place < MOST_IN_A_SESSION else replace(item, past_cap=True))
@@ -55,13 +54,26 @@ def signal_items(actor: Actor, *, data_source: str = "", project: Project | None
     return items
 
 
-def profile_line_items(actor: Actor, *, as_of: datetime | None = None) -> list[Item]:
+def profile_line_items(actor: Actor, *, as_of: datetime | None = None, data_source: str = "") -> list[Item]:
     """Gives the profile line by line, for a budget that a whole section may not fit."""
     items = []
     for _name, members in groupby(_lines(actor, preloaded_lines(actor, as_of=as_of), as_of), key=_section_name):
         *lines, last = members
         items += [*lines, replace(last, lacks=_past_the_cap(last.source))]
-    return items
+    return [*_fields(actor, as_of, data_source, besides=items), *items]
+
+
+def _fields(actor: Actor, as_of: datetime | None, data_source: str, *, besides: Sequence[Item]) -> Iterator[Item]:
+    """A built-in field is left to its memory's line. A custom one is also given under its name."""
+    in_lines = {cited.id for line in besides for cited in line.cited}
+    values = current_values(actor, as_of=as_of, data_source=data_source).values()
+    wanted = [value for value in values if value.name not in LABELS or value.memory_id not in in_lines]
+    doubted = doubts.read([value.memory_id for value in wanted if value.memory.doubted_by_id], as_of=as_of)
+    for value in wanted:
+        later = doubted.get(value.memory_id, ())
+        said = f"{value.name}: {value.value}{doubts.remark(later, actor.zone)}"
+        text, section = block(markup.escape_text(_bullet(said))), _PROFILE[ProfileLine.Section.EXPLICIT]
+        yield Item(value.id, "profile", said, "profile", section, text, [Cited(value.id, "field")], value, doubts=later)
 
 
 def profile_and_memory_items(actor: Actor) -> Iterator[Item]:
@@ -120,8 +132,3 @@ def _past_the_cap(line: ProfileLine) -> int:
 
 def _bullet(text: str) -> str:
     return f"- {' '.join(text.split())}"
-
-
-def _relative(due: date, day: date) -> str:
-    days = (due - day).days
-    return _NEAR_DAYS.get(days) or (f"in {days} days" if days > 0 else f"{-days} days ago")

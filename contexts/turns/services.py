@@ -1,9 +1,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 from uuid import UUID
 
-from contexts.history.services import Rounds, read_rounds
+from contexts.history.services import Rounds, last_words, read_rounds
 from contexts.packing.blocks import check_budget
 from contexts.packing.prefix import Cited
 from contexts.recall.services import DEFAULT_TOKENS, Found, count_use, find_candidates
@@ -70,18 +71,21 @@ def get_context(
         as_of = filters.as_of
         if not as_of:  # A signal keeps no past: later words may have moved or closed it.
             reads["signals"] = lambda: signal_items(actor, data_source=filters.data_source, project=project)
-        reads["profile"] = lambda: profile_line_items(actor, as_of=as_of)
+        reads["profile"] = lambda: profile_line_items(actor, as_of=as_of, data_source=filters.data_source)
         reads["history"] = lambda: read_rounds(
             actor, data_source=source, conversation=conversation, max_tokens=budget, as_of=as_of
         )
-    reads["recall"] = lambda: find_candidates(actor, query=query, filters=filters, project=project, max_tokens=budget)
+    before = partial(last_words, actor, data_source=source, conversation=conversation, as_of=filters.as_of)
+    reads["recall"] = lambda: find_candidates(
+        actor, query=query, filters=filters, project=project, max_tokens=budget, earlier_turns=before
+    )
     ready = gather(reads, tenant_id=actor.user.tenant_id, seconds=None if timeout_ms is None else timeout_ms / 1000)
 
     learned = [*ready.get("signals", ()), *ready.get("profile", ())]
     rounds, found = ready.get("history", Rounds()), ready.get("recall", Found())
-    shares = share(learned, rounds.newest_first, found.candidates, tokens=budget, zone=actor.zone)
+    shares = share(learned, rounds.newest_first, found, tokens=budget, zone=actor.zone)
     left_out = {**shares.left_out, "rounds": max(rounds.ready + rounds.waiting - len(shares.rounds), 0)}
-    count_use(shares.excerpts)
+    count_use([*shares.excerpts, *shares.repeats])
     parts = [Part(item.id, item.kind, item.via, doubted_by=latest(item.doubts)) for item in shares.learned]
     parts += [Part(entry.round_id, "round", "history") for entry in shares.rounds]
     parts += [Part(each.id, each.kind, each.via, each.source_id, each.doubted_by) for each in shares.excerpts]

@@ -12,6 +12,7 @@ from contexts.packing.blocks import Block, join, wrapper
 from contexts.packing.prefix import Item, render_sections, take_prefix
 from contexts.recall.bundle import Bundle, Candidate, pack
 from contexts.recall.excerpts import Excerpt
+from contexts.recall.services import Found
 from contexts.sessions.learned import SIGNALS, share_of_signals
 from memory.core.markup import escape_text
 from memory.memories.doubts import Doubt
@@ -28,6 +29,7 @@ class Shares:
     learned: Sequence[Item]
     rounds: Sequence[RoundBlock]
     excerpts: Sequence[Excerpt]
+    repeats: Sequence[Excerpt]
     left_out: dict[str, int]  # Signals and profile lines.
     is_recall_cut: bool
 
@@ -35,7 +37,7 @@ class Shares:
 def share(
     learned: Sequence[Item],
     newest_first: Sequence[RoundBlock],
-    candidates: Sequence[Candidate],
+    found: Found,
     *,
     tokens: int,
     zone: ZoneInfo,
@@ -55,8 +57,10 @@ def share(
         history = _history(shown)
         given = {cited.id for item in loaded for cited in item.cited}
         given = given.union(*(entry.message_ids for entry in shown.blocks))
-        new = _new(candidates, given, front.text + history.text, {doubt for item in loaded for doubt in item.doubts})
-        return pack(list(new), max_tokens=room - history.tokens, zone=zone)
+        new = _new(
+            found.candidates, given, front.text + history.text, {doubt for item in loaded for doubt in item.doubts}
+        )
+        return pack(list(new), max_tokens=room - history.tokens, zone=zone, tallies=found.tallies, notice=found.notice)
 
     shown = newest_that_fit(newest_first, room // 2 - _HISTORY.tokens)
     bundle = recall_beside(shown)
@@ -69,7 +73,7 @@ def share(
         shown, bundle = longer, recall_beside(longer)
     whole = _CONTEXT.around([front, _history(shown), bundle.block, notice])
     left_out = {name: counts[name] for name in ("signals", "profile")}
-    return Shares(whole, loaded, shown.blocks, bundle.excerpts, left_out, bundle.truncated)
+    return Shares(whole, loaded, shown.blocks, bundle.excerpts, bundle.repeats, left_out, bundle.truncated)
 
 
 def _history(rounds: Fitted) -> Block:
@@ -83,11 +87,19 @@ def _new(
 
     The same words without their doubt, as history gives them, don't make a repeat.
     """
+    said_by_profile = {
+        message: each.excerpt.text
+        for each in candidates
+        if each.excerpt.id in given_ids
+        for message in each.excerpt.quotes
+    }
     first_with: dict[tuple[str, tuple[Doubt, ...]], UUID] = {}
     for candidate in candidates:
         excerpt = candidate.excerpt
         words = escape_text(excerpt.text.strip(" \n….。!！"))
         is_given = words in given_text and given_doubts.issuperset(excerpt.doubts)
         is_repeat = is_given or first_with.setdefault((words, excerpt.doubts), excerpt.id) != excerpt.id
+        # A message stays beside its profile line only if most of it is about something else.
+        is_repeat |= 2 * len(said_by_profile.get(excerpt.id, "")) >= len(excerpt.text) and not excerpt.outdated
         if excerpt.id not in given_ids and not (is_repeat and len(words.encode()) >= _SHORTEST_REPEAT):
             yield candidate

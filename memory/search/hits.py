@@ -26,7 +26,7 @@ class Explanation:
 
 @dataclass(frozen=True)
 class Hit:
-    id: UUID  # The note's, message's or memory's own.
+    id: UUID  # The note's, message's, memory's or episode's own.
     kind: str
     space: UUID
     text: str  # The piece that matched, exactly as it stands in the source from `start`.
@@ -42,8 +42,9 @@ class Hit:
     title: str | None
     path: str | None
     status: str | None  # A memory's.
-    version: int | None  # A note's or a memory's.
+    version: int | None  # A message has none.
     metadata: Metadata
+    is_own: bool  # False for the words of another speaker of an imported conversation.
     score: float = 0.0
     relevance: float = 0.0
     explanation: Explanation | None = None
@@ -61,18 +62,21 @@ class Hits(list[Hit]):
 _BY_FIELD = ", ".join(field.name for field in fields(Hit) if field.default is MISSING)
 # The look-ups are lateral so that planning stays quick: a flat join of these tables takes longer to plan than to run.
 _HITS = """
-    SELECT passage.id AS passage_id, coalesce(message_id, note_id, memory_id) AS id,
-        CASE WHEN message_id IS NOT NULL THEN 'message' WHEN note_id IS NOT NULL THEN 'note' ELSE 'memory' END AS kind,
+    SELECT passage.id AS passage_id, coalesce(message_id, note_id, memory_id, episode_id) AS id,
+        CASE WHEN message_id IS NOT NULL THEN 'message' WHEN note_id IS NOT NULL THEN 'note'
+            WHEN memory_id IS NOT NULL THEN 'memory' ELSE 'episode' END AS kind,
         passage.space_id AS space, passage.text, passage.start, passage.at,
-        nullif(message.source_id, '') AS source_id, nullif(message.conversation, '') AS conversation,
+        nullif(message.source_id, '') AS source_id,
+        nullif(coalesce(message.conversation, episode.conversation), '') AS conversation,
         nullif(coalesce(message.speaker, memory.speaker), '') AS speaker,
-        nullif(coalesce(message.data_source, memory.data_source), '') AS data_source,
+        nullif(coalesce(message.data_source, memory.data_source, episode.data_source), '') AS data_source,
         message.role, message.thread_id, message.sequence, note.title, note.path, memory.status,
-        coalesce(note.version, memory.version) AS version,
-        coalesce(message.metadata, note.metadata, memory.metadata) AS metadata
+        coalesce(note.version, memory.version, episode.version) AS version,
+        coalesce(message.metadata, note.metadata, memory.metadata, episode.metadata) AS metadata,
+        coalesce(message.own, memory.own, true) AS is_own
     FROM memory_passage passage
     LEFT JOIN LATERAL (
-        SELECT source_id, speaker, role, thread_id, sequence,
+        SELECT source_id, speaker, own, role, thread_id, sequence,
             (SELECT metadata FROM memory_round WHERE id = round_id) || metadata AS metadata,
             (SELECT conversation FROM memory_thread WHERE id = thread_id),
             (SELECT data_source FROM memory_stream
@@ -81,8 +85,11 @@ _HITS = """
     ) message ON true
     LEFT JOIN LATERAL (SELECT title, path, version, metadata FROM memory_note WHERE id = note_id LIMIT 1) note ON true
     LEFT JOIN LATERAL (
-        SELECT speaker, data_source, status, version, metadata FROM memory_memory WHERE id = memory_id LIMIT 1
+        SELECT speaker, own, data_source, status, version, metadata FROM memory_memory WHERE id = memory_id LIMIT 1
     ) memory ON true
+    LEFT JOIN LATERAL (
+        SELECT conversation, data_source, version, metadata FROM memory_episode WHERE id = episode_id LIMIT 1
+    ) episode ON true
     WHERE passage.id = ANY(%(ids)s::bigint[])
 """
 

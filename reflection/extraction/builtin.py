@@ -1,7 +1,9 @@
 """Extracts with no language model: the reader goes through each of the user's own sentences."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
+from memory.language.dates import find_repeat
 from reflection.extraction import screening
 from reflection.extraction.authorship import MAX_SENTENCE_LENGTH
 from reflection.extraction.candidates import (
@@ -15,7 +17,7 @@ from reflection.extraction.candidates import (
 )
 from reflection.extraction.classifier import classify
 from reflection.extraction.lexicon import severity_of
-from reflection.extraction.statements import find_statements
+from reflection.extraction.statements import Statement, find_statements
 from reflection.reader.labels import MEMORY_KINDS
 from reflection.reader.model import Reader
 
@@ -24,6 +26,7 @@ CONFIDENCE_AMONG_PEOPLE = 0.8
 # Dropping what an agent needs is worse than keeping what it doesn't.
 SERVES_PURPOSE = 0.35
 SURE_TO_FORGET = 0.8
+_MAY_BE_ROUTINE = ("fact", "decision", "milestone", "event")
 
 
 def extract(messages: Sequence[Utterance], brief: Brief, reader: Reader | None) -> Extraction:
@@ -62,17 +65,26 @@ def extract(messages: Sequence[Utterance], brief: Brief, reader: Reader | None) 
                         kind=kind, text=text, quote=quote, message=index, confidence=confidence, severity=severity
                     )
                 )
-            due = screening.due_date(quote, said_at) if kind not in MEMORY_KINDS or kind == "commitment" else None
-            if kind == "commitment" and due:
-                kind = "deadline"
-            if kind in brief.signal_kinds and not screening.is_over(kind, quote, said_at):
-                signals.append(
-                    SignalCandidate(kind=kind, text=text, quote=quote, message=index, confidence=confidence, due=due)
-                )
+            if signal := _signal(each, index, said_at, brief):
+                signals.append(signal)
     names = tuple((index, name) for index, in_message in found.items() for name in in_message.names)
     return Extraction(
         method=BUILT_IN, memories=tuple(memories), signals=tuple(signals), heard=tuple(heard), names=names
     )
+
+
+def _signal(statement: Statement, message: int, said_at: datetime, brief: Brief) -> SignalCandidate | None:
+    """A promise with a date is a deadline too, and a routine with its days a reminder."""
+    kind, quote = statement.kind, statement.quote.text
+    due = screening.due_date(quote, said_at) if kind not in MEMORY_KINDS or kind == "commitment" else None
+    if kind == "commitment" and due:
+        kind = "deadline"
+    elif kind in _MAY_BE_ROUTINE and (repeat := find_repeat(quote, said_at)) and repeat.is_appointment:
+        kind, due = "reminder", repeat.first
+    if kind not in brief.signal_kinds or screening.is_over(kind, quote, said_at):
+        return None
+    confidence = statement.confidence
+    return SignalCandidate(kind=kind, text=statement.text, quote=quote, message=message, confidence=confidence, due=due)
 
 
 def guess_kind(text: str) -> str:

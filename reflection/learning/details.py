@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 
 from memory.ai.encoders.base import threads
 from memory.identity.models import Space
+from memory.language.amounts import read_amount
 from memory.language.sentences import split_sentences
 from memory.memories.events import Amount
 from memory.memories.ledger import open_ledger
@@ -110,8 +111,6 @@ def _amount(reader: Reader, event: Memory, readings: Sequence[Reading]) -> Amoun
     """A correction or an answer has it after the dash. Failing the text, a retelling may give it."""
     if not event.happened_on or event.amount is not None:
         return None
-    from memory.language.amounts import read_amount
-
     _before, dash, answer = event.text.rpartition(" — ")
     is_edited = event.history.exclude(text=event.text).exists()
     retold = (

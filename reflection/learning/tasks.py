@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext
 
 from memory.conversations.models import Round
+from memory.episodes import backlog as episodes
 from memory.erasure.retention import failing_rounds
 from memory.identity import access
 from memory.identity.access import Actor
@@ -40,6 +41,8 @@ def reflect(run: Run) -> bool:
             break
     for thread, counts in reflect_on(backlog.due_rounds(forced=run.forced).filter(space_id=run.unit)):
         run.counts.update(counts)
+        if counts["rounds"]:
+            runner.wake(episodes.JOB, run.unit)
         if thread.stream.imported and not run.forced and backlog.running_imports().exists():
             break  # Someone is waiting for an import, so old history gets one batch from each sweep.
         if time.monotonic() < deadline:

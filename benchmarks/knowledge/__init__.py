@@ -1,0 +1,1 @@
+"""Benchmarks of what outlasts the rounds. `python -m benchmarks.knowledge` runs them."""

@@ -1,0 +1,1 @@
+"""Gathers what each kind of question needs, beyond what a search finds."""

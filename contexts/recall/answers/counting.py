@@ -1,0 +1,60 @@
+"""How much, how often, and when last."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from contexts.recall.excerpts import Excerpt
+from contexts.recall.memories import as_excerpts
+from contexts.recall.sifting import COUNTS, Sieve
+from contexts.recall.tallies import Tally
+from memory.language.dates.stretches import Stretch
+from memory.memories.models import Memory, MemorySource
+from memory.search.recallable import nearest_first
+
+MOST_JUDGED = 150
+# The events come nearest first. After so many in a row that don't count, the rest aren't read.
+_MISSES_TO_STOP = 16
+_WEEK = timedelta(days=7)
+
+
+def tallies(sieve: Sieve, hits: Sequence[Excerpt]) -> list[Tally]:
+    question = sieve.question
+    events = question.current.filter(kind=Memory.Kind.EVENT, own=True, author=question.actor.user)
+    # A shared copy tells of the same occasion as its original.
+    events = events.exclude(shared_from__in=events)
+    if stretch := question.stretch:
+        before = _just_before(stretch, sieve)
+        events = events.filter(happened_on__range=((before or stretch).first, stretch.last))
+    nearest = as_excerpts(nearest_first(events, question.text)[: MOST_JUDGED + 1], question.filters)
+    relevance = {hit.id: hit.relevance for hit in hits}
+    nearest = [replace(each, relevance=relevance.get(each.id, 0)) for each in nearest]
+    counted, misses = [], 0
+    for event, counts in sieve.judged(nearest[:MOST_JUDGED], least=COUNTS):
+        counted, misses = [*counted, event] if counts else counted, 0 if counts else misses + 1
+        if misses >= _MISSES_TO_STOP:
+            break
+    counted.sort(key=lambda event: (event.day(question.zone), event.at))
+    gaps = ["there are more events than were read"] if nearest[MOST_JUDGED:] and misses < _MISSES_TO_STOP else []
+    if not stretch:
+        return [Tally(counted, gaps=gaps)] if counted else []
+    within = [event for event in counted if stretch.holds(event.day(question.zone))]
+    aside = [event for event in counted if event not in within]
+    return [each for each in (Tally(within, stretch, gaps), Tally(aside, before, is_aside=True)) if each.events]
+
+
+def uncounted(tally: Tally, others: Sequence[Excerpt], sieve: Sieve) -> Tally:
+    """Words that bear on the question, and from which nothing was learned, may tell of one more occasion."""
+    zone = sieve.question.zone
+    said = [each for each in others if each.kind == "message" and each.role == "user"]
+    said = [each for each in said if not tally.stretch or tally.stretch.holds(each.day(zone))]
+    learned = set(MemorySource.objects.filter(message__in=[each.id for each in said]).values_list("message", flat=True))
+    is_partial = any(each.id not in learned for each in said)
+    return replace(tally, gaps=[*tally.gaps, "what follows is not counted"]) if is_partial else tally
+
+
+def _just_before(stretch: Stretch, sieve: Sieve) -> Stretch | None:
+    """To many people, "this week" means the last seven days."""
+    today = sieve.question.today
+    is_this_week = stretch.holds(today) and stretch.last - stretch.first < _WEEK and stretch.first != stretch.last
+    return Stretch(today - _WEEK, stretch.first - timedelta(days=1)) if is_this_week else None

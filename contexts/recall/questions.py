@@ -1,0 +1,104 @@
+"""Reads what a query asks for, of which days, and about whom."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from functools import cached_property
+from zoneinfo import ZoneInfo
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from memory.identity import access
+from memory.identity.access import Actor
+from memory.identity.models import Project
+from memory.language.dates.stretches import Stretch, asked_stretch
+from memory.memories.models import Memory
+from memory.search.filters import Filters
+from memory.search.recallable import in_force, recallable_memories
+from reflection.extraction.classifier import guess_ask
+from reflection.reader import loading
+from reflection.reader.model import Reader
+from reflection.reader.tags import Named
+from reflection.signals.models import Signal
+from reflection.signals.services import signals_between
+
+OTHER = "other"
+# These ask for something that was said. If nothing answers them, nothing is given.
+OF_THE_PAST = ("lookup", "tally", "who", "before")
+
+# In bytes. A longer query is a task with its material.
+_LONGEST = 330
+# The wording classifier spares the reader what is plainly no question. It also stands in for it, when it is sure.
+_PLAINLY_OTHER, _SURE_UNREAD = 0.97, 0.8
+_SURE = 0.6
+
+
+@dataclass(frozen=True)
+class Question:
+    actor: Actor
+    text: str
+    filters: Filters
+    project: Project | None
+    ask: str = OTHER
+    named: tuple[Named, ...] = ()
+    reader: Reader | None = None  # None where it isn't worth asking.
+    now: datetime = field(default_factory=timezone.now)
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return self.actor.zone
+
+    @property
+    def today(self) -> date:
+        return self.now.astimezone(self.zone).date()
+
+    @cached_property
+    def stretch(self) -> Stretch | None:
+        asked_at = self.now.astimezone(self.zone)
+        return asked_stretch(self.text, asked_at, prefer="future" if self.ask == "agenda" else "past")
+
+    @cached_property
+    def memories(self) -> QuerySet[Memory]:
+        """All that may be given for it, in force or ended."""
+        return recallable_memories(self.actor, self.filters, self.project)
+
+    @property
+    def current(self) -> QuerySet[Memory]:
+        return self.memories.filter(in_force(self.filters))
+
+    @cached_property
+    def covers_personal_space(self) -> bool:
+        return not self.filters.space or access.readable_space(self.actor, self.filters.space).is_personal
+
+    @cached_property
+    def signals(self) -> list[Signal]:
+        """A signal keeps no past, so there are none with `as_of`. Nor has it a speaker or metadata."""
+        actor, filters = self.actor, self.filters
+        is_narrowed = filters.kinds or filters.as_of or filters.speaker or filters.role or filters.metadata
+        if is_narrowed or not actor.reaches_personal_space or not self.covers_personal_space:
+            return []
+        first, last = (self.stretch.first, self.stretch.last) if self.ask == "agenda" and self.stretch else (None, None)
+        live = signals_between(actor, first=first, last=last, data_source=filters.data_source, project=self.project)
+        return [signal for signal in live if filters.covers(signal.at)]
+
+    def wants(self, kind: str) -> bool:
+        return not self.filters.kinds or kind in self.filters.kinds
+
+
+def read_question(actor: Actor, query: str, filters: Filters, project: Project | None) -> Question:
+    """With `as_of`, "yesterday" is the day before that."""
+    text, now = query.strip(), min(timezone.now(), filters.as_of or timezone.now())
+    if len(text.encode(errors="replace")) > _LONGEST or (guess := guess_ask(text)).chances[OTHER] >= _PLAINLY_OTHER:
+        return Question(actor, text, filters, project, now=now)
+    if (reader := loading.get()) is None:
+        ask = guess.label if guess.chances[guess.label] >= _SURE_UNREAD else OTHER
+        return Question(actor, text, filters, project, ask, now=now)
+    reading = reader.read(text)
+    return Question(actor, text, filters, project, _settled(reading.asks), reading.named, reader, now)
+
+
+def _settled(chances: dict[str, float]) -> str:
+    """A doubt among the questions about the past still leaves it one of them."""
+    ask = max(chances, key=chances.__getitem__)
+    sureness = sum(chances[each] for each in OF_THE_PAST) if ask in OF_THE_PAST else chances[ask]
+    return ask if sureness >= _SURE else OTHER
