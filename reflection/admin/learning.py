@@ -71,7 +71,7 @@ def edit_rule(request: HttpRequest, actor: Actor, learningrule_id: UUID) -> Http
         return done(request, _("Saved."), LEARNING[1])
 
     kinds = Memory.Kind.values if rule.learn_kinds is None else rule.learn_kinds
-    initial = {"purpose": rule.purpose, "learn_kinds": kinds}
+    initial = {**vars(rule), "learn_kinds": kinds}
     return form_page(request, RuleForm, submit, title=rule.data_source, parent=LEARNING, initial=initial)
 
 

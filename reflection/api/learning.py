@@ -4,6 +4,7 @@ from memory.api.base.fields import Input, Reply, SpacePageQuery, Text
 from memory.api.base.operations import Operation
 from memory.api.base.routes import route
 from memory.api.conversations.serializers import ConversationAddress
+from memory.api.identity.spaces import CustomFields
 from memory.memories.models import Memory
 from reflection.learning import services
 from reflection.rules import services as rules
@@ -13,7 +14,7 @@ class EndedReply(Reply):
     rounds = serializers.IntegerField(help_text="How many are now being reflected on.")
 
 
-class LearningRuleInput(Input):
+class LearningRuleInput(Input, CustomFields):
     data_source = Text()
     space = serializers.CharField(required=False)
     purpose = Text(required=False, allow_blank=True, help_text="What is outside it isn't learned.")
@@ -26,7 +27,7 @@ class LearningRuleInput(Input):
     )
 
 
-class LearningRuleReply(Reply):
+class LearningRuleReply(CustomFields):
     id = serializers.UUIDField()
     space = serializers.UUIDField(source="space_id")
     data_source = serializers.CharField()

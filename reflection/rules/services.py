@@ -1,3 +1,6 @@
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -5,7 +8,8 @@ from memory.core.validators import check_name
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
 from memory.identity.models import Space
-from memory.identity.spaces.policy import apply_policy
+from memory.identity.spaces.hooks import announce_fields
+from memory.identity.spaces.policy import PolicyChanges, apply_policy
 from reflection.rules.models import LearningRule
 
 
@@ -22,14 +26,18 @@ def set_learning_rule(
     space: Reference | None = None,
     purpose: str = "",
     learn_kinds: list[str] | None = None,
+    profile_fields: Sequence[Mapping[str, Any]] = (),
+    categories: Sequence[Mapping[str, Any]] = (),
 ) -> LearningRule:
-    checked = Space()
-    apply_policy(checked, {"purpose": purpose, "learn_kinds": learn_kinds})
-    rule = LearningRule.objects.update_or_create(
-        space=access.writable_space(actor, space),
-        data_source=check_name("data_source", data_source),
-        defaults={"purpose": checked.purpose, "learn_kinds": checked.learn_kinds},
-    )[0]
+    """Replaces the data source's whole rule."""
+    settings = checked_settings(
+        {"purpose": purpose, "learn_kinds": learn_kinds, "profile_fields": profile_fields, "categories": categories}
+    )
+    home, data_source = access.writable_space(actor, space), check_name("data_source", data_source)
+    old = LearningRule.objects.select_for_update().filter(space=home, data_source=data_source).first()
+    rule = LearningRule.objects.update_or_create(space=home, data_source=data_source, defaults=settings)[0]
+    if rule.profile_fields != (old.profile_fields if old else []):
+        announce_fields(home)
     audit.record(actor, "learning_rule.set", rule)
     return rule
 
@@ -39,3 +47,12 @@ def delete_learning_rule(actor: Actor, *, learningrule_id: Reference) -> None:
     rule = access.get_writable(actor, LearningRule, learningrule_id)
     audit.record(actor, "learning_rule.delete", rule)
     rule.delete()
+    if rule.profile_fields:
+        announce_fields(rule.space)
+
+
+def checked_settings(given: PolicyChanges) -> dict[str, Any]:
+    """A rule's settings are checked like a policy's."""
+    checked = Space()
+    apply_policy(checked, given)
+    return {name: getattr(checked, name) for name in given}

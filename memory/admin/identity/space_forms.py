@@ -5,7 +5,9 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from memory.admin.base.forms import Form
+from memory.admin.identity.definition_lines import DefinitionsField, read_lines
 from memory.identity.models import Policy, Role
+from memory.identity.spaces.policy import Definition
 from memory.memories.models import Memory
 
 
@@ -35,6 +37,22 @@ class PolicyForm(Form):
         widget=forms.Textarea(attrs={"rows": 4, "placeholder": "revenue = sales, 营收, 売上"}),
         help_text=_("One term a line, with any aliases after an equals sign. A search for one finds the others."),
     )
+    profile_fields = DefinitionsField(
+        label=_("Custom profile fields"),
+        placeholder="plan | The plan that they pay for | Free, Team, Enterprise",
+        help_text=_("One a line: name | description | examples. They are filled in from personal memories."),
+    )
+    categories = DefinitionsField(
+        label=_("Custom categories"),
+        placeholder="billing | Invoices and payments | a refund, a new card",
+        help_text=_("One a line: name | description | examples. What is learned from now on is filed under them."),
+    )
+
+    def clean_profile_fields(self) -> list[Definition]:
+        return read_lines(self.cleaned_data["profile_fields"], self.initial.get("profile_fields", ()))
+
+    def clean_categories(self) -> list[Definition]:
+        return read_lines(self.cleaned_data["categories"], self.initial.get("categories", ()))
 
     def clean_learn_kinds(self) -> list[str] | None:
         kinds: list[str] = self.cleaned_data["learn_kinds"]

@@ -11,7 +11,24 @@ from memory.identity.models import Role, Space
 from memory.identity.spaces import members, projects, services
 
 
-class PolicyFields(Reply):
+class DefinitionFields(Input):
+    name = serializers.CharField(help_text="Up to 64 characters, with no slash.")
+    description = serializers.CharField(required=False, allow_blank=True, help_text="Up to 200 characters.")
+    examples = serializers.ListField(
+        required=False, child=serializers.CharField(), help_text="Up to 5, of up to 100 characters each."
+    )
+
+
+class CustomFields(Reply):
+    profile_fields = serializers.ListField(
+        required=False, child=DefinitionFields(), help_text="Up to 20, besides the built-in ones."
+    )
+    categories = serializers.ListField(
+        required=False, child=DefinitionFields(), help_text="Up to 20. A learned memory is filed under one that fits."
+    )
+
+
+class PolicyFields(CustomFields):
     retention_days = serializers.IntegerField(required=False, allow_null=True, help_text="Null keeps rounds for ever.")
     glossary = serializers.DictField(
         required=False,

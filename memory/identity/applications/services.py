@@ -12,6 +12,7 @@ from memory.identity.access import Actor, Reference
 from memory.identity.models import Application, Space
 from memory.identity.people.services import find_colleague
 from memory.identity.people.time_zones import starting_zone
+from memory.identity.spaces.hooks import announce_fields
 from memory.identity.spaces.policy import PolicyChanges, apply_policy, check_days
 
 
@@ -48,7 +49,10 @@ def update_application(
 ) -> Application:
     application = access.managed_application(actor, application_id)
     application.refresh_from_db(from_queryset=Application.objects.select_for_update(no_key=True))
+    old_fields = application.profile_fields
     _apply(actor, application, changes)
+    if application.profile_fields != old_fields:
+        announce_fields(application)
     audit.record(actor, "application.update", application)
     return application
 

@@ -13,6 +13,7 @@ from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
 from memory.identity.models import PERSONAL_SLUG, Membership, Role, Space
 from memory.identity.people.services import check_slug
+from memory.identity.spaces.hooks import announce_fields
 from memory.identity.spaces.policy import PolicyChanges, apply_policy
 
 
@@ -49,8 +50,11 @@ def update_space(
     found = lock_space(access.managed_space(actor, space))
     if name is not None:
         found.name = check_name("name", name)
+    old_fields = found.profile_fields
     apply_policy(found, policy)
     _save(found, slug or found.slug)
+    if found.profile_fields != old_fields:
+        announce_fields(found)
     audit.record(actor, "space.update", found)
     return get_space(actor, space=found.id)
 

@@ -20,7 +20,7 @@ from memory.transfer.exports.tables import OWNER, Column, Table
 from memory.transfer.uploads.loader import Loader
 
 # Users wrote the JSON in these columns. In any other, an id is taken to be a row's, and becomes that row's new one.
-_VERBATIM = ("metadata", "tool_calls", "glossary")
+_VERBATIM = ("metadata", "tool_calls", "glossary", "profile_fields", "categories")
 _DEEPEST = 20
 _JSON_TYPES: list[tuple[type[Any], tuple[type, ...]]] = [
     (ArrayField, (list,)),
@@ -88,7 +88,8 @@ def read_value(column: Column, value: Any, *, name: str = "") -> Any:
         column.run_validators(value)
     except (ValidationError, OverflowError):
         raise Invalid(name, _("Is malformed, too long or out of range.")) from None
-    if column.choices and value not in (*dict(column.flatchoices), column.default):
+    blank = [""] if column.blank or column.null else []
+    if column.choices and value not in (*dict(column.flatchoices), column.default, *blank):
         raise Invalid(name, _("Is not one of the known values."))
     is_naive = isinstance(value, datetime) and not value.tzinfo
     if is_naive or (isinstance(value, date) and not 1000 <= value.year <= 9000):

@@ -14,6 +14,8 @@ from memory.identity.spaces.services import update_space
 from memory.transfer.imports.daybook.decoding import read_value
 from memory.transfer.uploads.loader import Loader
 
+_FIELDS = "profile_fields"
+
 
 def apply(loader: Loader, record: Mapping[str, Any]) -> None:
     """Only a person may change settings, so an agent's import leaves them."""
@@ -30,7 +32,14 @@ def apply(loader: Loader, record: Mapping[str, Any]) -> None:
     if policy := {name: value for name, value in policy.items() if value != getattr(space, name)}:
         update_space(actor, space=space.id, **policy)
         space.refresh_from_db()
+    if record.get(_FIELDS) == space.policy.profile_fields:
+        loader.upload.aliases.get_or_create(table=_FIELDS, exported_id=space.id)
 
     zone = User._meta.get_field("timezone")
     if not actor.user.timezone_chosen and record.get("timezone", zone.default) != zone.default:
         update_me(actor, timezone=read_value(zone, record["timezone"]))
+
+
+def had_same_fields(loader: Loader) -> bool:
+    """Tells whether the export's memories were read for the very profile fields that the space's policy has."""
+    return loader.upload.aliases.filter(table=_FIELDS).exists()
