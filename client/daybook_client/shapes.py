@@ -46,6 +46,14 @@ class NoteFields(TypedDict, total=False):
     metadata: Metadata | None
 
 
+class _Value(TypedDict):
+    value: float
+
+
+class Amount(_Value, total=False):
+    unit: str  # Such as GBP or km. Amounts of one unit are added up.
+
+
 class MemoryFields(TypedDict, total=False):
     kind: str | None
     category: str | None
@@ -54,6 +62,8 @@ class MemoryFields(TypedDict, total=False):
     data_source: str | None
     at: datetime | str | None
     metadata: Metadata | None
+    happened_on: date | str | None  # This and an amount make it an event.
+    amount: Amount | None
 
 
 class Me(TypedDict):
@@ -83,7 +93,9 @@ class Signal(TypedDict):
     id: str
     kind: str
     text: str
-    due: str | None
+    due: str | None  # Of a series, the next occurrence.
+    until: str | None
+    repeats: str | None  # An RRULE.
     status: str
     data_source: str | None
     project: str | None
@@ -177,6 +189,8 @@ class Memory(TypedDict):
     ended_at: str | None
     superseded_by: str | None
     doubted_by: Doubt | None
+    happened_on: str | None
+    amount: Amount | None
     sources: list[dict[str, Any]]
 
 

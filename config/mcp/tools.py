@@ -39,9 +39,10 @@ _TOOLS = [
     ),
     Tool(
         "remember", "post", "memories", "adds",
-        "Store one lasting statement: a fact, preference, decision, commitment, lesson or milestone. Write a sentence "
-        "that stands alone, in the user's language. Saying it again strengthens it, and a correction supersedes the "
-        "old one. Don't store guesses, one-off requests or secrets.",
+        "Store one lasting statement: a fact, preference, decision, commitment, lesson, milestone or event. Write a "
+        "sentence that stands alone, in the user's language. Saying it again strengthens it, and a correction "
+        "supersedes the old one. An event is something that happened: store each occasion, with `happened_on` and any "
+        "`amount`. Don't store guesses, one-off requests or secrets.",
     ),
     Tool(
         "forget", "delete", "memories/<uuid:memory_id>", "replaces",

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum
 from uuid import UUID
 
@@ -60,6 +60,7 @@ class Candidate:
     status: str | None = None
     sources: tuple[str, ...] = ()  # The messages that a memory was learned from.
     superseded_by: str | None = None
+    happened_on: date | None = None  # An event's day, while `at` is when it was told.
     thread: str | None = None
     sequence: int = 0
     before: tuple[Turn, ...] = ()  # The turns that lead up to it and pass the filters, oldest first.
@@ -67,7 +68,7 @@ class Candidate:
 
     @property
     def weaker_than_source(self) -> bool:
-        return self.origin == "memory" or self.metadata.get("summary") is True
+        return self.origin in ("memory", "episode") or self.metadata.get("summary") is True
 
     @property
     def is_dry_run(self) -> bool:

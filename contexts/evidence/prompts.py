@@ -32,5 +32,6 @@ def record(candidate: Candidate, number: int) -> str:
         speaker=candidate.speaker,
         title=candidate.title,
         at=candidate.at,
+        happened_on=candidate.happened_on,
         metadata=json.dumps(candidate.metadata, ensure_ascii=False) if candidate.metadata else None,
     )

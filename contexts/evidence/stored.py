@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from hashlib import sha256
 from typing import Any
 from uuid import UUID
 
@@ -57,7 +58,7 @@ def gather(actor: Actor, subject: str, filters: Filters, health: Health, *, dept
         followed = list(threads.follow(stretch, subject))
         near = threads.widen(followed) if wide else followed
         turns += [turn for turn in near if turn.lead >= LIKELY or UUID(turn.id) in found]
-    return [*turns, *_notes(actor, found), *_memories(actor, found)]
+    return [*turns, *_notes(actor, found), *_memories(actor, found), *_episodes(found)]
 
 
 def _given_benefit(hit: Hit, subject: str) -> Hit:
@@ -94,13 +95,22 @@ def _memories(actor: Actor, found: dict[UUID, Candidate]) -> Iterator[Candidate]
     for memory_id, message_id in cited.order_by("at").values_list("memory_id", "message_id"):
         sources[memory_id].append(str(message_id))
     memories = access.readable(actor, Memory).filter(id__in=ids)
-    for memory_id, digest, successor in memories.values_list("id", _Sha256("text"), "superseded_by_id"):
+    for memory_id, digest, successor, day in memories.values_list(
+        "id", _Sha256("text"), "superseded_by_id", "happened_on"
+    ):
         yield replace(
             found[memory_id],
             sha256=digest,
             sources=tuple(sources[memory_id]),
             superseded_by=str(successor) if successor else None,
+            happened_on=day,
         )
+
+
+def _episodes(found: dict[UUID, Candidate]) -> Iterator[Candidate]:
+    for candidate in found.values():
+        if candidate.origin == "episode":
+            yield replace(candidate, sha256=sha256(candidate.excerpt.encode()).hexdigest())
 
 
 def _stretches(

@@ -1,6 +1,7 @@
 """This module erases memories and all that says the same. Callers have checked the rights, and opened a transaction."""
 
 from collections.abc import Collection, Iterator
+from copy import copy
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
@@ -36,6 +37,8 @@ def erase_everywhere(actor: Actor, memory: Memory) -> Counts:
             lock_imports_and_streams([space.id])
             with open_ledger(space, actor) as ledger:
                 ids = _with_twins(space, _with_origins(space, {row.id for row in rows if row.space == space}))
+                if memory.happened_on:  # What says the same in another kind tells of that day, and of no other.
+                    Memory.objects.filter(id__in=ids, happened_on=None).update(happened_on=memory.happened_on)
                 copy_ids |= set(Memory.objects.filter(shared_from__in=ids).values_list("id", flat=True))
                 counts += _erase(ledger, ids, blank=True, everywhere=ids)
         reached = access.writable(actor, Memory).filter(id__in=copy_ids)
@@ -103,6 +106,7 @@ def _with_twins(space: Space, ids: set[UUID]) -> set[UUID]:
     for memory in _each(ids):
         statement, wording = Statement([memory.text]), Wording(memory.text)
         theirs = Memory.objects.filter(Q() if memory.own else Q(speaker=memory.speaker), space=space, own=memory.own)
+        theirs = theirs.filter(_of_the_same_occasion(memory))
         for other_id, text, method in theirs.values_list("id", "text", "method").iterator():
             if not statement.repeats(text, however_short=True):
                 continue
@@ -113,11 +117,30 @@ def _with_twins(space: Space, ids: set[UUID]) -> set[UUID]:
             for quote in memory.sources.values_list("quote", flat=True):
                 wholes = theirs.filter(Q(sources__quote__contains=quote) | Q(text__icontains=quote), at=memory.at)
                 twins.update(wholes.filter(history__reason=Reason.SUPERSEDED).values_list("id", flat=True))
-        for other in Memory.objects.filter(space=space, sources__message__in=memory.sources.values("message")):
+        siblings = Memory.objects.filter(space=space, sources__message__in=memory.sources.values("message"))
+        for other in siblings.filter(_of_the_same_occasion(memory)):
             is_reworded = wording.is_mostly_in(other.text) and wording.distinctive == Wording(other.text).distinctive
             if is_reworded or statement.repeats(other.text, however_short=True):
                 twins.add(other.id)
     return twins
+
+
+def _of_the_same_occasion(memory: Memory) -> Q:
+    """The same words on another day, or with another amount, tell of another event, unless one corrects the other."""
+    if not memory.happened_on:
+        return Q()
+    same_amount = Q() if memory.amount is None else Q(amount=None) | Q(amount=memory.amount)
+    corrected = Q(superseded_by=memory) | Q(id__in=[memory.superseded_by_id])
+    return Q(same_amount, happened_on=memory.happened_on) | Q(happened_on=None, at=memory.at) | corrected
+
+
+def _recurring(space: Space, ids: set[UUID]) -> set[UUID]:
+    """Returns the events whose words a remaining event has too."""
+    in_space = Memory.objects.filter(space=space).exclude(happened_on=None)
+    going = dict(in_space.filter(id__in=ids).values_list("id", "text"))
+    others = in_space.exclude(id__in=ids).values_list("text", flat=True) if going else []
+    staying = "\n".join(map(verbatim.letters, others))
+    return {event_id for event_id, text in going.items() if verbatim.letters(text) in staying}
 
 
 def _said_by_no_other(space: Space, ids: set[UUID]) -> set[UUID]:
@@ -135,8 +158,9 @@ def _erase(
     Without it this may be a clear, which nobody counted first, so a note goes only if it is still a mere copy.
     """
     space, going, said = ledger.space, Memory.objects.filter(id__in=ids), []
+    recurring = _recurring(space, ids)
     for memory in _each(ids):
-        said.append(quotes.erased_statement(memory, everywhere=memory.id in everywhere))
+        said.append(quotes.erased_statement(memory, everywhere=memory.id in everywhere, recurs=memory.id in recurring))
         _suppress(memory)
         quotes.blank_in_siblings(memory, besides=ids)
     note_ids = derived_notes.made_from(ledger.actor, space, going, rewritten_too=blank)
@@ -148,15 +172,15 @@ def _erase(
     note_ids |= derived_notes.saved_from(ledger.actor, space, rounds)
     exclusions.exclude_saved_notes(space.id, rounds)
 
-    anywhere = Statement(text for each in said if each.everywhere for text in each.statement.texts)
+    unique = [each for each in said if not each.recurs]
+    anywhere = Statement(text for each in unique if each.everywhere for text in each.statement.texts)
     if anywhere.wordings:
         quotes.drop_items_that_quote(space.id, anywhere)
         note_ids |= derived_notes.quoting(ledger.actor, space, anywhere)
         exclusions.exclude_words(space.id, anywhere)
     texts = {text for each in said for text in each.statement.texts}
-    counts = text_copies.erase(
-        Erased(space, [going, messages], texts=texts, quotes=texts if changed else anywhere.texts)
-    )
+    quoted = {text for each in unique for text in each.statement.texts} if changed else anywhere.texts
+    counts = text_copies.erase(Erased(space, [going, messages], texts=texts, quotes=quoted))
     counts += notes.erase_along(ledger.actor, note_ids)
     tombstones.suppress_rows(space.id, ids)
     log.record(log.Kind.MEMORY, ids & set(everywhere), everywhere=True)
@@ -182,9 +206,10 @@ def _drop_emptied(space: Space, category_ids: Collection[UUID]) -> None:
 
 def _suppress(memory: Memory) -> None:
     """Suppresses each wording that the memory has had, since a file or a message somewhere may hold any of them."""
-    for text in {memory.text, *memory.history.values_list("text", flat=True)}:
-        memory.text = text
-        suppression.suppress(memory)
+    then = copy(memory)
+    for text, day in {(memory.text, memory.happened_on), *memory.history.values_list("text", "happened_on")}:
+        then.text, then.happened_on = text, day or memory.happened_on
+        suppression.suppress(then)
 
 
 def _each(ids: Collection[UUID]) -> Iterator[Memory]:

@@ -15,11 +15,12 @@ from memory.identity.access import Actor
 from memory.identity.models import AuditEvent, Space
 from memory.language import statements
 from memory.language.statements.version import KEYS_VERSION
-from memory.memories import hooks
+from memory.memories import events, hooks
 from memory.memories.indexing import index_memories
 from memory.memories.models import Memory, MemoryChange
 
 _INDEXED_FIELDS = {"text", "at", "status", "stage", "metadata", "project", "data_source"}
+_VERSIONED_FIELDS = ("version", "text", "kind", "status", "stage", "kept", *events.DETAILS)
 _BY_DREAM = (MemoryChange.Reason.DISTILLED, MemoryChange.Reason.REBUILT)
 
 
@@ -72,7 +73,7 @@ class Ledger:
 
     def _record(self, memory: Memory, reason: str, *, cause: Memory | None) -> None:
         self.memories[memory.id] = memory
-        state = {name: getattr(memory, name) for name in ("version", "text", "kind", "status", "stage", "kept")}
+        state = {name: getattr(memory, name) for name in _VERSIONED_FIELDS}
         user = self.actor.user if self.actor else None
         MemoryChange.objects.create(memory=memory, reason=reason, user=user, cause=cause, **state)
         if self.actor:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from django.db.models import Q
 
 from memory.language import statements
+from memory.memories import events
 from memory.memories.ledger import Ledger
 from memory.memories.models import Memory, MemoryChange
 
@@ -64,7 +65,7 @@ def find_conflicts(ledger: Ledger, memory: Memory) -> tuple[list[Memory], list[M
 def are_comparable(memory: Memory, other: Memory) -> bool:
     place = (memory.space_id, memory.data_source, memory.project_id)
     is_here = place == (other.space_id, other.data_source, other.project_id)
-    return is_here and memory.happened_on == other.happened_on and _is_same_speaker(memory, other)
+    return is_here and events.may_be_one(memory, other) and _is_same_speaker(memory, other)
 
 
 def _is_same_speaker(memory: Memory, other: Memory) -> bool:

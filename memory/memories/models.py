@@ -220,6 +220,9 @@ class MemoryChange(Row):
     status = models.CharField(max_length=16, choices=Memory.Status)
     stage = models.CharField(max_length=16, choices=Memory.Stage)
     kept = models.BooleanField()
+    happened_on = models.DateField(null=True)
+    amount = models.DecimalField(max_digits=20, decimal_places=4, null=True)
+    unit = models.CharField(max_length=32, db_default="", default="")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["memory", "version"], name="memory_version_once")]

@@ -3,10 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any
 from uuid import UUID
 
-from memory.conversations import window
+from django.db.models import Q
+
+from memory.conversations import hooks, window
 from memory.conversations.entities import round_entities
 from memory.conversations.indexing import index_messages
 from memory.conversations.messages import NewMessage, ToolCall
@@ -15,6 +18,7 @@ from memory.identity.models import Space
 from memory.language.restatements import verbatim
 from memory.language.restatements.restating import Statement
 from memory.language.restatements.verbatim import BLANK, Span
+from memory.memories import events
 from memory.memories.models import Memory, MemorySource
 from memory.suppression import log, tombstones
 
@@ -29,23 +33,26 @@ class ErasedStatement:
     rounds: set[UUID] = field(default_factory=set)  # The rounds in which it was said.
     everywhere: bool = False
     speaker: str | None = None  # None: the user themself.
+    days: Collection[date] = ()  # An event's. The same words stay where they tell of another day.
+    recurs: bool = False  # An event that stays has these words too, so alone they don't say which is meant.
 
 
-def erased_statement(memory: Memory, *, everywhere: bool) -> ErasedStatement:
+def erased_statement(memory: Memory, *, everywhere: bool, recurs: bool = False) -> ErasedStatement:
     """The statement covers every text that the memory has had, and all that it quotes of its speaker."""
     said = memory.sources.filter(is_context=False)
     statement = Statement([memory.text, *memory.history.values_list("text", flat=True), *(each.quote for each in said)])
     rounds = set(Message.objects.filter(memory_sources__in=said).values_list("round", flat=True))
     # Elsewhere, the same "yes, go with that" answers another question.
     everywhere = everywhere and not memory.sources.filter(is_context=True).exists()
-    return ErasedStatement(statement, rounds, everywhere, None if memory.own else memory.speaker)
+    speaker = None if memory.own else memory.speaker
+    return ErasedStatement(statement, rounds, everywhere, speaker, events.days_of(memory), recurs)
 
 
 def blank_statements(
     space: Space, erased: Sequence[ErasedStatement], *, memory_ids: Collection[UUID] = ()
 ) -> set[UUID]:
     """Returns the messages that lost words. The caller holds the streams' locks."""
-    changed = _blank_elsewhere(space, [said for said in erased if said.everywhere])
+    changed = _blank_elsewhere(space, [said for said in erased if said.everywhere], memory_ids)
     for said in erased:
         for round_ in Round.objects.filter(id__in=said.rounds).defer("items").order_by("id"):
             changed |= _blank_round(round_, said.statement, memory_ids)
@@ -66,14 +73,21 @@ def blank_message(message: Message, spans: Sequence[Span], calls: list[ToolCall]
     message.content, message.tool_calls, message.fingerprint = verbatim.without(message.content, spans), calls, ""
     message.save(update_fields=["content", "tool_calls", "fingerprint"])
     index_messages([message])
+    for hook in hooks.message_shortened:
+        hook(message, message.content)
     return True
 
 
 def blank_in_siblings(memory: Memory, *, besides: Collection[UUID]) -> None:
     """Other memories may quote the same sentence of a message that has expired since."""
+    siblings = MemorySource.objects.filter(memory__space=memory.space_id)
+    if memory.happened_on:  # Another event's own words stay, but not its quote of the event that it corrects.
+        siblings = siblings.filter(
+            Q(memory__happened_on=None) | Q(is_context=True) | Q(memory__happened_on=memory.happened_on)
+        )
     for source in memory.sources.filter(message=None):
         said = {"at": source.at, "speaker": source.speaker, "quote__contains": source.quote, "message": None}
-        for sibling in MemorySource.objects.filter(memory__space=memory.space_id, **said):
+        for sibling in siblings.filter(**said):
             if sibling.memory_id not in besides:
                 _blank_quote(sibling, Statement([source.quote]).repeats(sibling.quote))
 
@@ -112,7 +126,7 @@ def refresh_rounds(round_ids: Collection[UUID]) -> None:
         window.queue_summaries(thread)
 
 
-def _blank_elsewhere(space: Space, erased: Sequence[ErasedStatement]) -> set[UUID]:
+def _blank_elsewhere(space: Space, erased: Sequence[ErasedStatement], memory_ids: Collection[UUID]) -> set[UUID]:
     """Also adds to each statement's rounds those in which its speaker said it, or a tool was handed it."""
     changed = set()
     for message_id, suspects in list(_suspects(space, erased)):
@@ -121,6 +135,8 @@ def _blank_elsewhere(space: Space, erased: Sequence[ErasedStatement]) -> set[UUI
         for said in suspects:
             # Another speaker who says the same words says them of themself.
             if is_user and not (message.own if said.speaker is None else message.speaker == said.speaker):
+                continue
+            if said.days and not _may_tell_of(said, message, memory_ids):
                 continue
             spans = said.statement.repeats(message.content)
             calls = [_call_without(call, said.statement.repeats(call["arguments"])) for call in message.tool_calls]
@@ -134,6 +150,23 @@ def _blank_elsewhere(space: Space, erased: Sequence[ErasedStatement]) -> set[UUI
             if blank_message(message, spans, calls):
                 changed.add(message.id)
     return changed
+
+
+def _may_tell_of(event: ErasedStatement, message: Message, memory_ids: Collection[UUID]) -> bool:
+    """The user's words in its round say which day a message is about."""
+    said = Message.objects.filter(round=message.round_id, role=Role.USER).select_related("round__author")
+    for telling in said:
+        if spans := event.statement.repeats(telling.content):
+            if any(map(event.statement.repeats, _quotes_of_staying_events(telling, memory_ids))):
+                return False
+            spoken = Memory(at=telling.at, author=telling.round.author)
+            return any(events.day_told(spoken, telling.content, start) in event.days for start, _end in spans)
+    return not event.recurs
+
+
+def _quotes_of_staying_events(message: Message, memory_ids: Collection[UUID]) -> list[str]:
+    sources = message.memory_sources.filter(is_context=False, memory__kind=Memory.Kind.EVENT)
+    return list(sources.exclude(memory__in=memory_ids).values_list("quote", flat=True))
 
 
 def _suspects(space: Space, erased: Sequence[ErasedStatement]) -> Iterator[tuple[UUID, list[ErasedStatement]]]:
@@ -179,7 +212,20 @@ def _blank_round(round_: Round, statement: Statement, memory_ids: Collection[UUI
 
 def _in_users_message(message: Message, statement: Statement, memory_ids: Collection[UUID]) -> list[Span]:
     staying = [source.quote for source in message.memory_sources.all() if source.memory_id not in memory_ids]
-    return _repeats_and(message.content, statement, lambda rest: statement.elaborations(rest, sparing=staying))
+    spans = _repeats_and(message.content, statement, lambda rest: statement.elaborations(rest, sparing=staying))
+    # One message may tell of two alike events. Each is at its own quote, unless those overlap.
+    going = _places(message, (each.quote for each in message.memory_sources.all() if each.memory_id in memory_ids))
+    others = _places(message, _quotes_of_staying_events(message, memory_ids) if going else ())
+    spared = [other for other in others if not _overlaps(other, going)]
+    return [span for span in spans if _overlaps(span, going) or not _overlaps(span, spared)]
+
+
+def _places(message: Message, quotes: Iterable[str]) -> list[Span]:
+    return [(at, at + len(quote)) for quote in quotes if (at := message.content.find(quote)) >= 0]
+
+
+def _overlaps(span: Span, others: Iterable[Span]) -> bool:
+    return any(start < span[1] and span[0] < end for start, end in others)
 
 
 def _repeats_and(text: str, statement: Statement, find_more: Callable[[str], list[Span]]) -> list[Span]:

@@ -177,6 +177,7 @@ def update_memory(
     version: int | None = None,
     happened_on: date | None = None,
     amount: Amount | None = None,
+    drop_amount: bool = False,
 ) -> Memory:
     with editing(actor, memory_id) as (ledger, memory):
         if version not in (None, memory.version):
@@ -196,6 +197,8 @@ def update_memory(
             new["category"] = storing.find_category(ledger, _check_category(category))
         changes = {name: value for name, value in new.items() if value != getattr(memory, name)}
         details = events.checked_details(new["kind"], happened_on, amount)
+        if drop_amount:
+            details |= {"amount": None, "unit": ""}
         if changes or any(value != getattr(memory, name) for name, value in details.items()):
             apply_edit(ledger, memory, changes | details)
     return memory
@@ -231,11 +234,16 @@ def apply_edit(ledger: Ledger, memory: Memory, changes: dict[str, Any], *, reaso
         changes = changes | {"status": Status.PENDING}
     if reworded:
         changes = changes | {"unheard": Memory.Unheard.NEW}
-    ledger.change(memory, reason, **(events.following_edit(memory, changes) | changes))
+    changes = events.following_edit(memory, changes) | changes
+    if changes.get("happened_on") and memory.method == Memory.Method.DREAM:
+        raise Invalid("kind", _("A Dream result can't be an event. Edit its sources instead."))
+    is_other_event = any(changes[name] != getattr(memory, name) for name in events.DETAILS if name in changes)
+    events.record_read_amount(memory)
+    ledger.change(memory, reason, **changes)
     if reworded:
         memory.lookup_keys += matching.former_keys(ledger, memory)
         memory.save(update_fields=["lookup_keys"])
-    if reworded and memory.status in (Status.ACCEPTED, Status.PENDING):
+    if (reworded or is_other_event) and memory.status in (Status.ACCEPTED, Status.PENDING):
         refuse_twin(ledger, memory)
         corrections.reconsider(ledger, memory, old_text=old_text)
 

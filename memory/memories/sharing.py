@@ -11,7 +11,7 @@ from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
 from memory.identity.models import Project, Space
 from memory.identity.spaces.projects import get_project
-from memory.memories import corrections, storing
+from memory.memories import corrections, events, storing
 from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import Memory, MemoryChange, MemorySource, SharingRule
 
@@ -113,8 +113,9 @@ def _copy(actor: Actor, memory: Memory, space: Space, project: Project | None) -
     """The data source, the metadata and the link to the conversation are the author's own, and stay behind."""
     with open_ledger(space, actor) as ledger:
         copies = memory.shared_copies.filter(status__in=[Status.ACCEPTED, Status.PENDING])
-        if earlier := copies.filter(space=space, project=project, text=memory.text).first():
-            return earlier
+        earlier = list(copies.filter(space=space, project=project))
+        if same := [each for each in earlier if each.text == memory.text and events.may_be_one(each, memory)]:
+            return same[0]
         copied = {name: getattr(memory, name) for name in _COPIED_FIELDS}
         copy = Memory(space=space, project=project, shared_from=memory, unheard=Memory.Unheard.NEW, **copied)
         # A memory is often edited to leave something out, which its quote would give away.
@@ -134,4 +135,9 @@ def _copy(actor: Actor, memory: Memory, space: Space, project: Project | None) -
             )
             for source in quoted
         ]
-        return storing.store(ledger, copy, sources, reason=Reason.SHARED, category=memory.category.name)
+        stored = storing.store(ledger, copy, sources, reason=Reason.SHARED, category=memory.category.name)
+        if stored is copy and copy.happened_on:
+            # The copy of an event that has been edited since would count it twice.
+            for outdated in copies.filter(space=space, project=project, status=Status.ACCEPTED).exclude(id=copy.id):
+                corrections.resolve(ledger, copy, outdated)
+        return stored

@@ -5,6 +5,7 @@ for what was erased.
 """
 
 from collections.abc import Iterable, Sequence
+from datetime import date
 from uuid import UUID
 
 from memory.language import statements
@@ -53,21 +54,25 @@ def suppressed_among(space_id: UUID, memories: Iterable[Memory], *, besides: Ite
 
 def _tombstone_keys(memory: Memory) -> set[str]:
     texts = [memory.text, *standalone_quotes(list(memory.sources.all()))]
-    return _keys(memory, texts, whole=("whole",), shortened="shortened")
+    return _keys(memory, texts, [memory.happened_on], whole=("whole",), shortened="shortened")
 
 
 def _sought_keys(memory: Memory, other_wordings: Iterable[str] = ()) -> set[str]:
-    return _keys(memory, [memory.text, *other_wordings], whole=("whole", "shortened"), shortened="whole")
+    """Words that were turned down with no day are suppressed on every day."""
+    texts, days = [memory.text, *other_wordings], {memory.happened_on, None}
+    return _keys(memory, texts, days, whole=("whole", "shortened"), shortened="whole")
 
 
-def _keys(memory: Memory, texts: Iterable[str], *, whole: tuple[str, ...], shortened: str) -> set[str]:
+def _keys(
+    memory: Memory, texts: Iterable[str], days: Iterable[date | None], *, whole: tuple[str, ...], shortened: str
+) -> set[str]:
     """Two shortened forms never meet, or "green tea" would suppress "black tea"."""
     # The same words on another day tell of another event.
-    person = ("" if memory.own else memory.speaker) + (f"\n{memory.happened_on}" if memory.happened_on else "")
+    scopes = [("" if memory.own else memory.speaker) + (f"\n{day}" if day else "") for day in days]
     keys = set()
     for text in set(texts):
         statement = statements.read(text)
         same = (frozen_key(text), *statement.twin_keys, statement.gist)
-        keys |= {f"{person}\n{form}\n{key}" for form in whole for key in same}
-        keys |= {f"{person}\n{shortened}\n{key}" for key in statement.shortened_gists}
+        keys |= {f"{scope}\n{form}\n{key}" for scope in scopes for form in whole for key in same}
+        keys |= {f"{scope}\n{shortened}\n{key}" for scope in scopes for key in statement.shortened_gists}
     return keys

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from memory.core.errors import Conflict
 from memory.identity import access
 from memory.identity.access import Actor, Reference
-from memory.memories import corrections, sharing, suppression
+from memory.memories import corrections, events, sharing, suppression
 from memory.memories.ledger import Ledger
 from memory.memories.models import Memory, MemoryChange
 from memory.memories.services import apply_edit, editing, refuse_twin
@@ -68,7 +68,7 @@ def trash_memory(actor: Actor, *, memory_id: Reference) -> None:
 
 
 def restore_memory(actor: Actor, *, memory_id: Reference, version: int | None = None) -> Memory:
-    """Undoes trashing, rejection, a mistaken correction or a late stage. `version` also restores that text."""
+    """Undoes trashing, rejection, a mistaken correction or a late stage. `version` also restores what it said."""
     with editing(actor, memory_id) as (ledger, memory):
         if version is not None:
             _restore_text(ledger, memory, version)
@@ -116,5 +116,5 @@ def _bring_back(ledger: Ledger, memory: Memory) -> None:
 def _restore_text(ledger: Ledger, memory: Memory, version: int) -> None:
     if not (then := memory.history.filter(version=version).first()):
         raise Conflict(_("This memory has no such version."))
-    if then.text != memory.text:
-        apply_edit(ledger, memory, {"text": then.text}, reason=Reason.RESTORED)
+    if changes := events.as_it_was(memory, then) | ({"text": then.text} if then.text != memory.text else {}):
+        apply_edit(ledger, memory, changes, reason=Reason.RESTORED)

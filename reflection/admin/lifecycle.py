@@ -103,6 +103,8 @@ def outlook_panel(request: HttpRequest, actor: Actor, memory: Memory) -> str:
 
 
 def _seen_without_summary(memory: Memory) -> StrOrPromise:
+    if memory.kind == Memory.Kind.EVENT:  # No session starts with it.
+        return _("The full text, by recall or searching")
     if memory.stage != Stage.RECENT:
         return STAGES[Stage(memory.stage)][0]
     return _("The full text, by recall or searching") if memory.method == Memory.Method.DREAM else _("The full text")

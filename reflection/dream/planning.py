@@ -28,7 +28,7 @@ SHARED_FIELDS = ("category_id", "kind", "project_id", "data_source", "own", "spe
 
 def mergeable() -> QuerySet[Memory]:
     """A result is never merged again: it follows its own sources, and a second run must find nothing to do."""
-    unmerged = accepted().filter(~in_doubt(), distilled_into=None)
+    unmerged = accepted().filter(~in_doubt(), distilled_into=None).exclude(kind=Memory.Kind.EVENT)
     return unmerged.exclude(stage=Stage.PRUNED).exclude(method=Memory.Method.DREAM)
 
 

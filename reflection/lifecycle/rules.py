@@ -34,6 +34,7 @@ class Limits:
 class Protection(TextChoices):
     KEPT = "kept", _("Someone chose to keep it")
     MILESTONE = "milestone", _("It is a milestone")
+    EVENT = "event", _("It is an event, so it stays in full and takes no place in the budget")
     CONFIDENT_FACT = "confident_fact", _("It is a high-confidence fact")
     SEVERE_LESSON = "severe_lesson", _("It is a high-severity lesson")
     RECALLED = "recalled", _("It was recalled in the last 30 days")
@@ -51,6 +52,8 @@ def protection_of(memory: Memory, limits: Limits, now: datetime) -> tuple[Protec
     """Returns the protection that lasts longest, and its end."""
     if memory.kept:
         return Protection.KEPT, None
+    if memory.kind == Kind.EVENT:
+        return Protection.EVENT, None
     if memory.kind == Kind.MILESTONE:
         return Protection.MILESTONE, None
     if memory.kind == Kind.FACT and memory.confidence >= limits.protected_confidence:
@@ -62,6 +65,11 @@ def protection_of(memory: Memory, limits: Limits, now: datetime) -> tuple[Protec
         ends[Protection.RECALLED] = memory.recalled_at + RECALL_PROTECTS
     holding = [(protection, end) for protection, end in ends.items() if end > now]
     return max(holding, key=lambda entry: entry[1]) if holding else (None, None)
+
+
+def stays_active(memory: Memory) -> bool:
+    """A count or a sum over any stretch of years needs every event that is in force, as it was said."""
+    return memory.kept or (memory.kind == Kind.EVENT and memory.status == Memory.Status.ACCEPTED)
 
 
 def is_protected(memory: Memory, limits: Limits, now: datetime) -> bool:
@@ -77,7 +85,7 @@ def outlook(memory: Memory, limits: Limits, now: datetime) -> Outlook:
     if back := _revived_stage(memory, protected=protection is not None):
         return Outlook(protection, until, back, now)
     step = _next_step(memory, limits)
-    if step is None or memory.kept or (protection and not until and step[0] != Stage.RECENT):
+    if step is None or stays_active(memory) or (protection and not until and step[0] != Stage.RECENT):
         return Outlook(protection, until)
     stage, at = step
     return Outlook(protection, until, stage, max(at, until if until and stage != Stage.RECENT else now))
@@ -103,7 +111,8 @@ def plan(memories: Sequence[Memory], limits: Limits, now: datetime) -> list[tupl
     for memory in old:
         if gathered[memory.category_id, memory.kind] >= limits.compress_min_count:
             stages[memory] = Stage.COMPRESSED
-    if (excess := sum(stage in IN_FULL for stage in stages.values()) - limits.memory_budget) > 0:
+    used = sum(stage in IN_FULL and memory.kind != Kind.EVENT for memory, stage in stages.items())
+    if (excess := used - limits.memory_budget) > 0:
         left = (memory for memory in free if stages[memory] != Stage.COMPRESSED)
         for memory in sorted(left, key=lambda memory: _worth(memory, now))[:excess]:
             stages[memory] = Stage.COMPRESSED
@@ -114,7 +123,7 @@ def _stage_by_age(memory: Memory, limits: Limits, now: datetime) -> Stage:
     protected, stage = is_protected(memory, limits, now), Stage(memory.stage)
     stage = _revived_stage(memory, protected=protected) or stage
     idle = now - memory.touched_at
-    if stage == Stage.ACTIVE and not memory.kept and idle >= timedelta(limits.recent_after_days):
+    if stage == Stage.ACTIVE and not stays_active(memory) and idle >= timedelta(limits.recent_after_days):
         stage = Stage.RECENT
     if stage == Stage.RECENT and not protected and idle >= timedelta(limits.archive_after_days):
         stage = Stage.ARCHIVED
@@ -124,7 +133,7 @@ def _stage_by_age(memory: Memory, limits: Limits, now: datetime) -> Stage:
 def _revived_stage(memory: Memory, *, protected: bool) -> Stage | None:
     if memory.stage == Stage.ACTIVE:
         return None
-    if memory.kept or (memory.recalled_at and memory.recalled_at > memory.staged_at):
+    if stays_active(memory) or (memory.recalled_at and memory.recalled_at > memory.staged_at):
         return Stage.ACTIVE
     if protected and memory.stage != Stage.RECENT:
         return Stage.RECENT

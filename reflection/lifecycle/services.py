@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from memory.identity import access
 from memory.identity.access import Actor, Reference
+from memory.memories.models import Memory
 from memory.memories.services import get_memory
 from reflection.lifecycle import ageing, rules
 from reflection.lifecycle.models import StageCount
@@ -27,10 +28,11 @@ def get_stages(actor: Actor, *, space: Reference | None = None) -> Stages:
     home, today = access.readable_space(actor, space), timezone.now().date()
     counts = ageing.count_stages(home)
     earlier = StageCount.objects.filter(space=home, day__lt=today, day__gt=today - timedelta(HISTORY_DAYS))
+    in_full = ageing.accepted().filter(space=home, stage__in=rules.IN_FULL)
     return Stages(
         counts=counts,
         budget=limits_of(home.id).memory_budget,
-        budget_used=sum(counts[stage] for stage in rules.IN_FULL),
+        budget_used=in_full.exclude(kind=Memory.Kind.EVENT).count(),
         history=[*earlier.order_by("day"), StageCount(day=today, counts=counts)],
     )
 

@@ -9,7 +9,7 @@ from memory.identity.models import Space
 from memory.jobs.definitions import Run
 from memory.memories.ledger import open_ledger
 from memory.memories.models import Memory, MemoryChange
-from reflection.lifecycle import ageing
+from reflection.lifecycle import ageing, rules
 
 SLICE_SECONDS = 5.0
 
@@ -34,7 +34,7 @@ def revive(run: Run) -> bool:
 
 def revive_kept(space: Space, memories: Sequence[Memory]) -> None:
     for memory in memories:
-        if memory.kept and memory.stage != Memory.Stage.ACTIVE:
+        if rules.stays_active(memory) and memory.stage != Memory.Stage.ACTIVE:
             with open_ledger(space) as ledger:
                 ageing.move(ledger, memory, Memory.Stage.ACTIVE, MemoryChange.Reason.REVIVED)
 

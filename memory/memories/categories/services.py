@@ -11,7 +11,7 @@ from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
 from memory.identity.models import Space
 from memory.memories import hooks
-from memory.memories.categories.summaries import IN_USE, PRELOADED, Summary, summarise
+from memory.memories.categories.summaries import IN_USE, OF_THE_USER, PRELOADED, Summary, summarise
 from memory.memories.category_labels import built_in_labelled, label_of
 from memory.memories.models import Category, Memory
 from memory.memories.services import without_merged
@@ -86,8 +86,8 @@ def _describe(actor: Actor, categories: Sequence[Category]) -> list[Described]:
         return []
     memories = Memory.objects.filter(category__in=categories, status=Memory.Status.ACCEPTED)
     counts = dict(without_merged(memories).values_list("category_id").annotate(Count("id")))
-    # A personal category shows only what a session may get.
-    shown = memories.filter(PRELOADED | ~Q(space=actor.user.personal_space_id))
+    # A personal category shows only what a session may get, and the user's events.
+    shown = memories.filter(OF_THE_USER | ~Q(space=actor.user.personal_space_id))
     texts = {summary.id: summary.text for summary in summarise(shown, zone=actor.zone)}
     language = hooks.reader_language(actor)
     return [

@@ -1,9 +1,10 @@
-"""A category's summary lists its memories in force, most important first, up to a cap."""
+"""A category's summary lists its memories in force, most important first and then the latest events, up to a cap."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
+from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
 from uuid import UUID
@@ -11,11 +12,12 @@ from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.db import connection
-from django.db.models import Count, Q, QuerySet, TextField, Value, Window
+from django.db.models import Count, F, Q, QuerySet, TextField, Value, Window
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Coalesce, Left, NullIf, RowNumber
 
 from memory.memories import doubts
+from memory.memories.events import DETAILS, Amount
 from memory.memories.importance import most_important_first
 from memory.memories.models import Memory
 
@@ -25,8 +27,9 @@ LONGEST_LINE = 2000
 # A new Dream result's summary holds what sessions showed of its sources, which may be nothing.
 _ALL_FADED = Q(method=Memory.Method.DREAM, stage=Memory.Stage.RECENT, summary="")
 IN_USE = Q(status=Memory.Status.ACCEPTED, stage__in=[Memory.Stage.ACTIVE, Memory.Stage.RECENT]) & ~_ALL_FADED
+OF_THE_USER = Q(own=True, project=None)
 # Events and a project's memories are recalled, never preloaded.
-PRELOADED = Q(own=True, project=None, happened_on=None)
+PRELOADED = OF_THE_USER & Q(happened_on=None)
 
 
 class Line(NamedTuple):
@@ -38,6 +41,9 @@ class Line(NamedTuple):
     method: str
     doubted_by: UUID | None
     text: str
+    happened_on: date | None = None
+    amount: Decimal | None = None
+    unit: str = ""
 
 
 @dataclass(frozen=True)
@@ -58,7 +64,7 @@ def summarise(memories: QuerySet[Memory], *, zone: ZoneInfo) -> list[Summary]:
     ranked_rows = memories.filter(IN_USE).annotate(
         place=_place(), total=Window(Count("id"), partition_by="category_id")
     )
-    rows = ranked_rows.values_list(*columns, shown, "place", "total")
+    rows = ranked_rows.values_list(*columns, shown, *DETAILS, "place", "total")
     ranked, values = rows.query.sql_with_params()
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT * FROM ({ranked}) ranked WHERE place <= {MOST_MEMORIES} ORDER BY 2, place", values)
@@ -84,7 +90,8 @@ def and_more(count: int) -> str:
 @cache
 def _place() -> RawSQL:
     """Gives a memory's rank in its category. It is compiled once, since that takes longer than running it."""
-    rank = Window(RowNumber(), partition_by="category_id", order_by=most_important_first())
+    order = (F("happened_on").desc(nulls_first=True), *most_important_first())
+    rank = Window(RowNumber(), partition_by="category_id", order_by=order)
     query = Memory.objects.annotate(place=rank).query
     sql, values = query.get_compiler(connection=connection).compile(query.annotations["place"])
     return RawSQL(sql, tuple(values))
@@ -96,8 +103,9 @@ def _up_to_the_cap(
     spent = 0
     for count, line in enumerate(lines, 1):
         words = " ".join(line.text.split())
-        day = line.at.astimezone(zone).date()
-        said = ", ".join(filter(None, [day.isoformat(), line.data_source]))
+        day = line.happened_on or line.at.astimezone(zone).date()
+        amount = "" if line.amount is None else str(Amount(line.amount, line.unit))
+        said = ", ".join(filter(None, [day.isoformat(), amount, line.data_source]))
         text = f"- {words[:LONGEST_LINE]}{'…' if words[LONGEST_LINE:] else ''} ({said})"
         text += doubts.remark(doubted.get(line.id, ()), zone, dated=day)
         ending = len(f"\n{and_more(total - count)}") if count < total else 0

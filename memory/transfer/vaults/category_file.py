@@ -9,6 +9,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -21,6 +22,7 @@ from memory.transfer.vaults import files
 
 _ITEM = re.compile(r"^[-*+] +(\S.*(?:\n+(?:  |\t).*)*)\n?", re.M)
 _COMMENT_START = "<!-- {"
+_FIGURE = re.compile(r"\d{1,15}(?:\.\d+)?")
 _SCOPE = ("speaker", "data_source", "project", "project_space")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False, "": False}
 
@@ -32,8 +34,17 @@ class Item:
 
     @property
     def key(self) -> str:
-        """The same words are two memories if they hold for two people, data sources or projects."""
-        return files.digest(json.dumps([self.text.split(), *(self.details.get(name) for name in _SCOPE)]))
+        """The same words are two memories if they hold for two people, data sources, projects or occasions."""
+        scope = [self.details.get(name) for name in _SCOPE]
+        return files.digest(json.dumps([self.text.split(), *scope, *self._occasion]))
+
+    @property
+    def _occasion(self) -> list[Any]:
+        """An amount that the text gives tells nothing apart, and reading it later must not change the key."""
+        day, amount = self.details.get("happened_on"), self.details.get("amount")
+        figures = (Decimal(figure) for figure in _FIGURE.findall(self.text.replace(",", "")))
+        is_in_text = any(str(amount) == f"{figure.normalize():f}" for figure in figures)
+        return [day, None if is_in_text else amount] if day else []
 
     @property
     def comment(self) -> str:

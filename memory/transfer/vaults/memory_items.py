@@ -16,6 +16,7 @@ from memory.identity.spaces import projects
 from memory.memories import services as memories
 from memory.memories import storing, verdicts
 from memory.memories.categories.services import set_muted
+from memory.memories.events import Amount, amount_of
 from memory.memories.ledger import open_ledger
 from memory.memories.models import Category, Memory, MemoryChange
 from memory.transfer.vaults.category_file import CategoryFile, Item
@@ -28,6 +29,9 @@ _LATE_STAGES = (Memory.Stage.ARCHIVED, Memory.Stage.COMPRESSED)
 class _Details(serializers.Serializer[Any]):
     kind = serializers.CharField(required=False)
     at = Moment(required=False)
+    happened_on = serializers.DateField(required=False)
+    amount = serializers.DecimalField(max_digits=20, decimal_places=4, required=False)
+    unit = serializers.CharField(required=False, allow_blank=True)
     severity = serializers.CharField(required=False)
     speaker = serializers.CharField(required=False)
     own = serializers.BooleanField(required=False)
@@ -55,6 +59,9 @@ def item_of(memory: Memory) -> Item:
     details = {
         "kind": memory.kind,
         "at": memory.at.astimezone(UTC).isoformat(timespec="seconds"),
+        "happened_on": memory.happened_on and memory.happened_on.isoformat(),
+        "amount": memory.amount is not None and str(Amount(memory.amount)),
+        "unit": memory.unit,
         "severity": memory.severity,
         "speaker": memory.speaker,
         "data_source": memory.data_source,
@@ -84,10 +91,7 @@ def mute(actor: Actor, category: Category, *, muted: bool, path: str, report: Re
 
 def add_memory(actor: Actor, category: Category, item: Item, *, path: str, report: Report) -> None:
     """The memory is checked for twins, corrections and erasure, like any that is written directly."""
-    given = _Details(data=item.details)
-    if not given.is_valid():
-        raise Invalid(next(iter(given.errors)), _("The comment after a memory has a wrong value here."))
-    details = dict(given.validated_data)
+    details = _read_details(item)
     kept, stage = details.pop("kept", False), details.pop("stage", None)
     folder, slug = details.pop("project", ""), details.pop("project_space", "")
     try:
@@ -108,6 +112,22 @@ def add_memory(actor: Actor, category: Category, item: Item, *, path: str, repor
         with memories.editing(actor, memory.id) as (ledger, stored):
             ledger.change(stored, MemoryChange.Reason.EDITED, stage=stage)
     report.add(Outcome.ADDED, path, _("a memory"))
+
+
+def event_edits(event: Memory, item: Item) -> dict[str, Any]:
+    """Returns the day and the amount where the comment has new ones. The others follow the text."""
+    stored = {"happened_on": event.happened_on, "amount": amount_of(event)}
+    given = _read_details(item) if event.happened_on else {}
+    return {name: given[name] for name, value in stored.items() if given.get(name, value) != value}
+
+
+def _read_details(item: Item) -> dict[str, Any]:
+    given = _Details(data=item.details)
+    if not given.is_valid():
+        raise Invalid(next(iter(given.errors)), _("The comment after a memory has a wrong value here."))
+    details = dict(given.validated_data)
+    unit = details.pop("unit", "")
+    return details | ({"amount": Amount(details["amount"], unit)} if "amount" in details else {})
 
 
 def _project(actor: Actor, space: Space, folder: str, slug: str) -> Project:

@@ -95,8 +95,9 @@ class MemorySync:
             # This sync may have changed its status. Only another text is somebody's edit, which must not be lost.
             now = memories.get_memory(self.actor, memory_id=earlier.id)
             version = now.version if now.text == earlier.text else earlier.version
+            edits = memory_items.event_edits(earlier, item)
             memories.update_memory(
-                self.actor, memory_id=now.id, text=item.text, category=category.name, version=version
+                self.actor, memory_id=now.id, text=item.text, category=category.name, version=version, **edits
             )
             self.report.add(Outcome.UPDATED, path, _("a memory"))
             return
@@ -169,8 +170,10 @@ def _claim(removed: list[Memory], category: Category, item: Item) -> Memory | No
     """Takes from `removed` the memory that this new item is a move or an edit of."""
 
     def likeness(memory: Memory) -> float:
+        if memory.happened_on and not _is_same_event(item, item_of(memory)):
+            return 0
         if memory.text.split() == item.text.split():
-            return 3
+            return 3 + (item.key == item_of(memory).key)
         if memory.category_id != category.id:
             return 0
         same_comment = item.details == item_of(memory).details
@@ -181,3 +184,9 @@ def _claim(removed: list[Memory], category: Category, item: Item) -> Memory | No
         return None
     removed.remove(best)
     return best
+
+
+def _is_same_event(item: Item, event: Item) -> bool:
+    """A line with another day is another event, unless it was said at the very same time."""
+    day, at = item.details.get("happened_on"), item.details.get("at")
+    return day in (None, event.details["happened_on"]) or at == event.details["at"]

@@ -76,7 +76,8 @@ def test_a_plan_spares_the_protected_meets_the_budget_and_is_final(memories, bud
     protected = [each for each in memories if rules.is_protected(each, limits, NOW)]
     assert {each.stage for each in protected} <= {"active", "recent"}
     assert "pruned" not in {each.stage for each in memories}
-    assert sum(each.stage in rules.IN_FULL for each in memories) <= max(budget, len(protected))
+    assert {each.stage for each in memories if each.kind == "event"} <= {"active"}
+    assert sum(each.stage in rules.IN_FULL and each.kind != "event" for each in memories) <= max(budget, len(protected))
     assert rules.plan(memories, limits, NOW) == []
 
 

@@ -15,9 +15,10 @@ from memory.conversations.models import Message, Round, Stream, Thread
 from memory.core.base_models import Row
 from memory.core.errors import Invalid
 from memory.core.validators import check_name
+from memory.identity.models import User
 from memory.language.masking import masked
 from memory.language.restatements import restating
-from memory.memories import quotes, suppression
+from memory.memories import events, quotes, suppression
 from memory.memories.models import Memory
 from memory.suppression.models import Tombstone
 from memory.suppression.tombstones import suppressed
@@ -180,8 +181,9 @@ def _blank_erased_memories(messages: Sequence[Message]) -> None:
     if not Tombstone.objects.filter(space=space, kind=suppression.KIND).exists():
         return
     archives = Thread.objects.filter(id__in={each.thread_id for each in messages}, stream__imported=True).in_bulk()
+    owner = space.owner
     said = {
-        Memory(space=space, text=clause, own=message.own, speaker=message.speaker): message.round_id
+        _as_event(clause, message, owner): message.round_id
         for message in messages
         if message.role == Message.Role.USER and message.thread_id in archives
         for clause in restating.clauses_of(message.content)
@@ -191,6 +193,15 @@ def _blank_erased_memories(messages: Sequence[Message]) -> None:
     found = suppression.suppressed_among(space.id, list(said), besides=rejected)
     erased = [quotes.ErasedStatement(restating.Statement([f"{each.text}."]), {said[each]}) for each in found]
     quotes.blank_statements(space, erased)
+
+
+def _as_event(clause: str, message: Message, author: User) -> Memory:
+    """With a day, it meets the tombstones of that day's events as well as those of other memories."""
+    said = Memory(
+        space_id=message.space_id, text=clause, at=message.at, author=author, own=message.own, speaker=message.speaker
+    )
+    said.happened_on = events.day_told(said, message.content, message.content.find(clause))
+    return said
 
 
 def _quoting_models() -> list[Any]:

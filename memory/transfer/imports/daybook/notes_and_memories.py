@@ -10,7 +10,7 @@ from memory.core.errors import Invalid
 from memory.identity.models import Project
 from memory.identity.spaces.projects import check_folder
 from memory.language.statements.version import KEYS_VERSION
-from memory.memories import matching, suppression
+from memory.memories import events, matching, suppression
 from memory.memories.ledger import Ledger
 from memory.memories.models import Memory, MemoryChange
 from memory.notes import drafts, paths, screening, store
@@ -60,6 +60,13 @@ def admit_revisions(loader: Loader, revisions: list[Revision]) -> list[Revision]
 def check_memory(loader: Loader, memory: Memory, record: Mapping[str, Any]) -> None:
     if not memory.text.strip() or not 0 <= memory.confidence <= 1 or memory.times_said < 1:
         raise Invalid("text", _("A memory needs text, a confidence from 0 to 1, and to have been said."))
+    details = dict(events.NO_DETAILS)
+    if memory.kind == Memory.Kind.EVENT:
+        day = memory.happened_on or events.day_of(memory, memory.text)
+        details |= events.checked_details(memory.kind, day, events.amount_of(memory))
+        if memory.status == Memory.Status.ACCEPTED:
+            memory.stage, memory.summary = Memory.Stage.ACTIVE, ""
+    vars(memory).update(details)
 
 
 def admit_memories(loader: Loader, memories: list[Memory]) -> list[Memory]:
