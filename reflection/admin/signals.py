@@ -6,6 +6,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponseBase
 from django.template.loader import render_to_string
 from django.urls import reverse_lazy
+from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 from django_stubs_ext import StrOrPromise
@@ -14,7 +15,7 @@ from memory.admin.base.forms import Form, date_field, form_page
 from memory.admin.base.site import Crumb, done, show
 from memory.core.validators import check_choice
 from memory.identity.access import Actor
-from reflection.signals import agenda, services
+from reflection.signals import agenda, services, wording
 from reflection.signals.models import Signal
 
 AGENDA: Crumb = (_("Agenda"), reverse_lazy("admin:agenda"))
@@ -25,12 +26,28 @@ ACTS: dict[str, tuple[Callable[..., Signal], StrOrPromise]] = {
     "dismiss": (services.dismiss_signal, _("Dismissed. Agents won't bring it up again.")),
     "reopen": (services.reopen_signal, _("It is open again.")),
 }
+USUAL_REPEATS = (
+    "FREQ=DAILY",
+    "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR",
+    "FREQ=WEEKLY",
+    "FREQ=WEEKLY;INTERVAL=2",
+    "FREQ=MONTHLY",
+    "FREQ=MONTHLY;BYMONTHDAY=-1",
+    "FREQ=YEARLY",
+)
 
 
 class SignalForm(Form):
     text = forms.CharField(label=_("What is coming"), widget=forms.Textarea(attrs={"rows": 2}))
     kind = forms.ChoiceField(label=_("Kind"), choices=Signal.Kind.choices)
     due = date_field(label=_("Due"), required=False)
+    until = date_field(label=_("Last day"), required=False, help_text=_("Of a trip, or of something that repeats."))
+    repeats = forms.ChoiceField(label=_("Repeats"), required=False, help_text=_("Counted from the due date."))
+
+
+def _repeat_choices(current: str = "") -> dict[str, Any]:
+    rules = dict.fromkeys([current, *USUAL_REPEATS] if current else USUAL_REPEATS)
+    return {"repeats": [("", _("Never")), *((rule, capfirst(wording.in_words(rule))) for rule in rules)]}
 
 
 def coming_panel(request: HttpRequest, actor: Actor) -> str:
@@ -55,7 +72,9 @@ def add_signal(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         services.create_signal(actor, **data)
         return done(request, _("Saved."), AGENDA[1])
 
-    return form_page(request, SignalForm, submit, title=_("Add to the agenda"), parent=AGENDA)
+    return form_page(
+        request, SignalForm, submit, title=_("Add to the agenda"), parent=AGENDA, choices=_repeat_choices()
+    )
 
 
 def edit_signal(request: HttpRequest, actor: Actor, signal_id: UUID) -> HttpResponseBase:
@@ -64,8 +83,10 @@ def edit_signal(request: HttpRequest, actor: Actor, signal_id: UUID) -> HttpResp
         return done(request, _("Saved."), AGENDA[1])
 
     signal = services.get_signal(actor, signal_id=signal_id)
-    initial = {"text": signal.text, "kind": signal.kind, "due": signal.due and signal.due.isoformat()}
-    return form_page(request, SignalForm, submit, title=_("Edit"), parent=AGENDA, initial=initial)
+    initial = {"text": signal.text, "kind": signal.kind, "repeats": signal.rule}
+    initial |= {name: day.isoformat() for name, day in (("due", signal.due), ("until", signal.until)) if day}
+    choices = _repeat_choices(signal.rule)
+    return form_page(request, SignalForm, submit, title=_("Edit"), parent=AGENDA, initial=initial, choices=choices)
 
 
 @require_POST

@@ -17,7 +17,9 @@ class SignalQuery(PageQuery):
 class SignalInput(Input):
     text = Text(required=False)
     kind = serializers.ChoiceField(Signal.Kind.values, required=False)
-    due = serializers.DateField(required=False, allow_null=True)
+    due = serializers.DateField(required=False, allow_null=True, help_text="Of a series, the day it starts from.")
+    until = serializers.DateField(required=False, allow_null=True, help_text="The last day, of a span or a series.")
+    repeats = Text(required=False, allow_null=True, allow_blank=True, help_text="An RRULE, daily or rarer.")
     data_source = Text(required=False, allow_blank=True, help_text="Keeps it from calls that name another.")
     project = serializers.CharField(required=False, allow_null=True, help_text="An id, or space-slug/path. Likewise.")
 
@@ -45,7 +47,9 @@ class SignalReply(Reply):
     id = serializers.UUIDField()
     kind = serializers.CharField()
     text = serializers.CharField()
-    due = serializers.DateField(allow_null=True, help_text="A day in the user's time zone.")
+    due = serializers.DateField(allow_null=True, help_text="A local day. Of a series, the next occurrence.")
+    until = serializers.DateField(allow_null=True, help_text="The last day, of a span or a series.")
+    repeats = serializers.CharField(allow_null=True, help_text="An RRULE, such as FREQ=WEEKLY;BYDAY=TU.")
     status = serializers.CharField(help_text="open, snoozed, done, cancelled, dismissed or trashed.")
     at = serializers.DateTimeField(help_text="When it was said.")
     data_source = serializers.CharField(allow_blank=True, help_text="Blank: it holds for every source.")

@@ -1,7 +1,7 @@
 """Carries out the verdicts on signals. A wrong one loses a deadline, so in doubt a signal stays as it is."""
 
-from collections.abc import Iterator, Sequence
-from datetime import date
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, datetime
 
 from django.db.models import QuerySet
 
@@ -10,10 +10,11 @@ from memory.language.dates import find_dates, find_periods
 from memory.memories.ledger import Ledger
 from memory.memories.models import Memory
 from reflection.extraction.candidates import SignalCandidate
+from reflection.hearing import series
 from reflection.hearing.judging import Verdicts
 from reflection.reader.model import Bearing
-from reflection.signals import raising, sameness
-from reflection.signals.models import Signal, SignalSource
+from reflection.signals import raising, sameness, schedules
+from reflection.signals.models import Schedule, Signal, SignalSource
 
 Status = Signal.Status
 
@@ -35,26 +36,46 @@ def apply(
         return
     new, is_placed = list(candidates), False
     settled: list[list[int]] = []
-    due = next((each.due for each in candidates if each.due), None)
+    said_at = said.at.astimezone(ledger.space.owner.zone) if verdicts.signals else said.at
+    days = {each: raising.schedule_of(each, said_at) for each in candidates}
     for judged, bearing in _in_order(verdicts, said, quote):
         # Of two flights to Austin, "my flight to Austin" is one.
         if judged.topic in settled or not (signal := _as_judged(judged).first()):
             continue
         source = SignalSource(signal=signal, message=message, quote=quote, at=said.at, speaker=said.speaker)
-        same = 0 if due and signal.due and due != signal.due else bearing.same
+        schedule = _schedule_said(signal, days.values(), quote, said_at)
+        same = bearing.same if schedules.agrees(signal, schedule) else 0
+        has_new_days = series.gives_new_days(signal, quote, said_at)
+        moved = bearing.moved + bearing.ends * has_new_days
         if signal.closed_as:
             new = [] if same + bearing.moved >= SAME_AS_DISMISSED else new
-        elif bearing.done + bearing.ends >= CLOSES:
-            raising.close(source, Status.DONE if bearing.done > bearing.ends else Status.CANCELLED)
-            new, settled = [each for each in new if each.due and each.due != signal.due], [*settled, signal.topic]
+        elif bearing.done + bearing.ends >= CLOSES and not has_new_days:
+            if signal.rule:
+                series.close(source, bearing, said_at)
+            else:
+                raising.close(source, Status.DONE if bearing.done > bearing.ends else Status.CANCELLED)
+            new = [each for each in new if days[each].due and not (signal.due and schedules.agrees(signal, days[each]))]
+            settled.append(signal.topic)
             yield "closed"
-        elif not is_placed and (bearing.moved >= MOVES or (same >= SAME and new and _is_here(signal, said))):
-            source.due = due if same >= SAME else _moved_to(signal, said, quote)
-            raising.mention_again(source, said.text, is_moved=same < SAME)
+        elif is_placed:
+            continue
+        elif moved >= MOVES and signal.rule and message and (day := series.move_once(source, said_at)):
+            once = SignalCandidate(kind=signal.kind, text=said.text, quote=quote, message=0, confidence=moved, due=day)
+            new, is_placed = [once], True
+        elif moved >= MOVES or (same >= SAME and new and _is_here(signal, said)):
+            if same < SAME:
+                schedule = schedules.moved(signal, quote, said_at, to=_moved_to(signal, said, quote))
+            raising.mention_again(source, said.text, schedule, is_moved=same < SAME)
             new, is_placed = [], True
     for candidate in new:
         assert message
         raising.raise_signal(ledger, candidate, message, is_judged=verdicts.is_judged)
+
+
+def _schedule_said(signal: Signal, found: Iterable[Schedule], quote: str, said_at: datetime) -> Schedule:
+    """Words that raise no signal themselves may still give a series its days."""
+    routine = schedules.read(quote, said_at, kind=signal.kind, due=None) if signal.rule else Schedule()
+    return routine if routine.rule else next((each for each in found if each.due), Schedule())
 
 
 def _in_order(verdicts: Verdicts, said: Memory, quote: str) -> list[tuple[Signal, Bearing]]:

@@ -1,7 +1,7 @@
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, timedelta
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpResponse
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
@@ -25,26 +25,27 @@ def get_agenda(actor: Actor) -> list[Group]:
     week = day + timedelta(days=7)
     every_open = services.list_signals(actor, status=Signal.Status.OPEN)
     fresh = every_open.filter(services.is_fresh(day))
+    under_way = Q(due__lt=day, until__isnull=False, until__gte=day)
     groups = {
-        _("Overdue"): fresh.filter(due__lt=day),
-        _("Today"): fresh.filter(due=day),
+        _("Overdue"): fresh.filter(due__lt=day).exclude(under_way),
+        _("Today"): fresh.filter(Q(due=day) | under_way),
         _("In the next 7 days"): fresh.filter(due__gt=day, due__lte=week),
         _("Later"): fresh.filter(due__gt=week),
         _("No date"): fresh.filter(due=None),
-        _("Snoozed"): services.list_signals(actor, status=Signal.Status.SNOOZED),
+        _("Snoozed"): services.stored_signals(actor, status=Signal.Status.SNOOZED),
     }
     return [group for title, signals in groups.items() if (group := _group(title, signals)).signals]
 
 
 def get_history(actor: Actor) -> list[Group]:
     stale = services.list_signals(actor, status=Signal.Status.OPEN).exclude(
-        id__in=services.list_signals(actor).filter(services.is_fresh(services.today(actor)))
+        id__in=services.stored_signals(actor).filter(services.is_fresh(services.today(actor)))
     )
     groups = {
-        _("Done"): services.list_signals(actor, status=Signal.Status.DONE),
-        _("Cancelled"): services.list_signals(actor, status=Signal.Status.CANCELLED),
-        _("Dismissed"): services.list_signals(actor, status=Signal.Status.DISMISSED),
-        _("In the trash"): services.list_signals(actor, status=Signal.Status.TRASHED),
+        _("Done"): services.stored_signals(actor, status=Signal.Status.DONE),
+        _("Cancelled"): services.stored_signals(actor, status=Signal.Status.CANCELLED),
+        _("Dismissed"): services.stored_signals(actor, status=Signal.Status.DISMISSED),
+        _("In the trash"): services.stored_signals(actor, status=Signal.Status.TRASHED),
         _("Gone by"): stale,
     }
     latest = (_group(title, signals.order_by("-at")) for title, signals in groups.items())
@@ -67,7 +68,16 @@ def export_calendar(actor: Actor) -> HttpResponse:
         event.add("uid", f"{signal.id}@daybook")
         event.add("sequence", signal.version)
         event.add("dtstamp", signal.at)
-        event.add("dtstart", signal.due)
+        first = signal.schedule.due
+        assert first
+        event.add("dtstart", first)
+        last = first if signal.rule else signal.until or first
+        if last < date.max:
+            event.add("dtend", last + timedelta(days=1))  # It is the day after the last.
+        if signal.repeats:
+            event.add("rrule", icalendar.vRecur.from_ical(signal.repeats))
+        for day in signal.finished:
+            event.add("exdate", day, parameters={"VALUE": "DATE"})
         event.add("summary", " ".join(signal.text.split()))
         event.add("categories", [signal.kind])
         calendar.add_component(event)

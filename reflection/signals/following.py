@@ -1,4 +1,4 @@
-"""A signal follows the memory that was learned from the same words, when that is edited, thrown out or restored."""
+"""A signal follows the memory that was learned from the same words, when that is edited, ended or thrown out."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,8 +12,8 @@ from memory.identity.models import Space
 from memory.language.dates import find_deadline
 from memory.language.terms import keywords
 from memory.memories.models import Memory, MemoryChange, MemorySource
-from reflection.signals import raising
-from reflection.signals.models import Signal, SignalSource
+from reflection.signals import raising, schedules, superseding
+from reflection.signals.models import Schedule, Signal, SignalSource
 
 Reason = MemoryChange.Reason
 
@@ -43,6 +43,10 @@ def follow_memories(space: Space, memories: Sequence[Memory]) -> None:
             _trash(space, own[-1:] if was_out else own)
         elif was_out and not is_out:
             _restore(space, own)
+        if memory.status == Memory.Status.SUPERSEDED != before.status:
+            _end_series(space, memory, own)
+        elif before.status == Memory.Status.SUPERSEDED and memory.status == Memory.Status.ACCEPTED:
+            superseding.follow_return(memory)
         if not is_out and before.text != memory.text:
             for source in own:
                 _reword(space, source, old=before.text, new=memory.text)
@@ -89,6 +93,13 @@ def _restore(space: Space, sources: Sequence[MemorySource]) -> None:
     trashed.update(closed_as="", version=F("version") + 1)
 
 
+def _end_series(space: Space, memory: Memory, sources: Sequence[MemorySource]) -> None:
+    for source in sources:
+        for signal in _signals_of(space, source).exclude(rule="").select_for_update():
+            if _is_about(signal, source, memory.text):
+                superseding.follow_ending(space, memory, signal)
+
+
 def _reword(space: Space, source: MemorySource, *, old: str, new: str) -> None:
     live = [signal for signal in _signals_of(space, source).select_for_update() if _is_about(signal, source, old)]
     signal = max(live, key=lambda signal: _shared(signal.text, old), default=None)
@@ -96,9 +107,14 @@ def _reword(space: Space, source: MemorySource, *, old: str, new: str) -> None:
         return
     zone = space.owner.zone
     said_at, now = source.at.astimezone(zone), timezone.now().astimezone(zone)
-    # Mending a typo must not make an overdue "Friday" the next one.
-    if _day_words(old, said_at) != _day_words(new, said_at) and (due := _due(new, said_at, now)) != signal.due:
-        signal.due, signal.snoozed_until = due, None
+    was, schedule = (schedules.read_anew(text, said_at, kind=signal.kind) for text in (old, new))
+    is_changed = was != schedule
+    if not schedule.until and not schedule.rule:
+        # Mending a typo must not make an overdue "Friday" the next one.
+        is_changed = bool(was.until or was.rule) or _day_words(old, said_at) != _day_words(new, said_at)
+        schedule = Schedule(_due(new, said_at, now))
+    if is_changed and schedule != signal.schedule:
+        signal.schedule, signal.snoozed_until = schedule, None
     signal.text, signal.version = new, signal.version + 1
     raising.save(signal, zone)
 

@@ -1,3 +1,7 @@
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
@@ -5,6 +9,15 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from memory.core.base_models import Row, SpaceRow
+from memory.language.dates.recurrence import LONGEST_RULE, parse
+from reflection.signals.wording import in_words
+
+
+@dataclass(frozen=True)
+class Schedule:
+    due: date | None = None  # The first day.
+    until: date | None = None  # The last day, of a span or of a whole series.
+    rule: str = ""  # An RRULE with no end.
 
 
 class Signal(SpaceRow):
@@ -25,7 +38,13 @@ class Signal(SpaceRow):
 
     kind = models.CharField(_("kind"), max_length=16, choices=Kind)
     text = models.TextField(_("text"))
-    due = models.DateField(_("due"), null=True)  # A day in the user's time zone.
+    due = models.DateField(_("due"), null=True)  # A day in the user's time zone. Of a series, the next occurrence.
+    until = models.DateField(_("last day"), null=True)
+    # Only a series has these. `finished` lists the occurrences to come that are done or off, in order.
+    rule = models.CharField(max_length=LONGEST_RULE, db_default="", default="")
+    starts = models.DateField(null=True)
+    finished = ArrayField(models.DateField(), db_default=[], default=list, blank=True)
+    unscheduled = models.BooleanField(db_default=False, default=False)  # It was stored before spans and repeats.
     at = models.DateTimeField(_("said"), default=timezone.now)  # When it was last said.
     # Blank while it is live. A snooze ends by itself, so it is a time and not a state.
     closed_as = models.CharField(max_length=16, choices=Status, default="")
@@ -45,6 +64,7 @@ class Signal(SpaceRow):
         indexes = [
             GinIndex(fields=["topic"], fastupdate=False, name="signal_topic"),
             models.Index(fields=["space"], condition=models.Q(unread=True), name="signal_unread"),
+            models.Index(fields=["space"], condition=models.Q(unscheduled=True), name="signal_unscheduled"),
         ]
 
     def __str__(self) -> str:
@@ -63,7 +83,34 @@ class Signal(SpaceRow):
 
     @property
     def closed_by(self) -> "SignalSource | None":
-        return next((source for source in self.sources.all() if source.closes), None)
+        """A series also has closing words for single occurrences."""
+        closing = [source for source in self.sources.all() if source.closes]
+        if self.rule and self.closed_as != Signal.Status.DONE:
+            closing = [source for source in closing if self.closed_as and not source.due]
+        return closing[-1] if closing else None
+
+    @property
+    def repeats(self) -> str | None:
+        return str(replace(parse(self.rule), until=self.until)) if self.rule else None
+
+    @property
+    def repeats_in_words(self) -> str:
+        return self.rule and in_words(self.rule)
+
+    @property
+    def schedule(self) -> Schedule:
+        return Schedule(self.starts if self.rule else self.due, self.until, self.rule)
+
+    @schedule.setter
+    def schedule(self, new: Schedule) -> None:
+        if (new.due, new.rule) != (self.schedule.due, self.rule):
+            self.due, self.rule, self.starts, self.finished = new.due, new.rule, new.due if new.rule else None, []
+        self.until = new.until
+
+    def occurrences(self, since: date) -> Iterator[date]:
+        """Yields the days of a series from `since` on, finished ones too."""
+        if self.rule and self.starts:
+            yield from replace(parse(self.rule), until=self.until).occurrences(self.starts, since)
 
 
 class SignalSource(Row):
@@ -74,7 +121,10 @@ class SignalSource(Row):
     signal = models.ForeignKey(Signal, models.CASCADE, related_name="sources")
     message = models.ForeignKey("memory.Message", models.SET_NULL, null=True, related_name="signal_sources")
     quote = models.TextField()
+    # The schedule that these words gave. For closing words, the first and last of the occurrences that they finished.
     due = models.DateField(null=True)
+    until = models.DateField(null=True)
+    rule = models.CharField(max_length=LONGEST_RULE, db_default="", default="")
     at = models.DateTimeField()
     speaker = models.CharField(max_length=200, db_default="", default="")
     # The assistant's question, which a short answer needs. Erasing it takes its words out of the signal.
@@ -83,3 +133,19 @@ class SignalSource(Row):
 
     class Meta:
         ordering = ["at", "created_at"]
+
+    @property
+    def schedule(self) -> Schedule:
+        return Schedule(self.due, self.until, self.rule)
+
+    @schedule.setter
+    def schedule(self, new: Schedule) -> None:
+        self.due, self.until, self.rule = new.due, new.until, new.rule
+
+
+class UnscheduledFact(Row):
+    """Marks a fact that was stored before signals could repeat, until a job has looked for a repeat in it."""
+
+    space_path = "memory__space"
+
+    memory = models.OneToOneField("memory.Memory", models.CASCADE, related_name="+")

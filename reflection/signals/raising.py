@@ -1,19 +1,20 @@
 """Stores the signals that reflection finds, and takes them back with their rounds."""
 
 from dataclasses import replace
-from datetime import tzinfo
+from datetime import date, datetime, tzinfo
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from memory.conversations.models import UNKNOWN_SOURCE, Message, Round, Stream
 from memory.identity.models import Space
+from memory.language.dates.repeats import is_about_one_time
 from memory.language.terms import term_key
 from memory.memories.ledger import Ledger
 from memory.suppression import tombstones
 from memory.suppression.wording import frozen_key
 from reflection.extraction.candidates import SignalCandidate
-from reflection.signals import sameness
-from reflection.signals.models import Signal, SignalSource
+from reflection.signals import repeating, sameness, schedules
+from reflection.signals.models import Schedule, Signal, SignalSource
 from reflection.signals.sameness import TOPIC_VERSION
 
 TOMBSTONE = "signal"
@@ -23,12 +24,25 @@ _OVER = (Signal.Status.DONE, Signal.Status.CANCELLED)
 
 def raise_signal(ledger: Ledger, candidate: SignalCandidate, message: Message, *, is_judged: bool = False) -> None:
     """The ledger's lock keeps parallel jobs from making twins. What the judge found new merges only with a repeat."""
-    if SignalSource.objects.filter(message=message, quote=candidate.quote).exists():
+    # Words that took one occurrence off a series may also name the day that it goes to.
+    known = SignalSource.objects.filter(message=message, quote=candidate.quote)
+    if known.exclude(closes=True, due__isnull=False).exists():
         return
-    space, zone = ledger.space, ledger.space.owner.zone
-    said = Signal(space=space, kind=candidate.kind, text=candidate.text, due=candidate.due, at=message.at)
-    source = Stream.objects.values_list("data_source", flat=True).get(threads=message.thread_id)
-    said.data_source, said.project_id = "" if source == UNKNOWN_SOURCE else source, message.round.project_id
+    said = Signal(space=ledger.space, kind=candidate.kind, text=candidate.text, at=message.at)
+    said.schedule = schedule_of(candidate, message.at.astimezone(ledger.space.owner.zone))
+    name = Stream.objects.values_list("data_source", flat=True).get(threads=message.thread_id)
+    said.data_source, said.project_id = "" if name == UNKNOWN_SOURCE else name, message.round.project_id
+    source = SignalSource(message=message, quote=candidate.quote, at=message.at, speaker=message.speaker)
+    store(said, source, is_judged=is_judged)
+
+
+def schedule_of(candidate: SignalCandidate, said_at: datetime) -> Schedule:
+    return schedules.read(candidate.quote, said_at, kind=candidate.kind, due=candidate.due)
+
+
+def store(said: Signal, source: SignalSource, *, is_judged: bool) -> None:
+    """Saves the signal, or adds its unsaved source to the same one. Call it with the space's ledger open."""
+    space, zone = said.space, said.space.owner.zone
     mention = mention_of(said, zone)
     if is_judged:
         mention = replace(mention, says_moved=False)
@@ -39,23 +53,28 @@ def raise_signal(ledger: Ledger, candidate: SignalCandidate, message: Message, *
     if signal and not _share_a_scope(signal, said):
         return  # It was dismissed elsewhere, and these words must not join another source's.
     if mention.says_moved:
-        old = signal.due if signal else None
-        said.due = sameness.new_date(candidate.quote, said_at=message.at.astimezone(zone), old=old) or said.due
+        said_at = said.at.astimezone(zone)
+        day = sameness.new_date(source.quote, said_at=said_at, old=signal.due if signal else None) or said.due
+        said.schedule = schedules.moved(signal or Signal(kind=said.kind), source.quote, said_at, to=day)
     if signal is None:
         signal = save(said, zone)
     elif not signal.closed_as and said.at >= signal.at:
         _update(signal, said, zone)
-    signal.sources.create(message=message, quote=candidate.quote, due=said.due, at=message.at, speaker=message.speaker)
+    source.signal = signal
+    source.schedule = signal.schedule if said.due and schedules.agrees(signal, said.schedule) else said.schedule
+    source.save()
 
 
-def mention_again(source: SignalSource, text: str, *, is_moved: bool) -> None:
-    """Takes the unsaved source. The signal keeps its words, unless these move it or give it its first date."""
+def mention_again(source: SignalSource, text: str, schedule: Schedule, *, is_moved: bool) -> None:
+    """Takes the unsaved source. The signal keeps its words, unless these move it or add to its schedule."""
     signal = source.signal
-    if is_moved or (source.due and not signal.due):
-        signal.snoozed_until = None if source.due != signal.due else signal.snoozed_until
-        signal.text, signal.due = text, source.due
+    new = schedule if is_moved else schedules.restated(signal, schedule)
+    if is_moved or new != signal.schedule:
+        signal.snoozed_until = None if new.due != signal.schedule.due else signal.snoozed_until
+        signal.text, signal.schedule = text, new
     signal.at, signal.version = source.at, signal.version + 1
     save(signal, signal.space.owner.zone)
+    source.schedule = new if schedule.due else schedule
     source.save()
 
 
@@ -75,7 +94,15 @@ def close(source: SignalSource, status: str) -> None:
 def reopen_closed_by(sources: QuerySet[SignalSource]) -> None:
     closing = sources.filter(closes=True)
     closed = Signal.objects.filter(sources__in=closing, closed_as__in=[Signal.Status.DONE, Signal.Status.CANCELLED])
+    # Words that finished one occurrence didn't cancel the series.
+    closed = closed.exclude(closed_as=Signal.Status.CANCELLED, id__in=closing.exclude(due=None).values("signal"))
     closed.update(closed_as="", version=F("version") + 1)
+    for source in closing.exclude(signal__rule=""):
+        if source.due and source.until:
+            signal = Signal.objects.select_for_update().get(id=source.signal_id)
+            repeating.unfinish(signal, source.due, source.until)
+            signal.version += 1
+            signal.save(update_fields=["due", "finished", "version"])
     closing.delete()
 
 
@@ -89,6 +116,8 @@ def file_under_topic(signal: Signal, zone: tzinfo) -> None:
 
 def save(signal: Signal, zone: tzinfo) -> Signal:
     file_under_topic(signal, zone)
+    if not signal._state.adding and Signal.objects.filter(id=signal.id).exclude(text=signal.text).exists():
+        _forget_names(signal)
     signal.save()
     return signal
 
@@ -118,13 +147,23 @@ def drop_sources(sources: QuerySet[SignalSource]) -> int:
     sources.delete()
     for signal in signals:
         if remaining := signal.mentions:
-            signal.due = next((source.due for source in reversed(remaining) if source.due), None)
+            signal.schedule = next((source.schedule for source in reversed(remaining) if source.due), Schedule())
             signal.text, signal.at, signal.version = remaining[-1].quote, remaining[-1].at, signal.version + 1
             save(signal, signal.space.owner.zone)
         else:
             signal.delete()
             gone += 1
     return gone
+
+
+def _forget_names(signal: Signal) -> None:
+    """Names that the new text lacks go at once, since they may have been erased."""
+    text = signal.text.casefold()
+    gone = [
+        each.id for each in signal.about.all() if not (each.name.casefold() in text and each.words.casefold() in text)
+    ]
+    signal.about.filter(id__in=gone).delete()
+    signal.unread = True
 
 
 def _signals_of(sources: QuerySet[SignalSource]) -> list[Signal]:
@@ -147,8 +186,16 @@ def _find_same(said: Signal, mention: sameness.Mention, zone: tzinfo) -> Signal 
         known = mention_of(signal, zone)
         # Only the later of the two can say that the date has moved.
         known = replace(known, says_moved=known.says_moved and said.at < signal.at)
-        # What was done may be due again, on a new day.
-        is_again = said.due != signal.due if said.due else _closed_before(signal, said)
+        agrees = schedules.agrees(signal, said.schedule)
+        if agrees and said.due and signal.due:
+            known = replace(known, due=said.due)
+        elif signal.rule and said.due and not said.rule and is_about_one_time(said.text):
+            continue
+        elif known.due == said.due:
+            known = replace(known, due=known.due and date.min)  # Two series may share a day.
+        # What was done may be due again, on a new day. A routine that was given up may be taken up again.
+        is_again = not (agrees and signal.due) if said.due else _closed_before(signal, said)
+        is_again = is_again or bool(said.rule and _closed_before(signal, said))
         is_new_task = signal.closed_as in _OVER and is_again
         was_dismissed = signal.closed_as == Signal.Status.DISMISSED and known.topic == mention.topic
         if was_dismissed or (_share_a_scope(signal, said) and sameness.is_same(known, mention) and not is_new_task):
@@ -166,10 +213,12 @@ def _share_a_scope(one: Signal, other: Signal) -> bool:
 
 
 def _update(signal: Signal, said: Signal, zone: tzinfo) -> None:
-    if said.due and said.due != signal.due:
+    new = schedules.restated(signal, said.schedule) if schedules.agrees(signal, said.schedule) else said.schedule
+    if said.due and new.due != signal.schedule.due:
         signal.snoozed_until = None
-    if said.due or not signal.due:  # A mention with no date leaves the words that gave one.
-        signal.text, signal.due, signal.at, signal.version = said.text, said.due, said.at, signal.version + 1
+    # A mention with no date leaves the words that gave one, and one of a single occurrence those of the series.
+    if (said.due or not signal.due) and said.rule == new.rule:
+        signal.text, signal.schedule, signal.at, signal.version = said.text, new, said.at, signal.version + 1
         save(signal, zone)
 
 

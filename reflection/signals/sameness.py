@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
 
-from memory.language.dates import find_dates, find_periods
+from memory.language.dates import find_dates, find_periods, find_repeat
 from memory.language.statements.version import TERM_FILES, version_of
 from memory.language.terms import keywords
 
@@ -33,6 +33,7 @@ def read(text: str, *, due: date | None, said_at: datetime) -> Mention:
     """`said_at` is local time."""
     undated = text
     spans = [day.span for day in find_dates(text, said_at)] + [period.span for period in find_periods(text, said_at)]
+    spans += repeat.spans if (repeat := find_repeat(text, said_at)) else ()
     for start, end in spans:
         undated = undated[:start] + " " * (end - start) + undated[end:]
     undated = unicodedata.normalize("NFKC", undated).lower()

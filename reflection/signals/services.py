@@ -1,9 +1,9 @@
 from datetime import date, datetime, time, timedelta
-from typing import TypedDict, Unpack
+from typing import Unpack, cast
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Count, F, Q, QuerySet, Window
+from django.db.models import Count, F, Q, QuerySet, Window, prefetch_related_objects
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -17,7 +17,7 @@ from memory.identity.models import Project
 from memory.identity.spaces.projects import get_project
 from memory.language.masking import masked
 from memory.search.eligibility import THROWN_OUT_OR_HELD
-from reflection.signals import raising
+from reflection.signals import checking, raising, repeating
 from reflection.signals.models import Signal, SignalSource
 
 Status = Signal.Status
@@ -25,6 +25,7 @@ MOST_IN_A_SESSION = 20
 _MOST_LISTED = 100
 LONGEST_TEXT = 2000
 SNOOZE_DAYS = 3
+REPEATING = ~Q(rule="")
 
 # A signal is matched to a memory by its quote and time, which outlive the message.
 _WITHHELD = f"""
@@ -38,10 +39,9 @@ _WITHHELD = f"""
 """
 
 
-class SignalChanges(TypedDict, total=False):
+class SignalChanges(checking.Days, total=False):
     text: str
     kind: str
-    due: date | None
     data_source: str
     project: Reference | None
 
@@ -52,6 +52,13 @@ def today(actor: Actor) -> date:
 
 def list_signals(actor: Actor, *, status: str = "", kind: str = "", data_source: str = "") -> QuerySet[Signal]:
     """Lists signals, soonest first: by default the open and snoozed. One with no data source matches every source."""
+    repeating.catch_up(access.readable(actor, Signal), today(actor))
+    signals = stored_signals(actor, status=status, data_source=data_source)
+    return signals.filter(kind=kind) if kind else signals
+
+
+def stored_signals(actor: Actor, *, status: str = "", data_source: str = "") -> QuerySet[Signal]:
+    """Like `list_signals`, but the `due` of a series may lag."""
     snoozed = Q(snoozed_until__gt=timezone.now())
     by_status = {
         "": Q(closed_as=""),
@@ -59,10 +66,9 @@ def list_signals(actor: Actor, *, status: str = "", kind: str = "", data_source:
         Status.SNOOZED: Q(closed_as="") & snoozed,
     }
     signals = access.readable(actor, Signal).filter(by_status.get(status, Q(closed_as=status)))
-    signals = signals.prefetch_related("sources")
     if data_source:
         signals = signals.filter(data_source__in=["", _check_source(data_source)])
-    return (signals.filter(kind=kind) if kind else signals).order_by(F("due").asc(nulls_last=True), "-at", "id")
+    return signals.prefetch_related("sources").order_by(F("due").asc(nulls_last=True), "-at", "id")
 
 
 def due_signals(actor: Actor, *, data_source: str = "", project: Project | None = None) -> list[Signal]:
@@ -71,27 +77,58 @@ def due_signals(actor: Actor, *, data_source: str = "", project: Project | None 
     If there are many, it returns the soonest. Each has the `total` of all.
     """
     day = today(actor)
-    near = Q(due__lte=day + timedelta(days=settings.DAYBOOK_SIGNAL_LEAD_DAYS)) | Q(due=None)
-    due = list_signals(actor, status=Status.OPEN, data_source=data_source).filter(near, is_fresh(day))
-    if project:
-        due = due.filter(Q(project=None) | Q(project=project))
-    told = due.exclude(id__in=RawSQL(_WITHHELD, [actor.user.personal_space_id]))
-    return list(told.annotate(total=Window(Count("id")))[:_MOST_LISTED])
+    horizon = day + timedelta(days=settings.DAYBOOK_SIGNAL_LEAD_DAYS)
+    near = _for_agents(actor, data_source, project).filter(Q(due__lte=horizon) | Q(due=None), _may_be_fresh(day))
+    # A series that lags comes first, and may turn out to be far off.
+    found: list[Signal] = list(near.annotate(total=Window(Count("id"))).prefetch_related(None)[: 3 * _MOST_LISTED])
+    due = [signal for signal in _up_to_date(found, day) if not signal.due or signal.due <= horizon]
+    for signal in due:
+        vars(signal)["total"] -= len(found) - len(due)
+    prefetch_related_objects(due := due[:_MOST_LISTED], "sources")
+    return due
+
+
+def signals_between(
+    actor: Actor, *, first: date | None, last: date | None, data_source: str = "", project: Project | None = None
+) -> list[Signal]:
+    """Returns the open signals that an agent may be given which fall in the period, then the overdue and undated.
+
+    A series has its first occurrence in the period as its `due`. With no `first` day, the period starts today.
+    """
+    day, told = today(actor), _for_agents(actor, data_source, project).prefetch_related(None)
+    end = last or date.max
+    start = first or (day if day <= end else date.min)
+    touches = Q(due__gte=start) | Q(until__gte=start) | Q(REPEATING, until=None)
+    within = []
+    for signal in told.filter(touches, Q(due__lte=end) | Q(starts__lte=end)):
+        if signal.rule:
+            signal.due = next((each for each in signal.occurrences(start) if each not in signal.finished), None)
+        if signal.due and signal.due <= end:
+            within.append(signal)
+    behind = Q(due=None) | (Q(due__lt=day) & ~Q(until__gte=day))
+    others = told.filter(behind, is_fresh(day), rule="").exclude(id__in=[signal.id for signal in within])
+    return [*sorted(within, key=_soonest), *others]
 
 
 def is_fresh(day: date) -> Q:
-    """A reminder is over with its day. The end of a snooze starts the wait for staleness again."""
+    """A reminder is over with its last day. The end of a snooze starts the wait for staleness again."""
     overdue, undated = settings.DAYBOOK_SIGNAL_OVERDUE_DAYS, settings.DAYBOOK_SIGNAL_UNDATED_DAYS
-    return (
-        Q(due__gte=day)
-        | (Q(due__gte=day - timedelta(days=overdue)) & ~Q(kind=Signal.Kind.REMINDER))
-        | Q(due=None, at__gte=timezone.now() - timedelta(days=undated))
-        | Q(snoozed_until__isnull=False, snoozed_until__gte=timezone.now() - timedelta(days=overdue))
+    lately = day - timedelta(days=overdue)
+    return Q(due__gte=day) | (
+        ~REPEATING
+        & (
+            Q(until__isnull=False, until__gte=day)
+            | ((Q(due__gte=lately) | Q(until__isnull=False, until__gte=lately)) & ~Q(kind=Signal.Kind.REMINDER))
+            | Q(due=None, at__gte=timezone.now() - timedelta(days=undated))
+            | Q(snoozed_until__isnull=False, snoozed_until__gte=timezone.now() - timedelta(days=overdue))
+        )
     )
 
 
 def get_signal(actor: Actor, *, signal_id: Reference) -> Signal:
-    return access.get_readable(actor, Signal, signal_id)
+    signal = access.get_readable(actor, Signal, signal_id)
+    repeating.advance(signal, today(actor))
+    return signal
 
 
 @transaction.atomic
@@ -101,6 +138,8 @@ def create_signal(
     text: str,
     kind: str = Signal.Kind.REMINDER,
     due: date | None = None,
+    until: date | None = None,
+    repeats: str | None = None,
     data_source: str = "",
     project: Reference | None = None,
 ) -> Signal:
@@ -108,12 +147,13 @@ def create_signal(
         space=access.writable_space(actor, None),
         kind=_check_kind(kind),
         text=_check_text(text),
-        due=due,
         data_source=_check_source(data_source),
         project=get_project(actor, project=project) if project else None,
     )
+    signal.schedule = checking.check_schedule(signal, {"due": due, "until": until, "repeats": repeats}, today(actor))
+    repeating.advance(signal, today(actor))
     raising.save(signal, actor.zone)
-    SignalSource.objects.create(signal=signal, quote=signal.text, due=due, at=signal.at)
+    SignalSource.objects.create(signal=signal, quote=signal.text, at=signal.at, **vars(signal.schedule))
     audit.record(actor, "signal.create", signal)
     return signal
 
@@ -132,6 +172,7 @@ def update_signal(actor: Actor, *, signal_id: Reference, **changes: Unpack[Signa
 
 
 def complete_signal(actor: Actor, *, signal_id: Reference) -> Signal:
+    """Of a series, it finishes only the next occurrence."""
     return _change(actor, signal_id, "done", closed_as=Status.DONE)
 
 
@@ -165,13 +206,45 @@ def _change(actor: Actor, signal_id: Reference, act: str, **fields: object) -> S
         raise Conflict(_("This signal was dismissed."))
     if signal.closed_as == Status.TRASHED and act != "reopen":
         raise Conflict(_("This signal is in the trash. Reopen it first."))
+    day = today(actor)
+    repeating.advance(signal, day)
+    if days := {name: fields.pop(name) for name in ("due", "until", "repeats") if name in fields}:
+        signal.schedule, signal.unscheduled = checking.check_schedule(signal, cast(checking.Days, days), day), False
+    if act == "done" and signal.rule and signal.due and not signal.closed_as:
+        repeating.finish(signal, [signal.due], day)
+        fields = {}
+    elif act == "reopen" and signal.status != Status.SNOOZED:
+        signal.finished = []
     for name, value in fields.items():
         setattr(signal, name, value)
+    repeating.advance(signal, day)
     if act in ("reopen", "dismiss"):
         signal.sources.filter(closes=True).delete()
     signal.version += 1
     audit.record(actor, f"signal.{act}", signal)
     return raising.save(signal, actor.zone)
+
+
+def _for_agents(actor: Actor, data_source: str, project: Project | None) -> QuerySet[Signal]:
+    signals = stored_signals(actor, status=Status.OPEN, data_source=data_source)
+    if project:
+        signals = signals.filter(Q(project=None) | Q(project=project))
+    return signals.exclude(id__in=RawSQL(_WITHHELD, [actor.user.personal_space_id]))
+
+
+def _may_be_fresh(day: date) -> Q:
+    return is_fresh(day) | (REPEATING & (Q(until=None) | Q(until__gte=day)))
+
+
+def _up_to_date(signals: list[Signal], day: date) -> list[Signal]:
+    """Moves each series on without a write, and drops those that are over."""
+    for signal in signals:
+        repeating.advance(signal, day)
+    return sorted((signal for signal in signals if not (signal.rule and signal.due and signal.due < day)), key=_soonest)
+
+
+def _soonest(signal: Signal) -> tuple[bool, date, float]:
+    return signal.due is None, signal.due or date.max, -signal.at.timestamp()
 
 
 def _check_kind(kind: str) -> str:

@@ -58,6 +58,9 @@ def find_bounds(text: str, language: Language, said_at: datetime) -> Bounds:
     if length:
         # Otherwise "for a week from Monday" would name the Monday after.
         text = blank(text, length.span)
+    if moved := language.cues["moved_to"].search(text):
+        # What follows "moved to" may be a range, though "moved from Monday to Friday" is none.
+        text = blank(text, moved.span())
     mentions = [each for each in find_mentions(text, said_at, "future") if not each.fields.passing]
     start, end, others = None, None, []
     for mention, following in zip(mentions, [*mentions[1:], None], strict=False):

@@ -25,6 +25,12 @@ def find_span(text: str, said_at: datetime) -> Days | None:
     return Days(first, last)
 
 
+def moves_the_end(text: str) -> bool:
+    """Tells whether the words make something longer or shorter, as "extended to Friday" does."""
+    text, (language, *_others) = prepare(text)
+    return bool(language.cues["moves_end"].search(text))
+
+
 def _first_day(text: str, bounds: Bounds, language: Language, today: date) -> date | None:
     cues = language.cues
     if bounds.start:

@@ -68,12 +68,14 @@ I work every Monday to Friday | WEEKLY;BYDAY=MO,TU,WE,TH,FR | 06-11
 每周一次瑜伽 | WEEKLY;BYDAY=WE | 06-11
 每周一到周五上班 | WEEKLY;BYDAY=MO,TU,WE,TH,FR | 06-11
 隔周打扫 | WEEKLY;INTERVAL=2;BYDAY=WE | 06-11
+1日1回薬を飲む | DAILY | 06-11
 隔週で掃除します | WEEKLY;INTERVAL=2;BYDAY=WE | 06-11
 平日は毎朝走ります | WEEKLY;BYDAY=MO,TU,WE,TH,FR | 06-11
 """
 SPANS = """
 Lisbon from February 3 to February 10 | 2026-02-03 | 2026-02-10
 Lisbon 3–10 Feb | 2026-02-03 | 2026-02-10
+The trip moved to March 3-10 | 2026-03-03 | 2026-03-10
 The fair is July 3-5 | 2025-07-03 | 2025-07-05
 I'm away from 30 December to 2 January | 2025-12-30 | 2026-01-02
 I'm in Rome from June 9 to June 14 | 2025-06-09 | 2025-06-14
@@ -122,6 +124,7 @@ def test_a_repeat(text, rule, first, is_appointment):
         "毎週火曜のレッスンはやめました",
         "来月の第2土曜に行きます",
         "毎日新聞を読んだ",
+        "5月1回目の会議",
     ],
 )
 def test_no_repeat_that_holds(text):
