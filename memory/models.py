@@ -2,6 +2,7 @@
 
 import memory.ai.llm.models
 import memory.conversations.models
+import memory.episodes.models
 import memory.identity.models
 import memory.index.models
 import memory.jobs.models

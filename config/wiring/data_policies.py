@@ -8,6 +8,7 @@ from contexts.receipts.models import Receipt
 from contexts.sessions.models import Visit
 from memory.ai.llm.models import ModelUsage
 from memory.conversations.models import Message, Round, Stream, Thread
+from memory.episodes.models import Episode, EpisodeSource
 from memory.identity.data_policy import DataPolicy
 from memory.identity.models import (
     AgentKey,
@@ -35,7 +36,7 @@ from reflection.entities.models import Entity, Mention
 from reflection.lifecycle.models import StageCount, Thresholds
 from reflection.profile.models import FieldValue, ProfileLine, ProfileProgress
 from reflection.rules.models import LearningRule
-from reflection.signals.models import Signal, SignalSource
+from reflection.signals.models import Signal, SignalSource, UnscheduledFact
 
 _DREAM_LOG = "A log. The results and their sources are memories, and exported as such."
 _SYNC_STATE = "It describes a folder on one machine, and the next sync makes it again."
@@ -76,6 +77,8 @@ POLICIES = [
     DataPolicy(Thread, erased_with="space"),
     DataPolicy(Round, erased_with="space"),
     DataPolicy(Message, erased_with="space", counted_as="messages"),
+    DataPolicy(Episode, erased_with="space"),
+    DataPolicy(EpisodeSource, erased_with="episode__space"),
     DataPolicy(Project, erased_with="space"),
     # Imports and vaults
     DataPolicy(Import, erased_with="space", left_out_of_export="What it brought in is exported; this is only its log."),
@@ -99,6 +102,7 @@ POLICIES = [
     DataPolicy(ProfileProgress, erased_with="space", left_out_of_export="It is only a counter."),
     DataPolicy(Signal, erased_with="space", counted_as="signals", in_trash=Q(closed_as=Signal.Status.TRASHED)),
     DataPolicy(SignalSource, erased_with="signal__space"),
+    DataPolicy(UnscheduledFact, erased_with="memory__space", left_out_of_export="Work that an upgrade left to do."),
     # Contexts
     DataPolicy(ContextSet, erased_with="space"),
     DataPolicy(SetEntry, erased_with="context_set__space"),

@@ -10,18 +10,25 @@ from contexts.receipts import erasing as receipts
 from memory.admin.erasure import erase_button
 from memory.admin.memories import views as memory_page
 from memory.conversations import hooks as conversations
+from memory.episodes import forgetting as episode_forgetting
+from memory.episodes import removal as episode_removal
+from memory.erasure import episodes as episode_erasure
 from memory.erasure import hooks as erasure
 from memory.erasure.running_imports import drop_unlearned
 from memory.identity.people import failed_logins, time_zones
+from memory.identity.spaces import hooks as spaces
 from memory.memories import hooks as memories
 from memory.transfer.imports import progress
 from memory.transfer.imports.daybook import importer
 from reflection.admin.dream import lineage_panel
+from reflection.admin.entities.views import about_panel
 from reflection.admin.lifecycle import outlook_panel
 from reflection.dream import erasing as dream
 from reflection.dream.results import follow_changes
+from reflection.entities import erasing as entities
 from reflection.entities.linking import drop_if_unmentioned
 from reflection.entities.models import Mention
+from reflection.episodes import tasks as episodes
 from reflection.extraction.builtin import guess_kind
 from reflection.extraction.lexicon import severity_of
 from reflection.learning import tasks as learning
@@ -31,6 +38,7 @@ from reflection.lifecycle.tasks import revive_kept
 from reflection.profile import erasing as profile
 from reflection.profile.languages import reader_language
 from reflection.profile.merging import merge_memories
+from reflection.profile.redefining import follow_definitions, follow_import
 from reflection.signals import erasing as signals
 from reflection.signals.following import follow_memories
 
@@ -40,8 +48,11 @@ def install() -> None:
     pre_save.connect(failed_logins.leave_out_the_request, sender=AccessAttempt)
     post_delete.connect(drop_if_unmentioned, sender=Mention)
 
-    conversations.round_marked_error = [signals.withdraw, unlearning.withdraw]
+    spaces.fields_changed = [follow_definitions]
+
+    conversations.round_marked_error = [signals.withdraw, unlearning.withdraw, episode_removal.withdraw]
     conversations.round_restored = [unlearning.reinstate]
+    conversations.message_shortened = [episode_removal.keep_only]
 
     memories.memories_changed = [
         follow_edits,
@@ -51,19 +62,27 @@ def install() -> None:
         revive_kept,
         learning.hear_written,
     ]
+    memories.memories_changed += [episode_forgetting.follow_memories]
     memories.guess_kind, memories.guess_severity = guess_kind, severity_of
     memories.reader_language = reader_language
-    memory_page.panel_hooks = [outlook_panel, lineage_panel]
+    memory_page.panel_hooks = [about_panel, outlook_panel, lineage_panel]
     memory_page.button_hooks = [pin_button, erase_button]
 
-    importer.all_read_hooks = [drop_unlearned]
+    importer.all_read_hooks = [drop_unlearned, follow_import]
     progress.finished_hooks = [learning.reflect_after_import]
 
-    erasure.erase_traces = [profile.erase_lines, signals.erase_traces, receipts.erase_traces]
+    erasure.erase_traces = [
+        profile.erase_lines,
+        signals.erase_traces,
+        receipts.erase_traces,
+        episode_erasure.erase_traces,
+    ]
+    erasure.erase_traces += [entities.erase_traces]
+    erasure.erase_again = [entities.erase_again]
     erasure.find_origins = [dream.sources_of_results]
     erasure.memories_erasing = [dream.forget]
     erasure.rounds_deleting = [receipts.delete_with_rounds]
-    erasure.rounds_expiring = [learning.reflect_before_cleanup]
+    erasure.rounds_expiring = [learning.reflect_before_cleanup, episodes.make_before_cleanup]
     erasure.cleaning_up = [evidence_runs.delete_expired, receipts.delete_expired]
     erasure.count_learned = [signals.count_raised, unlearning.count_learned]
     erasure.erase_learned = [profile.forget_traits, signals.erase_raised, unlearning.erase_learned]

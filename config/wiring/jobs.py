@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from contexts.history import summaries
 from memory.ai.llm import gateway
 from memory.conversations.window import SUMMARY_JOB
+from memory.episodes.backlog import JOB as EPISODES_JOB
 from memory.erasure import retention
 from memory.erasure import tasks as erasure
 from memory.index import vectors
@@ -17,10 +18,12 @@ from memory.transfer.imports import progress
 from memory.transfer.imports import tasks as imports
 from reflection.dream import running
 from reflection.dream import tasks as dream
+from reflection.episodes import tasks as episodes
 from reflection.learning import backlog
 from reflection.learning import tasks as learning
 from reflection.lifecycle import tasks as lifecycle
 from reflection.lifecycle import thresholds
+from reflection.signals import upgrading
 
 JOBS = [
     Job("erase-leavers", _("Erase offboarded people"), erasure.erase_a_leaver, schedule="45 4 * * *"),
@@ -55,6 +58,13 @@ JOBS = [
         rekeying.rekey_some,
         due=rekeying.spaces_to_rekey,
         pending=rekeying.outdated_memories,
+    ),
+    Job(
+        upgrading.JOB,
+        _("Read spans and repeats after an upgrade"),
+        upgrading.schedule_some,
+        due=upgrading.spaces_owed,
+        pending=upgrading.count_owed,
     ),
     Job(
         "reindex",
@@ -104,6 +114,14 @@ JOBS = [
         waits_on=gateway.waits_on,
         failing=learning.spaces_failing,
         pending=learning.count_owed,
+    ),
+    Job(
+        EPISODES_JOB,
+        _("Make episodes"),
+        episodes.make_some,
+        due=episodes.spaces_due,
+        waits_on=gateway.waits_on,
+        pending=episodes.count_owed,
     ),
     Job(thresholds.JOB, _("Age memories"), lifecycle.age, due=lifecycle.spaces_with_memories, schedule="30 3 * * *"),
     Job(

@@ -96,7 +96,7 @@ def _usefulness(question: str, candidate: Candidate, stance: Stance, relevance: 
     if relevance < LIKELY:
         return relevance
     weight = 0.6 if candidate.weaker_than_source else 1.0
-    if subject_of(question) != question and not (stance.answers and candidate.origin != "memory"):
+    if subject_of(question) != question and not (stance.answers and candidate.origin not in ("memory", "episode")):
         weight *= 0.8
     return LIKELY + (relevance - LIKELY) * weight
 

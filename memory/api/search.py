@@ -73,8 +73,8 @@ class ExplanationReply(Reply):
 
 
 class HitReply(Reply):
-    id = serializers.UUIDField(help_text="The note's, message's or memory's own.")
-    kind = serializers.CharField(help_text="note, message or memory.")
+    id = serializers.UUIDField(help_text="The note's, message's, memory's or episode's own.")
+    kind = serializers.CharField(help_text="note, message or memory; episode only if `kinds` asks for it.")
     source_id = serializers.CharField(allow_null=True, help_text="The id that the caller gave the message.")
     space = serializers.UUIDField()
     text = serializers.CharField(help_text="Of a long text, the piece that matched.")
@@ -87,7 +87,7 @@ class HitReply(Reply):
     title = serializers.CharField(allow_null=True, help_text="A note's.")
     path = serializers.CharField(allow_null=True, help_text="A note's.")
     status = serializers.CharField(allow_null=True, help_text="A memory's.")
-    version = serializers.IntegerField(allow_null=True, help_text="A note's or a memory's.")
+    version = serializers.IntegerField(allow_null=True, help_text="A message has none.")
     metadata = MetadataField()
     score = serializers.FloatField(help_text="From 0 to 1. It compares the hits of one search.")
     relevance = serializers.FloatField(

@@ -1,6 +1,6 @@
 """The routes under /api/v1 for what is stored."""
 
-from memory.api import erasure, jobs, llm, memories, notes, search, transfer
+from memory.api import episodes, erasure, jobs, llm, memories, notes, search, transfer
 from memory.api.conversations import chat, items, rounds
 from memory.api.identity import accounts, applications, audit, keys, people, spaces
 
@@ -18,6 +18,7 @@ urlpatterns = [
     *items.urlpatterns,
     *chat.urlpatterns,
     *memories.urlpatterns,
+    *episodes.urlpatterns,
     *search.urlpatterns,
     *transfer.urlpatterns,
     *erasure.urlpatterns,

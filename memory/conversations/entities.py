@@ -1,4 +1,4 @@
-"""Patterns find the names that a round is about: tables, columns, metrics, code identifiers and glossary terms."""
+"""Patterns find the names that a round is about: tables, columns, metrics, code, tickets and glossary terms."""
 
 import re
 import tomllib
@@ -16,6 +16,7 @@ from memory.language.folding import fold
 Glossary = Mapping[str, Sequence[str]]
 
 MOST_ENTITIES = 40
+LONGEST_IDENTIFIER = 42
 # This runs on the write path, so a long round is read only this far.
 CHARACTERS_READ = 20_000
 
@@ -29,6 +30,20 @@ _IDENTIFIER = re.compile(r"[A-Za-z0-9]_+[A-Za-z0-9]|[a-z]{2}[A-Z][a-z]|[A-Za-z]\
 _ACRONYM = re.compile(r"[A-Z][A-Z0-9]{1,5}[A-Z]")
 _SHOUTING = re.compile(r"\b[A-Z]++(?: [A-Z]++\b)+", re.ASCII)
 _QUOTED = re.compile(r"(?<!`)`([^`\s]{2,80})`(?!`)")
+# A code is known by its shape: TCK-4821, E4012, 0x80070057, 1Z999AA1012, 112-4455667-1234567, #4821, ERR_TIMED_OUT.
+_CODE = re.compile(
+    r"(?<![\w#./-])(?:(?=(?:[A-Z_-]*+\d){3})[A-Z][A-Z\d]*+(?:[-_][A-Z\d]++)*+|0x[\dA-Fa-f]{4,}+"
+    r"|(?=\d++[A-Z]++\d)[A-Z\d]{8,}+|\d{3,}+-\d{5,}+(?:-\d++)*+|#\d{3,}+|E(?:RR|RROR)?(?:_[A-Z\d]++)++)(?!\w)",
+    re.ASCII,
+)
+# Any other needs a word before it that says what it is.
+_LABELLED = re.compile(
+    rf"(?:(?<![a-z])(?:{_WORDS['code_labels']['en']})(?![a-z])|{_WORDS['code_labels']['zh']}|{_WORDS['code_labels']['ja']})"
+    rf"(?:[ :：#「`*.]|{_WORDS['code_labels']['links']}){{0,6}}"
+    r"(?P<code>(?=[a-z_-]{0,12}\d)(?!\d{4}-\d\d-\d\d|\d++(?:st|nd|rd|th|[ap]m)\b)[a-z\d][\w-]{1,40}[a-z\d])"
+    r"(?![\w%]|[.,:]\d|[年月日円元个個件])",
+    re.ASCII | re.IGNORECASE,
+)
 
 
 def round_entities(messages: Iterable[NewMessage], glossary: Glossary) -> list[str]:
@@ -42,11 +57,20 @@ def round_entities(messages: Iterable[NewMessage], glossary: Glossary) -> list[s
 def find_entities(text: str, glossary: Glossary) -> list[str]:
     """Glossary terms come first, and an alias gives its term. Each name comes once, as it was first written."""
     text = text[:CHARACTERS_READ]
-    names = filter(_is_worth_noting, _names(text))
+    names = filter(_is_worth_noting, chain(find_identifiers(text), _names(text)))
     found: dict[str, str] = {}
     for name in chain(_glossary_terms(text, glossary), names):
         found.setdefault(name.casefold(), name)
     return list(found.values())[:MOST_ENTITIES]
+
+
+def find_identifiers(text: str) -> list[str]:
+    """Finds tickets, order numbers, error codes and the like, each once and in the order of the text."""
+    prose = _ADDRESS.sub(lambda address: " " * len(address[0]), text[:CHARACTERS_READ])
+    spans = {found.end("code"): found.start("code") for found in _LABELLED.finditer(prose)}
+    spans |= {found.end(): found.start() for found in _CODE.finditer(prose)}
+    codes = (prose[start:end] for end, start in sorted(spans.items()))
+    return list(dict.fromkeys(code for code in codes if len(code) <= LONGEST_IDENTIFIER))
 
 
 def _is_worth_noting(name: str) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, product
 from typing import Any
 
 from django.conf import settings
@@ -10,7 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from memory.conversations import item_shapes, recording, window
+from memory.conversations import hooks, item_shapes, recording, window
 from memory.conversations.entities import round_entities
 from memory.conversations.item_shapes import Item
 from memory.conversations.messages import NewMessage
@@ -77,6 +77,9 @@ def shorten(round_: Round, items: Sequence[Item]) -> None:
     same = 0
     while same < min(len(said), len(stored)) and _said(said[same]) == _said(stored[same]):
         same += 1
+    left = "\n".join(message.content for message in said[same:])
+    for message, hook in product(stored[same:], hooks.message_shortened):
+        hook(message, left)
     Message.objects.filter(id__in=[message.id for message in stored[same:]]).delete()
     if said[same:]:
         recording.store_messages(round_, [("", message) for message in said[same:]])

@@ -103,6 +103,9 @@ class Round(SpaceRow):
     reflected_at = models.DateTimeField(null=True)
     # False while it is unreflected, or was reflected on before there were events.
     read_for_events = models.BooleanField(default=False, db_default=False)
+    # The episode of its sitting. A round that has been read and has none was small talk, or its episode was deleted.
+    episode = models.ForeignKey("memory.Episode", models.SET_NULL, null=True, related_name="rounds", db_index=False)
+    read_for_episode = models.BooleanField(default=False, db_default=False)
     reflection_failures = models.PositiveSmallIntegerField(default=0, db_default=0)  # Since it was last reflected on.
     # Set when reflection fails or the round is restored. A change of it voids a reflection that is under way.
     reflect_after = models.DateTimeField(null=True)
@@ -120,6 +123,8 @@ class Round(SpaceRow):
         indexes = [
             models.Index(fields=["space"], condition=models.Q(reflected_at=None), name="round_unreflected"),
             models.Index(fields=["space"], condition=models.Q(read_for_events=False), name="round_unread_for_events"),
+            models.Index(fields=["space"], condition=models.Q(read_for_episode=False), name="round_unread_for_episode"),
+            models.Index(fields=["episode"], condition=models.Q(episode__isnull=False), name="round_of_episode"),
             models.Index(fields=["space"], condition=models.Q(summary_due=True), name="round_summary_due"),
             models.Index(fields=["thread", "index"], condition=models.Q(summary_method=""), name="round_unsummarised"),
             models.Index(fields=["space", "at"], name="round_by_age"),

@@ -8,6 +8,7 @@ from memory.conversations.item_shapes import Item
 from memory.conversations.items import items_of, shorten
 from memory.conversations.models import Round, Stream
 from memory.conversations.services import list_rounds, usable
+from memory.episodes import removal as episode_removal
 from memory.erasure.locks import lock_imports
 from memory.erasure.round_deletion import clear_rounds
 from memory.identity import access, audit
@@ -33,6 +34,9 @@ def clear_items(
     actor: Actor, *, data_source: str | None = None, conversation: str | None = None, learned: bool = False
 ) -> None:
     ids = _locked_rounds(actor, data_source, conversation).values("id")
+    data_source, conversation = recording.check_address(data_source, conversation)
+    told = episode_removal.of_stream(actor.user.personal_space_id, data_source, imported=False)
+    episode_removal.delete(told.filter(conversation=conversation), for_good=actor.is_person)
     clear_rounds(actor, Round.objects.filter(id__in=ids), learned=learned)
 
 

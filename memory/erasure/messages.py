@@ -2,7 +2,7 @@
 
 from memory.conversations.models import Message, Round, Stream
 from memory.core.batching import batched
-from memory.erasure import derived_notes, memories, notes, text_copies
+from memory.erasure import derived_notes, episodes, memories, notes, text_copies
 from memory.erasure.counts import Counts
 from memory.erasure.hooks import Erased
 from memory.erasure.round_deletion import drop_emptied
@@ -43,6 +43,7 @@ def suppress_stream(stream: Stream) -> None:
     found = said.only("space", "round", "fingerprint").iterator(chunk_size=AT_ONCE)
     for batch in batched(found, AT_ONCE):
         quotes.suppress_messages(batch)
+    episodes.delete_with_stream(stream, for_good=True)
     # This covers the stream's rounds that had expired, which an older export holds.
     tombstones.suppress(stream.space_id, "stream", [str(stream.id)])
     exclusions.exclude_stream(stream, for_good=True)

@@ -18,7 +18,8 @@ from memory.conversations.messages import ToolCall
 from memory.conversations.models import Message, Round, Stream
 from memory.core.batching import batched
 from memory.core.files import replacing
-from memory.erasure import memories, messages, notes, owners, round_deletion, trashed_rows
+from memory.episodes import removal as episode_removal
+from memory.erasure import hooks, memories, messages, notes, owners, round_deletion, trashed_rows
 from memory.identity.access import Actor
 from memory.identity.models import Application, Role, Space, User
 from memory.identity.spaces import members
@@ -55,6 +56,9 @@ def replay_log(file: Path) -> int:
         repeated += _repeat_unknown(erasure for erasure in _erasures(file) if _PASSES.get(erasure.kind, 1) == number)
     _restore_tombstones(file)
     trashed_rows.erase_again()
+    episode_removal.remove_again()
+    for erase_again in hooks.erase_again:
+        erase_again()
     file.unlink(missing_ok=True)
     return repeated
 

@@ -12,7 +12,9 @@ from django.db.models import Count, Model, QuerySet
 from memory.conversations.browsing import find_session, own_streams
 from memory.conversations.models import Message, Round, Stream, Thread
 from memory.conversations.services import lock_round
-from memory.erasure import hooks, text_copies
+from memory.episodes import removal as episode_removal
+from memory.episodes.models import Episode
+from memory.erasure import episodes, hooks, text_copies
 from memory.erasure.hooks import Erased
 from memory.erasure.locks import lock_imports, lock_stream_to_delete
 from memory.identity import access, audit
@@ -75,7 +77,10 @@ def clear_rounds(actor: Actor, rounds: QuerySet[Round], *, learned: bool = False
     remove_rounds(actor, rounds, _fate(actor, learned=learned))
 
 
+@transaction.atomic
 def clear_session(actor: Actor, *, session_id: str, learned: bool = False) -> Cleared:
+    access.require_personal_space(actor)
+    episodes.revive_stream(actor, session_id)
     return clear_stream(actor, stream_id=find_session(actor, session_id).id, learned=learned)
 
 
@@ -92,14 +97,16 @@ def clear_stream(actor: Actor, *, stream_id: Reference, learned: bool = False) -
 def clear_own_streams(actor: Actor, *, learned: bool = False) -> Cleared:
     space = access.writable_space(actor, None)
     lock_imports([space.id])
-    streams, fate = own_streams(actor), _fate(actor, learned=learned)
+    streams, told, fate = own_streams(actor), Episode.objects.filter(space=space), _fate(actor, learned=learned)
     if access.may_delete_for_good(actor):
         exclusions.exclude_every_stream(space.id)
         if learned:
             exclusions.exclude_learned(space.id)  # This applies even if no stream has been imported yet.
     else:
-        streams = streams.filter(imported=False)
-    return remove_streams(actor, list(streams.select_for_update(of=["self"], no_key=True).order_by("id")), fate)
+        streams, told = streams.filter(imported=False), told.filter(imported=False)
+    cleared = remove_streams(actor, list(streams.select_for_update(of=["self"], no_key=True).order_by("id")), fate)
+    episode_removal.delete(told, for_good=False)  # These are of streams that have expired.
+    return cleared
 
 
 def remove_rounds(actor: Actor, rounds: QuerySet[Round], learned: Learned) -> None:
@@ -112,6 +119,7 @@ def remove_rounds(actor: Actor, rounds: QuerySet[Round], learned: Learned) -> No
     _prepare(space, rounds, learned)
     log.record(log.Kind.ROUND, [round_.id for round_ in found], learned=learned.value)
     Thread.objects.filter(id=thread_id).update(title="")  # The title may have been made from these rounds.
+    episode_removal.drop_rounds(rounds)
     for hook in hooks.rounds_deleting:
         hook(rounds, None)
     cleared = _remove(actor, rounds, learned)
@@ -127,6 +135,7 @@ def remove_streams(actor: Actor, streams: Sequence[Stream], learned: Learned) ->
         rounds = Round.objects.filter(thread__stream=stream)
         _prepare(stream.space, rounds, learned)
         log.record(log.Kind.STREAM, [stream.id], learned=learned.value)
+        episodes.delete_with_stream(stream, for_good=False)
         for hook in hooks.rounds_deleting:
             hook(rounds, stream.data_source)
         audit.record(

@@ -38,6 +38,7 @@ class Trait(IntFlag):
     CORRECTS = 8192
     OWN = 16384  # Said by the space's own user.
     SPECIFIC = 32768  # It holds a name, a title or a number.
+    EPISODE = 65536
 
 
 # Each of these cues sets the trait of the same name.

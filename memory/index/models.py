@@ -7,17 +7,18 @@ from pgvector.django import HalfVectorField
 from memory.core.base_models import SpaceRow
 from memory.index.schema import LogsRemovals, TransactionId
 
-SOURCES = ("message", "note", "memory")
+SOURCES = ("message", "note", "memory", "episode")
 
 
 class Passage(SpaceRow):
-    """A passage is what search finds: a message, a memory or a note, or a piece of one. See also `entries`."""
+    """A passage is what search finds: a message, memory, note or episode, or a piece of one. See also `entries`."""
 
     id = models.BigAutoField(primary_key=True)  # type: ignore[assignment]
     space = models.ForeignKey("memory.Space", models.CASCADE, related_name="+", db_index=False)
     message = models.ForeignKey("memory.Message", models.CASCADE, null=True, related_name="passages", db_index=False)
     note = models.ForeignKey("memory.Note", models.CASCADE, null=True, related_name="passages", db_index=False)
     memory = models.ForeignKey("memory.Memory", models.CASCADE, null=True, related_name="passages", db_index=False)
+    episode = models.ForeignKey("memory.Episode", models.CASCADE, null=True, related_name="passages", db_index=False)
     written = models.BigIntegerField(db_default=TransactionId())
     thread = models.BigIntegerField()  # Part of the id of its conversation, note or memory.
     position = models.BigIntegerField()
@@ -38,9 +39,10 @@ class Passage(SpaceRow):
     class Meta:
         constraints = [
             models.CheckConstraint(
-                condition=Q(message__isnull=False, note=None, memory=None)
-                | Q(message=None, note__isnull=False, memory=None)
-                | Q(message=None, note=None, memory__isnull=False),
+                condition=Q(message__isnull=False, note=None, memory=None, episode=None)
+                | Q(message=None, note__isnull=False, memory=None, episode=None)
+                | Q(message=None, note=None, memory__isnull=False, episode=None)
+                | Q(message=None, note=None, memory=None, episode__isnull=False),
                 name="passage_has_one_source",
             ),
             *(

@@ -16,7 +16,7 @@ from memory.language.folding import fold
 from memory.search.ranking.corpus import Corpus
 from memory.search.ranking.segment import Mask
 
-KINDS = ("note", "message", "memory")
+KINDS = ("note", "message", "memory", "episode")
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Filters:
 NO_FILTERS = Filters()
 
 
-def select(corpus: Corpus, filters: Filters, project: Project | None) -> Mask:
+def select(corpus: Corpus, filters: Filters, project: Project | None, *, episodes: bool = False) -> Mask:
     """Marks the passages that pass the filters. `project` is the one that the filters name."""
     layout = corpus.layout
     passing = layout.alive & (
@@ -60,6 +60,8 @@ def select(corpus: Corpus, filters: Filters, project: Project | None) -> Mask:
     )
     if filters.kinds:
         passing &= corpus.with_trait(sum(Trait[kind.upper()] for kind in set(filters.kinds)))
+    elif not episodes:
+        passing &= ~corpus.with_trait(Trait.EPISODE)
     if filters.since:
         passing &= layout.at >= int(filters.since.timestamp())
     for last in filter(None, (filters.until, filters.as_of)):
@@ -73,12 +75,12 @@ def select(corpus: Corpus, filters: Filters, project: Project | None) -> Mask:
 
 
 def _in_scope(corpus: Corpus, data_source: str, project: Project | None) -> Mask:
-    """A message must match. A memory may also hold more widely. A note has a folder, and no data source."""
+    """A message or an episode must match. A memory may also hold more widely. A note has a folder, and no source."""
     asked = {
         name: value for name, value in (("data_source", data_source), ("project", project and project.id)) if value
     }
     unset = {name: corpus.holding_any([facet(name, "")]) for name in ("data_source", "project")}
-    messages, memories, notes = (corpus.with_trait(kind) for kind in (Trait.MESSAGE, Trait.MEMORY, Trait.NOTE))
+    messages, memories, notes = map(corpus.with_trait, (Trait.MESSAGE | Trait.EPISODE, Trait.MEMORY, Trait.NOTE))
     belongs = unset["data_source"] & unset["project"]
     for name, value in asked.items():
         matches = corpus.holding_any([facet(name, value)])

@@ -10,6 +10,8 @@ from django.db.models import QuerySet
 
 from memory.conversations.indexing import index_messages
 from memory.conversations.models import Message
+from memory.episodes.indexing import index_episodes
+from memory.episodes.models import Episode
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.index.models import Passage
@@ -21,10 +23,11 @@ from memory.notes.models import Note
 
 SLICE_SECONDS = 4
 # Edits wait for the rows that are locked at once, so notes, which can be long, go one by one.
-_INDEXERS: list[tuple[type[Note | Memory | Message], Callable[[list[Any]], None], int]] = [
+_INDEXERS: list[tuple[type[Note | Memory | Message | Episode], Callable[[list[Any]], None], int]] = [
     (Note, index_notes, 1),
     (Memory, index_memories, 50),
     (Message, index_messages, 50),
+    (Episode, index_episodes, 50),
 ]
 
 
@@ -40,7 +43,7 @@ def rebuild() -> int:
 
 def sources_to_reindex(actor: Actor) -> int:
     outdated = Passage.objects.filter(outdated=True, space__in=access.readable_space_ids(actor))
-    return outdated.values("message", "note", "memory").distinct().count()
+    return outdated.values("message", "note", "memory", "episode").distinct().count()
 
 
 def spaces_to_reindex(forced: bool) -> Iterable[UUID]:

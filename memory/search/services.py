@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from memory.ai import embedder
 from memory.core.errors import Invalid
 from memory.core.validators import check_query, check_range
+from memory.episodes.withholding import withheld_passages
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.spaces.projects import get_project
@@ -41,8 +42,12 @@ def search(
     unasked: bool = False,
     thorough: bool = False,
     explain: bool = False,
+    episodes: bool = False,
 ) -> Hits:
-    """Finds the best hits. With `unasked` it keeps to what may be handed to an agent that didn't look for it."""
+    """Finds the best hits. With `unasked` it keeps to what may be handed to an agent that didn't look for it.
+
+    Episodes are found if the filters' kinds name them, or with `episodes` if they name none.
+    """
     check_query("query", query)
     filters.check()
     check_range("limit", limit, 1, MAX_LIMIT)
@@ -54,7 +59,9 @@ def search(
         spaces = spaces.filter(id=access.readable_space(actor, filters.space).id)
     scope = index_cache.open_spaces(spaces, model=embedder.describe() or "")
     corpus = scope.corpus
-    allowed = select(corpus, filters, project)
+    allowed = select(corpus, filters, project, episodes=episodes)
+    if (unasked or not actor.is_person) and (allowed & corpus.with_trait(Trait.EPISODE)).any():
+        allowed &= ~np.isin(corpus.layout.id, withheld_passages(scope.space_ids))
     has_memories = bool(corpus.with_trait(Trait.MEMORY).any())
     # An ended memory is ranked even when it may not be given, since it leads to a successor in quite other words.
     only_leads = np.zeros(len(corpus), np.bool_)

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from reflection.episodes import roles
 from reflection.reader.inputs import Before
 from reflection.reader.labels import ASKS, BEARINGS, ENTITY_KINDS, KINDS, RELATIONS, SORTS, VALUES
 
 FOLDER = Path(__file__).parent
 PURPOSE = "purpose"
 _AS_BEARING = {"fits": "same", "outside": "apart", "spares": "apart"}
+_PARTS = tuple(part for parts in roles.LABELS.values() for part in parts)
 _MARKUP = re.compile(r"\[(?P<kind>[a-z]+) (?P<said>[^\[\]]+)\]|\{(?P<subject>[^{}]+)\}")
 _NAME_MARK = re.compile(r"\{([=~]?[a-z]+) |<([a-z]+) |[}>]")
 _VALUE_MARK = re.compile("<([^<>]+)>")
@@ -140,6 +142,18 @@ def read_asks() -> Iterator[Plain]:
     for language, ask, text in _lines("asks", " | "):
         yield Plain(language, _one_of(ASKS, ask, text), text)
     yield from (Plain(each.language, each.ask, each.question) for each in read_asked())
+
+
+def read_parts() -> Iterator[Plain]:
+    for language, part, text in _lines("episodes", " | "):
+        yield Plain(language, _one_of(_PARTS, part, text), text)
+
+
+def read_replies() -> Iterator[Plain]:
+    """Reads the assistant's lines in answers/, each of which is worth asking about later."""
+    for language, _number, text in _lines("answers", " | "):
+        if text.startswith("A: "):
+            yield Plain(language, "outcome", text.removeprefix("A: "))
 
 
 def read_asked() -> Iterator[Asked]:

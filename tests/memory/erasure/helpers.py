@@ -9,7 +9,10 @@ from config.runtime.programs import ensure_programs
 from memory.conversations.models import Message, Round
 from memory.jobs import runner
 from memory.memories.models import Memory
+from reflection.entities.services import update_entity
+from reflection.reader.tags import Named
 from tests.fixtures.conversations import say
+from tests.fixtures.entities import fill_field, link
 from tests.fixtures.people import api
 from tests.reflection.dream.helpers import dream
 
@@ -43,9 +46,13 @@ def live_through(actor, marker=MARKER, client=None):
 
 def reflect_and_dream(actor, client, marker, space=None):
     runner.run_to_end("reflect")
+    runner.run_to_end("episodes")
     Memory.objects.filter(status="pending").update(status="accepted")
     memory = Memory.objects.get(text__contains=marker)
     client.post(f"/memories/{memory.id}/accept", headers={"Idempotency-Key": "second"})
+    [entity] = link(memory, Named("product", marker))
+    update_entity(actor, entity_id=entity, name=f"{marker} posters", aliases=[secret(marker)])
+    fill_field(memory, poster=marker)
     dream(actor, space=space, dry_run=True)
     dream(actor, space=space)
     client.post("/recall", {"query": f"What about the {marker} posters?"})

@@ -37,13 +37,14 @@ def own_erasure(kind):
     method, path = {
         "memory": ("post", f"/memories/{lived.memory.id}/erase"),
         "result": ("post", f"/memories/{lived.result.id}/erase"),
+        "entity": ("post", f"/entities/{lived.memory.about[0]}/erase"),
         "message": ("post", f"/messages/{lived.message.id}/erase"),
         "round": ("delete", f"/rounds/{lived.message.round_id}?learned=true"),
         "stream": ("post", f"/streams/{lived.message.thread.stream_id}/erase?learned=true"),
         "clear": ("delete", "/chat/sessions?learned=true"),
         "user": ("post", f"/users/{owner.user.id}/erase"),
     }[kind]
-    return api(owner), method, path
+    return api(owner), method, path, *([{"memories": True}] if kind == "entity" else [])
 
 
 def trash_erasure(kind):
@@ -82,7 +83,7 @@ def application_erasure(kind):
 
 
 def test_after_each_kind_of_erasure_no_dump_or_file_holds_the_marker(transactional_db):
-    scenes = dict.fromkeys(["memory", "result", "message", "round", "stream", "clear", "user"], own_erasure)
+    scenes = dict.fromkeys(["memory", "result", "entity", "message", "round", "stream", "clear", "user"], own_erasure)
     scenes |= {"trash": trash_erasure, "note": note_erasure, "space": space_erasure, "application": application_erasure}
     requests = {kind: scene(kind) for kind, scene in scenes.items()}
 
@@ -91,9 +92,11 @@ def test_after_each_kind_of_erasure_no_dump_or_file_holds_the_marker(transaction
         return [kind for kind in scenes if f"{MARKER}{kind}".lower().encode() in stored]
 
     assert {"memory_round", "memory_passage", "memory_storedreply", "contexts_receipt"} <= set(tables_holding())
+    assert {"memory_episode", "memory_episodesource"} <= set(tables_holding())
+    assert {"reflection_entity", "reflection_mention", "reflection_fieldvalue"} <= set(tables_holding())
     assert kinds_stored() == list(scenes)
-    for kind, (client, method, path) in requests.items():
-        assert getattr(client, method)(path).status_code in (200, 204), kind
+    for kind, (client, method, path, *body) in requests.items():
+        assert getattr(client, method)(path, *body).status_code in (200, 204), kind
     assert (kinds_stored(), tables_holding()) == ([], [])
 
 

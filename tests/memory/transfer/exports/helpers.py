@@ -13,10 +13,13 @@ from memory.memories import verdicts
 from memory.memories.categories.services import set_muted
 from memory.notes.services import create_note, trash_note, update_note
 from memory.transfer.exports.services import export_own
+from reflection.entities.services import update_entity
 from reflection.profile.services import add_line
 from reflection.rules.services import set_learning_rule
 from reflection.signals.services import create_signal
 from tests.fixtures.conversations import say
+from tests.fixtures.entities import ANA, fill_field, link, subject
+from tests.fixtures.episodes import FAULT, talk
 from tests.fixtures.memories import learn, remember
 from tests.memory.transfer.imports.helpers import imported
 from tests.memory.transfer.imports.samples import lines, said
@@ -44,6 +47,7 @@ def furnish(actor):
     say(actor, at=timezone.now() - timedelta(days=60), data_source="sales", project=project.id)
     imported(actor, lines(said("Good morning.", "talk")))
     learn(actor, "I prefer short reports.", "The lease runs out on 15 March.")
+    talk(actor, FAULT, conversation="backup")
     remember(actor, "I live in Kyoto.", on=1)
     remember(actor, "I moved to Osaka.", on=2)
     set_muted(
@@ -53,6 +57,10 @@ def furnish(actor):
     decide(actor, "For the spring fair we decided to hire 2 tents.", "For the spring fair we decided to rent Pier 9.")
     dream(actor)
     create_signal(actor, text="Order more matcha.", due=date(2999, 1, 1))
+    ana = subject(actor, "My sister Ana keeps the books.", ANA)
+    link(create_signal(actor, text="Pay my sister Ana."), ANA)
+    update_entity(actor, entity_id=ana, name="Ana Silva", aliases=["安娜"], relation="")
+    fill_field(remember(actor, "I work as a tea merchant."), job="tea merchant")
     add_line(actor, section="explicit", text="Runs a tea shop.")
     set_learning_rule(actor, data_source="sales", purpose="Sales questions")
 
