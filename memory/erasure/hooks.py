@@ -33,6 +33,8 @@ erase_traces: list[Callable[[Erased], Mapping[str, int] | None]] = []
 find_origins: list[Callable[[Space, Collection[UUID]], Iterable[UUID]]] = []
 # Each drops its references to the given memories, just before they are erased.
 memories_erasing: list[Callable[[Space, Collection[UUID]], None]] = []
+# Each repeats, after a restore, the erasures that it knows only by their tombstones.
+erase_again: list[Callable[[], None]] = []
 
 # These run in the transaction of any delete or clear. The data source is that of a whole stream, or else None.
 rounds_deleting: list[Callable[[QuerySet[Round], str | None], None]] = []

@@ -1,6 +1,6 @@
 """The routes under /api/v1 for what is learned."""
 
-from reflection.api import dream, extraction, learning, lifecycle, profile, review, signals
+from reflection.api import dream, entities, extraction, learning, lifecycle, profile, review, signals
 
 urlpatterns = [
     *learning.urlpatterns,
@@ -8,6 +8,7 @@ urlpatterns = [
     *review.urlpatterns,
     *profile.urlpatterns,
     *signals.urlpatterns,
+    *entities.urlpatterns,
     *lifecycle.urlpatterns,
     *dream.urlpatterns,
 ]

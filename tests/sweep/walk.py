@@ -18,6 +18,7 @@ from tests.sweep.scene import CLUE, content_of
 
 # These hold nobody's data, and are slow or would end the visitor's login.
 SKIPPED = re.compile(r"^/(api/v1/(schema|docs)|admin/(logout|jsi18n)/)$")
+NAMES = ["cleanup", "home"]  # A job, and a profile field.
 URL_PART = re.compile(r"<(?:(\w+):)?(\w+)>")
 
 
@@ -73,6 +74,7 @@ class Targets:
         }
         self.ids = {name: _one_per_space(found) for name, found in rows.items() if found}
         self.ids["scope"] = self.ids["project"]
+        self.ids["into"] = self.ids["about"] = self.ids["entity"]
         streams = Stream.objects.filter(space=owner.user.personal_space)
         self.words = {
             "username": [owner.user.name],
@@ -91,7 +93,7 @@ class Targets:
     def url_parts(self, pattern):
         parts = URL_PART.findall(pattern)
         every_id = [value for ids in self.ids.values() for value in ids]
-        choices = [self.named(name) or {"uuid": every_id, "int": ["1"]}.get(kind, ["cleanup"]) for kind, name in parts]
+        choices = [self.named(name) or {"uuid": every_id, "int": ["1"]}.get(kind, NAMES) for kind, name in parts]
         return itertools.product(*choices)
 
     def inputs(self, shape):

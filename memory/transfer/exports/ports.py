@@ -25,6 +25,7 @@ class Port:
     keys: Sequence[Key] | None = None  # By default, the keys are the model's unique constraints.
     cites: Sequence[str] = ()  # Foreign keys that may also lead to what the importer can read in a shared space.
     made_into: str = ""  # A foreign key to a row that holds this one's words, and so can't come without it.
+    joins_parent: bool = False  # Its rows may be added to a parent that the space already had.
     needs_person: bool = False  # An agent key may not make such rows.
     needs_ledger: bool = True  # Its rows are memories, or change with them.
     lock: Callable[[list[Any]], None] | None = None  # It takes the locks for new rows whose references are resolved.
@@ -33,7 +34,8 @@ class Port:
     # It fits new rows to the space, and returns those to add.
     admit: Callable[[Loader, list[Any]], list[Any]] | None = None
     settle: Callable[[list[Any]], None] | None = None  # It gets each batch that was added.
-    finish: Callable[[QuerySet[Any]], None] | None = None  # It gets all that was added, at the end.
+    # It gets all that was added, at the end, and may return how many of them it dropped.
+    finish: Callable[[QuerySet[Any]], int | None] | None = None
 
 
 ports: dict[type[Model], Port] = {}

@@ -31,7 +31,7 @@ def insert(loader: Loader, table: Table, batch: Sequence[Incoming]) -> tuple[int
     for key in table.keys:
         known |= _known_by_key(loader, table, key, new)
         new = [incoming for incoming in new if incoming.exported_id not in known]
-    if table.parent:
+    if table.parent and not table.port.joins_parent:
         new = _of_added_parents(loader, table, new)
     if table.port.admit and new:
         admitted = {row.id for row in table.port.admit(loader, [incoming.row for incoming in new])}

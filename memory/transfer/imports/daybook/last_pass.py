@@ -19,13 +19,15 @@ def finish(loader: Loader) -> Counter[type[Row]]:
             _drop_what_holds_erased_words(loader, table)
         for reference in filter(table.comes_later, table.references):
             _link(loader, table, reference)
+    dropped = Counter[type[Row]]()
     for table in reversed(tables().values()):
         if table.port.finish:
-            table.port.finish(loader.added_rows(table.model))
+            dropped[table.model] = table.port.finish(loader.added_rows(table.model)) or 0
     notes_and_memories.complete_memories(loader)
     empty = conversations.find_empty(loader)
     loader.aliases.delete()
-    return conversations.drop_empty(empty)  # This comes last, since it locks live streams.
+    dropped.update(conversations.drop_empty(empty))  # This comes last, since it locks live streams.
+    return dropped
 
 
 def _link(loader: Loader, table: Table, reference: Reference) -> None:

@@ -84,6 +84,7 @@ def test_the_first_format_still_imports(owner):
     assert added(upload) == sum(json.loads(files["manifest.json"])["rows"].values())
     assert Note.objects.get(path="shop/plan.md").revisions.count() == 3
     assert Memory.objects.get(text="I live in Kyoto.").superseded_by.text == "I moved to Osaka."
+    assert set(Memory.objects.values_list("unread", flat=True)) == {"all"}
     assert Memory.objects.get(method="dream").distilled_from.count() == 2
     assert MemorySource.objects.get(memory__text="I prefer short reports.").message.role == "user"
 
