@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 from config.status.services import get_status
 from contexts.admin import connect, receipts
 from memory.admin.base.site import render_parts, show
+from memory.admin.conversations.retention import retention_panel
 from memory.admin.conversations.views import recent_conversations
 from memory.admin.notes.lists import recent_notes
 from memory.identity.access import Actor
@@ -27,6 +28,7 @@ PANELS = [
     receipts.recalls_panel,
     recent_notes,
     recent_conversations,
+    retention_panel,
     health,
 ]
 

@@ -48,6 +48,8 @@ LINKS = {
     Section.KNOWLEDGE: [
         Link(_("Notes"), "description", "admin:memory_note_changelist"),
         Link(_("Memories"), "psychology", "admin:memory_memory_changelist"),
+        Link(_("People and things"), "hub", "admin:entities"),
+        Link(_("Timeline"), "calendar_month", "admin:timeline"),
         Link(_("Categories"), "category", "admin:categories"),
         Link(_("Lifecycle"), "timeline", "admin:lifecycle"),
         Link(_("Dream log"), "bedtime", "admin:dreams"),
@@ -89,7 +91,7 @@ OPEN_AT_FIRST = (Section.KNOWLEDGE, Section.AGENTS)
 INSPECTABLE = {
     f"admin:{name}"
     for name in (
-        *("find", "agenda", "profile", "activity"),
+        *("find", "agenda", "profile", "activity", "entities", "timeline"),
         *("memory_note_changelist", "memory_memory_changelist", "memory_thread_changelist"),
     )
 }

@@ -2,6 +2,7 @@
 
 from memory.admin import erasure, jobs, llm, search, transfer
 from memory.admin.base.site import page, site
+from memory.admin.conversations import retention
 from memory.admin.conversations import views as conversations
 from memory.admin.identity import accounts, applications, audit, keys, people, spaces
 from memory.admin.memories import lists as memory_lists
@@ -48,6 +49,7 @@ urlpatterns = [
     page("memory/space/<uuid:space_id>/members/", spaces.change_member, "space_member"),
     page("memory/space/<uuid:space_id>/applications/", spaces.change_application, "space_application"),
     page("memory/space/<uuid:space_id>/settings/", spaces.space_settings, "space_settings"),
+    page("retention/", retention.change_retention, "retention"),
     page("memory/project/add/", spaces.add_project, "project_add"),
     page("memory/project/<uuid:project_id>/", spaces.project_page, "project"),
     page("memory/project/<uuid:project_id>/unmark/", spaces.unmark_project, "project_unmark"),

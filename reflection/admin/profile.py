@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 
 from memory.admin.base.site import done, show
 from memory.identity.access import Actor
-from reflection.profile import services
+from reflection.profile import fields, services
 from reflection.profile.models import ProfileLine
 
 HINTS = {
@@ -28,6 +28,7 @@ def profile_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         "reflection/admin/profile/profile.html",
         title=_("Profile"),
         sections=sections,
+        fields=[(fields.LABELS.get(name, name), value) for name, value in fields.current_values(actor).items()],
         may_write=actor.may_write,
     )
 
@@ -39,3 +40,9 @@ def change_line(request: HttpRequest, actor: Actor, line_id: UUID) -> HttpRespon
         return done(request, _("Removed from your profile."), reverse("admin:profile"))
     services.edit_line(actor, line_id=line_id, text=request.POST.get("text", "").strip())
     return done(request, _("Saved."), reverse("admin:profile"))
+
+
+@require_POST
+def remove_field(request: HttpRequest, actor: Actor, name: str) -> HttpResponseBase:
+    fields.remove_value(actor, name=name)
+    return done(request, _("Removed from your profile."), reverse("admin:profile"))

@@ -1,7 +1,9 @@
 """The pages under /admin/ for what is learned."""
 
 from memory.admin.base.site import page
-from reflection.admin import dream, extraction, learning, lifecycle, profile, review, signals
+from reflection.admin import dream, extraction, learning, lifecycle, profile, review, signals, timeline
+from reflection.admin.entities import editing as entity_editing
+from reflection.admin.entities import views as entities
 
 urlpatterns = [
     # What is learned
@@ -16,12 +18,22 @@ urlpatterns = [
     # The profile and the agenda
     page("profile/", profile.profile_page, "profile"),
     page("profile/<uuid:line_id>/", profile.change_line, "profile_line"),
+    page("profile/fields/<str:name>/remove/", profile.remove_field, "profile_field_remove"),
     page("agenda/", signals.agenda_page, "agenda"),
     page("agenda/past/", signals.past_page, "agenda_past"),
     page("agenda/daybook.ics", signals.calendar_file, "agenda_calendar"),
     page("agenda/add/", signals.add_signal, "signal_add"),
     page("agenda/<uuid:signal_id>/", signals.edit_signal, "signal"),
     page("agenda/<uuid:signal_id>/act/", signals.act_on_signal, "signal_act"),
+    # People and things, and the timeline
+    page("entities/", entities.list_page, "entities"),
+    page("entities/<uuid:entity_id>/", entities.entity_page, "entity"),
+    page("entities/<uuid:entity_id>/edit/", entity_editing.edit_entity, "entity_edit"),
+    page("entities/<uuid:entity_id>/merge/", entity_editing.merge_entity, "entity_merge"),
+    page("entities/<uuid:entity_id>/split/", entity_editing.split_entity, "entity_split"),
+    page("entities/<uuid:entity_id>/erase/", entity_editing.erase_entity, "entity_erase"),
+    page("timeline/", timeline.timeline_page, "timeline"),
+    page("timeline/<uuid:episode_id>/delete/", timeline.delete_episode, "episode_delete"),
     # Forgetting
     page("lifecycle/", lifecycle.stages_page, "lifecycle"),
     page("lifecycle/<str:space>/thresholds/", lifecycle.thresholds_page, "lifecycle_thresholds"),

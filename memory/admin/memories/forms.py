@@ -1,7 +1,8 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from memory.admin.base.forms import Form
+from memory.admin.base.forms import Form, date_field
+from memory.memories.events import LONGEST_UNIT
 from memory.memories.models import Memory
 
 
@@ -34,6 +35,23 @@ class LessonForm(MemoryForm):
         label=_("Severity"),
         choices=Memory.Severity.choices,
         help_text=_("High for an outage, a loss or a breach. Such a lesson isn't forgotten for a year."),
+    )
+
+
+class EventForm(MemoryForm):
+    happened_on = date_field(label=_("Happened on"))
+    amount = forms.DecimalField(
+        label=_("Amount"),
+        required=False,
+        max_digits=19,
+        decimal_places=4,
+        help_text=_("If you change only the text, the day and the amount are read from it again."),
+    )
+    unit = forms.CharField(
+        label=_("Unit"),
+        required=False,
+        max_length=LONGEST_UNIT,
+        help_text=_("Such as GBP or km. Amounts of one unit are added up."),
     )
 
 

@@ -17,13 +17,14 @@ from memory.core.validators import check_choice
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.models import Project, Space
-from memory.memories import doubts, services, sharing, verdicts
+from memory.memories import doubts, events, services, sharing, verdicts
 from memory.memories.categories import services as categories
 from memory.memories.category_labels import label_of
 from memory.memories.models import Memory
 
 MEMORIES: Crumb = (_("Memories"), reverse_lazy("admin:memory_memory_changelist"))
 QUOTES_SHOWN = 10
+FORMS: dict[str, type[forms.MemoryForm]] = {Memory.Kind.LESSON: forms.LessonForm, Memory.Kind.EVENT: forms.EventForm}
 
 ACTS: dict[str, tuple[Callable[..., object], StrOrPromise]] = {
     "accept": (verdicts.accept_memory, _("Accepted. Your agents can now recall it.")),
@@ -83,14 +84,21 @@ def edit_memory(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResp
     label = label_of(memory.category.name)
 
     def submit(data: dict[str, Any]) -> HttpResponseBase:
-        severity = data.pop("severity", None) if data["kind"] == Memory.Kind.LESSON else None
+        chosen = data.pop("severity", None)
+        severity = chosen if data["kind"] == Memory.Kind.LESSON else None
         typed = data["category"]
         data["category"] = None if typed == label else categories.name_meant(actor, typed=typed, space=memory.space_id)
-        services.update_memory(actor, memory_id=memory_id, **data | {"severity": severity})
+        details = _changed_details(memory, data) if "happened_on" in data else {}
+        services.update_memory(actor, memory_id=memory_id, severity=severity, **data | details)
         return done(request, _("Saved."), _address(memory))
 
-    form = forms.LessonForm if memory.kind == Memory.Kind.LESSON else forms.MemoryForm
-    initial = {**vars(memory), "category": label}
+    form = FORMS.get(memory.kind, forms.MemoryForm)
+    initial = {
+        **vars(memory),
+        "category": label,
+        "happened_on": memory.happened_on and memory.happened_on.isoformat(),
+        "amount": None if memory.amount is None else f"{memory.amount.normalize():f}",
+    }
     return form_page(request, form, submit, title=_("Edit"), parent=_crumb(memory), initial=initial)
 
 
@@ -143,6 +151,18 @@ def mute_category(request: HttpRequest, actor: Actor, category_id: UUID) -> Http
 def _project_choices(actor: Actor, **filters: str) -> list[tuple[str, str]]:
     projects = access.writable(actor, Project).filter(**filters).select_related("space").order_by("space__name", "name")
     return [(str(project.id), f"{project.space} / {project}") for project in projects]
+
+
+def _changed_details(event: Memory, data: dict[str, Any]) -> dict[str, Any]:
+    """Takes the day and the amount out of `data`. What wasn't touched is left out, so that it follows a new text."""
+    day, value, unit = data.pop("happened_on"), data.pop("amount"), data.pop("unit")
+    if data["kind"] != Memory.Kind.EVENT:
+        return {}
+    amount = None if value is None else events.Amount(value, unit)
+    details: dict[str, Any] = {} if day == event.happened_on else {"happened_on": day}
+    if amount != events.amount_of(event):
+        details |= {"amount": amount, "drop_amount": amount is None}
+    return details
 
 
 def _act(request: HttpRequest, actor: Actor, memory: Memory) -> StrOrPromise:
