@@ -16,7 +16,7 @@ from memory.memories.models import Memory
 from reflection.entities import services
 from reflection.entities.portraits import Portrait, portray, standing_mentions
 from reflection.signals.models import Signal
-from reflection.signals.services import is_fresh, today
+from reflection.signals.services import is_fresh, list_signals, today
 
 Status = Memory.Status
 MOST_LINKED = 20
@@ -48,7 +48,7 @@ def get_dossier(actor: Actor, *, entity_id: Reference) -> Dossier:
         used_to=memories.filter(status=Status.SUPERSEDED).select_related("superseded_by").order_by("-ended_at", "id"),
         happened=happened,
         totals=_totals(happened.filter(status=Status.ACCEPTED).values_list("amount", "unit")),
-        coming=signals.filter(is_fresh(today(actor)), closed_as=""),
+        coming=list_signals(actor).filter(is_fresh(today(actor)), id__in=signals.values("id")),
         linked=sorted(linked, key=lambda pair: (-pair[1], pair[0].name)),
     )
 
