@@ -77,7 +77,7 @@ def _section_of(memory: Memory) -> str | None:
     holds_everywhere = not memory.data_source and not memory.project_id
     if memory.status != Memory.Status.ACCEPTED or not holds_everywhere or len(memory.text) > LONGEST_LINE:
         return None
-    if memory.method == Memory.Method.DREAM:
+    if memory.method == Memory.Method.DREAM or memory.happened_on:
         return None  # What Dream distils is already here, in its sources' own lines.
     if memory.kind == Memory.Kind.PREFERENCE:
         return Section.PREFERENCES

@@ -55,7 +55,7 @@ def of_asked(asked: Sequence[Asked], closeness: Closeness, chance: random.Random
             said = line.removeprefix("A: ")
             by_assistant = said != line
             # A message often has another sentence beside the one that matters.
-            if chance.random() < 0.1 and not (beside := chance.choice(rest)).startswith("A: "):
+            if chance.random() < 0.1 and ": " not in f"{line}{(beside := chance.choice(rest))}":
                 said = " ".join(chance.sample([said, beside], 2))
             source = inputs.answer_input(each.question, said, by_assistant=by_assistant)
             verdict = "same" if line in helping else "apart"

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from functools import cache
 from operator import attrgetter
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -35,6 +35,8 @@ from reflection.training.network import Network
 
 BASE = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 TOKENS_PER_BATCH = 640
+# Few batches teach any one part of the head, so it learns this much faster than the rest.
+HEAD_PACE = 4
 _PART_NAMES = ("bearing", "sort", "roles", "kinds", "ask", "names", "relations", "values")
 _TEXT = attrgetter("text")
 
@@ -123,9 +125,11 @@ def one_pass(chance: random.Random, *, held_out: bool, share: float = 1) -> Iter
     yield from lessons.of_pairs(pairs, marked, chance)
     yield from lessons.of_marked(marked, chance)
     yield from lessons.of_plain(chance.sample(plain, int(len(plain) * share)), marked, chance)
-    yield from question_lessons.of_tagged(chosen(examples.read_tagged(), _TEXT), chance)
+    # These are short and few, so a pass takes them twice.
+    for _time in range(1 if held_out else 2):
+        yield from question_lessons.of_tagged(chosen(examples.read_tagged(), _TEXT), chance)
+        yield from question_lessons.of_asks(chosen(examples.read_asks(), _TEXT), marked, chance)
     yield from question_lessons.of_fields(chosen(examples.read_fields(), attrgetter("description")), chance)
-    yield from question_lessons.of_asks(chosen(examples.read_asks(), _TEXT), marked, chance)
     yield from question_lessons.of_asked(chosen(examples.read_asked(), lambda each: each.said[0]), closeness, chance)
 
 
@@ -187,7 +191,10 @@ def main() -> None:
         for _ in range(options.passes)
     ]
     steps, began = sum(map(len, passes)), time.monotonic()
-    optimiser = torch.optim.AdamW(network.parameters(), options.rate, betas=(0.9, 0.98), fused=True)
+    head = [value for name, value in network.learned.items() if name.startswith("head")]
+    body = [value for name, value in network.learned.items() if not name.startswith("head")]
+    groups: list[dict[str, Any]] = [{"params": body}, {"params": head, "lr": options.rate * HEAD_PACE}]
+    optimiser = torch.optim.AdamW(groups, options.rate, betas=(0.9, 0.98), fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min((step + 1) / 50, 1 - step / steps))
     for batched in passes:
         network.train()
