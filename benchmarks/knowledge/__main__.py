@@ -3,7 +3,7 @@
 python -m benchmarks.knowledge [PATH ...]
 
 A path is a file or a folder of simulated users, of cases for names, or of Memora's personas. By default it is
-benchmarks/data/knowledge/fresh, whose README gives the formats.
+benchmarks/data/knowledge/fresh. The SOURCES.md beside that gives the formats.
 """
 
 import argparse

@@ -18,8 +18,11 @@ def as_recalled(hits: Sequence[Excerpt], filters: Filters) -> list[Excerpt]:
     if not (ids := [hit.id for hit in hits if hit.kind == "memory"]):
         return list(hits)
     rows = list(Memory.objects.filter(id__in=ids).defer("lookup_keys"))
-    details = {row.id: {"happened_on": row.happened_on, "amount": amount_of(row)} for row in rows}
-    hits = [replace(hit, **details.get(hit.id, {})) for hit in hits]
+    events = {row.id: row for row in rows if row.happened_on}
+    hits = [
+        replace(hit, happened_on=event.happened_on, amount=amount_of(event)) if (event := events.get(hit.id)) else hit
+        for hit in hits
+    ]
     key_summaries = {row.id: row.summary for row in rows if row.stage == Memory.Stage.COMPRESSED}
     merged = [row.id for row in rows if row.distilled_into_id]
     results = stand_ins(merged) if merged else {}

@@ -19,6 +19,7 @@ _SENIORITY = (
     regex.compile(r"[姐姉哥兄]|\b(?:big|older|elder)\b"),
     regex.compile(r"[妹弟]|\b(?:little|younger|baby)\b"),
 )
+_WORD = regex.compile(r"[\w'’]+")
 _LONGEST = 200
 
 
@@ -69,7 +70,7 @@ def length_of(name: str) -> int:
 
 def role_of(words: str) -> str:
     """Gives "dentist" for "My dentist"."""
-    return _OWNER.sub("", fold(words).strip())
+    return str(_OWNER.sub("", fold(words).strip()))
 
 
 def differ_in_age(words: str, other: str) -> bool:
@@ -79,4 +80,4 @@ def differ_in_age(words: str, other: str) -> bool:
 
 def _words(name: str) -> list[str]:
     folded = fold(name[:_LONGEST]).strip()
-    return regex.findall(r"[\w'’]+", _TITLES.sub("", folded)) or regex.findall(r"\w+", folded)
+    return list(_WORD.findall(_TITLES.sub("", folded)) or _WORD.findall(folded))

@@ -8,6 +8,7 @@ from memory.ai.llm import gateway
 from memory.ai.llm.errors import ModelError
 from memory.conversations.models import Message
 from memory.episodes.models import Episode
+from memory.memories.models import Memory
 from reflection.episodes import choosing, exchanges
 from reflection.episodes.choosing import Chosen
 from reflection.episodes.sittings import Sitting
@@ -32,7 +33,8 @@ class Draft:
 def draft(sitting: Sitting, messages: Sequence[Message], *, built_in: bool) -> Draft | None:
     """Returns None for a sitting that has nothing to tell."""
     brief = brief_for(sitting.thread, sitting.rounds[0].author)
-    if not brief.kinds:
+    # Whoever narrowed learning to a few kinds didn't ask for a record of what happened.
+    if Memory.Kind.EVENT not in brief.kinds:
         return None
     reader = loading.get() if brief.purpose else None
     matters = choosing.find_matters(

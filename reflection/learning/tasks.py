@@ -60,7 +60,7 @@ def reflect(run: Run) -> bool:
 
 def _catch_up(run: Run, deadline: float) -> bool:
     """Returns whether more is left."""
-    for counts in chain(earlier_events.read(Round.objects.filter(space=run.unit)), details.read(UUID(run.unit))):
+    for counts in chain(earlier_events.read(Round.objects.filter(space_id=run.unit)), details.read(UUID(run.unit))):
         run.counts.update(counts)
         if time.monotonic() > deadline:
             return True

@@ -68,7 +68,8 @@ def read_custom(reader: Reader, memory: Memory, texts: Sequence[str]) -> dict[st
     rules = LearningRule.objects.filter(space=memory.space).exclude(profile_fields=[])
     if memory.data_source:
         rules = rules.filter(data_source=memory.data_source)
-    defined = {each["name"]: each for policy in (memory.space.policy, *rules) for each in policy.profile_fields}
+    lists = memory.space.policy.profile_fields, *rules.values_list("profile_fields", flat=True)
+    defined = {each["name"]: each for fields in lists for each in fields}
     found = ((name, reader.value_of(text, **each)) for name, each in defined.items() for text in texts)
     return {name: value for name, value in found if value}
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from datetime import date
 
 from django.db.models import Q, QuerySet
 from django.db.models.functions import TruncDate
@@ -42,15 +41,15 @@ def _ended(question: Question) -> QuerySet[Memory]:
 def _during(memories: QuerySet[Memory], field: str, question: Question) -> QuerySet[Memory]:
     if not question.stretch:
         return memories
-    days = max(question.stretch.first, date(2, 1, 1)), question.stretch.last
-    return memories.alias(day=TruncDate(field, tzinfo=question.zone)).filter(day__range=days)
+    by_day = memories.alias(day=TruncDate(field, tzinfo=question.zone))
+    return by_day.filter(day__gte=question.stretch.first, day__lte=question.stretch.last)
 
 
 def _side_by_side(question: Question, ended: list[Memory]) -> list[Excerpt]:
     """Follows each to what holds now. Those that lead to the same memory are one change, in the order said."""
     rows, latest = {each.id: each for each in ended}, ended
     for _step in range(_LONGEST_CHAIN):
-        if wanted := {each.superseded_by_id for each in latest} - {None, *rows}:
+        if wanted := {each.superseded_by_id for each in latest if each.superseded_by_id} - rows.keys():
             latest = list(question.memories.filter(id__in=wanted))
             rows |= {each.id: each for each in latest}
     chains = defaultdict(list)

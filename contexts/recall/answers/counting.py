@@ -29,9 +29,11 @@ def tallies(sieve: Sieve, hits: Sequence[Excerpt]) -> list[Tally]:
     nearest = as_excerpts(nearest_first(events, question.text)[: MOST_JUDGED + 1], question.filters)
     relevance = {hit.id: hit.relevance for hit in hits}
     nearest = [replace(each, relevance=relevance.get(each.id, 0)) for each in nearest]
-    counted, misses = [], 0
+    counted: list[Excerpt] = []
+    misses = 0
     for event, counts in sieve.judged(nearest[:MOST_JUDGED], least=COUNTS):
-        counted, misses = [*counted, event] if counts else counted, 0 if counts else misses + 1
+        counted += [event] if counts else []
+        misses = 0 if counts else misses + 1
         if misses >= _MISSES_TO_STOP:
             break
     counted.sort(key=lambda event: (event.day(question.zone), event.at))
