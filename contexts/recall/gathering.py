@@ -58,7 +58,7 @@ def _gather(
         return Gathered(hits=_together(_relevant(hits), suiting, sieve.helping(by_alias) if ask == "advice" else []))
     if ask == "tally" and (tallies := counting.tallies(sieve, hits)):
         others = sieve.answering([hit for hit in hits if not hit.happened_on], strictly=True)
-        return Gathered(hits=others, tallies=[counting.uncounted(each, others, sieve) for each in tallies])
+        return Gathered(hits=others, tallies=[counting.with_gaps(each, others, sieve) for each in tallies])
     answering = sieve.answering(hits)
     given = {hit.id for hit in answering}
     more = sieve.helping([each for each in by_alias if each.id not in given])

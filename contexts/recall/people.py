@@ -1,6 +1,5 @@
 """Finds the entities that a question names, under any alias, and the memories that are about them."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from uuid import UUID
@@ -44,11 +43,13 @@ class Subject:
 
 
 def subjects_of(question: Question) -> list[Subject]:
-    return [Subject(named, portrait) for named in question.named[:MOST_NAMED] for portrait in _meant(question, named)]
-
-
-def _meant(question: Question, named: Named) -> Iterator[Portrait]:
     """An alias counts only if it was given in words that may be recalled here."""
+    if not question.named and question.ask != "who":
+        return []
     usable = Mention.objects.filter(Q(memory__in=question.memories) | Q(signal__in=question.signals))
-    known = matching.candidates(named, access.readable(question.actor, Entity), usable)
-    yield from matching.best_fits(named, known)[0][:MOST_NAMED]
+    entities = access.readable(question.actor, Entity)
+    return [
+        Subject(named, portrait)
+        for named in matching.with_known(question.text, question.named, usable)[:MOST_NAMED]
+        for portrait in matching.best_fits(named, matching.candidates(named, entities, usable))[0][:MOST_NAMED]
+    ]

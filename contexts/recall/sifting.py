@@ -14,8 +14,6 @@ from memory.language.terms import keywords
 from memory.search.services import RELEVANT
 
 HELPS = 0.4
-# To add to a sum takes more than to be shown.
-COUNTS = 0.5
 MOST_JUDGED = 10
 # In bytes. The reader takes in about this much beside a question.
 _READ_WHOLE, _WINDOW, _MOST_WINDOWS = 420, 260, 3
@@ -40,15 +38,14 @@ class Sieve:
         by_assistant = excerpt.role == "assistant"
         return max(reader.helps(asked, part, by_assistant=by_assistant) for part in _windows(excerpt, asked))
 
-    def judged(self, excerpts: Iterable[Excerpt], *, least: float = HELPS) -> Iterator[tuple[Excerpt, bool]]:
-        """The work is done as the caller takes the verdicts, so it can stop early."""
+    def judged(self, excerpts: Iterable[Excerpt]) -> Iterator[tuple[Excerpt, float]]:
+        """The work is done as the caller takes the chances, so it can stop early."""
         for batch in batched(excerpts, _AT_ONCE):
             for excerpt, chance in zip(batch, threads.map(self.chance, batch), strict=True):
-                helps = chance >= least
-                yield replace(excerpt, relevance=max(excerpt.relevance, chance)) if helps else excerpt, helps
+                yield replace(excerpt, relevance=max(excerpt.relevance, chance)), chance
 
     def helping(self, excerpts: Iterable[Excerpt]) -> list[Excerpt]:
-        return [excerpt for excerpt, helps in self.judged(excerpts) if helps]
+        return [excerpt for excerpt, chance in self.judged(excerpts) if chance >= HELPS]
 
     def answering(self, hits: Sequence[Excerpt], *, strictly: bool = False) -> list[Excerpt]:
         """Once one hit helps, the others that search finds relevant stay too, unless `strictly`."""
@@ -60,7 +57,7 @@ class Sieve:
         found = self.helping(hit for hit in likeliest if strictly or hit.relevance < RELEVANT)
         if not strictly:
             rest = self.judged(hit for hit in likeliest if hit.relevance >= RELEVANT)
-            found = [*next(([hit] for hit, helps in rest if helps), []), *found]
+            found = [*next(([hit] for hit, chance in rest if chance >= HELPS), []), *found]
         unjudged = [hit for hit in relevant if (found and not strictly) or _is_beyond_doubt(hit)]
         kept = {hit.id: hit for hit in (*unjudged, *found)}
         return [kept[hit.id] for hit in hits if hit.id in kept]

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from memory.language.tokens import count_tokens
 
-MOST_TOKENS = 100
+MOST_TOKENS = 120
 
 _EMPHASIS = re.compile(r"\*\*|(?<![\w*])\*(?=\w[^*]*\*)|(?<=[\w.,!?])\*(?![\w*.])")
 _WIDE_STOPS = ("。", "！", "？", "：")

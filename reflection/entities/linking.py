@@ -17,7 +17,7 @@ MOST_NAMED = 12
 # What only may be the same name is linked if the texts are at least this alike.
 _ALIKE = 0.5
 _TEXTS_COMPARED = 8
-_LONGEST = 200
+_LONGEST, _READ = 200, 2000
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Link:
 
 def plan(source: Memory | Signal, named: Sequence[Named]) -> list[Link]:
     """This may call the embedder, so it is done outside any lock."""
+    named = matching.with_known(source.text[:_READ], named, standing_mentions().filter(entity__space=source.space))
     # A relation is to the speaker, and only a personal space has one user to whom all are related.
     if not source.space.is_personal or (isinstance(source, Memory) and not source.own):
         named = [Named(each.kind, each.name) for each in named if each.name]

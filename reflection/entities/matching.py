@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet, Value
 
 from reflection.entities import names
 from reflection.entities.models import Entity, Mention, Relation
@@ -52,7 +52,23 @@ def best_fits(named: Named, portraits: Sequence[Portrait]) -> tuple[list[Portrai
         return same or close, True
     if unnamed := [each for each in in_role if not each.names or named.relation in _ONLY_ONE]:
         return unnamed, named.relation not in _COMMON
-    return [each for each, match in matches if match], False
+    maybe = [each for each, match in matches if match]
+    return maybe, len(maybe) == 1
+
+
+def with_known(text: str, named: Sequence[Named], mentions: QuerySet[Mention]) -> list[Named]:
+    """Adds the names of known entities that the reader passed over."""
+    near = mentions.filter(keys__overlap=names.keys_in(text)).exclude(name="").alias(text=Value(text))
+    known = near.filter(text__contains=F("name")).order_by().values_list("name", "entity__kind").distinct()
+    found = list(named)
+    for name, kind in sorted(known[:MOST_COMPARED], key=lambda row: -len(row[0])):
+        is_covered = any(
+            words and (name in words or words in name) for each in found for words in (each.name, each.words)
+        )
+        # A common word that was once taken for a name mustn't spread.
+        if not is_covered and names.occurs(name, text) and (kind in BEINGS or len(name) > 2) and not name.islower():
+            found.append(Named(kind, name))
+    return found
 
 
 def stands_for_someone(named: Named) -> bool:

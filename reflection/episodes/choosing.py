@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from statistics import mean
 
 from memory.episodes import wording
 from memory.language.terms import keywords
@@ -9,17 +10,19 @@ from memory.language.tokens import count_tokens
 from reflection.episodes.exchanges import Exchange
 from reflection.episodes.pieces import Piece
 
-# Most talk is idle, so more than an even chance is asked of what opens a matter, and less of what follows one.
-OPENS, FOLLOWS = 0.7, 0.5
+# Most talk is idle, so a high chance is asked of what opens a matter, and less of what follows one.
+OPENS, FOLLOWS = 0.9, 0.5
+ERRAND, WITHIN_ERRAND = 0.35, 0.03
 # A doubtful question counts if the reply is this surely a recommendation or a fix, and names something.
-MAY_OPEN, SURE_OUTCOME = 0.2, 0.8
-OUTCOME, LEFT_OPEN = 0.4, 0.55
+MAY_OPEN, SURE_OUTCOME = 0.1, 0.95
+OUTCOME, LEFT_OPEN = 0.15, 0.55
 MOST_IDENTIFIERS = 5
 MOST_ITEMS = 5
 # Each further piece of one side of an exchange is worth this much of the one before.
 _FADING = 0.6
-_LEAST_WORTH = 0.3
+_LEAST_WORTH = 0.1
 _SHORT_TOKENS = 12
+_TELLING = 0.3
 
 
 @dataclass(frozen=True)
@@ -34,8 +37,10 @@ def find_matters(exchanges: Sequence[Exchange], serves: Callable[[str], bool]) -
     """Returns the exchanges that aren't small talk. `serves` says whether what was asked is within the purpose."""
     matters: list[Exchange] = []
     awaits_details = False
-    for exchange in exchanges:
-        opening = _most(exchange.asked, "asks", "reports", "waits")
+    openings = [_most(exchange.asked, "asks", "reports", "waits") for exchange in exchanges]
+    # In a sitting that is mostly about the user's own matters, a doubtful exchange is likely to be one too.
+    is_errand = bool(openings) and mean(openings) >= ERRAND
+    for exchange, opening in zip(exchanges, openings, strict=True):
         is_answered = any(each.is_specific and each.chances["outcome"] >= SURE_OUTCOME for each in exchange.answered)
         has_code = any(each.message == exchange.message for each in exchange.bare) or any(
             each.identifiers and each.chances["filler"] < FOLLOWS for each in exchange.answered
@@ -43,9 +48,9 @@ def find_matters(exchanges: Sequence[Exchange], serves: Callable[[str], bool]) -
         follows = bool(matters) and _most(exchange.asked, "picks", "settles", "waits") >= FOLLOWS
         # The answer to "What do you like to read?" may sound like small talk, and the recommendation comes after it.
         goes_on = awaits_details and any(
-            each.chances["filler"] < 1 - OPENS or each.is_item for each in exchange.answered
+            each.chances["filler"] < _TELLING or each.is_item for each in exchange.answered
         )
-        opens = has_code or opening >= OPENS or (is_answered and opening >= MAY_OPEN)
+        opens = has_code or opening >= (WITHIN_ERRAND if is_errand else OPENS) or (is_answered and opening >= MAY_OPEN)
         words = " ".join(each.whole for each in exchange.asked)
         counts = follows or goes_on or (opens and serves(words or exchange.message.content))
         if counts:

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime, tzinfo
+from typing import TYPE_CHECKING
 
-from memory.identity.spaces.policy import Definition
 from reflection.reader.labels import MEMORY_KINDS, SIGNAL_KINDS
+
+if TYPE_CHECKING:
+    from memory.identity.spaces.policy import Definition
 
 BUILT_IN = "builtin"
 LANGUAGE_MODEL = "llm"
@@ -41,8 +44,8 @@ class Brief:
     kinds: tuple[str, ...] = MEMORY_KINDS
     signal_kinds: tuple[str, ...] = SIGNAL_KINDS
     purpose: str = ""
-    fields: tuple[Definition, ...] = ()
-    categories: tuple[Definition, ...] = ()
+    fields: tuple["Definition", ...] = ()
+    categories: tuple["Definition", ...] = ()
     related: tuple[KnownMemory, ...] = ()
 
 

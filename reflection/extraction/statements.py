@@ -9,11 +9,12 @@ from memory.language.detection import UNSPACED_RUN
 from memory.language.folding import fold_in_place
 from memory.language.masking import holds_secret
 from memory.language.sentences import Sentence, join_sentences, split_sentences
-from reflection.extraction import screening
+from reflection.extraction import referents, screening
 from reflection.extraction.authorship import MAX_SENTENCE_LENGTH
 from reflection.extraction.candidates import Question, Utterance
 from reflection.extraction.classifier import KINDS, Verdict, classify
 from reflection.extraction.lexicon import GUARDS, says
+from reflection.extraction.referents import Referent
 from reflection.reader.inputs import Before
 from reflection.reader.labels import FIELDS, MEMORY_KINDS
 from reflection.reader.model import Clause, Reader, Reading
@@ -51,6 +52,7 @@ class Found:
 
     statements: list[Statement]
     names: list[str]
+    referents: list[Referent]
 
 
 def find_statements(
@@ -61,7 +63,25 @@ def find_statements(
     def of_message(index: int) -> Found:
         return _statements(messages[index].text, learnable[index], _question_before(messages, index), reader)
 
-    return dict(zip(learnable, threads.map(of_message, learnable), strict=True))
+    found = dict(zip(learnable, threads.map(of_message, learnable), strict=True))
+    return {
+        index: replace(each, statements=[_with_referent(statement, index, found) for statement in each.statements])
+        for index, each in found.items()
+    }
+
+
+def _with_referent(statement: Statement, index: int, found: dict[int, Found]) -> Statement:
+    """A name from an earlier message is a source of its own, as a question is."""
+    if statement.question or not statement.is_kept or not referents.opens_with_pronoun(statement.text):
+        return statement
+    start = statement.quote.start + max(statement.quote.text.find(statement.text.rstrip(".")[1:]) - 1, 0)
+    if any(each.start < start for each in found[index].referents):
+        name = referents.only_one(found[index].referents, before=start)
+        return replace(statement, text=f"{name} — {statement.text}") if name else statement
+    earlier = found.get(place := index - referents.MESSAGES_BACK)
+    if earlier and (name := referents.only_one(earlier.referents)):
+        return replace(statement, text=f"{name} — {statement.text}", question=Question(message=place, text=name))
+    return statement
 
 
 def split_memory(text: str, reader: Reader) -> list[str]:
@@ -81,6 +101,7 @@ def split_memory(text: str, reader: Reader) -> list[str]:
 def _statements(text: str, sentences: list[Sentence], asked: Question | None, reader: Reader | None) -> Found:
     found: list[Statement] = []
     names: list[str] = []
+    beings: list[Referent] = []
     anchor: Sentence | None = None  # The last sentence that stood alone.
     for sentence, following in zip(sentences, [*sentences[1:], None], strict=True):
         before = Before(anchor.text, False) if anchor else Before(asked.text, True) if asked else None
@@ -89,6 +110,7 @@ def _statements(text: str, sentences: list[Sentence], asked: Question | None, re
         if reading.sorts["pretend"] > 0.5:
             break
         names += [each.name for each in reading.named if each.name]
+        beings += referents.referents_in(sentence, reading.named)
         is_kept = reading.worth >= (_least_worth(sentence.text, reading, verdict) if reader else _WORTH_KEEPING_UNREAD)
         own = list(_own_statements(sentence, reading, is_kept)) if reading.worth >= WORTH_HEARING else []
         is_kept = any(each.is_kept for each in own)
@@ -112,7 +134,7 @@ def _statements(text: str, sentences: list[Sentence], asked: Question | None, re
         is_request = reading.sort == "request" or screening.is_question(sentence.text)
         if is_request and following and _takes_material(sentence.text, gap=text[sentence.end : following.start]):
             break
-    return Found(found, names)
+    return Found(found, names, beings)
 
 
 def _least_worth(sentence: str, reading: Reading, verdict: Verdict) -> float:
@@ -232,6 +254,6 @@ def _part(sentence: Sentence, clause: Clause) -> Sentence:
 
 def _wording(sentence: Sentence, clause: Clause) -> str:
     text = _JAPANESE_LINK.sub("", " ".join(_part(sentence, clause).text.split())) or sentence.text
-    if subject := clause.subject:
+    if (subject := clause.subject) and not referents.opens_with_pronoun(text):
         text = f"{subject}{'' if UNSPACED_RUN.search(subject[-1] + text[0]) else ' '}{text}"
     return text[0].upper() + text[1:] if clause.start and text.partition(" ")[0].islower() else text

@@ -5,47 +5,41 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from memory.language import statements
-from memory.language.dates import find_periods
 from memory.memories import corrections, storing
 from memory.memories.corrections import ENDS
 from memory.memories.ledger import Ledger
 from memory.memories.models import Memory, MemoryChange, MemorySource
 from reflection.hearing.judging import DOUBTS, Verdict, Verdicts
+from reflection.hearing.retellings import SAME, retells
 
 Reason, Status = MemoryChange.Reason, Memory.Status
 
-SAME = 0.8
 # The patterns end a memory at once. The judge undoes that only when a change is less likely than this.
 PATTERN_WAS_WRONG = 0.03
-_PLACE = ("data_source", "project_id", "happened_on")
 _INHERITED = "kind severity method confidence kept at restated_at speaker own author_id data_source project_id metadata"
 
 
 def changed_by(verdicts: Verdicts) -> list[Verdict]:
     """Returns the verdicts that end or doubt a memory, the surest first."""
-    found = [each for each in _still_standing(verdicts.earlier) if each.changed >= DOUBTS]
+    found = _still_standing(each for each in verdicts.earlier if each.changed >= DOUBTS)
     return sorted(found, key=lambda each: -each.changed)
 
 
 def restated(said: Memory, verdicts: Verdicts) -> Memory | None:
-    """Returns the memory that says the same in other words. A number or a name that it lacks is news."""
-    for each in _still_standing(verdict for verdict in verdicts.earlier if verdict.bearing.same >= SAME):
-        is_here = all(getattr(each.memory, name) == getattr(said, name) for name in _PLACE)
-        names = [word for word in re.findall(r"\w+", said.text)[1:] if word[0].isupper() and word != "I"]
-        details = [*names, *re.findall(r"\d+", said.text)]
-        # A retelling may name the day of an event differently, or give its amount at last.
-        if said.happened_on:
-            details = _figures(said) if _figures(each.memory) else []
-        if is_here and all(detail.lower() in each.memory.text.lower() for detail in details):
+    """Returns the memory that says the same in other words."""
+    for each in _still_standing(verdict for verdict in verdicts.earlier if _says_the_same(said, verdict)):
+        if (each.memory.data_source, each.memory.project_id) == (said.data_source, said.project_id):
             return each.memory
     return None
 
 
-def _figures(event: Memory) -> list[str]:
-    text = event.text
-    for day in find_periods(text, event.at):
-        text = text.replace(day.text, " ")
-    return re.findall(r"\d+", text)
+def _says_the_same(said: Memory, verdict: Verdict) -> bool:
+    """A number or a name that the memory lacks is news."""
+    if said.happened_on or verdict.memory.happened_on:
+        return bool(said.happened_on and verdict.memory.happened_on) and retells(said, verdict.memory, verdict.bearing)
+    names = [word for word in re.findall(r"\w+", said.text)[1:] if word[0].isupper() and word != "I"]
+    details = [*names, *re.findall(r"\d+", said.text)]
+    return verdict.bearing.same >= SAME and all(detail.lower() in verdict.memory.text.lower() for detail in details)
 
 
 def apply(ledger: Ledger, said: Memory, verdicts: Verdicts, *, may_end: bool = True) -> Iterator[str]:
@@ -101,7 +95,5 @@ def _within(quote: str, text: str) -> str:
 
 def _still_standing(verdicts: Iterable[Verdict]) -> Iterator[Verdict]:
     for each in verdicts:
-        if each.changed >= DOUBTS or each.bearing.same >= SAME:
-            as_judged = Memory.objects.filter(id=each.memory.id, text=each.memory.text, status=Status.ACCEPTED)
-            if current := as_judged.first():
-                yield replace(each, memory=current)
+        if current := Memory.objects.filter(id=each.memory.id, text=each.memory.text, status=Status.ACCEPTED).first():
+            yield replace(each, memory=current)

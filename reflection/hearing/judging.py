@@ -15,6 +15,7 @@ from memory.memories.corrections import ENDS
 from memory.memories.models import Memory
 from reflection.extraction.statements import split_memory
 from reflection.hearing import neighbours
+from reflection.hearing.retellings import points_back
 from reflection.reader.model import Bearing, Reader
 from reflection.signals.models import Signal
 
@@ -23,7 +24,7 @@ Status = Memory.Status
 # A change that is at least this likely raises a doubt. `corrections.ENDS` says what it takes to end a memory.
 DOUBTS = 0.07
 MOST_MEMORIES, MOST_SIGNALS, MOST_FORGOTTEN = 4, 3, 30
-_MOST_EVENTS, _CORRECTED_WITHIN = 2, timedelta(days=3)
+_MOST_EVENTS, _CORRECTED_WITHIN, _RECALLED_WITHIN = 3, timedelta(days=3), timedelta(days=30)
 # A longer memory is a text, and isn't taken apart.
 _LONGEST_SPLIT = 400
 _MAY_HOLD_SEVERAL = re.compile(r"[,;，、；。]|[.!?] | (?:and|but|&) ")
@@ -75,16 +76,18 @@ def judge(reader: Reader, said: Memory, words: str, *, forgets: bool = False) ->
 
 
 def _on_events(reader: Reader, said: Memory, words: str, among: QuerySet[Memory]) -> Iterator[Verdict]:
-    """An event is told again only of its own day. Only an outright correction, made soon after, ends it."""
+    """An event is told again of its own day, or by pointing back to it. Only a prompt, outright correction ends it."""
     corrects = bool(CUES["corrects"].search(fold(words)))
     if not (said.happened_on or corrects):
         return
+    reach = _RECALLED_WITHIN if points_back(said.text) else _CORRECTED_WITHIN if corrects else None
     that_day = Q(happened_on=said.happened_on)
-    events = among.filter(that_day | Q(at__gte=said.at - _CORRECTED_WITHIN) if corrects else that_day)
+    events = among.filter(that_day | Q(at__gte=said.at - reach) if reach else that_day)
     events = events.filter(kind=Memory.Kind.EVENT, at__lte=said.at)
     for event in neighbours.nearest_memories(said, words, events, _MOST_EVENTS) if events.exists() else ():
         bearing = reader.judge(event.text, words)
-        yield Verdict(event, bearing, bearing.ends if corrects and bearing.ends >= ENDS else 0)
+        is_corrected = corrects and bearing.ends >= ENDS and said.at - event.at <= _CORRECTED_WITHIN
+        yield Verdict(event, bearing, bearing.ends if is_corrected else 0)
 
 
 def verdict_on(reader: Reader, words: str, memory: Memory, *, is_known: bool = False) -> Verdict:

@@ -77,7 +77,7 @@ def _pieces(text: str) -> list[str]:
 
 
 def _store(reader: Reader, row: Memory | Signal, readings: Sequence[Reading]) -> None:
-    links = linking.plan(row, [each for reading in readings for each in reading.named])
+    links = linking.plan(row, [each for reading in readings for each in reading.named]) if readings else []
     values = _field_values(reader, row, readings) if isinstance(row, Memory) else {}
     amount = _amount(reader, row, readings) if isinstance(row, Memory) and readings else None
     with open_ledger(row.space):

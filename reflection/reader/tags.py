@@ -13,10 +13,16 @@ from reflection.reader import labels
 # A statement, a name or a value begins and ends only between words, in scripts that have spaces.
 WITHIN_WORD = regex.compile(r"(?V1)[[\w'’]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー]]{2}")
 _WITHIN_NAME = regex.compile(rf"{WITHIN_WORD.pattern}|[\p{{Katakana}}ー]{{2}}")
+_ONLY_GRAMMAR = regex.compile(r"(?i)my|our|the|an?|his|her|s?he|they|[我他她它]们?[的家]?|(?:うち|私|僕|俺)の?|\W*")
 _EDGE = " \t\n,;:.!?，、；：。！？—–()（）\"'“”‘’「」『』《》*"
 # A token can straddle the end of a name, and these then come along.
-_SUFFIX = regex.compile(r"(?<=..)(?:['’]s|さん|ちゃん|くん)$")
-_SURE = 0.55
+_STRAYS = regex.compile(
+    r"(?<=..)['’]s$|(?<=.)(?:さん|ちゃん|くん)[はがのをとにもへ]?$|(?<=\P{Hiragana})[はがのをとにもへで]$|(?<=.)的$"
+    r"|^[はがのをとに](?=\P{Hiragana})|^(?:给|让|跟|和|陪|帮|带)(?=我)"
+)
+_FURTHEST_TIE = 60
+# Words that stand for someone alone make an entity, so more is asked of them.
+_SURE, _SURE_ALONE = 0.55, 0.8
 
 
 @dataclass(frozen=True)
@@ -48,10 +54,11 @@ def find_named(text: str, places: Sequence[tuple[int, int]], scores: Floats) -> 
     ties: dict[Tag, Tag] = {}
     pairs = [(name, tie) for tie in tags if tie.label == "tied" for name in free]
     for name, tie in sorted(pairs, key=lambda pair: pair[0].distance(pair[1])):
-        if name not in ties and tie not in ties.values():
+        if name not in ties and tie not in ties.values() and name.distance(tie) <= _FURTHEST_TIE:
             ties[name] = tie
     found = [_related(ties[tag], tag.words) if tag in ties else Named(tag.label, tag.words) for tag in names]
-    found += [_related(tag) for tag in tags if tag not in names and tag not in ties.values()]
+    untied = (tag for tag in tags if tag not in names and tag not in ties.values())
+    found += [_related(tag) for tag in untied if tag.chance >= _SURE_ALONE]
     return tuple(dict.fromkeys(found))
 
 
@@ -85,10 +92,19 @@ def _tags(
         members = list(run)
         mean, rows = np.mean([chances[each] for each in members], axis=0), [r for each in members for r in words[each]]
         piece = text[places[rows[0]][0] : places[rows[-1]][1]]
-        if tagged and 1 - mean[0] >= _SURE and any(map(str.isalnum, said := _SUFFIX.sub("", piece.strip(_EDGE)))):
+        label, said = names[1 + int(mean[1:].argmax())], _STRAYS.sub("", piece.strip(_EDGE))
+        if tagged and 1 - mean[0] >= (_SURE_ALONE if label == "alone" else _SURE) and _says_something(label, said):
             relation = labels.RELATIONS[int(scores[rows, labels.RELATION].mean(axis=0).argmax())]
             start = places[rows[0]][0] + piece.find(said)
-            yield Tag(names[1 + int(mean[1:].argmax())], said, start, 1 - float(mean[0]), relation)
+            yield Tag(label, said, start, 1 - float(mean[0]), relation)
+
+
+def _says_something(label: str, words: str) -> bool:
+    """One character may be a Japanese name or relation, and is otherwise a stray piece of a word."""
+    if label not in labels.NAMES:
+        return any(map(str.isalnum, words))
+    is_too_short = len(words) < 2 and (words.isascii() or label in ("organisation", "place", "product"))
+    return not (is_too_short or _ONLY_GRAMMAR.fullmatch(words))
 
 
 def _words(text: str, places: Sequence[tuple[int, int]]) -> list[list[int]]:

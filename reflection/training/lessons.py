@@ -50,6 +50,7 @@ class Lesson:
     ask: str = ""
     names: tuple[Span, ...] | None = None
     values: tuple[Span, ...] | None = None
+    common: tuple[Span, ...] = ()  # Where `names` aren't known, these words are none.
 
 
 def is_held_out(text: str) -> bool:
@@ -89,6 +90,20 @@ def of_pairs(pairs: Sequence[Pair], marked: Sequence[Marked], chance: random.Ran
             yield Lesson(later, "changes", sorts=("keep",))
 
 
+def of_strangers(marked: Sequence[Marked], count: int, chance: random.Random) -> Iterator[Lesson]:
+    """Two statements that are drawn at random hardly ever bear on each other, however chatty they are."""
+    said = [
+        (each.language, each.text[span.start : span.end], each.text)
+        for each in marked
+        for span in each.spans
+        if span.kind in ("fact", "preference", "event", "milestone")
+    ]
+    for language, earlier, whole in chance.choices(said, k=count):
+        others = [each for each in chance.sample(said, 12) if each[0] == language and each[2] != whole]
+        if others:
+            yield Lesson(inputs.pair_input(earlier, chance.choice(others[0][1:])), "strangers", "apart")
+
+
 def of_marked(marked: Sequence[Marked], chance: random.Random) -> Iterator[Lesson]:
     befores = _befores(marked)
     for each in marked:
@@ -96,7 +111,8 @@ def of_marked(marked: Sequence[Marked], chance: random.Random) -> Iterator[Lesso
         if each.sort == "keep" and not before and each.language in befores and chance.random() < 0.25:
             before = chance.choice(befores[each.language])
         source = inputs.sentence_input(each.text, before)
-        yield Lesson(source, f"sentences {each.language}", sorts=(each.sort,), spans=each.spans)
+        values = () if each.sort in ("request", "general") else None
+        yield Lesson(source, f"sentences {each.language}", sorts=(each.sort,), spans=each.spans, values=values)
 
 
 def of_plain(plain: Sequence[Plain], marked: Sequence[Marked], chance: random.Random) -> Iterator[Lesson]:

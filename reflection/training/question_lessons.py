@@ -44,13 +44,26 @@ def of_asks(asks: Sequence[Plain], marked: Sequence[Marked], chance: random.Rand
     yield from (Lesson(each.text, "statements", ask="other") for each in plain if chance.random() < 0.03)
 
 
+def of_one_life(asked: Sequence[Asked], count: int, chance: random.Random) -> Iterator[Lesson]:
+    """Two lines of one user's that answer no question together leave each other true."""
+    together = {frozenset((one, other)) for each in asked for one in each.helping for other in each.helping}
+    for each in chance.choices(asked, k=count):
+        earlier, later = chance.sample(each.said, 2)
+        if frozenset((earlier, later)) not in together and ": " not in earlier + later:
+            yield Lesson(inputs.pair_input(earlier, later), "one life", "apart")
+
+
 def of_asked(asked: Sequence[Asked], closeness: Closeness, chance: random.Random) -> Iterator[Lesson]:
     """What doesn't help is taught by the lines that search would find first."""
     for each in asked:
         helping = chance.sample(each.helping, min(len(each.helping), _MOST_HELPING))
         others = [line for line in each.said if line not in each.helping]
         first, *rest = sorted(others, key=lambda line: -closeness(each.question, line))
-        near = [first, chance.choice(rest[:3]), *chance.sample(rest[3:], min(len(helping) // 2, len(rest[3:])))]
+        near = [
+            first if chance.random() < 0.7 else rest[0],
+            chance.choice(rest[1:4] if chance.random() < 0.6 else rest),
+        ]
+        near = near[: 1 + (len(helping) != 1 or chance.random() < 0.3)]
         for line in (*helping, *near):
             said = line.removeprefix("A: ")
             by_assistant = said != line

@@ -5,13 +5,16 @@ python -m reflection.training.train_episodes
 The figures printed are for one line in sixteen of episodes/, which a first fit leaves out.
 """
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
 
+from memory.language.sentences import split_sentences
 from reflection.episodes import roles
 from reflection.extraction import classifier
 from reflection.extraction.features import features_of
+from reflection.extraction.screening import is_question
 from reflection.training import examples
 from reflection.training.examples import Plain
 from reflection.training.lessons import is_held_out
@@ -33,12 +36,24 @@ def borrowed(role: str) -> Iterator[Plain]:
     yield from (
         Plain(each.language, _PARTS[role][each.label], each.text) for each in others if each.label in _PARTS[role]
     )
+    yield from _from_exchanges(role)
     if role == "assistant":
         yield from examples.read_replies()
         return
     for each in examples.read_marked():
         if any(span.kind == "forget" for span in each.spans):
             yield Plain(each.language, "forget", each.text)
+
+
+def _from_exchanges(role: str) -> Iterator[Plain]:
+    """The exchanges in answers/ are all worth telling."""
+    for language, line in dict.fromkeys((each.language, line) for each in examples.read_asked() for line in each.said):
+        asked, has_reply, answered = re.sub("^A: ", " Assistant: ", line).rpartition(" Assistant: ")
+        for sentence in (
+            split_sentences(asked.removeprefix("User: ") if role == "user" else answered) if has_reply else ()
+        ):
+            part = "outcome" if role == "assistant" else "asks" if is_question(sentence.text) else "reports"
+            yield Plain(language, part, sentence.text)
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Trains the reader's adapter on the files in this folder. It needs PyTorch.
+"""Trains the reader's adapter on the files in this folder. It needs PyTorch, jieba, fugashi and unidic-lite.
 
 python -m reflection.training.train_reader TARGET.npz
 
@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from functools import cache
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -28,15 +28,13 @@ from memory.ai import embedder
 from memory.ai.encoders import files
 from memory.ai.encoders.base import Floats
 from reflection.reader import inputs, labels
-from reflection.training import examples, lessons, question_lessons
+from reflection.training import common_words, examples, lessons, question_lessons
 from reflection.training.examples import Span
 from reflection.training.lessons import Lesson
 from reflection.training.network import Network
 
 BASE = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 TOKENS_PER_BATCH = 640
-# Few batches teach any one part of the head, so it learns this much faster than the rest.
-HEAD_PACE = 4
 _PART_NAMES = ("bearing", "sort", "roles", "kinds", "ask", "names", "relations", "values")
 _TEXT = attrgetter("text")
 
@@ -72,6 +70,10 @@ def encode(lesson: Lesson, tokenizer: CompiledTokenizer) -> Encoded:
             name, _, relation = kind_at(lesson.names, start, end).partition(" ")
             right[row, labels.NAME] = [each == name for each in labels.NAMES]
             right[row, labels.RELATION] = [each == relation for each in labels.RELATIONS]
+        elif start < end and all(
+            any(each.start <= at < each.end for each in lesson.common) for at in range(start, end)
+        ):
+            right[row, labels.NAME.start] = True
         if start < end and lesson.values is not None:
             right[row, labels.VALUE] = [each == kind_at(lesson.values, start, end) for each in labels.VALUES]
     return Encoded(lesson, torch.tensor(ids), torch.from_numpy(right))
@@ -123,14 +125,15 @@ def one_pass(chance: random.Random, *, held_out: bool, share: float = 1) -> Iter
     plain = chosen(examples.read_plain(), _TEXT)
     pairs = [each for each in pairs if each.topic in ("event", examples.PURPOSE) or chance.random() < share]
     yield from lessons.of_pairs(pairs, marked, chance)
-    yield from lessons.of_marked(marked, chance)
-    yield from lessons.of_plain(chance.sample(plain, int(len(plain) * share)), marked, chance)
-    # These are short and few, so a pass takes them twice.
-    for _time in range(1 if held_out else 2):
-        yield from question_lessons.of_tagged(chosen(examples.read_tagged(), _TEXT), chance)
-        yield from question_lessons.of_asks(chosen(examples.read_asks(), _TEXT), marked, chance)
+    yield from lessons.of_strangers(marked, len(marked) // 8, chance)
+    yield from common_words.marked(lessons.of_marked(marked, chance))
+    yield from common_words.marked(lessons.of_plain(chance.sample(plain, int(len(plain) * share)), marked, chance))
+    yield from question_lessons.of_tagged(chosen(examples.read_tagged(), _TEXT), chance)
+    yield from common_words.marked(question_lessons.of_asks(chosen(examples.read_asks(), _TEXT), marked, chance))
     yield from question_lessons.of_fields(chosen(examples.read_fields(), attrgetter("description")), chance)
-    yield from question_lessons.of_asked(chosen(examples.read_asked(), lambda each: each.said[0]), closeness, chance)
+    asked = chosen(examples.read_asked(), lambda each: each.said[0])
+    yield from question_lessons.of_one_life(asked, len(asked) // 4, chance)
+    yield from question_lessons.of_asked(asked, closeness, chance)
 
 
 def closeness(question: str, said: str) -> float:
@@ -191,10 +194,7 @@ def main() -> None:
         for _ in range(options.passes)
     ]
     steps, began = sum(map(len, passes)), time.monotonic()
-    head = [value for name, value in network.learned.items() if name.startswith("head")]
-    body = [value for name, value in network.learned.items() if not name.startswith("head")]
-    groups: list[dict[str, Any]] = [{"params": body}, {"params": head, "lr": options.rate * HEAD_PACE}]
-    optimiser = torch.optim.AdamW(groups, options.rate, betas=(0.9, 0.98), fused=True)
+    optimiser = torch.optim.AdamW(network.parameters(), options.rate, betas=(0.9, 0.98), fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min((step + 1) / 50, 1 - step / steps))
     for batched in passes:
         network.train()

@@ -1,18 +1,22 @@
 """How much, how often, and when last."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
 from contexts.recall.excerpts import Excerpt
 from contexts.recall.memories import as_excerpts
-from contexts.recall.sifting import COUNTS, Sieve
+from contexts.recall.sifting import Sieve
 from contexts.recall.tallies import Tally
 from memory.language.dates.stretches import Stretch
-from memory.memories.models import Memory, MemorySource
+from memory.memories.models import Memory
 from memory.search.recallable import nearest_first
 
 MOST_JUDGED = 150
+COUNTS = 0.5
+_SURELY_NOT, _SURELY = 0.2, 0.85
+_FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 # The events come nearest first. After so many in a row that don't count, the rest aren't read.
 _MISSES_TO_STOP = 16
 _WEEK = timedelta(days=7)
@@ -30,14 +34,16 @@ def tallies(sieve: Sieve, hits: Sequence[Excerpt]) -> list[Tally]:
     relevance = {hit.id: hit.relevance for hit in hits}
     nearest = [replace(each, relevance=relevance.get(each.id, 0)) for each in nearest]
     counted: list[Excerpt] = []
-    misses = 0
-    for event, counts in sieve.judged(nearest[:MOST_JUDGED], least=COUNTS):
-        counted += [event] if counts else []
-        misses = 0 if counts else misses + 1
+    misses, is_unsure = 0, False
+    for event, chance in sieve.judged(nearest[:MOST_JUDGED]):
+        counted += [event] if chance >= COUNTS else []
+        misses = 0 if chance >= COUNTS else misses + 1
+        is_unsure |= _SURELY_NOT < chance < _SURELY
         if misses >= _MISSES_TO_STOP:
             break
     counted.sort(key=lambda event: (event.day(question.zone), event.at))
     gaps = ["there are more events than were read"] if nearest[MOST_JUDGED:] and misses < _MISSES_TO_STOP else []
+    gaps += ["unsure whether some events count"] if is_unsure else []
     if not stretch:
         return [Tally(counted, gaps=gaps)] if counted else []
     within = [event for event in counted if stretch.holds(event.day(question.zone))]
@@ -45,14 +51,14 @@ def tallies(sieve: Sieve, hits: Sequence[Excerpt]) -> list[Tally]:
     return [each for each in (Tally(within, stretch, gaps), Tally(aside, before, is_aside=True)) if each.events]
 
 
-def uncounted(tally: Tally, others: Sequence[Excerpt], sieve: Sieve) -> Tally:
-    """Words that bear on the question, and from which nothing was learned, may tell of one more occasion."""
-    zone = sieve.question.zone
-    said = [each for each in others if each.kind == "message" and each.role == "user"]
-    said = [each for each in said if not tally.stretch or tally.stretch.holds(each.day(zone))]
-    learned = set(MemorySource.objects.filter(message__in=[each.id for each in said]).values_list("message", flat=True))
-    is_partial = any(each.id not in learned for each in said)
-    return replace(tally, gaps=[*tally.gaps, "what follows is not counted"]) if is_partial else tally
+def with_gaps(tally: Tally, others: Sequence[Excerpt], sieve: Sieve) -> Tally:
+    """Words that bear on the question, and have a figure that no event has, may tell of one more occasion."""
+    zone, stretch = sieve.question.zone, tally.stretch
+    told = {event.at for event in tally.events}
+    figures = {figure for event in tally.events for figure in _FIGURE.findall(event.text)}
+    during = (each for each in others if each.at not in told and (not stretch or stretch.holds(each.day(zone))))
+    is_partial = any(not figures.issuperset(_FIGURE.findall(each.text)) for each in during)
+    return replace(tally, gaps=[*tally.gaps, "figures after this list are not counted"]) if is_partial else tally
 
 
 def _just_before(stretch: Stretch, sieve: Sieve) -> Stretch | None:

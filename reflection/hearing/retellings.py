@@ -1,0 +1,35 @@
+"""Tells whether an event is an occasion that is known already, so that a sum doesn't count it twice."""
+
+import re
+
+from memory.language.dates import find_periods
+from memory.memories.models import Memory
+from reflection.reader.model import Bearing
+
+SAME = 0.8
+# Words that point back to an occasion, and repeat its figure, need less from the judge.
+_SAME_BY_FIGURE = 0.02
+
+_POINTS_BACK = re.compile(
+    r"(?i)\b(?:that|those|the other (?:day|night|week)|last time)\b|那|前[几两]天|上[次回]|之前|[あそ]の|この[前間]|先日|例の|前回"
+)
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+
+
+def points_back(text: str) -> bool:
+    return bool(_POINTS_BACK.search(text))
+
+
+def retells(said: Memory, event: Memory, bearing: Bearing) -> bool:
+    """On the same day, a retelling may also give the amount at last."""
+    new, known = _figures(said), _figures(event)
+    if new and new <= known and points_back(said.text):
+        return bearing.same >= _SAME_BY_FIGURE
+    return said.happened_on == event.happened_on and bearing.same >= SAME and (new <= known or not known)
+
+
+def _figures(event: Memory) -> set[str]:
+    text = event.text
+    for day in find_periods(text, event.at):
+        text = text.replace(day.text, " ")
+    return {number.replace(",", "") for number in _NUMBER.findall(text)}
