@@ -73,7 +73,7 @@ def pack(
         table, events = pack_tally(tally, max_tokens=room * 9 // 10 if candidates else room, zone=zone)
         tables, room, taken = [*tables, table], room - table.tokens, taken | {each.id: each for each in events}
     counted = [event for tally in tallies for event in tally.events]
-    quoted = {message for each in counted for message in each.quotes}
+    quoting = [each for each in counted if each.quotes]
     repeats: list[Excerpt] = []
     keys = [_key(candidate.excerpt, zone) for candidate in candidates]
     rivals = {key for key, candidate in zip(keys, candidates, strict=True) if not candidate.beside}
@@ -83,7 +83,7 @@ def pack(
         excerpt = candidate.excerpt
         if excerpt.id in taken or (candidate.beside and candidate.beside not in taken):
             continue
-        if excerpt.id in quoted or not excerpt.quotes.isdisjoint(taken):
+        if _is_repeat(excerpt, quoting, taken):
             repeats.append(excerpt)
             continue
         source = sources.get(key) or _Source(_wrapper(excerpt, zone))
@@ -102,7 +102,7 @@ def pack(
         if written.tokens > (allowed if taken else room - overhead):
             continue
         taken[excerpt.id], sources[key], source.turns[excerpt.sequence] = excerpt, source, written
-        quoted |= excerpt.quotes
+        quoting += [excerpt] if excerpt.quotes else []
         source.tokens += overhead + written.tokens
         room -= overhead + written.tokens
     whole = _RECALL.around(
@@ -111,6 +111,12 @@ def pack(
     given = {*taken, *(each.id for each in repeats)}
     wanted = [*counted, *(each.excerpt for each in candidates if not each.beside)]
     return Bundle(whole, list(taken.values()), any(each.id not in given for each in wanted), repeats)
+
+
+def _is_repeat(excerpt: Excerpt, quoting: Sequence[Excerpt], taken: dict[UUID, Excerpt]) -> bool:
+    if excerpt.kind == "message":
+        return any(memory.is_said_in(excerpt) for memory in quoting)
+    return any(excerpt.is_said_in(taken[said]) for said, _quote in excerpt.quotes if said in taken)
 
 
 def _wrapper(excerpt: Excerpt, zone: ZoneInfo) -> Wrapper:

@@ -37,7 +37,7 @@ class Excerpt:
     shorter: str = ""  # Given in place of the text where that doesn't fit.
     doubts: tuple[Doubt, ...] = ()  # Written after the text, however far that is cut.
     is_own: bool = True  # False for the words of another speaker of an imported conversation.
-    quotes: frozenset[UUID] = frozenset()  # The messages that a memory quotes.
+    quotes: tuple[tuple[UUID, str], ...] = ()  # A memory's, each with its message.
     about: str = ""  # Whom a memory is about, where the question may have called them otherwise.
     happened_on: date | None = None
     amount: Amount | None = None
@@ -49,6 +49,10 @@ class Excerpt:
     @property
     def doubted_by(self) -> Doubt | None:
         return latest(self.doubts)
+
+    def is_said_in(self, message: "Excerpt") -> bool:
+        """Only a piece of the message may be here, which lacks the quote."""
+        return any(said == message.id and quote in message.text for said, quote in self.quotes)
 
     def day(self, zone: ZoneInfo) -> date:
         return self.happened_on or self.at.astimezone(zone).date()

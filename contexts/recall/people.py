@@ -11,7 +11,7 @@ from memory.identity import access
 from memory.language.folding import fold
 from reflection.entities import matching
 from reflection.entities.models import Entity, Mention
-from reflection.entities.portraits import Portrait
+from reflection.entities.portraits import Portrait, portray
 from reflection.reader.tags import Named
 
 MOST_NAMED = 4
@@ -48,8 +48,10 @@ def subjects_of(question: Question) -> list[Subject]:
         return []
     usable = Mention.objects.filter(Q(memory__in=question.memories) | Q(signal__in=question.signals))
     entities = access.readable(question.actor, Entity)
-    return [
-        Subject(named, portrait)
+    meant = [
+        (named, fit.entity)
         for named in matching.with_known(question.text, question.named, usable)[:MOST_NAMED]
-        for portrait in matching.best_fits(named, matching.candidates(named, entities, usable))[0][:MOST_NAMED]
+        for fit in matching.best_fits(named, matching.candidates(named, entities, usable))[0][:MOST_NAMED]
     ]
+    portraits = portray([entity for _named, entity in meant], usable)
+    return [Subject(named, portrait) for (named, _entity), portrait in zip(meant, portraits, strict=True)]

@@ -70,12 +70,17 @@ class Question:
     def covers_personal_space(self) -> bool:
         return not self.filters.space or access.readable_space(self.actor, self.filters.space).is_personal
 
+    @property
+    def covers_the_rest(self) -> bool:
+        """Signals and profile lines are of none of the filters' kinds, and have no speaker or metadata."""
+        is_narrowed = self.filters.kinds or self.filters.speaker or self.filters.role or self.filters.metadata
+        return not is_narrowed and self.actor.reaches_personal_space and self.covers_personal_space
+
     @cached_property
     def signals(self) -> list[Signal]:
-        """A signal keeps no past, so there are none with `as_of`. Nor has it a speaker or metadata."""
+        """A signal keeps no past, so there are none with `as_of`."""
         actor, filters = self.actor, self.filters
-        is_narrowed = filters.kinds or filters.as_of or filters.speaker or filters.role or filters.metadata
-        if is_narrowed or not actor.reaches_personal_space or not self.covers_personal_space:
+        if filters.as_of or not self.covers_the_rest:
             return []
         first, last = (self.stretch.first, self.stretch.last) if self.ask == "agenda" and self.stretch else (None, None)
         live = signals_between(actor, first=first, last=last, data_source=filters.data_source, project=self.project)

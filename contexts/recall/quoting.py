@@ -16,13 +16,13 @@ _NEXT_TO_NOTHING = 12
 def with_quotes(excerpts: Sequence[Excerpt]) -> list[Excerpt]:
     if not (ids := [each.id for each in excerpts if each.kind == "memory"]):
         return list(excerpts)
-    quoted: dict[UUID, set[UUID]] = defaultdict(set)
+    quoted: dict[UUID, list[tuple[UUID, str]]] = defaultdict(list)
     sources = MemorySource.objects.filter(memory__in=ids, is_context=False).exclude(message=None).order_by()
     # Once edited, it no longer says what the message does.
     sources = sources.exclude(memory__history__reason=MemoryChange.Reason.EDITED)
-    for memory_id, message_id in sources.values_list("memory", "message"):
-        quoted[memory_id].add(message_id)
-    return [replace(each, quotes=frozenset(quoted[each.id])) if each.id in quoted else each for each in excerpts]
+    for memory_id, message_id, quote in sources.values_list("memory", "message", "quote"):
+        quoted[memory_id].append((message_id, quote))
+    return [replace(each, quotes=tuple(quoted[each.id])) if each.id in quoted else each for each in excerpts]
 
 
 def fuller_first(candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -30,8 +30,9 @@ def fuller_first(candidates: Sequence[Candidate]) -> list[Candidate]:
     hits = {each.excerpt.id: each for each in candidates if each.excerpt.via == HIT and not each.beside}
     memories: dict[UUID, list[Candidate]] = defaultdict(list)
     for each in hits.values():
-        for message_id in each.excerpt.quotes & hits.keys():
-            memories[message_id].append(each)
+        for message_id, _quote in each.excerpt.quotes:
+            if message_id in hits and each.excerpt.is_said_in(hits[message_id].excerpt):
+                memories[message_id].append(each)
     places = {id(each): float(place) for place, each in enumerate(candidates)}
     source_ids: dict[UUID, str | None] = {}
     for message_id, quoting in memories.items():

@@ -44,8 +44,8 @@ class Sieve:
             for excerpt, chance in zip(batch, threads.map(self.chance, batch), strict=True):
                 yield replace(excerpt, relevance=max(excerpt.relevance, chance)), chance
 
-    def helping(self, excerpts: Iterable[Excerpt]) -> list[Excerpt]:
-        return [excerpt for excerpt, chance in self.judged(excerpts) if chance >= HELPS]
+    def helping(self, excerpts: Iterable[Excerpt], *, least: float = HELPS) -> list[Excerpt]:
+        return [excerpt for excerpt, chance in self.judged(excerpts) if chance >= least]
 
     def answering(self, hits: Sequence[Excerpt], *, strictly: bool = False) -> list[Excerpt]:
         """Once one hit helps, the others that search finds relevant stay too, unless `strictly`."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from zoneinfo import ZoneInfo
 
-from contexts.packing.blocks import Block, Wrapper, wrapper
+from contexts.packing.blocks import Block, Wrapper, join, wrapper
 from contexts.recall.excerpts import Excerpt, write
 from memory.language.dates.stretches import Stretch
 from memory.memories.events import Amount
@@ -24,11 +24,11 @@ def pack_tally(tally: Tally, *, max_tokens: int, zone: ZoneInfo) -> tuple[Block,
     """The latest events stay if not all fit. The count and the sum are of all."""
     lines = [write(event, zone) for event in tally.events]
     left_out, tokens = 0, sum(line.tokens for line in lines)
-    while (
-        left_out < len(lines) and tokens + _wrapper(tally, left_out if tokens <= max_tokens else 0).tokens > max_tokens
-    ):
+    while left_out < len(lines) and (tokens > max_tokens or tokens + _wrapper(tally, left_out).tokens > max_tokens):
         tokens, left_out = tokens - lines[left_out].tokens, left_out + 1
-    return _wrapper(tally, left_out).around(lines[left_out:]), tally.events[left_out:]
+    around = _wrapper(tally, left_out)
+    table = join([around.opening, *lines[left_out:], around.closing])
+    return table if table.tokens <= max_tokens else Block(), tally.events[left_out:]
 
 
 def _wrapper(tally: Tally, left_out: int) -> Wrapper:

@@ -1,6 +1,6 @@
 """Turns what was learned about the user into items of text: due signals, the profile and memory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import groupby
@@ -22,7 +22,7 @@ from memory.memories.models import Memory
 from reflection.dream.results import said_in_sessions
 from reflection.profile.fields import LABELS, current_values
 from reflection.profile.languages import reader_language
-from reflection.profile.models import ProfileLine
+from reflection.profile.models import FieldValue, ProfileLine
 from reflection.profile.services import MOST_OF_A_SECTION_IN_A_SESSION, preloaded_lines
 from reflection.signals.services import MOST_IN_A_SESSION, due_signals, today
 
@@ -54,19 +54,23 @@ def signal_items(actor: Actor, *, data_source: str = "", project: Project | None
     return items
 
 
-def profile_line_items(actor: Actor, *, as_of: datetime | None = None, data_source: str = "") -> list[Item]:
+def profile_line_items(
+    actor: Actor, *, as_of: datetime | None = None, data_source: str = "", project: Project | None = None
+) -> list[Item]:
     """Gives the profile line by line, for a budget that a whole section may not fit."""
     items = []
     for _name, members in groupby(_lines(actor, preloaded_lines(actor, as_of=as_of), as_of), key=_section_name):
         *lines, last = members
         items += [*lines, replace(last, lacks=_past_the_cap(last.source))]
-    return [*_fields(actor, as_of, data_source, besides=items), *items]
+    values = current_values(actor, as_of=as_of, data_source=data_source, project=project).values()
+    return [*_fields(actor, values, as_of, besides=items), *items]
 
 
-def _fields(actor: Actor, as_of: datetime | None, data_source: str, *, besides: Sequence[Item]) -> Iterator[Item]:
+def _fields(
+    actor: Actor, values: Iterable[FieldValue], as_of: datetime | None, *, besides: Sequence[Item]
+) -> Iterator[Item]:
     """A built-in field is left to its memory's line. A custom one is also given under its name."""
     in_lines = {cited.id for line in besides for cited in line.cited}
-    values = current_values(actor, as_of=as_of, data_source=data_source).values()
     wanted = [value for value in values if value.name not in LABELS or value.memory_id not in in_lines]
     doubted = doubts.read([value.memory_id for value in wanted if value.memory.doubted_by_id], as_of=as_of)
     for value in wanted:

@@ -71,7 +71,9 @@ def get_context(
         as_of = filters.as_of
         if not as_of:  # A signal keeps no past: later words may have moved or closed it.
             reads["signals"] = lambda: signal_items(actor, data_source=filters.data_source, project=project)
-        reads["profile"] = lambda: profile_line_items(actor, as_of=as_of, data_source=filters.data_source)
+        reads["profile"] = lambda: profile_line_items(
+            actor, as_of=as_of, data_source=filters.data_source, project=project
+        )
         reads["history"] = lambda: read_rounds(
             actor, data_source=source, conversation=conversation, max_tokens=budget, as_of=as_of
         )

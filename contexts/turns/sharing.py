@@ -91,7 +91,7 @@ def _new(
         message: each.excerpt.text
         for each in candidates
         if each.excerpt.id in given_ids
-        for message in each.excerpt.quotes
+        for message, _quote in each.excerpt.quotes
     }
     first_with: dict[tuple[str, tuple[Doubt, ...]], UUID] = {}
     for candidate in candidates:

@@ -95,8 +95,8 @@ def _link(source: Memory | Signal, named: Named) -> Link:
 
 def _likeness(source: Memory | Signal, named: Named, portrait: Portrait) -> float:
     """The name itself is left out, since all the candidates share it."""
-    latest = Mention.objects.filter(id__in=[each.id for each in portrait.mentions[-_TEXTS_COMPARED:]])
-    others = latest.exclude(Q(**_of(source))).values_list("name", "memory__text", "signal__text")
+    latest = standing_mentions().filter(entity=portrait.entity).exclude(Q(**_of(source))).order_by("-at")
+    others = latest.values_list("name", "memory__text", "signal__text")[:_TEXTS_COMPARED]
     words = _without(source.text, named.name)
     return max((likeness(words, _without(said or due or "", name)) for name, said, due in others), default=0)
 

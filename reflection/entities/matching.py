@@ -34,7 +34,9 @@ def candidates(named: Named, entities: QuerySet[Entity], mentions: QuerySet[Ment
     mentioned = mentions.filter(keys__overlap=keys, entity__in=entities).values("entity")
     given = Q(given_keys__overlap=keys) | (Q(given_relation=named.relation) if named.relation else Q())
     found = entities.filter(Q(id__in=mentioned) | given).order_by("-created_at")[:MOST_COMPARED]
-    return [each for each in portray(found, mentions) if each.mentions]
+    # One mention of each wording, the latest, says all that matching needs.
+    wording = ("entity", "name", "words", "relation")
+    return [each for each in portray(found, mentions.order_by(*wording, "-at").distinct(*wording)) if each.mentions]
 
 
 def best_fits(named: Named, portraits: Sequence[Portrait]) -> tuple[list[Portrait], bool]:

@@ -48,7 +48,8 @@ class Entity(SpaceRow):
     kind = models.CharField(_("kind"), max_length=16, choices=Kind)
     given_name = models.CharField(max_length=200, default="")
     given_aliases = ArrayField(models.CharField(max_length=200), default=list)
-    given_relation = models.CharField(max_length=16, choices=Relation, null=True)  # Blank says that it has none.
+    # Null leaves it to the mentions, and blank says that it has none.
+    given_relation = models.CharField(max_length=16, choices=Relation, null=True)  # noqa: DJ001
     given_keys = ArrayField(models.CharField(max_length=200), default=list)  # Of the given name and aliases.
     edited = models.BooleanField(default=False)  # A person changed, merged or split it, so Daybook doesn't merge it.
 

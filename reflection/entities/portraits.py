@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from operator import attrgetter
 
 from django.db.models import Q, QuerySet
 
@@ -22,7 +24,7 @@ class Portrait:
     entity: Entity
     mentions: Sequence[Mention]  # In the order said.
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         given = [self.entity.given_name, *self.entity.given_aliases]
         return _distinct([*given, *(each.name for each in self.mentions)])
@@ -42,7 +44,7 @@ class Portrait:
             return self.entity.given_relation
         return next((each.relation for each in reversed(self.mentions) if each.relation), "")
 
-    @property
+    @cached_property
     def roles(self) -> list[str]:
         """The words in which its relation was given, such as "my dentist"."""
         return _distinct(each.words for each in self.mentions)
@@ -57,7 +59,7 @@ def portray(entities: Iterable[Entity], mentions: QuerySet[Mention] | None = Non
     entities, by_entity = list(entities), defaultdict(list)
     for mention in (standing_mentions() if mentions is None else mentions).filter(entity__in=entities):
         by_entity[mention.entity_id].append(mention)
-    return [Portrait(entity, by_entity[entity.id]) for entity in entities]
+    return [Portrait(each, sorted(by_entity[each.id], key=attrgetter("at", "created_at"))) for each in entities]
 
 
 def _distinct(texts: Iterable[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 
-from memory.language.dates import find_periods
+from memory.language.dates import find_dates, find_periods
 from memory.memories.models import Memory
 from reflection.reader.model import Bearing
 
@@ -11,7 +11,8 @@ SAME = 0.8
 _SAME_BY_FIGURE = 0.02
 
 _POINTS_BACK = re.compile(
-    r"(?i)\b(?:that|those|the other (?:day|night|week)|last time)\b|那|前[几两]天|上[次回]|之前|[あそ]の|この[前間]|先日|例の|前回"
+    r"(?i)\b(?:that|those|the other (?:day|night|week)|last time)\b"
+    r"|那|前[几两]天|上[次回]|之前|[あそ]の|この[前間]|先日|例の|前回"
 )
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
@@ -23,9 +24,15 @@ def points_back(text: str) -> bool:
 def retells(said: Memory, event: Memory, bearing: Bearing) -> bool:
     """On the same day, a retelling may also give the amount at last."""
     new, known = _figures(said), _figures(event)
-    if new and new <= known and points_back(said.text):
+    if new and new <= known and points_back(said.text) and not _names_another_day(said, event):
         return bearing.same >= _SAME_BY_FIGURE
     return said.happened_on == event.happened_on and bearing.same >= SAME and (new <= known or not known)
+
+
+def _names_another_day(said: Memory, event: Memory) -> bool:
+    """Words such as "the other day" are read as some day, but name none."""
+    named = (day for day in find_dates(said.text, said.at) if not (day.vague or points_back(day.text)))
+    return said.happened_on != event.happened_on and any(named)
 
 
 def _figures(event: Memory) -> set[str]:

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 
 from memory.ai.encoders.base import threads
 from memory.identity.models import Space
+from memory.identity.spaces.policy import Definition
 from memory.language.amounts import read_amount
 from memory.language.sentences import split_sentences
 from memory.memories.events import Amount
@@ -45,10 +46,10 @@ def read(space_id: UUID) -> Iterator[Counter[str]]:
     ]
     while (batch := [row for rows in waiting for row in rows[:AT_ONCE]]) and (reader := loading.get()):
         batch = sorted(batch, key=lambda row: row.at)[:AT_ONCE]
-        readings = threads.map(lambda row: _read_text(reader, row), batch)
-        for row, reading in zip(batch, list(readings), strict=True):
+        readings = [threads.submit(_read_text, reader, row) for row in batch]
+        for row, reading in zip(batch, readings, strict=True):
             try:
-                _store(reader, row, reading)
+                _store(reader, row, reading.result())
             except DatabaseError:
                 raise
             except Exception:
@@ -78,10 +79,12 @@ def _pieces(text: str) -> list[str]:
 
 def _store(reader: Reader, row: Memory | Signal, readings: Sequence[Reading]) -> None:
     links = linking.plan(row, [each for reading in readings for each in reading.named]) if readings else []
-    values = _field_values(reader, row, readings) if isinstance(row, Memory) else {}
+    custom = fields.custom_fields_for(row) if isinstance(row, Memory) else {}
+    values = _field_values(reader, row, readings, custom) if isinstance(row, Memory) else {}
     amount = _amount(reader, row, readings) if isinstance(row, Memory) and readings else None
     with open_ledger(row.space):
-        if not _mark_read(row):
+        is_redefined = isinstance(row, Memory) and fields.custom_fields_for(row) != custom
+        if is_redefined or not _mark_read(row):
             return
         if readings:
             linking.apply(row, links)
@@ -100,11 +103,14 @@ def _mark_read(row: Memory | Signal) -> int:
     return Memory.objects.filter(id=row.id, text=row.text, kind=row.kind, unread=row.unread).update(unread="")
 
 
-def _field_values(reader: Reader, memory: Memory, readings: Sequence[Reading]) -> dict[str, str]:
+def _field_values(
+    reader: Reader, memory: Memory, readings: Sequence[Reading], custom: dict[str, Definition]
+) -> dict[str, str]:
     if not fields.may_give_values(memory) or memory.method == Memory.Method.DREAM:
         return {}
     said = {name: words for reading in readings for name, words in reading.values.items() if name in FIELDS}
-    return ({} if memory.happened_on else said) | fields.read_custom(reader, memory, _pieces(memory.text))
+    asked = ((name, reader.value_of(text, **each)) for name, each in custom.items() for text in _pieces(memory.text))
+    return ({} if memory.happened_on else said) | {name: value for name, value in asked if value}
 
 
 def _amount(reader: Reader, event: Memory, readings: Sequence[Reading]) -> Amount | None:

@@ -1,17 +1,22 @@
 """Finds the events in rounds that were reflected on before Daybook knew of events."""
 
+import logging
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from django.db import DatabaseError
 from django.db.models import QuerySet
 
-from memory.conversations.models import Round
+from memory.conversations.models import Round, Thread
+from memory.language.cues import CUES
+from memory.language.folding import fold
 from memory.memories.models import Memory, MemorySource
-from reflection.extraction.candidates import BUILT_IN, Extraction
 from reflection.extraction.services import extract_built_in
 from reflection.learning import briefing, reflecting, saving
 from reflection.reader import loading
+
+logger = logging.getLogger(__name__)
 
 ROUNDS_AT_ONCE = 20
 
@@ -22,22 +27,36 @@ def unread() -> QuerySet[Round]:
 
 
 def read(rounds: QuerySet[Round]) -> Iterator[Counter[str]]:
-    """It ends and revives nothing, and leaves alone the words that are a memory already. Yields each batch's counts."""
+    """Yields each batch's counts."""
     waiting = unread().filter(id__in=rounds).select_related("thread__stream", "thread__space__application", "author")
     while first := waiting.defer("items").order_by("at", "index").first():
         batch = list(waiting.filter(thread=first.thread).defer("items").order_by("index")[:ROUNDS_AT_ONCE])
-        messages, brief = reflecting.with_context(first.thread, batch), briefing.brief_for(first.thread, first.author)
-        found = Extraction(method=BUILT_IN)
-        if Memory.Kind.EVENT in brief.kinds:
-            brief = replace(brief, kinds=(Memory.Kind.EVENT,), signal_kinds=())
-            found = extract_built_in(reflecting.as_utterances(messages, batch), brief)
-        known = set(MemorySource.objects.filter(message__in=messages, is_context=False).values_list("message", "quote"))
-        new = [
-            each
-            for each in found.memories
-            if not any(
-                said == messages[each.message].id and (quote in each.quote or each.quote in quote)
-                for said, quote in known
-            )
-        ]
-        yield saving.save_events(first.thread, batch, messages, replace(found, memories=tuple(new), heard=()))
+        try:
+            counts = _read(first.thread, batch)
+        except DatabaseError:
+            raise
+        except Exception:
+            # They were learned from once, and must not hold up those behind them.
+            logger.exception("Round %s and those after it could not be read for events.", batch[0].id)
+            counts = Counter()
+        for round_ in batch:
+            Round.objects.filter(id=round_.id).update(read_for_events=True)
+        yield counts
+
+
+def _read(thread: Thread, rounds: Sequence[Round]) -> Counter[str]:
+    """Words that are a memory already are left alone."""
+    brief = briefing.brief_for(thread, rounds[0].author)
+    if Memory.Kind.EVENT not in brief.kinds:
+        return Counter()
+    messages = reflecting.with_context(thread, rounds)
+    brief = replace(brief, kinds=(Memory.Kind.EVENT,), signal_kinds=())
+    found = extract_built_in(reflecting.as_utterances(messages, rounds), brief)
+    known = list(MemorySource.objects.filter(message__in=messages, is_context=False).values_list("message", "quote"))
+
+    def is_new(place: int, words: str) -> bool:
+        return not any(said == messages[place].id and (quote in words or words in quote) for said, quote in known)
+
+    events = tuple(each for each in found.memories if is_new(each.message, each.quote))
+    heard = tuple(each for each in found.heard if each.forgets or CUES["corrects"].search(fold(each.words)))
+    return saving.save_events(thread, rounds, messages, replace(found, memories=events, heard=heard))

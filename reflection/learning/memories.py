@@ -94,9 +94,11 @@ def _correcting_event(
     corrected, told = copy(spoken), event.sources.exclude(message=None).first()
     is_dated = events.day_of(spoken, candidate.text) != events.day_of(spoken)
     corrected.happened_on = events.day_of(spoken, candidate.text) if is_dated else event.happened_on
-    if told and told.message and not finding.question:
-        candidate = replace(candidate, text=f"{told.quote} — {candidate.text}")
-        finding = replace(finding, question=(told.message, told.quote))
+    if finding.question is None:
+        candidate = replace(candidate, text=f"{event.text} — {candidate.text}")
+        # An edit may have taken words out, which the quote still has.
+        if told and told.message and not event.history.exclude(text=event.text).exists():
+            finding = replace(finding, question=(told.message, told.quote))
     return replace(candidate, kind=Kind.EVENT), finding, corrected
 
 

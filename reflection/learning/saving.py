@@ -68,20 +68,22 @@ def save(thread: Thread, rounds: Sequence[Round], messages: Sequence[Message], e
 def save_events(
     thread: Thread, rounds: Sequence[Round], messages: Sequence[Message], extraction: Extraction
 ) -> Counter[str]:
-    """Stores the events of rounds that have been reflected on already. Nothing else changes."""
+    """Stores the events of rounds that have been reflected on already. Words that forget or correct one count too."""
     counts, by_id = Counter[str](), {round_.id: round_ for round_ in rounds}
     for finding in findings.by_quote(extraction, messages, by_id):
         spoken = _spoken(thread, finding, extraction.method)
-        retold = [each for each in _judge(finding, spoken).earlier if each.memory.happened_on and not each.changed]
+        on_events = Verdicts(tuple(each for each in _judge(finding, spoken).earlier if each.memory.happened_on))
         same = Message.objects.filter(id=finding.message.id, content=finding.message.content)
         with transaction.atomic():
             share_stream(thread.stream_id)
             with open_ledger(thread.space) as ledger:
-                if same.exclude(round__outcome=Round.Outcome.ERROR).exists():
-                    counts.update(memories.store(ledger, finding, spoken, Verdicts(tuple(retold))))
+                if not same.exclude(round__outcome=Round.Outcome.ERROR).exists():
+                    continue
+                if finding.heard.forgets:
+                    counts.update(forgetting.forget(ledger, finding.heard, finding.message, on_events))
+                else:
+                    counts.update(memories.store(ledger, finding, spoken, on_events))
     _note_names(extraction, messages, by_id)
-    for round_id in by_id:
-        Round.objects.filter(id=round_id).update(read_for_events=True)
     return counts
 
 

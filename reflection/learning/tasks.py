@@ -60,7 +60,10 @@ def reflect(run: Run) -> bool:
 
 def _catch_up(run: Run, deadline: float) -> bool:
     """Returns whether more is left."""
-    for counts in chain(earlier_events.read(Round.objects.filter(space_id=run.unit)), details.read(UUID(run.unit))):
+    space_id = UUID(run.unit)
+    # What is new goes before what an upgrade left, whose events then need reading in their turn.
+    earlier = earlier_events.read(Round.objects.filter(space=space_id))
+    for counts in chain(details.read(space_id), earlier, details.read(space_id)):
         run.counts.update(counts)
         if time.monotonic() > deadline:
             return True

@@ -12,9 +12,10 @@ from django.utils.translation import pgettext_lazy
 from memory.core.errors import NotFound
 from memory.identity import access, audit
 from memory.identity.access import Actor
+from memory.identity.models import Project, Space
+from memory.identity.spaces.policy import Definition
 from memory.memories.models import Memory
 from reflection.profile.models import FieldValue
-from reflection.reader.model import Reader
 from reflection.rules.models import LearningRule
 
 LABELS = {
@@ -30,19 +31,21 @@ LABELS = {
 LONGEST_VALUE = 200
 
 
-def current_values(actor: Actor, *, as_of: datetime | None = None, data_source: str = "") -> dict[str, FieldValue]:
+def current_values(
+    actor: Actor, *, as_of: datetime | None = None, data_source: str = "", project: Project | None = None
+) -> dict[str, FieldValue]:
     """The built-in fields come first. A value whose memory is muted, or whose line was removed, isn't given."""
     holds = Q(memory__status=Memory.Status.ACCEPTED)
     if as_of:
-        holds = (holds | Q(memory__status=Memory.Status.SUPERSEDED, memory__ended_at__gt=as_of)) & Q(
-            memory__at__lte=as_of
-        )
+        holds |= Q(memory__status=Memory.Status.SUPERSEDED, memory__ended_at__gt=as_of)
+        holds &= Q(memory__at__lte=as_of)
     values = _readable(actor).filter(holds, memory__category__muted=False).exclude(memory__profile_line__removed=True)
     if data_source:
         values = values.filter(memory__data_source__in=["", data_source])
-    latest = values.order_by("name", Coalesce("memory__restated_at", "memory__at").desc(), "-created_at").distinct(
-        "name"
-    )
+    if project:
+        values = values.filter(Q(memory__project=None) | Q(memory__project=project))
+    last_said = Coalesce("memory__restated_at", "memory__at")
+    latest = values.order_by("name", last_said.desc(), "-created_at").distinct("name")
     found = {value.name: value for value in latest.select_related("memory")}
     return {name: found[name] for name in (*LABELS, *found) if name in found}
 
@@ -63,15 +66,14 @@ def may_give_values(memory: Memory) -> bool:
     return memory.own and memory.space.is_personal
 
 
-def read_custom(reader: Reader, memory: Memory, texts: Sequence[str]) -> dict[str, str]:
-    """A memory that holds in every data source is read for the fields of each."""
-    rules = LearningRule.objects.filter(space=memory.space).exclude(profile_fields=[])
+def custom_fields_for(memory: Memory) -> dict[str, Definition]:
+    """Reads them afresh. A memory that holds in every data source is read for the fields of each."""
+    space = Space.objects.filter(id=memory.space_id)
+    rules = LearningRule.objects.filter(space=memory.space_id)
     if memory.data_source:
         rules = rules.filter(data_source=memory.data_source)
-    lists = memory.space.policy.profile_fields, *rules.values_list("profile_fields", flat=True)
-    defined = {each["name"]: each for fields in lists for each in fields}
-    found = ((name, reader.value_of(text, **each)) for name, each in defined.items() for text in texts)
-    return {name: value for name, value in found if value}
+    own = space.values_list(Coalesce("application__profile_fields", "profile_fields"), flat=True)
+    return {each["name"]: each for fields in (*own, *rules.values_list("profile_fields", flat=True)) for each in fields}
 
 
 def store_values(memory: Memory, values: Mapping[str, str], *, only_custom: bool) -> None:

@@ -58,17 +58,17 @@ def of_asked(asked: Sequence[Asked], closeness: Closeness, chance: random.Random
     for each in asked:
         helping = chance.sample(each.helping, min(len(each.helping), _MOST_HELPING))
         others = [line for line in each.said if line not in each.helping]
-        first, *rest = sorted(others, key=lambda line: -closeness(each.question, line))
+        others.sort(key=lambda line: -closeness(each.question, line))
         near = [
-            first if chance.random() < 0.7 else rest[0],
-            chance.choice(rest[1:4] if chance.random() < 0.6 else rest),
+            chance.choice(others[: 1 + (chance.random() < 0.6)]),
+            chance.choice(others[: chance.choice((5, 5, 99))]),
         ]
         near = near[: 1 + (len(helping) != 1 or chance.random() < 0.3)]
         for line in (*helping, *near):
             said = line.removeprefix("A: ")
             by_assistant = said != line
             # A message often has another sentence beside the one that matters.
-            if chance.random() < 0.1 and ": " not in f"{line}{(beside := chance.choice(rest))}":
+            if chance.random() < 0.1 and ": " not in f"{line}{(beside := chance.choice(others))}":
                 said = " ".join(chance.sample([said, beside], 2))
             source = inputs.answer_input(each.question, said, by_assistant=by_assistant)
             verdict = "same" if line in helping else "apart"

@@ -11,7 +11,7 @@ from contexts.recall.sifting import Sieve
 from contexts.recall.tallies import Tally
 from memory.language.dates.stretches import Stretch
 from memory.memories.models import Memory
-from memory.search.recallable import nearest_first
+from memory.search.recallable import are_embedded, nearest_first
 
 MOST_JUDGED = 150
 COUNTS = 0.5
@@ -25,8 +25,8 @@ _WEEK = timedelta(days=7)
 def tallies(sieve: Sieve, hits: Sequence[Excerpt]) -> list[Tally]:
     question = sieve.question
     events = question.current.filter(kind=Memory.Kind.EVENT, own=True, author=question.actor.user)
-    # A shared copy tells of the same occasion as its original.
-    events = events.exclude(shared_from__in=events)
+    # A shared copy tells of the same occasion as its original, or as what corrected that.
+    events = events.exclude(shared_from__in=question.memories)
     if stretch := question.stretch:
         before = _just_before(stretch, sieve)
         events = events.filter(happened_on__range=((before or stretch).first, stretch.last))
@@ -34,15 +34,17 @@ def tallies(sieve: Sieve, hits: Sequence[Excerpt]) -> list[Tally]:
     relevance = {hit.id: hit.relevance for hit in hits}
     nearest = [replace(each, relevance=relevance.get(each.id, 0)) for each in nearest]
     counted: list[Excerpt] = []
-    misses, is_unsure = 0, False
+    misses, is_unsure = 0, not question.reader
+    # Without a vector for each, the order says nothing of what is still to come.
+    patience = _MISSES_TO_STOP if are_embedded(events, question.text) else MOST_JUDGED + 1
     for event, chance in sieve.judged(nearest[:MOST_JUDGED]):
         counted += [event] if chance >= COUNTS else []
         misses = 0 if chance >= COUNTS else misses + 1
         is_unsure |= _SURELY_NOT < chance < _SURELY
-        if misses >= _MISSES_TO_STOP:
+        if misses >= patience:
             break
     counted.sort(key=lambda event: (event.day(question.zone), event.at))
-    gaps = ["there are more events than were read"] if nearest[MOST_JUDGED:] and misses < _MISSES_TO_STOP else []
+    gaps = ["there are more events than were read"] if nearest[MOST_JUDGED:] and misses < patience else []
     gaps += ["unsure whether some events count"] if is_unsure else []
     if not stretch:
         return [Tally(counted, gaps=gaps)] if counted else []
@@ -54,11 +56,10 @@ def tallies(sieve: Sieve, hits: Sequence[Excerpt]) -> list[Tally]:
 def with_gaps(tally: Tally, others: Sequence[Excerpt], sieve: Sieve) -> Tally:
     """Words that bear on the question, and have a figure that no event has, may tell of one more occasion."""
     zone, stretch = sieve.question.zone, tally.stretch
-    told = {event.at for event in tally.events}
     figures = {figure for event in tally.events for figure in _FIGURE.findall(event.text)}
-    during = (each for each in others if each.at not in told and (not stretch or stretch.holds(each.day(zone))))
+    during = (each for each in others if not stretch or stretch.holds(each.day(zone)))
     is_partial = any(not figures.issuperset(_FIGURE.findall(each.text)) for each in during)
-    return replace(tally, gaps=[*tally.gaps, "figures after this list are not counted"]) if is_partial else tally
+    return replace(tally, gaps=[*tally.gaps, "related talk has figures that are not counted"]) if is_partial else tally
 
 
 def _just_before(stretch: Stretch, sieve: Sieve) -> Stretch | None:

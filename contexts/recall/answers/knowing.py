@@ -20,6 +20,8 @@ from reflection.profile.services import preloaded_lines
 Kind = Memory.Kind
 
 MOST_GIVEN = 150
+# A taste too many costs a line, and one too few a bad suggestion.
+_MAY_SUIT = 0.1
 _MOST_TASTES, _MOST_FACTS, _MOST_OF_A_SUBJECT = 40, 6, 6
 
 
@@ -29,6 +31,7 @@ def about_user(question: Question) -> list[Excerpt]:
     if not actor.reaches_personal_space:
         return []
     own = question.current.filter(space=actor.user.personal_space_id, own=True, happened_on=None)
+    own = own.exclude(Q(profile_line__edited=True) | Q(profile_line__removed=True))
     lines = [line for line in preloaded_lines(actor, as_of=filters.as_of) if not line.inferred]
     first = [value.memory_id for value in current_values(actor, as_of=filters.as_of).values()]
     first += [line.memory_id for line in lines if line.memory_id and not line.edited]
@@ -37,9 +40,9 @@ def about_user(question: Question) -> list[Excerpt]:
     written = [
         Excerpt(line.id, "profile", KNOWN, line.space_id, line.text, line.created_at, line.version)
         for line in lines
-        if line.edited and question.wants("profile") and question.covers_personal_space
+        if line.edited and question.covers_the_rest and filters.covers(line.created_at)
     ]
-    others = own.exclude(id__in=rows).exclude(Q(profile_line__edited=True) | Q(profile_line__removed=True))
+    others = own.exclude(id__in=rows)
     by_category = defaultdict(list)
     for memory in others.order_by(*most_important_first())[:MOST_GIVEN]:
         by_category[memory.category_id].append(memory)
@@ -69,4 +72,4 @@ def tastes(sieve: Sieve) -> list[Excerpt]:
     own = question.current.filter(own=True, author=question.actor.user)
     liked = nearest_first(own.filter(kind=Kind.PREFERENCE), question.text)[:_MOST_TASTES]
     facts = nearest_first(own.exclude(kind=Kind.PREFERENCE), question.text)[:_MOST_FACTS]
-    return sieve.helping(as_excerpts([*liked, *facts], question.filters))
+    return sieve.helping(as_excerpts([*liked, *facts], question.filters), least=_MAY_SUIT)

@@ -86,6 +86,7 @@ def test_a_compressed_memory_is_pruned_long_after_its_correction_and_returns_if_
 def test_what_age_once_pruned_comes_back_here_and_from_an_export(owner, outsider):
     memory(owner, REASONED, kind="decision", stage="pruned")
     runner.run_to_end("rekey-memories")  # The row was made by hand, with no keys.
+    runner.run_to_end("reflect")
     imported(outsider, export(owner))
     assert api(owner).get("/status").json()["pending"] == 1
     runner.run_to_end("revive")

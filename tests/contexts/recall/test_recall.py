@@ -169,7 +169,7 @@ def test_where_all_is_held_for_review_the_words_wait_with_their_memory(owner):
     learn(owner, "I live in Kyoto.")
     assert recall(owner, "Do I live in Kyoto?")["text"] == ""
     verdicts.accept_memory(owner, memory_id=Memory.objects.get().id)
-    assert "user: I live in Kyoto." in recall(owner, "Do I live in Kyoto?")["text"]
+    assert "I live in Kyoto." in recall(owner, "Do I live in Kyoto?")["text"]
 
 
 def test_the_extractors_doubt_hides_no_message(owner):
