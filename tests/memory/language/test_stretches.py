@@ -1,4 +1,4 @@
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 
 import pytest
 
@@ -22,4 +22,4 @@ TODAY, JUNE = date(2026, 9, 16), date(2026, 6, 1)
     ],
 )
 def test_a_stretch_may_be_open_at_one_end(question, expected):
-    assert asked_stretch(question, datetime(2026, 9, 16, 9), prefer="past") == expected
+    assert asked_stretch(question, datetime(2026, 9, 16, 9, tzinfo=UTC), prefer="past") == expected
