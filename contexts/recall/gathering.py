@@ -62,7 +62,7 @@ def _gather(
     answering = sieve.answering(hits)
     given = {hit.id for hit in answering}
     more = sieve.helping([each for each in by_alias if each.id not in given])
-    coming = sieve.helping(days.nearest_coming(question)) if ask == "lookup" else []
+    coming = sieve.helping(days.nearest_coming(question))
     return Gathered(changes.earlier_states(sieve) if ask == "before" else (), _together(answering, more, coming))
 
 

@@ -1,7 +1,7 @@
 """Reads what a query asks for, of which days, and about whom."""
 
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
@@ -31,6 +31,8 @@ _LONGEST = 330
 # The wording classifier spares the reader what is plainly no question. It also stands in for it, when it is sure.
 _PLAINLY_OTHER, _SURE_UNREAD = 0.97, 0.8
 _SURE = 0.6
+_WITHOUT_SEARCH = ("talk", "self", "changes")
+_WEEK = timedelta(days=7)
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,9 @@ class Question:
         if filters.as_of or not self.covers_the_rest:
             return []
         first, last = (self.stretch.first, self.stretch.last) if self.ask == "agenda" and self.stretch else (None, None)
+        if first and last and first < last and first <= self.today <= last:
+            # On a Saturday, "this week" is about the days ahead too.
+            first, last = self.today, max(last, self.today + _WEEK)
         live = signals_between(actor, first=first, last=last, data_source=filters.data_source, project=self.project)
         return [signal for signal in live if filters.covers(signal.at)]
 
@@ -103,7 +108,8 @@ def read_question(actor: Actor, query: str, filters: Filters, project: Project |
 
 
 def _settled(chances: dict[str, float]) -> str:
-    """A doubt among the questions about the past still leaves it one of them."""
+    """Most kinds keep some hits from the caller, so any real doubt leaves the query a task."""
     ask = max(chances, key=chances.__getitem__)
-    sureness = sum(chances[each] for each in OF_THE_PAST) if ask in OF_THE_PAST else chances[ask]
-    return ask if sureness >= _SURE else OTHER
+    if ask in _WITHOUT_SEARCH:
+        return ask if chances[ask] >= _SURE else OTHER
+    return OTHER if chances[OTHER] + chances["follow"] > 1 - _SURE and ask != "follow" else ask

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from contexts.recall.excerpts import Excerpt
 from contexts.recall.people import Subject
@@ -15,6 +16,8 @@ from memory.search.services import RELEVANT
 
 HELPS = 0.4
 MOST_JUDGED = 10
+# These were chosen on benchmarks/data/knowledge/development.
+_RANKERS_SAY, _LEAST_ODDS, _UNSURE = 0.6, 0.27, 0.005
 # In bytes. The reader takes in about this much beside a question.
 _READ_WHOLE, _WINDOW, _MOST_WINDOWS = 420, 260, 3
 _AT_ONCE = 2
@@ -41,11 +44,10 @@ class Sieve:
     def judged(self, excerpts: Iterable[Excerpt]) -> Iterator[tuple[Excerpt, float]]:
         """The work is done as the caller takes the chances, so it can stop early."""
         for batch in batched(excerpts, _AT_ONCE):
-            for excerpt, chance in zip(batch, threads.map(self.chance, batch), strict=True):
-                yield replace(excerpt, relevance=max(excerpt.relevance, chance)), chance
+            yield from zip(batch, threads.map(self.chance, batch), strict=True)
 
     def helping(self, excerpts: Iterable[Excerpt], *, least: float = HELPS) -> list[Excerpt]:
-        return [excerpt for excerpt, chance in self.judged(excerpts) if chance >= least]
+        return [_raised(excerpt, chance) for excerpt, chance in self.judged(excerpts) if chance >= least]
 
     def answering(self, hits: Sequence[Excerpt], *, strictly: bool = False) -> list[Excerpt]:
         """Once one hit helps, the others that search finds relevant stay too, unless `strictly`."""
@@ -53,14 +55,27 @@ class Sieve:
         # The reader has learned from what users and their assistants say, and not from talk between other people.
         if not self.question.reader or not all(hit.is_own for hit in hits[:MOST_JUDGED]):
             return relevant
-        likeliest = [hit for hit in hits if hit.kind != "note"][:MOST_JUDGED]
-        found = self.helping(hit for hit in likeliest if strictly or hit.relevance < RELEVANT)
+        likeliest = [hit for hit in hits if hit.kind != "note"][: MOST_JUDGED * (1 + strictly)]
+        found = list(self._answers(hit for hit in likeliest if strictly or hit.relevance < RELEVANT))
         if not strictly:
-            rest = self.judged(hit for hit in likeliest if hit.relevance >= RELEVANT)
-            found = [*next(([hit] for hit, chance in rest if chance >= HELPS), []), *found]
+            found += islice(self._answers(hit for hit in likeliest if hit.relevance >= RELEVANT), 1)
         unjudged = [hit for hit in relevant if (found and not strictly) or _is_beyond_doubt(hit)]
         kept = {hit.id: hit for hit in (*unjudged, *found)}
         return [kept[hit.id] for hit in hits if hit.id in kept]
+
+    def _answers(self, hits: Iterable[Excerpt]) -> Iterator[Excerpt]:
+        """The reader and the ranker err in different ways, so both have a say."""
+        for hit, chance in self.judged(hits):
+            if _odds(chance) * _odds(hit.relevance) ** _RANKERS_SAY >= _LEAST_ODDS:
+                yield _raised(hit, chance)
+
+
+def _raised(excerpt: Excerpt, chance: float) -> Excerpt:
+    return replace(excerpt, relevance=max(excerpt.relevance, chance))
+
+
+def _odds(chance: float) -> float:
+    return max(chance, _UNSURE) / max(1 - chance, _UNSURE)
 
 
 def _is_beyond_doubt(hit: Excerpt) -> bool:

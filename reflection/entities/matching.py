@@ -59,7 +59,7 @@ def best_fits(named: Named, portraits: Sequence[Portrait]) -> tuple[list[Portrai
 
 
 def with_known(text: str, named: Sequence[Named], mentions: QuerySet[Mention]) -> list[Named]:
-    """Adds the names of known entities that the reader passed over."""
+    """Adds the names and roles of known entities that the reader passed over."""
     near = mentions.filter(keys__overlap=names.keys_in(text)).exclude(name="").alias(text=Value(text))
     known = near.filter(text__contains=F("name")).order_by().values_list("name", "entity__kind").distinct()
     found = list(named)
@@ -70,6 +70,13 @@ def with_known(text: str, named: Sequence[Named], mentions: QuerySet[Mention]) -
         # A common word that was once taken for a name mustn't spread.
         if not is_covered and names.occurs(name, text) and (kind in BEINGS or len(name) > 2) and not name.islower():
             found.append(Named(kind, name))
+    roles = mentions.exclude(relation__in=["", *_COMMON]).alias(text=Value(text)).filter(text__icontains=F("words"))
+    for words, relation, kind in (
+        roles.order_by().values_list("words", "relation", "entity__kind").distinct()[:MOST_COMPARED]
+    ):
+        said = names.as_said(words, text) if names.is_owned(words) else ""
+        if said and not any(each.words and (each.words in said or said in each.words) for each in found):
+            found.append(Named(kind, words=said, relation=relation))
     return found
 
 

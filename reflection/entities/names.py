@@ -73,6 +73,17 @@ def occurs(name: str, text: str) -> bool:
     )
 
 
+def is_owned(words: str) -> bool:
+    """Tells whether the words say whose someone is, as "my dad" does."""
+    return fold(words).strip() != role_of(words) != ""
+
+
+def as_said(words: str, text: str) -> str:
+    """Finds the words in the text, in any letter case. "My dad's friend" does mention the father."""
+    found = regex.search(rf"(?i)(?<!\p{{Latin}}){regex.escape(words)}(?![\p{{Latin}}-])", text)
+    return str(found[0]) if found else ""
+
+
 def keys_in(text: str) -> list[str]:
     """Every name that occurs in the text has one of these keys."""
     words = _WORD.findall(fold(text))

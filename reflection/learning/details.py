@@ -17,10 +17,9 @@ from memory.memories.events import Amount
 from memory.memories.ledger import open_ledger
 from memory.memories.models import Memory
 from reflection.entities import linking
-from reflection.profile import fields
+from reflection.profile import fields, filling
 from reflection.profile.merging import merge_memories
 from reflection.reader import loading
-from reflection.reader.labels import FIELDS
 from reflection.reader.model import Reader, Reading
 from reflection.signals.models import Signal
 
@@ -108,9 +107,10 @@ def _field_values(
 ) -> dict[str, str]:
     if not fields.may_give_values(memory) or memory.method == Memory.Method.DREAM:
         return {}
-    said = {name: words for reading in readings for name, words in reading.values.items() if name in FIELDS}
+    pieces = [] if memory.happened_on else list(zip(_pieces(memory.text), readings, strict=False))
+    said = dict(filling.built_in_values(reader, memory, pieces))
     asked = ((name, reader.value_of(text, **each)) for name, each in custom.items() for text in _pieces(memory.text))
-    return ({} if memory.happened_on else said) | {name: value for name, value in asked if value}
+    return said | {name: value for name, value in asked if value}
 
 
 def _amount(reader: Reader, event: Memory, readings: Sequence[Reading]) -> Amount | None:

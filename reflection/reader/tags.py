@@ -21,6 +21,9 @@ _STRAYS = regex.compile(
     r"|^[はがのをとに](?=\P{Hiragana})|^(?:给|让|跟|和|陪|帮|带)(?=我)"
 )
 _FURTHEST_TIE = 60
+_NEVER_IN_A_NAME = ("は", "を", "跟")
+# In log odds. Training shows far more words that are no name, which leaves the reader too shy.
+_TOWARDS_NAMES = 1.0
 # Words that stand for someone alone make an entity, so more is asked of them.
 _SURE, _SURE_ALONE = 0.55, 0.8
 
@@ -82,10 +85,13 @@ def _tags(
 ) -> Iterator[Tag]:
     """Neighbouring words of one family are one tag, and settle its label together."""
     words = _words(text, places)
-    chances = [chances_of(scores[rows, part]).mean(axis=0) for rows in words]
+    leaning = np.eye(len(names), dtype=np.float32)[0] * (_TOWARDS_NAMES if part == labels.NAME else 0)
+    chances = [chances_of(scores[rows, part] - leaning).mean(axis=0) for rows in words]
 
     def family(place: int) -> str:
         label = names[1 + int(chances[place][1:].argmax())] if chances[place][0] < 0.5 else ""
+        if part == labels.NAME and text[places[words[place][0]][0] : places[words[place][-1]][1]] in _NEVER_IN_A_NAME:
+            return ""
         return "tied" if label == "alone" else "person" if label in labels.ENTITY_KINDS else label
 
     for tagged, run in groupby(range(len(words)), key=family):
@@ -102,7 +108,7 @@ def _tags(
 def _says_something(label: str, words: str) -> bool:
     """One character may be a Japanese name or relation, and is otherwise a stray piece of a word."""
     if label not in labels.NAMES:
-        return any(map(str.isalnum, words))
+        return any(map(str.isalnum, words)) and (len(words) > 1 or label in ("name", "amount", "custom", "household"))
     is_too_short = len(words) < 2 and (words.isascii() or label in ("organisation", "place", "product"))
     return not (is_too_short or _ONLY_GRAMMAR.fullmatch(words))
 
