@@ -38,6 +38,7 @@ class Excerpt:
     doubts: tuple[Doubt, ...] = ()  # Written after the text, however far that is cut.
     is_own: bool = True  # False for the words of another speaker of an imported conversation.
     quotes: tuple[tuple[UUID, str], ...] = ()  # A memory's, each with its message.
+    replaces: tuple[str, ...] = ()  # The texts of memories that it ended or doubts. They are judged, and not written.
     about: str = ""  # Whom a memory is about, where the question may have called them otherwise.
     happened_on: date | None = None
     amount: Amount | None = None

@@ -11,7 +11,7 @@ from django.utils import timezone
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.models import Project
-from memory.language.dates.stretches import Stretch, asked_stretch
+from memory.language.stretches import Stretch, asked_stretch
 from memory.memories.models import Memory
 from memory.search.filters import Filters
 from memory.search.recallable import in_force, recallable_memories
@@ -30,7 +30,7 @@ OF_THE_PAST = ("lookup", "tally", "who", "before")
 _LONGEST = 330
 # The wording classifier spares the reader what is plainly no question. It also stands in for it, when it is sure.
 _PLAINLY_OTHER, _SURE_UNREAD = 0.97, 0.8
-_SURE = 0.6
+_SURE, _CONCEIVABLE = 0.6, 0.02
 _WITHOUT_SEARCH = ("talk", "self", "changes")
 _WEEK = timedelta(days=7)
 
@@ -104,12 +104,12 @@ def read_question(actor: Actor, query: str, filters: Filters, project: Project |
         ask = guess.label if guess.chances[guess.label] >= _SURE_UNREAD else OTHER
         return Question(actor, text, filters, project, ask, now=now)
     reading = reader.read(text)
-    return Question(actor, text, filters, project, _settled(reading.asks), reading.named, reader, now)
+    return Question(actor, text, filters, project, _settled(reading.asks, guess.chances), reading.named, reader, now)
 
 
-def _settled(chances: dict[str, float]) -> str:
+def _settled(chances: dict[str, float], by_wording: dict[str, float]) -> str:
     """Most kinds keep some hits from the caller, so any real doubt leaves the query a task."""
     ask = max(chances, key=chances.__getitem__)
     if ask in _WITHOUT_SEARCH:
-        return ask if chances[ask] >= _SURE else OTHER
+        return ask if chances[ask] >= _SURE and by_wording[ask] >= _CONCEIVABLE else OTHER
     return OTHER if chances[OTHER] + chances["follow"] > 1 - _SURE and ask != "follow" else ask

@@ -3,7 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import islice
+from operator import or_
+
+from django.db.models import Q
 
 from contexts.recall.excerpts import Excerpt
 from contexts.recall.people import Subject
@@ -38,8 +42,8 @@ class Sieve:
         asked = self.question.text
         for subject in self.subjects:
             asked = subject.reworded(asked, excerpt.id, excerpt.text)
-        by_assistant = excerpt.role == "assistant"
-        return max(reader.helps(asked, part, by_assistant=by_assistant) for part in _windows(excerpt, asked))
+        by_assistant, parts = excerpt.role == "assistant", [*_windows(excerpt, asked), *excerpt.replaces]
+        return max(reader.helps(asked, part, by_assistant=by_assistant) for part in parts)
 
     def judged(self, excerpts: Iterable[Excerpt]) -> Iterator[tuple[Excerpt, float]]:
         """The work is done as the caller takes the chances, so it can stop early."""
@@ -56,12 +60,21 @@ class Sieve:
         if not self.question.reader or not all(hit.is_own for hit in hits[:MOST_JUDGED]):
             return relevant
         likeliest = [hit for hit in hits if hit.kind != "note"][: MOST_JUDGED * (1 + strictly)]
+        likeliest = self._with_forerunners(likeliest)
         found = list(self._answers(hit for hit in likeliest if strictly or hit.relevance < RELEVANT))
         if not strictly:
             found += islice(self._answers(hit for hit in likeliest if hit.relevance >= RELEVANT), 1)
         unjudged = [hit for hit in relevant if (found and not strictly) or _is_beyond_doubt(hit)]
         kept = {hit.id: hit for hit in (*unjudged, *found)}
         return [kept[hit.id] for hit in hits if hit.id in kept]
+
+    def _with_forerunners(self, hits: Sequence[Excerpt]) -> list[Excerpt]:
+        """A memory answers whatever the one that it replaced did, also in quite other words."""
+        ids = [hit.id for hit in hits if hit.kind == "memory"]
+        leads = ("superseded_by", "superseded_by__superseded_by", "doubted_by")
+        earlier = self.question.memories.filter(reduce(or_, (Q(**{f"{lead}__in": ids}) for lead in leads)))
+        rows = list(earlier.order_by("-at").values_list("text", *leads)) if ids else []
+        return [replace(hit, replaces=tuple(text for text, *later in rows if hit.id in later)[:2]) for hit in hits]
 
     def _answers(self, hits: Iterable[Excerpt]) -> Iterator[Excerpt]:
         """The reader and the ranker err in different ways, so both have a say."""

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from contexts.packing.blocks import Block, Wrapper, join, wrapper
 from contexts.recall.excerpts import Excerpt, write
-from memory.language.dates.stretches import Stretch
+from memory.language.stretches import Stretch
 from memory.memories.events import Amount
 
 

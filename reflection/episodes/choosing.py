@@ -12,7 +12,7 @@ from reflection.episodes.pieces import Piece
 
 # Most talk is idle, so a high chance is asked of what opens a matter, and less of what follows one.
 OPENS, FOLLOWS = 0.9, 0.5
-ERRAND, WITHIN_ERRAND = 0.35, 0.03
+ERRAND, WITHIN_ERRAND = 0.45, 0.03
 # A doubtful question counts if the reply is this surely a recommendation or a fix, and names something.
 MAY_OPEN, SURE_OUTCOME = 0.1, 0.95
 OUTCOME, LEFT_OPEN = 0.15, 0.55

@@ -16,6 +16,7 @@ Status = Memory.Status
 
 MEANT = 0.5
 _LONGEST_OPENING = 10  # In bytes: "Oops." says nothing that could be meant.
+_NAMES_NOTHING = 30  # Nor does "Actually, forget that", whatever the judge makes of it.
 
 
 def forget(ledger: Ledger, heard: Heard, message: Message, verdicts: Verdicts) -> Iterator[str]:
@@ -23,7 +24,7 @@ def forget(ledger: Ledger, heard: Heard, message: Message, verdicts: Verdicts) -
     live = Signal.objects.filter(space=ledger.space, closed_as="")
     memory_ids = [each.memory.id for each in verdicts.earlier if each.bearing.forget >= MEANT]
     signal_ids = [signal.id for signal, bearing in verdicts.signals if bearing.forget + bearing.ends >= MEANT]
-    if heard.leans and not (memory_ids or signal_ids):
+    if heard.leans and (len(heard.quote.encode()) <= _NAMES_NOTHING or not (memory_ids or signal_ids)):
         # With nothing named, it is what they said last: in this message, or else in the one before.
         said = Message.objects.filter(thread=message.thread_id, role=message.role, speaker=message.speaker)
         is_first = len(message.content.partition(heard.quote)[0].encode()) <= _LONGEST_OPENING

@@ -1,6 +1,7 @@
 """Tells whether an event is an occasion that is known already, so that a sum doesn't count it twice."""
 
 import re
+from datetime import timedelta
 
 from memory.language.dates import find_dates, find_periods
 from memory.memories.models import Memory
@@ -9,6 +10,7 @@ from reflection.reader.model import Bearing
 SAME = 0.8
 # Words that point back to an occasion, and repeat its figure, need less from the judge.
 _SAME_BY_FIGURE = 0.02
+_NEXT_DAY = timedelta(hours=12)
 
 _POINTS_BACK = re.compile(
     r"(?i)\b(?:that|those|the other (?:day|night|week)|last time)\b"
@@ -26,7 +28,11 @@ def retells(said: Memory, event: Memory, bearing: Bearing) -> bool:
     new, known = _figures(said), _figures(event)
     if new and new <= known and points_back(said.text) and not _names_another_day(said, event):
         return bearing.same >= _SAME_BY_FIGURE
-    return said.happened_on == event.happened_on and bearing.same >= SAME and (new <= known or not known)
+    if said.happened_on != event.happened_on:
+        return False
+    # The judge takes "today" and, a day later, "yesterday" for two occasions.
+    is_told_later = said.at - event.at >= _NEXT_DAY and bool(new) and new == known
+    return is_told_later or (bearing.same >= SAME and (new <= known or not known))
 
 
 def _names_another_day(said: Memory, event: Memory) -> bool:

@@ -95,4 +95,11 @@ def count_owed(actor: Actor) -> int:
 
 
 def _owed(*, forced: bool) -> list[QuerySet[Any]]:
-    return [backlog.due_rounds(forced=forced), written.unheard(), *details.unread(), earlier_events.unread()]
+    memories, signals = details.unread()
+    return [
+        backlog.due_rounds(forced=forced),
+        written.unheard(),
+        memories.filter(unheard=""),
+        signals,
+        earlier_events.unread(),
+    ]

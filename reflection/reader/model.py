@@ -21,6 +21,10 @@ _SHORTEST = 3
 _UNMARKED_END = 12
 # In characters. No more than this can fit into the input.
 _LONGEST = 2000
+# Training calibrates the bearings together with the answers to questions, which leaves verdicts on changes too flat.
+# These were chosen on benchmarks/data/changes/development.jsonl.
+_SHARPNESS = 1.8
+_TOWARDS_CHANGE = np.array([0.6 * (each in ("ends", "done", "moved")) for each in labels.BEARINGS], np.float32)
 
 
 Scorer = Callable[[str | tuple[str, str]], tuple[list[str], Floats]]
@@ -106,7 +110,7 @@ class Reader:
 
     def judge(self, earlier: str, later: str) -> Bearing:
         scores, is_whole = self._compare(inputs.pair_input(earlier[:_LONGEST], later[:_LONGEST]))
-        chances = _chances(labels.BEARINGS, scores[labels.BEARING])
+        chances = _chances(labels.BEARINGS, scores[labels.BEARING] * _SHARPNESS + _TOWARDS_CHANGE)
         # Of texts that were read only in part, nothing is surer than that they are apart.
         return Bearing(**chances if is_whole else {name: (chances[name] + (name == "apart")) / 2 for name in chances})
 

@@ -9,7 +9,7 @@ from contexts.recall.excerpts import Excerpt
 from contexts.recall.memories import as_excerpts
 from contexts.recall.sifting import Sieve
 from contexts.recall.tallies import Tally
-from memory.language.dates.stretches import Stretch
+from memory.language.stretches import Stretch
 from memory.memories.models import Memory
 from memory.search.recallable import are_embedded, nearest_first
 

@@ -94,9 +94,9 @@ def test_the_question_behind_an_answer_is_never_outdated_or_withheld(owner):
     question = "Which city do you live in?"
     answer = hear(owner, "Lisbon", 1, question=question, text="I live in Lisbon.")
     end(answer, by=remember(owner, "Porto suits me.", on=5))
-    assert f"assistant: {question}" in recall(owner, question)["text"]
+    assert f"assistant: {question}" in recall(owner, "city live")["text"]
     verdicts.reject_memory(owner, memory_id=answer.id)
-    text = recall(owner, question)["text"]
+    text = recall(owner, "city live")["text"]
     assert f"assistant: {question}" in text and "Lisbon" not in text
 
 

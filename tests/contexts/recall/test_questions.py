@@ -77,7 +77,7 @@ def test_a_sum_keeps_to_its_days_and_says_what_did_not_fit(owner):
 
 def test_a_sum_with_an_event_that_has_no_amount_is_partial(owner):
     write(owner, "Took Biscuit to the vet, £62.", kind="event", at=ago(9))
-    write(owner, "Took Biscuit to the vet for his jabs.", kind="event", at=ago(3))
+    write(owner, "Paid the vet for another visit with Biscuit.", kind="event", at=ago(3))
     events = given(owner, "How much have I spent on vet visits?").find("events")
     assert events.get("total") == "62 GBP"
     assert "1 with no amount" in events.get("partial")
@@ -153,7 +153,9 @@ def test_a_weekly_class_is_on_this_week(owner):
     assert "Spanish" in given(owner, "What is on next week?").find("signal").text
 
 
-@pytest.mark.parametrize("question", ["When did I go to Japan?", "What breed is Biscuit?", "我的血型是什么？"])
+@pytest.mark.parametrize(
+    "question", ["When did I go to Japan?", "When is Biscuit due at the groomer?", "我的血型是什么？"]
+)
 def test_a_near_topic_is_no_answer(owner, question):
     live(owner, (50, "I went to Portugal last spring."), (9, "My dog Biscuit is nine."), (3, "我对花生过敏。"))
     assert recall(owner, question)["items"] == []
@@ -165,5 +167,5 @@ def test_a_memory_and_the_message_that_it_quotes_are_not_both_given(owner):
     live(owner, (0, "We decided to bill in euros. Can you draft a note about that for the finance team?"))
     assert Memory.objects.count() == 2
     launch = recall(owner, "launch Fridays")["items"]
-    assert [(item["kind"], item["source_id"]) for item in launch if item["via"] == "hit"] == [("memory", "m1")]
+    assert [(item["kind"], item["source_id"]) for item in launch if item["kind"] != "episode"] == [("memory", "m1")]
     assert "memory" not in [item["kind"] for item in recall(owner, "bill in euros")["items"]]

@@ -65,7 +65,7 @@ def test_deleting_rounds_takes_their_queries(owner, teammate):
 
 def test_an_erasure_blanks_the_queries_that_found_or_quote_what_it_erases(owner):
     fact = memory(owner, "I take insulin.")
-    for query in ("Which insulin?", "weather"):
+    for query in ("Do I take insulin?", "weather"):
         recall(owner, query)
     for query in ("Remember: I take insulin. Daily.", "TAKE INSULIN"):
         assert not recall(owner, query, kinds=["note"])["items"]

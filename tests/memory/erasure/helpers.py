@@ -50,7 +50,7 @@ def reflect_and_dream(actor, client, marker, space=None):
     Memory.objects.filter(status="pending").update(status="accepted")
     memory = Memory.objects.get(text__contains=marker)
     client.post(f"/memories/{memory.id}/accept", headers={"Idempotency-Key": "second"})
-    [entity] = link(memory, Named("product", marker))
+    entity = link(memory, Named("product", marker))[-1]
     update_entity(actor, entity_id=entity, name=f"{marker} posters", aliases=[secret(marker)])
     fill_field(memory, poster=marker)
     dream(actor, space=space, dry_run=True)

@@ -2,7 +2,7 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from memory.language.dates.stretches import Stretch, asked_stretch
+from memory.language.stretches import Stretch, asked_stretch
 
 TODAY, JUNE = date(2026, 9, 16), date(2026, 6, 1)
 

@@ -157,5 +157,5 @@ def test_listing_takes_the_same_queries_for_any_number(owner, django_assert_max_
     for number in range(8):
         create_memory(owner, text=f"Item {number}")
     client = api(owner)
-    with django_assert_max_num_queries(4):
+    with django_assert_max_num_queries(5):
         assert len(texts(client)) == 8

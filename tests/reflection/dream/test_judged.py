@@ -12,7 +12,7 @@ from memory.memories.models import Memory
 from reflection.dream import planning, services
 from reflection.dream.losslessness import keeps_details
 from reflection.reader import loading
-from reflection.reader.model import Bearing
+from reflection.reader.model import Bearing, Reading
 from tests.fixtures.changes import doubt
 from tests.fixtures.memories import remember
 from tests.fixtures.people import api, pages
@@ -37,6 +37,9 @@ class Judge:
         self.calls += 1
         same, ends = any({earlier, later} <= set(texts) for texts in self.same), (earlier, later) == FIGMA
         return Bearing(same=same, apart=not (same or ends), ends=ends, done=0, moved=0, forget=0)
+
+    def read(self, sentence):
+        return Reading({}, asks={"other": 1.0, "follow": 0.0})
 
 
 @pytest.fixture(autouse=True)

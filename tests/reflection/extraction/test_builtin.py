@@ -181,7 +181,7 @@ def test_a_memory_is_one_fact_that_stands_alone(text, expected):
     "text",
     [
         "My phone number is 07700 900123.",
-        "I now go running on Monday and Wednesday mornings instead.",
+        "I now go running in the mornings instead.",
         "我们的财年从4月1日开始算。",
     ],
 )

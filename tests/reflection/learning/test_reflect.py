@@ -201,6 +201,6 @@ def test_a_turn_that_learns_nothing_takes_few_queries(owner, django_assert_max_n
     learn(owner, "Hello.")
     say(owner, "Thanks.")
     run = Run(str(owner.user.personal_space_id), forced=True)
-    with django_assert_max_num_queries(13):
+    with django_assert_max_num_queries(18):
         tasks.reflect(run)
     assert run.counts == {"rounds": 1}

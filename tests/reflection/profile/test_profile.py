@@ -11,7 +11,8 @@ SHORT = "I prefer short answers with bullet points."
 
 
 def profile(actor):
-    return {section: [line["text"] for line in lines] for section, lines in api(actor).get("/profile").json().items()}
+    sections = api(actor).get("/profile").json()
+    return {name: [line["text"] for line in sections[name]] for name in ("explicit", "implicit", "preferences")}
 
 
 def test_role_and_preferences_are_learned_and_link_to_their_memories(owner):
