@@ -7,6 +7,7 @@ from uuid import UUID
 
 from contexts.recall.bundle import Candidate
 from contexts.recall.excerpts import HIT, Excerpt
+from memory.language.sentences import split_sentences
 from memory.memories.models import MemoryChange, MemorySource
 
 # In bytes.
@@ -23,6 +24,17 @@ def with_quotes(excerpts: Sequence[Excerpt]) -> list[Excerpt]:
     for memory_id, message_id, quote in sources.values_list("memory", "message", "quote"):
         quoted[memory_id].append((message_id, quote))
     return [replace(each, quotes=tuple(quoted[each.id])) if each.id in quoted else each for each in excerpts]
+
+
+def without_retold(hits: Sequence[Excerpt], besides: Sequence[Excerpt]) -> list[Excerpt]:
+    """Leaves out an episode whose every sentence is there already, so that one visit isn't given twice."""
+    told = "\n".join(each.text for each in (*hits, *besides) if each.kind != "episode")
+
+    def is_retold(episode: Excerpt) -> bool:
+        sentences = split_sentences(episode.text.removeprefix("User: "))
+        return all(each.text.rstrip(".!。！") in told for each in sentences)
+
+    return [hit for hit in hits if hit.kind != "episode" or not is_retold(hit)]
 
 
 def fuller_first(candidates: Sequence[Candidate]) -> list[Candidate]:

@@ -9,7 +9,7 @@ from contexts.recall.bundle import NOTHING, Candidate, pack
 from contexts.recall.excerpts import HIT, Excerpt
 from contexts.recall.gathering import gather
 from contexts.recall.questions import Question, read_question
-from contexts.recall.quoting import fuller_first, with_quotes
+from contexts.recall.quoting import fuller_first, with_quotes, without_retold
 from contexts.recall.tallies import Tally
 from contexts.receipts.models import Receipt
 from contexts.receipts.services import issue_receipt
@@ -96,7 +96,7 @@ def find_candidates(
     def quoted(excerpts: Iterable[Excerpt]) -> list[Excerpt]:
         return [replace(each, quotes=quoting[each.id]) for each in excerpts]
 
-    hits = _with_surroundings(question, quoted(gathered.hits), max_tokens)
+    hits = _with_surroundings(question, quoted(without_retold(gathered.hits, [*counted, *gathered.known])), max_tokens)
     candidates = marks.mark([*map(Candidate, quoted(gathered.known)), *hits], as_of=filters.as_of)
     tallies = [replace(tally, events=quoted(tally.events)) for tally in gathered.tallies]
     notice = retention.notice(question, [*counted, *gathered.known, *gathered.hits])

@@ -47,6 +47,8 @@ def apply(
         same = bearing.same if schedules.agrees(signal, schedule) else 0
         has_new_days = series.gives_new_days(signal, quote, said_at)
         moved = bearing.moved + bearing.ends * has_new_days
+        if new and not signal.rule and _is_another_task(signal, said.text, said_at):
+            moved = 0
         if signal.closed_as:
             new = [] if same + bearing.moved >= SAME_AS_DISMISSED else new
         elif bearing.done + bearing.ends >= CLOSES and not has_new_days:
@@ -70,6 +72,12 @@ def apply(
     for candidate in new:
         assert message
         raising.raise_signal(ledger, candidate, message, is_judged=verdicts.is_judged)
+
+
+def _is_another_task(signal: Signal, text: str, said_at: datetime) -> bool:
+    """With no word of moving, a first date for something that is put quite differently is a task of its own."""
+    said, known = (sameness.read(each, due=None, said_at=said_at) for each in (text, signal.text))
+    return not (signal.due or said.says_moved or said.topic <= known.topic or known.topic <= said.topic)
 
 
 def _schedule_said(signal: Signal, found: Iterable[Schedule], quote: str, said_at: datetime) -> Schedule:

@@ -77,9 +77,10 @@ def _pieces(text: str) -> list[str]:
 
 
 def _store(reader: Reader, row: Memory | Signal, readings: Sequence[Reading]) -> None:
-    links = linking.plan(row, [each for reading in readings for each in reading.named]) if readings else []
     custom = fields.custom_fields_for(row) if isinstance(row, Memory) else {}
     values = _field_values(reader, row, readings, custom) if isinstance(row, Memory) else {}
+    named = [each for reading in readings for each in reading.named if each.name != values.get("name")]
+    links = linking.plan(row, named) if readings else []
     amount = _amount(reader, row, readings) if isinstance(row, Memory) and readings else None
     with open_ledger(row.space):
         is_redefined = isinstance(row, Memory) and fields.custom_fields_for(row) != custom

@@ -8,10 +8,12 @@ from dataclasses import replace
 from django.db import DatabaseError
 from django.db.models import QuerySet
 
-from memory.conversations.models import Round, Thread
+from memory.conversations.models import Message, Round, Thread
 from memory.language.cues import CUES
 from memory.language.folding import fold
-from memory.memories.models import Memory, MemorySource
+from memory.memories import events, storing
+from memory.memories.ledger import open_ledger
+from memory.memories.models import Memory, MemoryChange, MemorySource
 from reflection.extraction.services import extract_built_in
 from reflection.learning import briefing, reflecting, saving
 from reflection.reader import loading
@@ -45,7 +47,7 @@ def read(rounds: QuerySet[Round]) -> Iterator[Counter[str]]:
 
 
 def _read(thread: Thread, rounds: Sequence[Round]) -> Counter[str]:
-    """Words that are a memory already are left alone."""
+    """Words that are a memory already make no second one."""
     brief = briefing.brief_for(thread, rounds[0].author)
     if Memory.Kind.EVENT not in brief.kinds:
         return Counter()
@@ -57,6 +59,21 @@ def _read(thread: Thread, rounds: Sequence[Round]) -> Counter[str]:
     def is_new(place: int, words: str) -> bool:
         return not any(said == messages[place].id and (quote in words or words in quote) for said, quote in known)
 
-    events = tuple(each for each in found.memories if is_new(each.message, each.quote))
+    for each in found.memories:
+        _make_event(messages[each.message], each.quote)
+    new = tuple(each for each in found.memories if is_new(each.message, each.quote))
     heard = tuple(each for each in found.heard if each.forgets or CUES["corrects"].search(fold(each.words)))
-    return saving.save_events(thread, rounds, messages, replace(found, memories=events, heard=heard))
+    return saving.save_events(thread, rounds, messages, replace(found, memories=new, heard=heard))
+
+
+def _make_event(message: Message, quote: str) -> None:
+    """These words were learned as another kind. A memory that has changed since is left as it is."""
+    untouched = Memory.objects.filter(sources__message=message, sources__quote=quote, version=1, happened_on=None)
+    untouched = untouched.filter(method=Memory.Method.BUILTIN, supersedes=None, doubts=None, category__muted=False)
+    if not untouched.exists():
+        return
+    with open_ledger(message.space) as ledger:
+        for memory in untouched.exclude(kind=Memory.Kind.MILESTONE).distinct():
+            fields = events.following_edit(memory, {"kind": Memory.Kind.EVENT}) | {"severity": ""}
+            category = storing.find_category(ledger, "events")
+            ledger.change(memory, MemoryChange.Reason.LEARNED, kind=Memory.Kind.EVENT, category=category, **fields)

@@ -30,7 +30,9 @@ def built_in_values(reader: Reader, memory: Memory, pieces: Sequence[tuple[str, 
             if name not in _QUESTIONS or (name != "household" and _is_about_another(text, words, reading)):
                 continue
             is_filled = others.filter(name=name).exclude(memory=memory).exists()
-            if reader.helps(_QUESTIONS[name], text) >= (_REPLACES if is_filled else _FILLS):
+            # Beside a job or an employer, a name is plainly the speaker's.
+            is_introduction = name == "name" and len(reading.values) > 1 and not is_filled
+            if is_introduction or reader.helps(_QUESTIONS[name], text) >= (_REPLACES if is_filled else _FILLS):
                 yield name, _whole(words, reading) if name in ("home", "employer") else words
 
 

@@ -23,8 +23,8 @@ _UNMARKED_END = 12
 _LONGEST = 2000
 # Training calibrates the bearings together with the answers to questions, which leaves verdicts on changes too flat.
 # These were chosen on benchmarks/data/changes/development.jsonl.
-_SHARPNESS = 1.8
-_TOWARDS_CHANGE = np.array([0.6 * (each in ("ends", "done", "moved")) for each in labels.BEARINGS], np.float32)
+_SHARPNESS = 1.6
+_TOWARDS_CHANGE = np.array([0.8 * (each in ("ends", "done", "moved")) for each in labels.BEARINGS], np.float32)
 
 
 Scorer = Callable[[str | tuple[str, str]], tuple[list[str], Floats]]

@@ -18,7 +18,7 @@ _EDGE = " \t\n,;:.!?，、；：。！？—–()（）\"'“”‘’「」『�
 # A token can straddle the end of a name, and these then come along.
 _STRAYS = regex.compile(
     r"(?<=..)['’]s$|(?<=.)(?:さん|ちゃん|くん)[はがのをとにもへ]?$|(?<=\P{Hiragana})[はがのをとにもへで]$|(?<=.)的$"
-    r"|^[はがのをとに](?=\P{Hiragana})|^(?:给|让|跟|和|陪|帮|带)(?=我)"
+    r"|^[はがのをとに](?=\P{Hiragana})|^(?:给|让|跟|和|陪|帮|带)(?=我)|^[在去到](?=\p{Han}{2})"
 )
 _FURTHEST_TIE = 60
 _NEVER_IN_A_NAME = ("は", "を", "跟")

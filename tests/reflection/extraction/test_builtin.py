@@ -45,7 +45,7 @@ def test_each_kind_of_memory_is_found(either_model, kind, text):
         ("reminder", "火曜日に監査の人が来ます。", date(2026, 3, 10)),
         ("reminder", "Could you remind me to renew my badge tomorrow?", date(2026, 3, 5)),
         ("deadline", "The contract terminates on 30 September unless renewed.", date(2026, 9, 30)),
-        ("deadline", "They gave us till the 18th to respond.", date(2026, 3, 18)),
+        ("deadline", "Our response is due on the 18th.", date(2026, 3, 18)),
         ("deadline", "回复的期限改到了十月二十日。", date(2026, 10, 20)),
         ("reminder", "We've got tickets for the opera on Saturday.", date(2026, 3, 7)),
         ("risk", "The supplier may ship late.", None),

@@ -11,7 +11,8 @@ from memory.memories.models import Memory
 from memory.memories.services import update_memory
 from reflection.entities.models import Entity
 from reflection.profile.models import FieldValue
-from tests.fixtures.memories import learn, texts
+from tests.fixtures.changes import hear
+from tests.fixtures.memories import day, learn, texts
 from tests.fixtures.people import api
 from tests.reflection.hearing.helpers import tell
 
@@ -129,3 +130,10 @@ def test_an_upgrade_keeps_no_event_that_the_user_asked_to_forget(owner):
     Round.objects.update(read_for_events=False)
     runner.run_to_end("reflect")
     assert (len(texts("trashed")), texts()) == (1, [])
+
+
+def test_an_upgrade_makes_an_event_of_what_was_learned_as_a_fact(owner):
+    hear(owner, "Took Biscuit to the vet today, £62.", 2, kind="fact")
+    Round.objects.update(reflected_at=day(2))
+    runner.run_to_end("reflect")
+    assert (events(owner), Memory.objects.count()) == ([("2026-03-02", 62)], 1)
