@@ -8,7 +8,7 @@ from memory.language.dates import find_periods
 from memory.memories.ledger import Ledger
 from memory.memories.models import Memory, MemoryChange
 from reflection.dream.losslessness import fullness, keeps_details
-from reflection.hearing.changes import SAME
+from reflection.hearing.retellings import SAME
 from reflection.reader import loading
 from reflection.reader.model import Reader
 

@@ -77,7 +77,7 @@ def apply(
 def _is_another_task(signal: Signal, text: str, said_at: datetime) -> bool:
     """With no word of moving, a first date for something that is put quite differently is a task of its own."""
     said, known = (sameness.read(each, due=None, said_at=said_at) for each in (text, signal.text))
-    return not (signal.due or said.says_moved or said.topic <= known.topic or known.topic <= said.topic)
+    return not (signal.due or said.says_moved or known.topic <= said.topic)
 
 
 def _schedule_said(signal: Signal, found: Iterable[Schedule], quote: str, said_at: datetime) -> Schedule:
