@@ -20,8 +20,9 @@ from memory.search.services import RELEVANT
 
 HELPS = 0.4
 MOST_JUDGED = 10
-# These were chosen on benchmarks/data/knowledge/development.
-_RANKERS_SAY, _LEAST_ODDS, _UNSURE = 0.6, 0.27, 0.005
+_RANKERS_SAY, _UNSURE = 0.6, 0.005
+# It takes more to add a hit that search doubts than to keep one that it finds relevant.
+_ODDS_TO_KEEP, _ODDS_TO_ADD = 0.2, 0.6
 # In bytes. The reader takes in about this much beside a question.
 _READ_WHOLE, _WINDOW, _MOST_WINDOWS = 420, 260, 3
 _AT_ONCE = 2
@@ -79,7 +80,8 @@ class Sieve:
     def _answers(self, hits: Iterable[Excerpt]) -> Iterator[Excerpt]:
         """The reader and the ranker err in different ways, so both have a say."""
         for hit, chance in self.judged(hits):
-            if _odds(chance) * _odds(hit.relevance) ** _RANKERS_SAY >= _LEAST_ODDS:
+            least = _ODDS_TO_KEEP if hit.relevance >= RELEVANT else _ODDS_TO_ADD
+            if _odds(chance) * _odds(hit.relevance) ** _RANKERS_SAY >= least:
                 yield _raised(hit, chance)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
 
@@ -23,6 +23,8 @@ Status = Memory.Status
 
 # A change that is at least this likely raises a doubt. `corrections.ENDS` says what it takes to end a memory.
 DOUBTS = 0.07
+_ENDS_A_TASTE = 0.93
+_FIGURE = re.compile(r"\d")
 MOST_MEMORIES, MOST_SIGNALS, MOST_FORGOTTEN = 4, 3, 30
 _MOST_EVENTS, _CORRECTED_WITHIN, _RECALLED_WITHIN = 3, timedelta(days=3), timedelta(days=30)
 # A longer memory is a text, and isn't taken apart.
@@ -64,7 +66,7 @@ def judge(reader: Reader, said: Memory, words: str, *, forgets: bool = False) ->
     earlier = [each for each in near if (each.last_said_at, each.created_at) <= (said.last_said_at, said.created_at)]
     # Of two that are unheard, the later one will look back at the earlier.
     later = [each for each in near if each not in earlier and not (each.unheard and said.unheard)]
-    on_earlier = threads.map(partial(verdict_on, reader, words), earlier)
+    on_earlier = [_tempered(each, said) for each in threads.map(partial(verdict_on, reader, words), earlier)]
     on_said = threads.map(lambda each: verdict_on(reader, each.text, said), later)
     on_signals = threads.map(lambda signal: reader.judge(signal.text, words), signals)
     return Verdicts(
@@ -72,6 +74,16 @@ def judge(reader: Reader, said: Memory, words: str, *, forgets: bool = False) ->
         tuple(zip(later, on_said, strict=True)),
         tuple(zip(signals, on_signals, strict=True)),
         is_judged=True,
+    )
+
+
+def _tempered(verdict: Verdict, said: Memory) -> Verdict:
+    """One taste seldom rules out another, and a sum that was spent is no new budget. These mostly just doubt."""
+    memory = verdict.memory
+    is_unsure_of_taste = memory.kind == Memory.Kind.PREFERENCE and verdict.changed < _ENDS_A_TASTE
+    is_one_reading = said.happened_on and _FIGURE.search(said.text) and _FIGURE.search(memory.text)
+    return (
+        replace(verdict, changed=min(verdict.changed, ENDS - 0.01)) if is_unsure_of_taste or is_one_reading else verdict
     )
 
 

@@ -21,7 +21,7 @@ Kind = Memory.Kind
 
 MOST_GIVEN = 150
 # A taste too many costs a line, and one too few a bad suggestion.
-_MAY_SUIT = 0.1
+_MAY_SUIT, _SUITS = 0.3, 0.6
 _MOST_TASTES, _MOST_FACTS, _MOST_OF_A_SUBJECT = 40, 6, 6
 
 
@@ -72,4 +72,5 @@ def tastes(sieve: Sieve) -> list[Excerpt]:
     own = question.current.filter(own=True, author=question.actor.user)
     liked = nearest_first(own.filter(kind=Kind.PREFERENCE), question.text)[:_MOST_TASTES]
     facts = nearest_first(own.exclude(kind=Kind.PREFERENCE), question.text)[:_MOST_FACTS]
-    return sieve.helping(as_excerpts([*liked, *facts], question.filters), least=_MAY_SUIT)
+    suiting = sieve.helping(as_excerpts(liked, question.filters), least=_MAY_SUIT)
+    return [*suiting, *sieve.helping(as_excerpts(facts, question.filters), least=_SUITS)]
