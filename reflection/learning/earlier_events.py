@@ -73,7 +73,7 @@ def _make_event(message: Message, quote: str) -> None:
     if not untouched.exists():
         return
     with open_ledger(message.space) as ledger:
-        for memory in untouched.exclude(kind=Memory.Kind.MILESTONE).distinct():
+        for memory in untouched.distinct():
             fields = events.following_edit(memory, {"kind": Memory.Kind.EVENT})
             fields.update(kind=Memory.Kind.EVENT, severity="", category=storing.find_category(ledger, "events"))
             ledger.change(memory, MemoryChange.Reason.LEARNED, **fields)

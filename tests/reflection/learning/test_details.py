@@ -132,8 +132,9 @@ def test_an_upgrade_keeps_no_event_that_the_user_asked_to_forget(owner):
     assert (len(texts("trashed")), texts()) == (1, [])
 
 
-def test_an_upgrade_makes_an_event_of_what_was_learned_as_a_fact(owner):
-    hear(owner, "Took Biscuit to the vet today, £62.", 2, kind="fact")
+@pytest.mark.parametrize("kind", ["fact", "milestone"])
+def test_an_upgrade_makes_an_event_of_what_was_learned_as_another_kind(owner, kind):
+    hear(owner, "Took Biscuit to the vet today, £62.", 2, kind=kind)
     Round.objects.update(reflected_at=day(2))
     runner.run_to_end("reflect")
     assert (events(owner), Memory.objects.count()) == ([("2026-03-02", 62)], 1)
