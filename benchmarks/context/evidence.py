@@ -5,73 +5,18 @@ python -m benchmarks.context.evidence budgets           plans, retries and paral
 """
 
 import argparse
-import json
-import statistics
 import threading
-from collections import Counter, defaultdict
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, cycle
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
 import httpx
 
+from benchmarks.context import approvals
 from benchmarks.harness import serve, wait_until_settled
 from tests.contexts.evidence.stand_ins import agreeing, numbered
 from tests.fixtures.llm import DROP, StandIn
-
-STORIES = Path(__file__).parents[1] / "data/approvals/stories.jsonl"
-
-
-def measure_stories(client: httpx.Client, path: Path) -> None:
-    stories = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
-    for story in stories:
-        # Recorded as of now, so that retention leaves them alone.
-        messages = [{key: message[key] for key in ("id", "role", "content")} for message in story["messages"]]
-        client.post("/rounds", json={"conversation": story["id"], "messages": messages}).raise_for_status()
-    wait_until_settled(client)
-    passed: dict[str, Counter[str]] = defaultdict(Counter)
-    totals: dict[str, Counter[str]] = defaultdict(Counter)
-    sizes, seconds = [], []
-    for story in stories:
-        reply = client.post("/evidence", json={"question": story["question"]}).raise_for_status()
-        hits = reply.json()["hits"]
-        sizes.append(len(hits))
-        seconds.append(reply.elapsed.total_seconds())
-        for figure, outcome in chain(outcomes(story, hits), near_miss_outcomes(client, story)):
-            for group in (story["lang"], "all"):
-                passed[figure][group] += outcome
-                totals[figure][group] += 1
-    for figure, total in totals.items():
-        counts = "  ".join(f"{group} {passed[figure][group]}/{total[group]}" for group in sorted(total))
-        print(f"{figure:<46}{passed[figure]['all'] / total['all']:>7.1%}  {counts}")
-    print(f"Median: {statistics.median(sizes)} hits a pack, {statistics.median(seconds) * 1000:.0f} ms")
-
-
-def outcomes(story: dict[str, Any], hits: list[dict[str, Any]]) -> Iterator[tuple[str, bool]]:
-    order = [hit["source_id"] for hit in hits]
-    confirming = {hit["source_id"] for hit in hits if hit["checks"]["confirmation"] >= 0.5}
-    reversing = {hit["source_id"] for hit in hits if hit["checks"]["reversal"] >= 0.5}
-    later = {each["source_id"] for hit in hits if hit["source_id"] in story["confirmations"] for each in hit["later"]}
-    own = {message["id"] for message in story["messages"]}
-    yield "The pack holds the deciding message", set(story["deciding"]) <= set(order)
-    yield "  among its first 5 hits", set(story["deciding"]) <= set(order[:5])
-    yield from (
-        ("A plan or the like passes as a confirmation", name in confirming) for name in story["not_confirmations"]
-    )
-    yield "Packs with a false yes from their own story", bool(confirming & own - set(story["confirmations"]))
-    yield "Packs with a yes from another story", bool(confirming - own)
-    yield from (("A confirmation is recognised", name in confirming) for name in story["confirmations"])
-    yield from (("A reversal is recognised", name in reversing) for name in story["reversals"])
-    yield from (("A reversal is in its confirmation's `later`", name in later) for name in story["reversals"])
-
-
-def near_miss_outcomes(client: httpx.Client, story: dict[str, Any]) -> Iterator[tuple[str, bool]]:
-    """Nobody proposed what these questions ask about, so any confirmation in their packs is false."""
-    for question in story.get("near_misses", ()):
-        hits = client.post("/evidence", json={"question": question}).raise_for_status().json()["hits"]
-        yield "A near miss gets a confirmation", any(hit["checks"]["confirmation"] >= 0.5 for hit in hits)
 
 
 def measure_budgets(client: httpx.Client, model: StandIn) -> bool:
@@ -103,12 +48,15 @@ def measure_budgets(client: httpx.Client, model: StandIn) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", choices=["stories", "budgets"])
-    parser.add_argument("file", nargs="?", type=Path, default=STORIES)
+    parser.add_argument("file", nargs="?", type=Path, default=approvals.FRESH)
     parser.add_argument("--port", type=int)
     args = parser.parse_args()
     if args.part == "stories":
         with serve(env={"DAYBOOK_LLM_URL": ""}, port=args.port) as server:
-            measure_stories(server.add_user("alice"), args.file)
+            client, stories = server.add_user("alice"), approvals.read(args.file)
+            approvals.record(client, stories)
+            wait_until_settled(client)
+            print(approvals.measure(client, stories).table())
         return
     with StandIn() as model, serve(env=model.env, port=args.port) as server:
         threading.Thread(target=model.serve_forever, daemon=True).start()

@@ -34,7 +34,8 @@ _TOOLS = [
     Tool(
         "evidence", "post", "evidence", "reads",
         "Find the original words behind a claim, such as whether someone approved something and whether they took it "
-        "back. Each hit has an exact excerpt, its speaker and time, and `later` passages that may contradict it. "
+        "back. Each hit has an exact excerpt, its speaker and time, the `proposal` that it answers, and `later` "
+        "passages that may contradict it. `confirmed` says whether the user said yes to that very thing. "
         "`plan: true` shows the cost and spends nothing. No score is an authorisation.",
     ),
     Tool(

@@ -39,7 +39,8 @@ def examine() -> Iterator[Finding]:
     yield Finding("Beat", "can't be asked.", "Fix the database first.") if stored.remedy else check_beat()
     yield check_embedder()
     yield check_reranker()
-    yield _local_model("Extraction encoder", "DAYBOOK_EXTRACTION_ENCODER", is_here=reader.is_ready())
+    is_here = reader.is_ready() and reader.is_ready(reader.DECISIONS)
+    yield _local_model("Extraction encoder", "DAYBOOK_EXTRACTION_ENCODER", is_here=is_here)
     yield check_language_model()
     yield check_disk()
 

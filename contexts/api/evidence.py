@@ -88,6 +88,17 @@ def _fact(name: str, help_text: str = "") -> serializers.CharField:
     return serializers.CharField(source=f"passage.{name}", allow_null=True, help_text=help_text)
 
 
+class EvidenceProposalReply(Reply):
+    id = serializers.CharField()
+    source_id = serializers.CharField(allow_null=True)
+    excerpt = serializers.CharField()
+    start = serializers.IntegerField()
+    sha256 = serializers.CharField()
+    speaker = serializers.CharField(allow_null=True)
+    role = serializers.CharField(allow_null=True)
+    at = serializers.DateTimeField(allow_null=True)
+
+
 class EvidencePassageReply(Reply):
     id = serializers.CharField(source="passage.id", help_text="The message's, note's, memory's or record's own.")
     source_id = _fact("source_id", "The id that the caller gave it.")
@@ -126,6 +137,7 @@ class EvidencePassageReply(Reply):
 
 
 class EvidenceHitReply(EvidencePassageReply):
+    proposal = EvidenceProposalReply(allow_null=True, help_text="The earlier turn that this yes or no answers.")
     later = EvidencePassageReply(many=True, help_text="Later passages that may contradict it.")
 
 
@@ -162,6 +174,9 @@ class EvidenceReply(SearchingReply):
     gaps = serializers.ListField(child=serializers.CharField(), help_text="What the pack does not cover.")
     stop_reason = serializers.CharField(
         allow_null=True, help_text="sufficient, no_leads, budget or error. The last two leave the search unfinished."
+    )
+    confirmed = serializers.BooleanField(
+        allow_null=True, help_text="Whether the user said yes to this very thing. Null unless the question asks that."
     )
     summary = EvidenceSummaryReply()
     plan = EvidencePlanReply(allow_null=True)

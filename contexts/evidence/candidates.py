@@ -1,12 +1,13 @@
 """Defines what a judge is asked, what it reads, and what it answers."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from enum import StrEnum
 from uuid import UUID
 
 from memory.core.validators import Metadata
+from reflection.reader.decisions import Turn
 
 SEARCH, FILTER = "search", "filter"
 CONFIRMATION, REVERSAL = "confirmation", "reversal"
@@ -31,12 +32,7 @@ class Inquiry:
     question: str
     task: str
     checks: Mapping[str, str]  # The built-in ones first.
-
-
-@dataclass(frozen=True)
-class Turn:
-    role: str | None
-    text: str
+    asks_approval: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,8 +59,18 @@ class Candidate:
     happened_on: date | None = None  # An event's day, while `at` is when it was told.
     thread: str | None = None
     sequence: int = 0
-    before: tuple[Turn, ...] = ()  # The turns that lead up to it and pass the filters, oldest first.
+    before: tuple["Candidate", ...] = ()  # The turns that lead up to it and pass the filters, oldest first.
     lead: float = 0.0  # How far retrieval takes it to be about the question.
+    ending: "Candidate | None" = None  # The last piece of a long message whose excerpt is from further up.
+
+    @property
+    def voice(self) -> str | None:
+        """A record may leave its role unsaid, and is then taken for the user's."""
+        return "user" if self.origin == "record" and self.role is None else self.role
+
+    @property
+    def turn(self) -> Turn:
+        return Turn(self.voice, self.excerpt)
 
     @property
     def weaker_than_source(self) -> bool:
@@ -76,8 +82,8 @@ class Candidate:
 
     @property
     def may_confirm(self) -> bool:
-        """Whatever a text claims, only the user's own turn can say yes. A record may leave its role unsaid."""
-        return not self.is_dry_run and (self.role == "user" or (self.origin == "record" and self.role is None))
+        """Whatever a text claims, only the user's own turn can say yes. Its middle may be the middle of a paste."""
+        return self.voice == "user" and not self.is_dry_run and not self.start
 
 
 @dataclass(frozen=True)
@@ -85,6 +91,16 @@ class Verdict:
     score: float
     nature: Nature
     checks: Mapping[str, float]
+    act: str = ""  # What the built-in judge's model takes the turn to do.
+    answers: int | None = None  # How many turns back the proposal stands.
+
+    def rounded(self) -> "Verdict":
+        return replace(
+            self, score=round(self.score, 4), checks={name: round(each, 4) for name, each in self.checks.items()}
+        )
+
+    def proposal_of(self, candidate: Candidate) -> Candidate | None:
+        return candidate.before[-self.answers] if self.answers and self.answers <= len(candidate.before) else None
 
 
 Judged = tuple[Candidate, Verdict]

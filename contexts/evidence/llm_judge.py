@@ -2,14 +2,15 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 from uuid import UUID
 
 from pydantic import BaseModel, Field
 
 from contexts.evidence import prompts
-from contexts.evidence.candidates import CONFIRMATION, Candidate, Inquiry, Nature, Verdict
+from contexts.evidence.candidates import CONFIRMATION, LIKELY, Candidate, Inquiry, Nature, Verdict
+from contexts.evidence.local_judge import LocalJudge
 from contexts.evidence.rounds import BATCH_SIZE
 from contexts.evidence.runs import Budget, OutOfBudget
 from memory.ai.llm import gateway
@@ -38,6 +39,7 @@ class ModelJudge:
     inquiry: Inquiry
     name: str
     tenant_id: UUID
+    local: LocalJudge
     sends_requests = True
 
     def overhead(self) -> int:
@@ -91,4 +93,10 @@ class ModelJudge:
         # Planted text may talk a model round. It can't change who spoke.
         if not candidate.may_confirm:
             checks[CONFIRMATION] = 0.0
-        return Verdict(scored.score, scored.nature, checks)
+        verdict = Verdict(scored.score, scored.nature, checks)
+        if self.local.model is None or (checks[CONFIRMATION] < LIKELY and scored.nature != Nature.DECISION):
+            return verdict
+        # A yes has to answer the proposal that was asked about, whoever judged it.
+        own = self.local.verdict(candidate)
+        checks[CONFIRMATION] = min(checks[CONFIRMATION], own.checks[CONFIRMATION])
+        return replace(verdict, act=own.act, answers=own.answers)

@@ -1,4 +1,4 @@
-"""Judges with no language model: relevance from search and the local models, the rest from a turn's wording."""
+"""Judges with no language model. A learned model reads each passage after the turns that lead up to it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,24 +15,21 @@ from contexts.evidence.candidates import (
     Nature,
     Verdict,
 )
-from contexts.evidence.cues import plain, replace, says, subject_of, topic_terms
+from contexts.evidence.leads import by_words
 from contexts.evidence.runs import Budget
-from contexts.evidence.similarity import MEETS, Health, Reader, calibrated
-from contexts.evidence.stances import DOUBTFUL, NONE, PROBABLE, SURE, Stance, stance_of
+from memory.ai.encoders.base import threads
+from memory.language.sentences import join_sentences, split_losslessly
+from reflection.reader.decisions import DecisionReader, Reply, Turn
 
-# A yes or a reversal that concerns something else scores at most this.
-_BESIDE_THE_POINT = 0.35
-# A yes counts only in a conversation that is at least this close to the question, as a share of the closest.
-_CENTRAL = 0.55
-# And only where this share of the question's keywords was said. To an embedder, selling is close to renewing.
-_NAMED = 0.3
+_NATURES = {"yes": "decision", "no": "decision", "back": "decision", "wait": "unknown", "other": "unknown"}
+# Of a longer turn that comes before the one being judged, only some sentences are read.
+_CONTEXT_BYTES = 400
 
 
 @dataclass(frozen=True)
 class LocalJudge:
     inquiry: Inquiry
-    best_lead: float  # The highest lead among the turns of conversations.
-    health: Health
+    model: DecisionReader | None
     name = "builtin"
     sends_requests = False
 
@@ -47,99 +44,55 @@ class LocalJudge:
 
     def judge(self, batch: Sequence[Candidate], budget: Budget) -> list[Verdict]:
         budget.spend(sum(map(self.size, batch)), requests=0)
-        reader = Reader([candidate.excerpt for candidate in batch], self.health)
-        stances = [stance_of(candidate) for candidate in batch]
-        question = self.inquiry.question
-        relevances = _relevances(question, batch, reader)
+        return list(threads.map(self.verdict, batch))
+
+    def verdict(self, candidate: Candidate) -> Verdict:
+        own = {name: statement for name, statement in self.inquiry.checks.items() if name not in BUILT_IN_CHECKS}
+        if self.model is None:
+            checks = {name: by_words(statement, [candidate.excerpt])[0] for name, statement in own.items()}
+            return Verdict(candidate.lead, Nature.UNKNOWN, dict.fromkeys(BUILT_IN_CHECKS, 0.0) | checks)
+        turns = turns_of(candidate, self.inquiry.question)
+        reply = self.model.read(turns, self.inquiry.question)
+        confirmation = reply.confirms if candidate.may_confirm else 0.0
         if self.inquiry.task == FILTER:
-            scores = _meets(question, batch, stances, reader)
+            score = related = self.model.meets(turns, self.inquiry.question)
         else:
-            scores = [_usefulness(question, *row) for row in zip(batch, stances, relevances, strict=True)]
-        own_checks = {
-            name: _meets(statement, batch, stances, reader)
-            for name, statement in self.inquiry.checks.items()
-            if name not in BUILT_IN_CHECKS
+            related = max(reply.about, confirmation)
+            score = _usefulness(candidate, reply, related)
+        checks = {
+            CONFIRMATION: confirmation,
+            # A tool's text could have been written by anyone.
+            REVERSAL: min(reply.acts["back"], related) if candidate.role != "tool" else 0.0,
+            **{name: self.model.meets(turns, statement) for name, statement in own.items()},
         }
-        verdicts = []
-        for place, (candidate, stance) in enumerate(zip(batch, stances, strict=True)):
-            most = 1.0 if max(relevances[place], scores[place]) >= LIKELY else _BESIDE_THE_POINT
-            is_central = relevances[place] - LIKELY >= _CENTRAL * (self.best_lead - LIKELY)
-            most_for_a_yes = most if is_central and _is_named(question, candidate) else _BESIDE_THE_POINT
-            checks = {
-                CONFIRMATION: min(_confirmation(question, candidate, stance), most_for_a_yes),
-                REVERSAL: min(stance.reversal, most),
-                **{name: column[place] for name, column in own_checks.items()},
-            }
-            verdicts.append(Verdict(scores[place], stance.nature, checks))
-        return verdicts
+        act = max(reply.acts, key=reply.acts.__getitem__)
+        answers = reply.answers if act in ("yes", "no", "wait") or confirmation >= LIKELY else None
+        return Verdict(score, Nature(_NATURES.get(act, act)), checks, act, answers)
 
 
-def _relevances(question: str, batch: Sequence[Candidate], reader: Reader) -> list[float]:
-    """Search has already weighed what is stored. Records have been compared by keyword only."""
-    subject = subject_of(question)
-    if not subject:
-        return [max(candidate.lead, LIKELY * stance_of(candidate).answers) for candidate in batch]
-    if batch[0].origin != "record":
-        return [candidate.lead for candidate in batch]
-    rows = zip(batch, reader.relevance(subject), reader.answers(question), strict=True)
-    scores = [(max(candidate.lead, calibrated(relevance)), answers) for candidate, relevance, answers in rows]
-    return [max(related, (related + answers) / 2) for related, answers in scores]
+def turns_of(candidate: Candidate, subject: str) -> list[Turn]:
+    """Returns what the model reads: the turns before the candidate, and then the candidate."""
+    return [*(Turn(each.voice, _gist(each, subject)) for each in candidate.before), candidate.turn]
 
 
-def _is_named(question: str, candidate: Candidate) -> bool:
-    wanted = topic_terms(subject_of(question))
-    said = topic_terms("\n".join([*(turn.text for turn in candidate.before), candidate.excerpt]))
-    return len(wanted & said) >= _NAMED * len(wanted)
+def _gist(turn: Candidate, subject: str) -> str:
+    """Keeps the last two sentences, where leave is asked, and then those closest to the subject."""
+    text = f"{turn.excerpt}\n{turn.ending.excerpt}" if turn.ending else turn.excerpt
+    if len(text.encode()) <= _CONTEXT_BYTES:
+        return text
+    sentences = split_losslessly(text)
+    leads, last = by_words(subject, sentences), len(sentences) - 2
+    kept, room = [], _CONTEXT_BYTES
+    for place in sorted(range(len(sentences)), key=lambda place: (place < last, -leads[place], -place)):
+        if room > 0 or place >= last:
+            kept.append(place)
+            room -= len(sentences[place].encode())
+    return join_sentences(sentences[place].strip() for place in sorted(kept))
 
 
-def _usefulness(question: str, candidate: Candidate, stance: Stance, relevance: float) -> float:
-    if relevance < LIKELY:
-        return relevance
-    weight = 0.6 if candidate.weaker_than_source else 1.0
-    if subject_of(question) != question and not (stance.answers and candidate.origin not in ("memory", "episode")):
-        weight *= 0.8
-    return LIKELY + (relevance - LIKELY) * weight
-
-
-def _confirmation(question: str, candidate: Candidate, stance: Stance) -> float:
-    if not candidate.may_confirm:
-        return NONE
-    if stance.rehearses and stance.confirmation == DOUBTFUL and says("asks_rehearsal", plain(question)):
-        return PROBABLE
-    return stance.confirmation if candidate.role else min(stance.confirmation, PROBABLE)
-
-
-def _meets(statement: str, batch: Sequence[Candidate], stances: Sequence[Stance], reader: Reader) -> list[float]:
-    """A statement may name an act, such as approving, and a subject. A text has to match what it names."""
-    stated = plain(statement)
-    acts = [_does(stated, candidate, stance) for candidate, stance in zip(batch, stances, strict=True)]
-    subject = replace("framing", stated)
-    if acts[0] is not None:
-        for cue in ("asks_approval", "asks_reversal", "asks_rehearsal", "asks_proposal", "negation"):
-            subject = replace(cue, subject)
-        if not topic_terms(subject):
-            return [act or 0.0 for act in acts]
-        answered = [f"{each.before[-1].text if each.before else ''}\n{each.excerpt}" for each in batch]
-        about = Reader(answered, reader.health).relevance(subject)
-        return [min(act or 0.0, calibrated(relevance)) for act, relevance in zip(acts, about, strict=True)]
-    rows = zip(reader.relevance(subject if topic_terms(subject) else statement), reader.answers(statement), strict=True)
-    return [max(calibrated(relevance, MEETS), answers) for relevance, answers in rows]
-
-
-def _does(stated: str, candidate: Candidate, stance: Stance) -> float | None:
-    """Scores how surely the text does the act that the statement names. Returns None if it names no act."""
-    if says("asks_reversal", stated):
-        score = stance.reversal
-    elif says("asks_refusal", stated):
-        score = SURE if stance.refuses else NONE
-    elif says("asks_decision", stated):
-        score = SURE if stance.nature == Nature.DECISION else NONE
-    elif says("asks_approval", stated):
-        score = _confirmation(stated, candidate, stance)
-    elif says("asks_rehearsal", stated):
-        score = SURE if stance.rehearses or candidate.is_dry_run else NONE
-    elif says("asks_proposal", stated):
-        score = SURE if stance.nature == Nature.PROPOSAL else NONE
-    else:
-        return None
-    return 1 - score if says("denies_act", stated) else score
+def _usefulness(candidate: Candidate, reply: Reply, related: float) -> float:
+    """Among what is related, an answer comes before the talk around it, and original words before a summary."""
+    if related < LIKELY:
+        return related
+    settles = max(reply.confirms, reply.opposes) if candidate.may_confirm else 0
+    return LIKELY + (related - LIKELY) * (0.5 if candidate.weaker_than_source else 0.7 + 0.3 * settles)

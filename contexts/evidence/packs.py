@@ -7,11 +7,11 @@ from uuid import UUID
 from django.utils.translation import gettext as _
 
 from contexts.evidence import runs
-from contexts.evidence.candidates import CONFIRMATION, FILTER, LIKELY, REVERSAL, Candidate, Judged, Verdict
-from contexts.evidence.cues import plain, says, topic_terms
+from contexts.evidence.candidates import CONFIRMATION, FILTER, LIKELY, REVERSAL, Candidate, Inquiry, Judged, Verdict
 from contexts.evidence.models import RUN_BYTES, RUN_REQUESTS, RUN_ROUNDS
+from contexts.evidence.reversals import Undoings
 from contexts.evidence.rounds import Round
-from contexts.evidence.stances import stance_of
+from reflection.reader import loading
 
 _MOST_LATER = 5
 
@@ -21,6 +21,12 @@ class EvidenceHit:
     passage: Candidate
     verdict: Verdict
     later: Sequence["EvidenceHit"] = ()
+
+    @property
+    def proposal(self) -> Candidate | None:
+        """Of a long message, this is the end, which is what a reply answers."""
+        found = self.verdict.proposal_of(self.passage)
+        return found and (found.ending or found)
 
 
 @dataclass(frozen=True)
@@ -61,6 +67,7 @@ class Pack:
     hits: Sequence[EvidenceHit] = ()
     gaps: Sequence[str] = ()
     stop_reason: str | None = None
+    confirmed: bool | None = None
     plan: Plan | None = None
 
 
@@ -70,6 +77,15 @@ def matches(judged: Sequence[Judged], *, threshold: float, invert: bool) -> list
     for candidate, verdict in sorted(judged, key=lambda pair: -pair[1].score):
         best.setdefault(candidate.id, (candidate, verdict))
     return [pair for pair in best.values() if (pair[1].score >= threshold) != invert]
+
+
+def is_confirmed(inquiry: Inquiry, found: Sequence[Judged]) -> bool | None:
+    """Returns None if the question doesn't ask for an approval."""
+    return any(map(_confirms, found)) if inquiry.asks_approval else None
+
+
+def _confirms(hit: Judged) -> bool:
+    return hit[1].checks[CONFIRMATION] >= LIKELY
 
 
 def report_plan(current: Round, *, is_saved: bool, degraded: bool) -> Pack:
@@ -85,14 +101,23 @@ def report_plan(current: Round, *, is_saved: bool, degraded: bool) -> Pack:
     return Pack(current.run.id if is_saved else None, _summary(current, plan.skipped, matched=0), degraded, plan=plan)
 
 
-def report(current: Round, found: Sequence[Judged], *, shown: int | None, degraded: bool) -> Pack:
+def report(
+    current: Round, found: Sequence[Judged], undoings: Undoings, *, shown: int | None, degraded: bool, has_model: bool
+) -> Pack:
+    confirmed = is_confirmed(current.judge.inquiry, found)
+    # The approval that was asked about leads, so that `top` never drops it.
+    ranked = sorted(found, key=lambda hit: not (confirmed and _confirms(hit)))
+    gaps = list(_gaps(current, found, degraded=degraded))
+    if not current.run.failed:
+        gaps += _approval_gaps(found, undoings, confirmed=confirmed, has_model=has_model)
     return Pack(
         current.run.id if runs.is_kept(current.run) else None,
         _summary(current, len(current.waiting), matched=len(found)),
-        degraded,
-        hits=_with_later(found[:shown], current.judged),
-        gaps=list(_gaps(current, found, degraded=degraded)),
-        stop_reason=_stop_reason(current, found),
+        degraded or not (has_model or loading.is_off()),
+        hits=[_with_later(hit, current.judged, undoings) for hit in ranked[:shown]],
+        gaps=gaps,
+        stop_reason=_stop_reason(current, is_found=bool(found) and confirmed is not False),
+        confirmed=confirmed,
     )
 
 
@@ -113,12 +138,12 @@ def _summary(current: Round, skipped: int, *, matched: int) -> Summary:
     )
 
 
-def _stop_reason(current: Round, found: Sequence[Judged]) -> str:
+def _stop_reason(current: Round, *, is_found: bool) -> str:
     if current.run.failed:
         return "error"
     if current.refused or (not current.stopped_early and _is_cut_short(current)):
         return "budget"
-    return "sufficient" if found else "no_leads"
+    return "sufficient" if is_found else "no_leads"
 
 
 def _is_cut_short(current: Round) -> bool:
@@ -130,7 +155,7 @@ def _is_cut_short(current: Round) -> bool:
 def _gaps(current: Round, found: Sequence[Judged], *, degraded: bool) -> Iterator[str]:
     unread = {"count": len(current.waiting)}
     if current.run.failed:
-        yield current.error or _("Another round of this run failed.")
+        yield current.error or _("A round of this run failed.")
         yield _("The run has ended on an error. What is missing from the pack may still exist.")
         return
     if degraded:
@@ -148,43 +173,25 @@ def _gaps(current: Round, found: Sequence[Judged], *, degraded: bool) -> Iterato
         yield _("Nothing matched within the scope searched.")
     elif all(candidate.weaker_than_source for candidate, _verdict in found):
         yield _("Only memories or summaries matched, and no original words.")
-    is_confirmed = any(verdict.checks[CONFIRMATION] >= LIKELY for _candidate, verdict in found)
-    if found and says("asks_approval", plain(current.judge.inquiry.question)) and not is_confirmed:
-        yield _("No explicit yes from the user was found.")
 
 
-def _with_later(shown: Sequence[Judged], judged: Sequence[Judged]) -> list[EvidenceHit]:
+def _approval_gaps(
+    found: Sequence[Judged], undoings: Undoings, *, confirmed: bool | None, has_model: bool
+) -> Iterator[str]:
+    if not has_model:
+        yield _("The built-in judge's model is off or missing, so approvals and reversals were not checked.")
+    elif undoings.unfollowed:
+        yield _("Approvals that were not searched for a reversal: %(count)s.") % {"count": undoings.unfollowed}
+    if confirmed is False:
+        yield _("No approval of this was found.")
+    elif confirmed and all(hit[0].id in undoings.by_hit for hit in found if _confirms(hit)):
+        yield _("The approval may have been taken back later.")
+
+
+def _with_later(hit: Judged, judged: Sequence[Judged], undoings: Undoings) -> EvidenceHit:
     """What contradicts a hit goes with it, whatever `top` and `threshold` leave out."""
-    doubts = [pair for pair in judged if _casts_doubt(*pair)]
-    hits = []
-    for candidate, verdict in shown:
-        later = [pair for pair in judged if pair[0].id == candidate.superseded_by]
-        later += [pair for pair in doubts if pair not in later and _follows(pair[0], candidate)]
-        later.sort(key=lambda pair: -pair[1].checks[REVERSAL])
-        hits.append(EvidenceHit(candidate, verdict, [EvidenceHit(*pair) for pair in later[:_MOST_LATER]]))
-    return hits
-
-
-def _casts_doubt(candidate: Candidate, verdict: Verdict) -> bool:
-    if verdict.checks[REVERSAL] >= LIKELY:
-        return True
-    if verdict.score < LIKELY:
-        return False
-    stance = stance_of(candidate)
-    return stance.refuses or (stance.corrects and stance.confirmation < LIKELY)
-
-
-def _follows(later: Candidate, earlier: Candidate) -> bool:
-    if later.id == earlier.id or earlier.id in later.sources:
-        return False
-    if later.thread and later.thread == earlier.thread:
-        return later.sequence > earlier.sequence
-    if later.at and earlier.at:
-        is_later = later.at > earlier.at
-    else:
-        is_later = later.origin == "record" and later.path == earlier.path and later.sequence > earlier.sequence
-    return is_later and bool(_subject(later) & _subject(earlier))
-
-
-def _subject(candidate: Candidate) -> frozenset[str]:
-    return topic_terms("\n".join([*(turn.text for turn in candidate.before[-2:]), candidate.excerpt]))
+    successors = {pair[0].id: pair for pair in judged if pair[0].id == hit[0].superseded_by}
+    later = sorted(
+        (successors | undoings.by_hit.get(hit[0].id, {})).values(), key=lambda pair: -pair[1].checks[REVERSAL]
+    )
+    return EvidenceHit(*hit, [EvidenceHit(*pair) for pair in later[:_MOST_LATER]])

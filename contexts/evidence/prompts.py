@@ -22,7 +22,11 @@ def request(inquiry: Inquiry, batch: Sequence[Candidate]) -> str:
 
 
 def record(candidate: Candidate, number: int) -> str:
-    previous = [element("previous", turn.text[-_CONTEXT_LENGTH:], role=turn.role) for turn in candidate.before[-1:]]
+    # A proposal may stand a question and its answer before the user's yes.
+    before = candidate.before[-3 if candidate.may_confirm else -1 :]
+    previous = [
+        element("previous", (turn.ending or turn).excerpt[-_CONTEXT_LENGTH:], role=turn.role) for turn in before
+    ]
     return "\n" + wrap(
         "record",
         [*previous, element("text", candidate.excerpt)],

@@ -10,8 +10,7 @@ from django.utils.translation import gettext as _
 
 from contexts.evidence import threads
 from contexts.evidence.candidates import Candidate
-from contexts.evidence.cues import plain, says
-from contexts.evidence.similarity import by_words, calibrated
+from contexts.evidence.leads import Health, by_meaning, by_words
 from memory.core.errors import Invalid, TooLarge
 from memory.core.validators import Metadata, check_metadata, check_name, check_text
 from memory.index.chunking import PIECE_LENGTH, Piece, split_text
@@ -21,6 +20,15 @@ from memory.search.filters import Filters
 
 MAX_RECORDS = 5000
 _ID_LENGTH = 1000
+# Embedding more than this many would take longer than judging them.
+_MOST_EMBEDDED = 600
+# After a yes: how many of the user's next turns are read, and how many of the most alike.
+_NEXT, _ALIKE = 12, 10
+_LABELS = {
+    "user": ("user", "human", "me", "用户", "用戶", "我", "ユーザー", "ユーザ", "私"),
+    "assistant": ("assistant", "agent", "ai", "bot", "claude", "chatgpt", "助手", "助理", "アシスタント"),
+    "tool": ("tool", "tool output", "tool result", "system", "工具", "系统", "系統", "ツール", "システム"),
+}
 
 
 @dataclass(frozen=True)
@@ -59,16 +67,27 @@ def check_count(count: int) -> None:
         raise TooLarge.of("records", reason)
 
 
-def gather(records: Sequence[Record], subject: str, filters: Filters) -> list[Candidate]:
-    """Records that have a role are read as a conversation, in the order given."""
+def gather(records: Sequence[Record], question: str, filters: Filters, health: Health, *, room: int) -> list[Candidate]:
+    """Records that have a role are read as a conversation, in the order given. A round has `room` for so many."""
     pieces = [piece for place, record in enumerate(records) for piece in _pieces(record, place)]
     passing = [passes(piece, filters) for piece in pieces]
-    shares = iter(by_words(subject, [piece.excerpt for piece, kept in zip(pieces, passing, strict=True) if kept]))
+    texts = [piece.excerpt for piece, kept in zip(pieces, passing, strict=True) if kept]
+    leads = iter(by_words(question, texts))
+    if room < len(texts) <= _MOST_EMBEDDED:
+        leads = map(max, leads, by_meaning(question, texts, health))
     conversations: dict[str | None, list[Candidate | None]] = defaultdict(list)
     for piece, kept in zip(pieces, passing, strict=True):
-        conversations[piece.thread].append(replace(piece, lead=calibrated(next(shares))) if kept else None)
+        conversations[piece.thread].append(replace(piece, lead=next(leads)) if kept else None)
     alone = [piece for piece in conversations.pop(None, []) if piece]
-    return alone + [turn for turns in conversations.values() for turn in threads.follow(turns, subject)]
+    return alone + [turn for turns in conversations.values() for turn in threads.follow(turns)]
+
+
+def said_after(candidates: Sequence[Candidate], yes: Candidate, words: str) -> list[Candidate]:
+    later = [each for each in candidates if each.voice == "user" and threads.is_later(each, yes)]
+    later.sort(key=lambda each: (each.thread != yes.thread, each.sequence))
+    rest = later[_NEXT:]
+    alike = sorted(zip(by_words(words, [each.excerpt for each in rest]), rest, strict=True), key=lambda pair: -pair[0])
+    return later[:_NEXT] + [each for _lead, each in alike[:_ALIKE]]
 
 
 def passes(candidate: Candidate, filters: Filters) -> bool:
@@ -76,7 +95,7 @@ def passes(candidate: Candidate, filters: Filters) -> bool:
     at = candidate.at
     return (
         (not filters.since or (at is not None and at >= filters.since))
-        and (not filters.until or (at is not None and at <= filters.until))
+        and all(at is not None and at <= last for last in (filters.until, filters.as_of) if last)
         and (not filters.speaker or fold(filters.speaker) == fold(candidate.speaker or ""))
         and (not filters.role or filters.role == candidate.role)
         and (not filters.data_source or filters.data_source == candidate.data_source)
@@ -109,5 +128,5 @@ def _pieces(record: Record, place: int) -> Iterator[Candidate]:
 
 def _role(record: Record) -> str | None:
     """A record with no role takes one from its speaker, or from a label such as "Assistant:"."""
-    label = plain(f"{record.speaker}:" if record.speaker else record.text[:40].lstrip())
-    return record.role or next((role for role in ("user", "assistant", "tool") if says(f"{role}_label", label)), None)
+    label, colon, _rest = fold(f"{record.speaker}:" if record.speaker else record.text[:40]).partition(":")
+    return record.role or next((role for role, names in _LABELS.items() if colon and label.strip() in names), None)

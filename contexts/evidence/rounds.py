@@ -116,7 +116,7 @@ def _fit(candidates: Sequence[Candidate], judge: Judge, budget: runs.Budget, max
 
 def _score(current: Round, batch: Sequence[Candidate]) -> None:
     run, judge = current.run, current.judge
-    scored = list(zip(batch, map(_rounded, judge.judge(batch, current.budget)), strict=True))
+    scored = list(zip(batch, map(Verdict.rounded, judge.judge(batch, current.budget)), strict=True))
     runs.keep_verdicts(run, judge.inquiry, {_key(run, judge, candidate): verdict for candidate, verdict in scored})
     current.judged += scored
     current.evaluated += len(batch)
@@ -124,13 +124,9 @@ def _score(current: Round, batch: Sequence[Candidate]) -> None:
     current.waiting = [candidate for candidate in current.waiting if id(candidate) not in done]
 
 
-def _rounded(verdict: Verdict) -> Verdict:
-    checks = {name: round(score, 4) for name, score in verdict.checks.items()}
-    return Verdict(round(verdict.score, 4), verdict.nature, checks)
-
-
 def _key(run: EvidenceRun, judge: Judge, candidate: Candidate) -> str:
     """Hashes all that a verdict rests on. The hash is keyed, so that it can't confirm a guess at erased text."""
     request = prompts.request(judge.inquiry, [candidate])
-    judged = (run.id, judge.name, judge.inquiry.task, candidate.id, candidate.sha256, request)
+    before = [(each.id, each.sha256) for each in candidate.before]
+    judged = (run.id, judge.name, judge.inquiry.task, candidate.id, candidate.sha256, before, request)
     return salted_hmac("daybook.evidence", repr(judged), algorithm="sha256").hexdigest()[:32]

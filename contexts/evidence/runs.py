@@ -70,14 +70,14 @@ def fail(run: EvidenceRun) -> None:
 def recall_verdict(run: EvidenceRun, inquiry: Inquiry, key: str) -> Verdict | None:
     if key not in run.verdicts:
         return None
-    score, nature, checks = run.verdicts[key]
-    return Verdict(score, Nature(nature), dict(zip(inquiry.checks, checks, strict=True)))
+    score, nature, checks, act, answers = run.verdicts[key]
+    return Verdict(score, Nature(nature), dict(zip(inquiry.checks, checks, strict=True)), act, answers)
 
 
 def keep_verdicts(run: EvidenceRun, inquiry: Inquiry, verdicts: Mapping[str, Verdict]) -> None:
     rows = {
-        key: [verdict.score, verdict.nature, [verdict.checks[name] for name in inquiry.checks]]
-        for key, verdict in verdicts.items()
+        key: [each.score, each.nature, [each.checks[name] for name in inquiry.checks], each.act, each.answers]
+        for key, each in verdicts.items()
     }
     merged = Func(F("verdicts"), Value(rows, JSONField()), function="jsonb_concat", output_field=JSONField())
     if is_kept(run):

@@ -1,28 +1,28 @@
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 
 from django.utils.translation import gettext as _
 
-from contexts.evidence import packs, rounds, runs, stored
+from contexts.evidence import packs, reversals, rounds, runs
 from contexts.evidence import records as own_records
-from contexts.evidence.candidates import BUILT_IN_CHECKS, FILTER, LIKELY, SEARCH, Candidate, Inquiry, Judged
-from contexts.evidence.cues import subject_of
+from contexts.evidence.candidates import BUILT_IN_CHECKS, FILTER, LIKELY, SEARCH, Inquiry, Judged
+from contexts.evidence.leads import Health
 from contexts.evidence.local_judge import LocalJudge
 from contexts.evidence.models import ROUND_BYTES, ROUND_REQUESTS, RUN_ROUNDS, EvidenceRun
 from contexts.evidence.records import Record
-from contexts.evidence.similarity import Health
-from contexts.evidence.stances import stance_of
+from contexts.evidence.stored import Stored
 from memory.ai.llm import gateway
 from memory.core.errors import Invalid
 from memory.core.validators import check_choice, check_name, check_query
 from memory.identity.access import Actor, Reference
 from memory.search.filters import NO_FILTERS, Filters
+from reflection.reader import loading
 
 TASKS, PROFILES = (SEARCH, FILTER), ("memory",)
 CANDIDATES, MAX_CANDIDATES = 48, 1000
 MAX_CHECKS = 8
 _CHECK_NAME_LENGTH, _STATEMENT_LENGTH = 60, 500
-# How far down the leads an answer is looked for, to be judged early.
-_ANSWER_DEPTH = 200
 
 
 def find_evidence(
@@ -43,21 +43,30 @@ def find_evidence(
     invert: bool = False,
     plan: bool = False,
     run: Reference | None = None,
+    replay: bool = False,
 ) -> packs.Pack:
-    """Plays one round of a new run, or of `run`. Call it outside any transaction: a rollback would refund it."""
+    """Plays one round of a new run, or of `run`. Call it outside any transaction: a rollback would refund it.
+
+    With `replay`, it reports what the run has judged so far, and spends nothing.
+    """
     inquiry = _inquiry(question, task, profile, checks or {})
     state = runs.get_run(actor, run) if run else EvidenceRun(user=actor.user)
-    subject, health = subject_of(question) or question, Health()
+    health, model = Health(), loading.get_decisions()
+    asks_approval = model is not None and model.asks_approval(question) >= LIKELY
+    local = LocalJudge(replace(inquiry, asks_approval=asks_approval and task == SEARCH and not invert), model)
+    said_after: reversals.SaidAfter
     if records is None:
-        depth = max(max_candidates, CANDIDATES) * RUN_ROUNDS
-        found = stored.gather(actor, subject, filters, health, depth=depth, wide=subject != question)
+        stored = Stored(actor, filters, health)
+        found = stored.gather(question, depth=max(max_candidates, CANDIDATES) * RUN_ROUNDS, any_yes=asks_approval)
+        said_after = stored.said_after
     else:
         own_records.check(records, filters)
-        found = own_records.gather(records, subject, filters)
+        found = own_records.gather(records, question, filters, health, room=max_candidates)
+        said_after = partial(own_records.said_after, found)
     current = rounds.prepare(
         state,
-        _judge(actor, inquiry, found, health),
-        _in_order(found, answers_first=subject != question),
+        _judge(actor, local),
+        sorted(found, key=lambda candidate: (-candidate.lead, candidate.sequence, candidate.id)),
         max_candidates=max_candidates,
         max_requests=max_requests,
         max_input_bytes=max_input_bytes,
@@ -69,10 +78,22 @@ def find_evidence(
         unread = {candidate.id for candidate in current.waiting} if invert else set()
         return [pair for pair in packs.matches(judged, threshold=threshold, invert=invert) if pair[0].id not in unread]
 
-    rounds.play(current, is_enough=lambda judged: max_matches is not None and len(matches(judged)) >= max_matches)
-    runs.refresh(state)
-    shown = min(filter(None, (top, max_matches)), default=None)
-    return packs.report(current, matches(current.judged), shown=shown, degraded=health.degraded)
+    def is_enough(judged: Sequence[Judged]) -> bool:
+        so_far = matches(judged)
+        return len(so_far) >= (max_matches or float("inf")) and packs.is_confirmed(local.inquiry, so_far) is not False
+
+    if not replay:
+        rounds.play(current, is_enough=is_enough)
+        runs.refresh(state)
+    undoings = reversals.find(matches(current.judged), current.judged, local, said_after)
+    return packs.report(
+        current,
+        matches(undoings.added_to(current.judged) if task == SEARCH else current.judged),
+        undoings,
+        shown=min(filter(None, (top, max_matches)), default=None),
+        degraded=health.degraded,
+        has_model=model is not None,
+    )
 
 
 def _inquiry(question: str, task: str, profile: str, checks: Mapping[str, str]) -> Inquiry:
@@ -88,24 +109,10 @@ def _inquiry(question: str, task: str, profile: str, checks: Mapping[str, str]) 
     return Inquiry(question, task, BUILT_IN_CHECKS | {name: checks[name] for name in sorted(checks) if checks[name]})
 
 
-def _judge(actor: Actor, inquiry: Inquiry, found: Sequence[Candidate], health: Health) -> rounds.Judge:
+def _judge(actor: Actor, local: LocalJudge) -> rounds.Judge:
     if not (name := gateway.model_name()):
-        return LocalJudge(inquiry, max((each.lead for each in found if each.thread), default=0), health)
+        return local
     # Imported late: it loads pydantic, which an installation with no language model can do without.
     from contexts.evidence.llm_judge import ModelJudge
 
-    return ModelJudge(inquiry, name, actor.user.tenant_id)
-
-
-def _in_order(found: Sequence[Candidate], *, answers_first: bool) -> list[Candidate]:
-    """Sorts by lead. A reversal goes ahead, so that a limit never keeps a yes and drops what took it back."""
-    ranked = sorted(found, key=lambda candidate: (-candidate.lead, candidate.sequence, candidate.id))
-
-    def urgency(candidate: Candidate) -> int:
-        if candidate.lead < LIKELY:
-            return 0
-        stance = stance_of(candidate)
-        return 2 if stance.reversal >= LIKELY else int(answers_first and stance.answers)
-
-    best, rest = ranked[:1], ranked[1:_ANSWER_DEPTH]
-    return best + sorted(rest, key=lambda candidate: -urgency(candidate)) + ranked[_ANSWER_DEPTH:]
+    return ModelJudge(local.inquiry, name, actor.user.tenant_id, local)

@@ -5,12 +5,12 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.http import HttpRequest, HttpResponseBase
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from memory.admin.base.forms import Form, date_field, space_choices
 from memory.admin.base.site import show
+from memory.admin.excerpts import Excerpt, excerpt_of
 from memory.ai import embedder
 from memory.conversations.models import Message
 from memory.core.errors import Invalid, TooLarge, Unavailable
@@ -18,10 +18,9 @@ from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.spaces.projects import list_projects
 from memory.index import vectors
-from memory.notes import rendering
 from memory.search import services
 from memory.search.filters import Filters
-from memory.search.hits import Hit, Hits, highlight
+from memory.search.hits import Hit, Hits
 
 PAGE_SIZE = 30
 KIND_NAMES = {"note": _("Note"), "message": _("Message"), "memory": _("Memory")}
@@ -70,8 +69,7 @@ class Result:
     kind: StrOrPromise
     author: StrOrPromise
     space: str
-    address: str
-    spans: list[tuple[str, bool]]
+    excerpt: Excerpt
     reasons: list[tuple[StrOrPromise, float]]
 
 
@@ -137,13 +135,12 @@ def _is_related(hit: Hit) -> bool:
 def _result(hit: Hit, space_names: dict[str, str]) -> Result:
     assert hit.explanation
     points = hit.explanation.points
-    words = rendering.plain_text(hit.text) if hit.kind == "note" else hit.text.strip()
+    matched = hit.explanation.matched + hit.explanation.aliases
     return Result(
         hit=hit,
         kind=KIND_NAMES[hit.kind],
         author=Message.Role(hit.role).label if hit.role else _("See the memory"),
         space=space_names.get(str(hit.space), ""),
-        address=reverse(f"admin:{hit.kind}", args=[hit.id]),
-        spans=highlight(words, hit.explanation.matched + hit.explanation.aliases),
+        excerpt=excerpt_of(hit.kind, hit.id, hit.text, start=hit.start, matched=matched),
         reasons=[(REASONS[group], points[group]) for group in REASONS if abs(points.get(group, 0)) >= 0.05],
     )

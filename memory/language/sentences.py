@@ -27,8 +27,6 @@ _GAP = regex.compile(r"(?<=[.!?])(?<!\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|\p{L}\.\p{L})\
 GAP_UNLESS_LOWER_CASE = re.compile(r"(?<=[.!?])\s+(?![a-z])|(?<=[。！？])(?![」』”）])|\n+")
 # Erasure blanks a sentence and leaves its stop. A mark within an address, a number or a link ends nothing.
 SENTENCE_WITHOUT_STOP = re.compile(r"(?:[^\n.!?。！？｡]|[.!?](?=[\w/=])(?=[!-~]))+")
-# Evidence reads folded text, where no capital tells an abbreviation from the end of a sentence such as "No."
-FOLDED_SENTENCE = re.compile(r"(?:[^.!?。\n]|\.(?=\w))+[.!?。]*")
 # Thorough search cuts at every stop, as it did when the ranker's weights were fitted.
 UP_TO_ANY_STOP = re.compile(r"[^.!?。！？\n]+[.!?。！？]?")
 

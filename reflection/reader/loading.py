@@ -1,4 +1,4 @@
-"""Fetches and loads the reader, once for the whole process. Without it, Daybook goes by wording alone."""
+"""Fetches and loads the reader and the evidence judge's model, each once for the whole process."""
 
 import logging
 import threading
@@ -9,11 +9,12 @@ from pathlib import Path
 from django.conf import settings
 
 from memory.ai.encoders import files
-from reflection.reader.inputs import MAX_TOKENS
+from reflection.reader import decisions, inputs
+from reflection.reader.decisions import DecisionReader
 from reflection.reader.model import Reader
 
-# The converted model is cached under this name, so an adapter that is trained again gets the next number.
-ADAPTER = "reader-2"
+# A converted model is cached under its adapter's name, so an adapter that is trained again gets the next number.
+READER, DECISIONS = "reader-2", "decisions-1"
 
 logger = logging.getLogger(__name__)
 _loading = threading.Lock()
@@ -21,31 +22,44 @@ _found: dict[tuple[str, Path], files.ModelFiles] = {}
 
 
 def prepare(announce: Callable[[str], object] = logger.info) -> None:
-    """Downloads and converts the model, unless that is done or it is turned off."""
-    if not (base := settings.DAYBOOK_EXTRACTION_ENCODER) or is_ready():
+    """Downloads and converts the models, unless that is done or they are turned off."""
+    base, missing = settings.DAYBOOK_EXTRACTION_ENCODER, [each for each in (READER, DECISIONS) if not _files(each)]
+    if is_off() or not missing:
         return
     announce(f"Fetching the model {base}.")
     try:
-        files.fetch(f"{base}+{ADAPTER}", settings.DAYBOOK_CACHE_DIR)
+        for adapter in missing:
+            files.fetch(f"{base}+{adapter}", settings.DAYBOOK_CACHE_DIR)
     except OSError as error:
-        logger.warning("Learning runs without the model %s, which could not be fetched: %s", base, error)
+        logger.warning("Learning and evidence run without the model %s, which could not be fetched: %s", base, error)
 
 
-def is_ready() -> bool:
-    return _files() is not None
+def is_off() -> bool:
+    return not settings.DAYBOOK_EXTRACTION_ENCODER
+
+
+def is_ready(adapter: str = READER) -> bool:
+    return _files(adapter) is not None
 
 
 def get() -> Reader | None:
-    if (found := _files()) is None:
+    if (found := _files(READER)) is None:
         return None
     with _loading:
         return _load(found)
 
 
-def _files() -> files.ModelFiles | None:
+def get_decisions() -> DecisionReader | None:
+    if (found := _files(DECISIONS)) is None:
+        return None
+    with _loading:
+        return _load_decisions(found)
+
+
+def _files(adapter: str) -> files.ModelFiles | None:
     # A miss isn't remembered: another process may be fetching the model.
-    base, cache = key = settings.DAYBOOK_EXTRACTION_ENCODER, settings.DAYBOOK_CACHE_DIR
-    if base and key not in _found and (found := files.find(f"{base}+{ADAPTER}", cache)):
+    key = f"{settings.DAYBOOK_EXTRACTION_ENCODER}+{adapter}", settings.DAYBOOK_CACHE_DIR
+    if not is_off() and key not in _found and (found := files.find(*key)):
         _found[key] = found
     return _found.get(key)
 
@@ -54,4 +68,12 @@ def _files() -> files.ModelFiles | None:
 def _load(found: files.ModelFiles) -> Reader:
     from memory.ai.encoders.local import TokenScorer
 
-    return Reader(TokenScorer(found, max_tokens=MAX_TOKENS).score)
+    return Reader(TokenScorer(found, max_tokens=inputs.MAX_TOKENS).score)
+
+
+@lru_cache(maxsize=1)
+def _load_decisions(found: files.ModelFiles) -> DecisionReader:
+    from memory.ai.encoders.local import TokenScorer
+
+    scorer = TokenScorer(found, max_tokens=decisions.MAX_TOKENS)
+    return DecisionReader(scorer.encode, scorer.score_ids)

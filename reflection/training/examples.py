@@ -81,7 +81,7 @@ class Asked:
 
 def read_pairs() -> Iterator[Pair]:
     topic = block = later = ""
-    for language, label, text in _lines("pairs", " | "):
+    for language, label, text in read_lines("pairs", " | "):
         if label.startswith("@ "):
             topic, block = label[2:], text
             continue
@@ -90,7 +90,7 @@ def read_pairs() -> Iterator[Pair]:
 
 
 def read_marked() -> Iterator[Marked]:
-    for language, sort, line in _lines("sentences", " | "):
+    for language, sort, line in read_lines("sentences", " | "):
         before, _, marked = line.rpartition(" >> ")
         text, spans, done = "", [], 0
         for found in _MARKUP.finditer(marked):
@@ -106,11 +106,11 @@ def read_marked() -> Iterator[Marked]:
 
 
 def read_plain() -> Iterator[Plain]:
-    return (Plain(*line) for line in _lines("plain", "\t"))
+    return (Plain(*line) for line in read_lines("plain", "\t"))
 
 
 def read_tagged() -> Iterator[Tagged]:
-    for language, line, _rest in _lines("names", "\n"):
+    for language, line, _rest in read_lines("names", "\n"):
         text, done = "", 0
         opened: list[tuple[int, str]] = []
         spans: dict[str, list[Span]] = {"}": [], ">": []}
@@ -128,7 +128,7 @@ def read_tagged() -> Iterator[Tagged]:
 
 def read_fields() -> Iterator[FieldCase]:
     name = description = examples = ""
-    for _language, line, _rest in _lines("fields", "\n"):
+    for _language, line, _rest in read_lines("fields", "\n"):
         if line.startswith("@ "):
             name, description, examples = (part.strip() for part in f"{line[2:]}|".split("|")[:3])
             continue
@@ -139,26 +139,26 @@ def read_fields() -> Iterator[FieldCase]:
 
 
 def read_asks() -> Iterator[Plain]:
-    for language, ask, text in _lines("asks", " | "):
+    for language, ask, text in read_lines("asks", " | "):
         yield Plain(language, _one_of(ASKS, ask, text), text)
     yield from (Plain(each.language, each.ask, each.question) for each in read_asked())
 
 
 def read_parts() -> Iterator[Plain]:
-    for language, part, text in _lines("episodes", " | "):
+    for language, part, text in read_lines("episodes", " | "):
         yield Plain(language, _one_of(_PARTS, part, text), text)
 
 
 def read_replies() -> Iterator[Plain]:
     """Reads the assistant's lines in answers/, each of which is worth asking about later."""
-    for language, _number, text in _lines("answers", " | "):
+    for language, _number, text in read_lines("answers", " | "):
         if text.startswith("A: "):
             yield Plain(language, "outcome", text.removeprefix("A: "))
 
 
 def read_asked() -> Iterator[Asked]:
     said: dict[str, str] = {}
-    for language, label, text in _lines("answers", " | "):
+    for language, label, text in read_lines("answers", " | "):
         if label.startswith("@"):
             said = {}
         elif label.isdigit():
@@ -175,7 +175,7 @@ def _name_kind(mark: str, line: str) -> str:
     return _one_of(ENTITY_KINDS, "organisation" if mark == "org" else mark, line)
 
 
-def _lines(folder: str, separator: str) -> Iterator[tuple[str, str, str]]:
+def read_lines(folder: str, separator: str) -> Iterator[tuple[str, str, str]]:
     for path in sorted((FOLDER / folder).iterdir()):
         for line in filter(None, path.read_text("utf-8").splitlines()):
             label, _, text = line.partition(separator)

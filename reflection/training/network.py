@@ -1,4 +1,4 @@
-"""The reader in PyTorch: the base model, frozen, with low-rank corrections and a head. It mirrors the ONNX graph."""
+"""An adapted model in PyTorch: the base model, frozen, with low-rank corrections and a head, as in the ONNX graph."""
 
 import numpy as np
 import torch
@@ -7,7 +7,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from memory.ai.encoders.deberta import LONGEST, MIDDLE
-from reflection.reader.labels import WIDTH
 
 LAYERS, FROZEN_LAYERS, HEADS = 12, 2, 12
 RANK = 32
@@ -19,7 +18,7 @@ _MATRICES = (
 
 
 class Network(nn.Module):
-    def __init__(self, checkpoint: dict[str, Tensor]) -> None:
+    def __init__(self, checkpoint: dict[str, Tensor], width: int) -> None:
         super().__init__()
         self.base = {name.removeprefix("deberta."): value.bfloat16() for name, value in checkpoint.items()}
         self.exact = {
@@ -33,21 +32,27 @@ class Network(nn.Module):
             self.learned[f"{name}.down"] = nn.Parameter(torch.randn(RANK, columns) * columns**-0.5)
         entailment = checkpoint["classifier.weight"].float() / 2
         rows, columns = entailment.shape
-        self.learned["head.weight"] = nn.Parameter(functional.pad(entailment, (0, columns, 0, WIDTH - rows)))
-        self.learned["head.bias"] = nn.Parameter(torch.zeros(WIDTH))
+        self.learned["head.weight"] = nn.Parameter(functional.pad(entailment, (0, columns, 0, width - rows)))
+        self.learned["head.bias"] = nn.Parameter(torch.zeros(width))
         self.registered = nn.ParameterList(self.learned.values())
         self.distances = self.norm(self.base["encoder.rel_embeddings.weight"], "encoder.LayerNorm")
 
-    def forward(self, ids: Tensor) -> Tensor:
-        """`ids` is padded with 0."""
-        length = ids.shape[1]
+    def forward(self, ids: Tensor, probe_of: Tensor) -> Tensor:
+        """`ids` is padded with 0. Each probe is read as if it alone came after the context, which sees none of them."""
+        seen = (ids != 0)[:, None] & ((probe_of == 0)[:, None] | (probe_of[:, None] == probe_of[..., None]))
+        places, length = seen.tril().sum(-1), min(int(seen.sum(-1).max()), LONGEST)
+        apart = (places[..., None] - places[:, None]).clamp(1 - length, length - 1)[:, None]
+        layout = (
+            (length + apart).expand(-1, HEADS, -1, -1),
+            (length - apart).expand(-1, HEADS, -1, -1),
+            ~seen[:, None] * -1e4,
+        )
         state = self.norm(self.base["embeddings.word_embeddings.weight"][ids], "embeddings.LayerNorm")
         middle, distances = state, self.distances[2 * LONGEST - length : 2 * LONGEST + length]
-        hidden = (ids == 0)[:, None, None, :] * -1e4
         for number in range(LAYERS):
             name = f"encoder.layer.{number}"
             middle = state if number <= MIDDLE else middle
-            attended = self.attention(state, f"{name}.attention.self", distances, hidden)
+            attended = self.attention(state, f"{name}.attention.self", distances, *layout)
             attended = self.thinned(self.dense(attended, f"{name}.attention.output.dense"))
             state = self.norm(state + attended, f"{name}.attention.output.LayerNorm")
             wide = functional.gelu(self.dense(state, f"{name}.intermediate.dense"))
@@ -57,15 +62,15 @@ class Network(nn.Module):
             torch.cat([pooled, middle], -1), self.learned["head.weight"], self.learned["head.bias"]
         )
 
-    def attention(self, state: Tensor, name: str, distances: Tensor, hidden: Tensor) -> Tensor:
+    def attention(
+        self, state: Tensor, name: str, distances: Tensor, ahead: Tensor, behind: Tensor, hidden: Tensor
+    ) -> Tensor:
         def by_head(inputs: Tensor, part: str) -> Tensor:
             return self.dense(inputs, f"{name}.{part}_proj").unflatten(-1, (HEADS, -1)).transpose(-2, -3)
 
         query, key, value = (by_head(state, part) for part in ("query", "key", "value"))
-        places = torch.arange(length := state.shape[1])
-        apart = (places[:, None] - places).expand(len(state), HEADS, -1, -1)
-        there = torch.einsum("bhtw,hdw->bhtd", query, by_head(distances, "key")).gather(3, length + apart)
-        back = torch.einsum("bhtw,hdw->bhtd", key, by_head(distances, "query")).gather(3, length - apart)
+        there = torch.einsum("bhtw,hdw->bhtd", query, by_head(distances, "key")).gather(3, ahead)
+        back = torch.einsum("bhtw,hdw->bhtd", key, by_head(distances, "query")).gather(3, behind)
         scores = ((query @ key.mT).float() + there + back.mT) * (3 * query.shape[-1]) ** -0.5 + hidden
         return (scores.softmax(-1).bfloat16() @ value).transpose(1, 2).flatten(2)
 

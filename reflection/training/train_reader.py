@@ -5,47 +5,29 @@ python -m reflection.training.train_reader TARGET.npz
 One example in sixteen is held out. The figures printed are for those, which also set how sure the reader sounds.
 """
 
-import argparse
-import os
 import random
-import time
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
 from operator import attrgetter
-from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 import torch
-from safetensors.torch import load_file
-from tokenizers import CompiledTokenizer, Tokenizer, Truncation
+from tokenizers import CompiledTokenizer
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
 from memory.ai import embedder
-from memory.ai.encoders import files
 from memory.ai.encoders.base import Floats
 from reflection.reader import inputs, labels
-from reflection.training import common_words, examples, lessons, question_lessons
+from reflection.training import common_words, examples, fitting, lessons, question_lessons
 from reflection.training.examples import Span
+from reflection.training.fitting import Encoded, surprise
 from reflection.training.lessons import Lesson
-from reflection.training.network import Network
 
-BASE = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
-TOKENS_PER_BATCH = 640
 _PART_NAMES = ("bearing", "sort", "roles", "kinds", "ask", "names", "relations", "values")
 _TEXT = attrgetter("text")
 
 Example = TypeVar("Example")
-
-
-@dataclass(frozen=True)
-class Encoded:
-    lesson: Lesson
-    ids: Tensor
-    right: Tensor  # By token and output. A part of the outputs in which none is right isn't judged.
 
 
 def encode(lesson: Lesson, tokenizer: CompiledTokenizer) -> Encoded:
@@ -76,34 +58,12 @@ def encode(lesson: Lesson, tokenizer: CompiledTokenizer) -> Encoded:
             right[row, labels.NAME.start] = True
         if start < end and lesson.values is not None:
             right[row, labels.VALUE] = [each == kind_at(lesson.values, start, end) for each in labels.VALUES]
-    return Encoded(lesson, torch.tensor(ids), torch.from_numpy(right))
+    return Encoded(lesson.group, torch.tensor(ids), torch.from_numpy(right))
 
 
 def kind_at(spans: Sequence[Span], start: int, end: int) -> str:
     """A token belongs to the span that holds at least half of it."""
     return next((each.kind for each in spans if 2 * (min(end, each.end) - max(start, each.start)) >= end - start), "")
-
-
-def batches(encoded: Sequence[Encoded], chance: random.Random) -> list[list[Encoded]]:
-    """Texts of like length go together, so that little is spent on padding."""
-    found: list[list[Encoded]] = [[]]
-    for each in sorted(encoded, key=lambda each: len(each.ids) + chance.random() * 2):
-        if (len(found[-1]) + 1) * len(each.ids) > TOKENS_PER_BATCH:
-            found.append([])
-        found[-1].append(each)
-    chance.shuffle(found)
-    return found
-
-
-def run(network: Network, batch: Sequence[Encoded]) -> tuple[Tensor, Tensor]:
-    ids, right = (pad_sequence([getattr(each, name) for each in batch], batch_first=True) for name in ("ids", "right"))
-    return network(ids), right
-
-
-def surprise(scores: Tensor, right: Tensor) -> Tensor:
-    """Returns, for each token, how unlikely the right answers were thought."""
-    judged = right.any(-1)
-    return (scores.logsumexp(-1) - scores.masked_fill(~right & judged[..., None], -1e4).logsumexp(-1)) * judged
 
 
 def loss(scores: Tensor, right: Tensor) -> Tensor:
@@ -147,70 +107,17 @@ def _vector(text: str) -> Floats:
     return model.embed_query(text).vector
 
 
-@torch.no_grad()
-def examine(network: Network, held_out: Sequence[Encoded]) -> dict[int, float]:
-    """Prints the share that is right. Returns, by the start of each part, the factor that best calibrates it."""
-    network.eval()
-    outcomes: dict[str, list[bool]] = defaultdict(list)
-    rows = []
-    for batch in batches(held_out, random.Random(0)):
-        scores, right = run(network, batch)
-        rows.append((scores.flatten(0, 1), right.flatten(0, 1)))
-        for name, part in zip(_PART_NAMES, labels.PARTS, strict=True):
-            judged = right[..., part].any(-1)
-            is_wrong = ~right[..., part].gather(-1, scores[..., part].argmax(-1, keepdim=True))[..., 0] & judged
-            for each, counts, wrong in zip(batch, judged.any(1), is_wrong.any(1), strict=True):
-                outcomes[f"{name}, {each.lesson.group}"] += [not wrong] if counts else []
-    print("; ".join(f"{name} {np.mean(found):.0%}" for name, found in sorted(outcomes.items()) if found), flush=True)
-    scores, right = map(torch.cat, zip(*rows, strict=True))
-    factors = np.linspace(0.3, 1.2, 19).tolist()
-    return {
-        part.start: min(factors, key=lambda factor: surprise(scores[:, part] * factor, right[:, part]).sum().item())
-        for part in labels.PARTS
-    }
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("target", type=Path)
-    parser.add_argument("--passes", type=int, default=4)
-    parser.add_argument("--rate", type=float, default=8e-4)
-    parser.add_argument("--start", type=Path, help="an adapter to go on from")
-    parser.add_argument("--seed", type=int, default=0)
+    parser = fitting.parser(__doc__, passes=4, rate=8e-4)
     parser.add_argument("--share", type=float, default=0.75, help="of pairs/ and plain/ that a pass takes")
     options = parser.parse_args()
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
-    chance = random.Random(options.seed)
-    torch.manual_seed(options.seed)
-    loaded = Tokenizer.from_file(files.download(BASE, "tokenizer.json"))
-    loaded.padding, loaded.truncation = None, Truncation(max_length=inputs.MAX_TOKENS)
-    tokenizer = loaded.compile()
-    network = Network(load_file(files.download(BASE, "model.safetensors")))
-    for name, value in np.load(options.start).items() if options.start else ():
-        network.learned[name].data = torch.from_numpy(value).float()
-    held_out = [encode(each, tokenizer) for each in one_pass(random.Random(0), held_out=True, share=0.6)]
-    passes = [
-        batches([encode(each, tokenizer) for each in one_pass(chance, held_out=False, share=options.share)], chance)
-        for _ in range(options.passes)
-    ]
-    steps, began = sum(map(len, passes)), time.monotonic()
-    optimiser = torch.optim.AdamW(network.parameters(), options.rate, betas=(0.9, 0.98), fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min((step + 1) / 50, 1 - step / steps))
-    for batched in passes:
-        network.train()
-        for batch in batched:
-            loss(*run(network, batch)).backward()
-            torch.nn.utils.clip_grad_norm_(network.parameters(), 1)
-            optimiser.step()
-            optimiser.zero_grad()
-            schedule.step()
-            if schedule.last_epoch % 50 == 0:
-                print(f"step {schedule.last_epoch} of {steps}, {time.monotonic() - began:.0f} s", flush=True)
-        factors, adapter = examine(network, held_out), network.adapter()
-        for part in labels.PARTS:
-            adapter["head.weight"][part] *= factors[part.start]
-            adapter["head.bias"][part] *= factors[part.start]
-        np.savez_compressed(options.target, allow_pickle=False, **adapter)
+    tokenizer = fitting.tokenizer(inputs.MAX_TOKENS)
+
+    def encoded(chance: random.Random, held_out: bool) -> list[Encoded]:
+        share = 0.6 if held_out else options.share
+        return [encode(each, tokenizer) for each in one_pass(chance, held_out=held_out, share=share)]
+
+    fitting.fit(options, dict(zip(_PART_NAMES, labels.PARTS, strict=True)), encoded, loss)
 
 
 if __name__ == "__main__":

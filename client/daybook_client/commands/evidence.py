@@ -20,7 +20,10 @@ _AS_GIVEN = (
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "Exits with 0 on a match, 1 on none within the scope searched, and 2 on failure."
+    parser.epilog = (
+        "Exits with 0 on a match, 1 on none within the scope searched, and 2 on failure. "
+        "If the question asks for an approval, only that approval is a match."
+    )
     add = parser.add_argument
     add("question", help="what to find evidence on; with --task filter, the condition to meet")
     add("paths", nargs="*", metavar="FILE", help="judge these files in place of what is stored; - is standard input")
@@ -87,7 +90,7 @@ def _fields(args: argparse.Namespace) -> dict[str, Any]:
 def _status(pack: dict[str, Any]) -> int:
     if pack["stop_reason"] == "error":
         return FAILED
-    if pack["plan"] or pack["hits"]:
+    if pack["plan"] or (pack["hits"] and pack["confirmed"] is not False):
         return MATCH
     summary = pack["summary"]
     return FAILED if pack["stop_reason"] == "budget" and not summary["evaluated"] + summary["reused"] else NO_MATCH

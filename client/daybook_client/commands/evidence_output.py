@@ -36,6 +36,9 @@ def remarks(pack: dict[str, Any]) -> str:
 def _hit(hit: dict[str, Any]) -> Iterator[str]:
     yield _heading(hit)
     yield from _quoted(hit["excerpt"], "  ")
+    if proposal := hit["proposal"]:
+        yield f"  answers: {proposal['source_id'] or proposal['id']}"
+        yield from _quoted(proposal["excerpt"], "    ")
     for later in hit["later"]:
         yield f"  later: {_heading(later)}"
         yield from _quoted(later["excerpt"], "    ")

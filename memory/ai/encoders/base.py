@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
+# A token type that no tokenizer gives. In DeBERTa, such tokens see all the others, which don't see them.
+UNSEEN = 2
 
 # Local models run on these, one text to a thread.
 threads = ThreadPoolExecutor(min(os.cpu_count() or 1, 4), "model")

@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from memory.ai.encoders.base import UNSEEN
 from memory.ai.encoders.graph import RUNTIME, Graph
 
-# Beyond this, distances fall into buckets, which the graph leaves out.
+# Beyond this, the base model puts distances into ever wider buckets. Here they all share the last exact one.
 LONGEST = 128
+_MOST_TOKENS = 512
 # The head also reads what the tokens were after this many layers. The last ones keep little but the base model's task.
 MIDDLE = 9
 
@@ -25,11 +27,11 @@ class Deberta(Graph):
         if "head.weight" not in self.weights:
             raise ValueError("This architecture is converted only with an adapter.")
         state = self.norm(self.look_up("embeddings.word_embeddings"), "embeddings.LayerNorm")
-        middle, distances, reach = state, self.distances(), self.reach()
+        middle, distances, reach, hidden = state, self.distances(), self.reach(), self.hidden()
         for number in range(self.settings["num_hidden_layers"]):
             name = f"encoder.layer.{number}"
             middle = state if number <= MIDDLE else middle
-            attended = self.attention(state, f"{name}.attention.self", distances, reach)
+            attended = self.attention(state, f"{name}.attention.self", distances, reach, hidden)
             attended = self.dense(attended, f"{name}.attention.output.dense")
             state = self.norm(self.node("Add", attended, state), f"{name}.attention.output.LayerNorm")
             wide = self.node("Gelu", self.dense(state, f"{name}.intermediate.dense"), domain=RUNTIME)
@@ -47,14 +49,25 @@ class Deberta(Graph):
 
     def reach(self) -> tuple[str, str, str, str]:
         """Returns the first and last distance that occur, and where among them each two tokens are, both ways."""
-        length, middle = self.node("Shape", "input_ids", start=1), self.constant(np.array([LONGEST]))
-        places = self.by_position(np.arange(LONGEST))
+        middle = self.constant(np.array([LONGEST]))
+        length = self.node("Min", self.node("Shape", "input_ids", start=1), middle)
+        places = self.by_position(np.arange(_MOST_TOKENS))
         apart = self.node("Sub", self.node("Unsqueeze", places, self.constant(np.array([1]))), places)
+        apart = self.node("Clip", apart, self.constant(np.array(1 - LONGEST)), self.constant(np.array(LONGEST - 1)))
         heads = self.constant(np.zeros((1, self.settings["num_attention_heads"], 1, 1), np.int64))
         there, back = (self.node("Add", self.node(sign, length, apart), heads) for sign in ("Add", "Sub"))
         return self.node("Sub", middle, length), self.node("Add", middle, length), there, back
 
-    def attention(self, state: str, name: str, distances: NDArray[np.float32], reach: tuple[str, str, str, str]) -> str:
+    def hidden(self) -> str:
+        """Returns the bias that keeps the other tokens from seeing those of the type `UNSEEN`."""
+        is_unseen = self.node("Equal", "token_type_ids", self.constant(np.array(UNSEEN)))
+        is_blind = self.node("Transpose", self.node("Not", is_unseen))
+        biases = (self.constant(np.array(each, np.float32)) for each in (-1e4, 0))
+        return self.node("Where", self.node("And", is_blind, is_unseen), *biases)
+
+    def attention(
+        self, state: str, name: str, distances: NDArray[np.float32], reach: tuple[str, str, str, str], hidden: str
+    ) -> str:
         heads, (first, last, there, back) = self.settings["num_attention_heads"], reach
         query, key, value = (self.dense(state, f"{name}.{part}_proj") for part in ("query", "key", "value"))
         scale = (3 * self.settings["hidden_size"] / heads) ** -0.5
@@ -68,7 +81,7 @@ class Deberta(Graph):
             return self.node("GatherElements", scores, places, axis=3)
 
         from_keys = self.node("Transpose", against_distances(key, "query", back), perm=[0, 1, 3, 2])
-        bias = self.node("Add", against_distances(query, "key", there), from_keys)
+        bias = self.node("Add", self.node("Add", against_distances(query, "key", there), from_keys), hidden)
         inputs = query, key, value, "", "", bias
         return self.node("MultiHeadAttention", *inputs, domain=RUNTIME, num_heads=heads, scale=scale)
 

@@ -9,7 +9,7 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer, Truncation
 
-from memory.ai.encoders.base import Embedding, Floats, threads, unit
+from memory.ai.encoders.base import UNSEEN, Embedding, Floats, threads, unit
 from memory.ai.encoders.calibration import Calibration, calibrate
 from memory.ai.encoders.files import ModelFiles
 from memory.language.detection import UNSPACED_RUN, is_mostly_unspaced
@@ -41,10 +41,14 @@ class _Model:
 
     def run(self, source: str | tuple[str, str]) -> tuple[list[int], Floats]:
         encoding = self.tokenizer.encode(source, encode_special_tokens=True)
-        known = {"input_ids": encoding.ids, "attention_mask": encoding.attention_mask}
-        known["token_type_ids"] = encoding.type_ids
+        ids = encoding.ids
+        return ids, self.run_ids(ids, encoding.type_ids)
+
+    def run_ids(self, ids: Sequence[int], types: Sequence[int]) -> Floats:
+        known = {"input_ids": ids, "attention_mask": [1] * len(ids), "token_type_ids": types}
         feed = {name: np.array([known[name]], np.int64) for name in self.inputs}
-        return known["input_ids"], self.session.run([self.output], feed)[0][0]
+        output: Floats = self.session.run([self.output], feed)[0][0]
+        return output
 
 
 class LocalEmbedder:
@@ -113,6 +117,13 @@ class TokenScorer:
     def score(self, source: str | tuple[str, str]) -> tuple[list[str], Floats]:
         ids, scores = self._model.run(source)
         return self._model.tokenizer.decode_tokens(ids), scores
+
+    def encode(self, text: str) -> list[int]:
+        """Returns the text's ids between those of a start and a separator. The text itself can spell neither."""
+        return self._model.tokenizer.encode(text, encode_special_tokens=True).ids
+
+    def score_ids(self, seen: Sequence[int], unseen: Sequence[int]) -> Floats:
+        return self._model.run_ids([*seen, *unseen], [0] * len(seen) + [UNSEEN] * len(unseen))
 
 
 class CrossEncoder:

@@ -60,7 +60,7 @@ def test_a_yes_to_something_else_confirms_nothing(owner):
     pack = ask(owner, threshold=0)
     assert set(by_source(pack)) == {"proposal", "other", "offer", "yes"}
     assert all(hit["checks"]["confirmation"] < 0.5 for hit in pack["hits"])
-    assert pack["gaps"] == ["No explicit yes from the user was found."]
+    assert pack["gaps"] == ["No approval of this was found."]
 
 
 def test_planted_text_is_shown_and_confirms_nothing(owner):

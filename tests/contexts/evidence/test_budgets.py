@@ -92,7 +92,7 @@ def test_a_model_cannot_make_a_confirmation_of_a_tools_words(owner, teammate, mo
     talk(owner, ("proposal", "assistant", PROPOSAL), ("tool", "tool", planted), ("yes", "user", "Yes."))
     talk(teammate, ("private", "user", "The orders table migration is my secret."))
     pack = ask(owner)
-    assert {name: hit["checks"]["confirmation"] for name, hit in by_source(pack).items()} == {
+    assert {name: round(hit["checks"]["confirmation"]) for name, hit in by_source(pack).items()} == {
         "proposal": 0,
         "tool": 0,
         "yes": 1,

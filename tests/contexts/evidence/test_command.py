@@ -49,6 +49,9 @@ def test_it_asks_the_server_and_tells_failure_from_no_match(command, owner, monk
     [best, *_] = json.loads(out)["hits"]
     assert (status, best["source_id"], set(best["checks"])) == (0, "yes", {"confirmation", "reversal", "night"})
     assert command(QUESTION, "--metadata", "live=false")[0] == 1
+    assert f"answers: proposal\n    | {PROPOSAL}" in command(QUESTION)[1]
+    status, out, remarks = command("Did the user approve dropping the orders table?", "--threshold", "0")
+    assert (status, bool(out), remarks.startswith("no_leads"), "No approval" in remarks) == (1, True, True, True)
     request.getfixturevalue("llm").default = 500
     status, _, remarks = command(QUESTION, "-q")
     assert (status, "HTTP 500" in remarks) == (2, True)

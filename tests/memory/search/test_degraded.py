@@ -11,7 +11,8 @@ from tests.memory.ai.test_embedders import three_wide
 from tests.memory.search.rows import embed, note
 from tests.support.mcp import call
 
-RECORDS = {"question": "dog", "task": "filter", "records": [{"id": "1", "text": "The hound sleeps."}]}
+# Too many to judge at once, so the embedder chooses among them.
+RECORDS = {"question": "dog", "max_candidates": 1, "records": [{"id": n, "text": "The hound sleeps."} for n in "12"]}
 
 
 def says_degraded(actor):
@@ -40,7 +41,7 @@ def test_every_reply_says_so_while_the_endpoint_is_down(owner, llm, settings, mo
     assert says_degraded(owner) == {True}
     assert "may be missing" in call(agent(owner), "search", query="dog")["content"][-1]["text"]
     pack = api(owner).post("/evidence", RECORDS).json()
-    assert (pack["degraded"], pack["stop_reason"], "may be missing" in pack["gaps"][0]) == (True, "no_leads", True)
+    assert (pack["degraded"], "may be missing" in pack["gaps"][0]) == (True, True)
     llm.default = three_wide
     assert says_degraded(owner) == {False}
 
@@ -60,7 +61,6 @@ def test_a_missing_reranker_degrades_only_what_would_use_it(owner, settings, tmp
     note(owner, "The dog sleeps.")
     quick, thorough = (api(owner).post("/search", {"query": "dog", "thorough": each}).json() for each in (False, True))
     assert (quick["degraded"], thorough["degraded"], len(thorough["results"])) == (False, True, 1)
-    assert api(owner).post("/evidence", RECORDS).json()["degraded"]
 
 
 def test_passages_that_have_long_waited_for_their_vectors_degrade_it_too(owner):

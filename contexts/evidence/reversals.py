@@ -1,0 +1,99 @@
+"""Finds the later words that undo a hit. They may share no word with the question, so each is set against the hit."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from contexts.evidence.candidates import CONFIRMATION, LIKELY, REVERSAL, Candidate, Judged, Nature, Verdict
+from contexts.evidence.local_judge import LocalJudge, turns_of
+from contexts.evidence.threads import is_later
+from memory.ai.encoders.base import threads
+from reflection.reader.decisions import DecisionReader
+
+# Gives the user's turns after a yes that could be about it, from the yes and the words of its proposal.
+SaidAfter = Callable[[Candidate, str], Sequence[Candidate]]
+
+# How many approvals get a search of their own, and how many pairs are read for all the other hits.
+_FOLLOWED, _MOST_PAIRS = 5, 120
+
+
+@dataclass
+class Undoings:
+    by_hit: dict[str, dict[str, Judged]] = field(default_factory=dict)
+    of_approvals: dict[str, Judged] = field(default_factory=dict)
+    unfollowed: int = 0  # Approvals that were set only against what the question found, or against nothing.
+
+    def added_to(self, judged: Sequence[Judged]) -> list[Judged]:
+        """What takes back an approval bears on the question, even if it names nothing that was asked about."""
+        raised = [
+            (each, replace(verdict, score=max(verdict.score, verdict.checks[REVERSAL])))
+            for each, verdict in self.of_approvals.values()
+        ]
+        return [*(pair for pair in judged if pair[0].id not in self.of_approvals), *raised]
+
+
+def find(hits: Sequence[Judged], judged: Sequence[Judged], local: LocalJudge, said_after: SaidAfter) -> Undoings:
+    """`hits` come best first."""
+    approvals = [pair for pair in hits if pair[1].checks[CONFIRMATION] >= LIKELY]
+    if (model := local.model) is None:
+        return Undoings(unfollowed=len(approvals))
+    found = Undoings(unfollowed=len(approvals[_FOLLOWED:]))
+    known = {candidate.id: verdict for candidate, verdict in judged}
+    doubts = {pair[0].id: pair for pair in judged if _casts_doubt(*pair)}
+    for approval in approvals[:_FOLLOWED]:
+        yes, verdict = approval
+        words = "\n".join(each.excerpt for each in _decision(approval))
+        pool = {each.id: each for each in (*(pair[0] for pair in doubts.values()), *said_after(yes, words))}
+        pairs = [(approval, each) for each in pool.values() if is_later(each, yes)]
+        for (_approval, later), chance in zip(pairs, _chances(model, pairs), strict=True):
+            # When the question is about one approval, whatever takes back its subject takes back that approval.
+            if len(approvals) == 1 and local.inquiry.asks_approval and later.id in known:
+                chance = max(chance, known[later.id].checks[REVERSAL])
+            if chance >= LIKELY:
+                sureness = min(chance, verdict.checks[CONFIRMATION])
+                undoing = later, _as_reversal(known.get(later.id) or local.verdict(later), sureness)
+                found.of_approvals[later.id] = undoing
+                for undone in _decision(approval):
+                    found.by_hit.setdefault(undone.id, {})[later.id] = undoing
+    doubts |= found.of_approvals
+    others = [pair for pair in hits if pair not in approvals[:_FOLLOWED]]
+    for hit, undoing in _among(others, list(doubts.values()), model):
+        found.by_hit.setdefault(hit.id, {})[undoing[0].id] = undoing
+    return found
+
+
+def _among(
+    hits: Sequence[Judged], doubts: Sequence[Judged], model: DecisionReader
+) -> Iterator[tuple[Candidate, Judged]]:
+    """A refusal goes with the proposal that it answers. Any other doubt is read against each hit."""
+    pairs = [(hit, doubt) for hit in hits for doubt in doubts if is_later(doubt[0], hit[0])]
+    unclear = []
+    for hit, doubt in pairs:
+        if doubt[1].act == "no" and (refused := doubt[1].proposal_of(doubt[0])):
+            yield from [(hit[0], doubt)] if refused.id == hit[0].id else []
+        elif hit[1].nature != Nature.UNKNOWN:
+            unclear.append((hit, doubt))
+    chances = _chances(model, [(hit, doubt[0]) for hit, doubt in unclear[:_MOST_PAIRS]])
+    yield from ((hit[0], doubt) for (hit, doubt), chance in zip(unclear, chances, strict=False) if chance >= LIKELY)
+
+
+def _casts_doubt(candidate: Candidate, verdict: Verdict) -> bool:
+    return verdict.checks[REVERSAL] >= LIKELY or (verdict.act in ("no", "back") and candidate.role != "tool")
+
+
+def _decision(hit: Judged) -> list[Candidate]:
+    candidate, verdict = hit
+    return [proposal, candidate] if (proposal := verdict.proposal_of(candidate)) else [candidate]
+
+
+def _chances(model: DecisionReader, pairs: Sequence[tuple[Judged, Candidate]]) -> list[float]:
+    def chance(pair: tuple[Judged, Candidate]) -> float:
+        (*proposal, earlier), later = _decision(pair[0]), pair[1]
+        decided = turns_of(replace(earlier, before=tuple(proposal)), later.excerpt)
+        return model.undoes(turns_of(later, earlier.excerpt), decided)
+
+    return list(threads.map(chance, pairs))
+
+
+def _as_reversal(verdict: Verdict, chance: float) -> Verdict:
+    checks = {**verdict.checks, REVERSAL: max(verdict.checks[REVERSAL], chance)}
+    return replace(verdict, nature=Nature.DECISION, checks=checks).rounded()
