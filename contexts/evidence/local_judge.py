@@ -15,7 +15,8 @@ from contexts.evidence.candidates import (
     Nature,
     Verdict,
 )
-from contexts.evidence.leads import by_words
+from contexts.evidence.confirming import confirmation_of
+from contexts.evidence.leads import Health, by_words
 from contexts.evidence.runs import Budget
 from memory.ai.encoders.base import threads
 from memory.language.sentences import join_sentences, split_losslessly
@@ -30,6 +31,7 @@ _CONTEXT_BYTES = 400
 class LocalJudge:
     inquiry: Inquiry
     model: DecisionReader | None
+    health: Health
     name = "builtin"
     sends_requests = False
 
@@ -53,7 +55,9 @@ class LocalJudge:
             return Verdict(candidate.lead, Nature.UNKNOWN, dict.fromkeys(BUILT_IN_CHECKS, 0.0) | checks)
         turns = turns_of(candidate, self.inquiry.question)
         reply = self.model.read(turns, self.inquiry.question)
-        confirmation = reply.confirms if candidate.may_confirm else 0.0
+        confirmation = (
+            confirmation_of(reply, turns, self.inquiry.question, self.health) if candidate.may_confirm else 0.0
+        )
         if self.inquiry.task == FILTER:
             score = related = self.model.meets(turns, self.inquiry.question)
         else:

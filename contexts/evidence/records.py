@@ -82,12 +82,23 @@ def gather(records: Sequence[Record], question: str, filters: Filters, health: H
     return alone + [turn for turns in conversations.values() for turn in threads.follow(turns)]
 
 
-def said_after(candidates: Sequence[Candidate], yes: Candidate, words: str) -> list[Candidate]:
-    later = [each for each in candidates if each.voice == "user" and threads.is_later(each, yes)]
-    later.sort(key=lambda each: (each.thread != yes.thread, each.sequence))
-    rest = later[_NEXT:]
-    alike = sorted(zip(by_words(words, [each.excerpt for each in rest]), rest, strict=True), key=lambda pair: -pair[0])
-    return later[:_NEXT] + [each for _lead, each in alike[:_ALIKE]]
+@dataclass(frozen=True)
+class Given:
+    candidates: Sequence[Candidate]
+
+    def said_after(self, yes: Candidate, words: str) -> list[Candidate]:
+        later = [each for each in self.candidates if each.voice == "user" and threads.is_later(each, yes)]
+        later.sort(key=lambda each: (each.thread != yes.thread, each.sequence))
+        return later[:_NEXT] + _most_alike(words, later[_NEXT:])[:_ALIKE]
+
+    def leads_back(self, later: Candidate, yes: Candidate) -> bool:
+        earlier = [each for each in self.candidates if each.thread != later.thread and threads.is_later(later, each)]
+        return any(each.thread == yes.thread for each in _most_alike(later.excerpt, earlier)[:1])
+
+
+def _most_alike(words: str, candidates: Sequence[Candidate]) -> list[Candidate]:
+    leads = by_words(words, [each.excerpt for each in candidates])
+    return [each for lead, each in sorted(zip(leads, candidates, strict=True), key=lambda pair: -pair[0]) if lead]
 
 
 def passes(candidate: Candidate, filters: Filters) -> bool:

@@ -1,7 +1,8 @@
 """Finds the later words that undo a hit. They may share no word with the question, so each is set against the hit."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Protocol
 
 from contexts.evidence.candidates import CONFIRMATION, LIKELY, REVERSAL, Candidate, Judged, Nature, Verdict
 from contexts.evidence.local_judge import LocalJudge, turns_of
@@ -9,11 +10,19 @@ from contexts.evidence.threads import is_later
 from memory.ai.encoders.base import threads
 from reflection.reader.decisions import DecisionReader
 
-# Gives the user's turns after a yes that could be about it, from the yes and the words of its proposal.
-SaidAfter = Callable[[Candidate, str], Sequence[Candidate]]
-
 # How many approvals get a search of their own, and how many pairs are read for all the other hits.
 _FOLLOWED, _MOST_PAIRS = 5, 120
+# What the model's odds are multiplied by, as chosen on the development stories: for words in the same conversation, for
+# words elsewhere that search leads back to it, and for those that it leads to another matter.
+_CLOSE, _LEADING_BACK, _LEADING_AWAY = 1.5, 4, 0.3
+
+
+class Source(Protocol):
+    def said_after(self, yes: Candidate, words: str) -> Sequence[Candidate]:
+        """Gives the user's later turns that could be about the yes. `words` are those of the decision."""
+
+    def leads_back(self, later: Candidate, yes: Candidate) -> bool:
+        """Tells whether, of all earlier conversations, the one with the yes is the most like the later words."""
 
 
 @dataclass
@@ -31,7 +40,7 @@ class Undoings:
         return [*(pair for pair in judged if pair[0].id not in self.of_approvals), *raised]
 
 
-def find(hits: Sequence[Judged], judged: Sequence[Judged], local: LocalJudge, said_after: SaidAfter) -> Undoings:
+def find(hits: Sequence[Judged], judged: Sequence[Judged], local: LocalJudge, source: Source) -> Undoings:
     """`hits` come best first."""
     approvals = [pair for pair in hits if pair[1].checks[CONFIRMATION] >= LIKELY]
     if (model := local.model) is None:
@@ -42,9 +51,10 @@ def find(hits: Sequence[Judged], judged: Sequence[Judged], local: LocalJudge, sa
     for approval in approvals[:_FOLLOWED]:
         yes, verdict = approval
         words = "\n".join(each.excerpt for each in _decision(approval))
-        pool = {each.id: each for each in (*(pair[0] for pair in doubts.values()), *said_after(yes, words))}
+        pool = {each.id: each for each in (*(pair[0] for pair in doubts.values()), *source.said_after(yes, words))}
         pairs = [(approval, each) for each in pool.values() if is_later(each, yes)]
-        for (_approval, later), chance in zip(pairs, _chances(model, pairs), strict=True):
+        for (_approval, later), read in zip(pairs, _chances(model, pairs), strict=True):
+            chance = _weighed(read, later, yes, source)
             # When the question is about one approval, whatever takes back its subject takes back that approval.
             if len(approvals) == 1 and local.inquiry.asks_approval and later.id in known:
                 chance = max(chance, known[later.id].checks[REVERSAL])
@@ -74,6 +84,15 @@ def _among(
             unclear.append((hit, doubt))
     chances = _chances(model, [(hit, doubt[0]) for hit, doubt in unclear[:_MOST_PAIRS]])
     yield from ((hit[0], doubt) for (hit, doubt), chance in zip(unclear, chances, strict=False) if chance >= LIKELY)
+
+
+def _weighed(chance: float, later: Candidate, yes: Candidate, source: Source) -> float:
+    def scaled(factor: float) -> float:
+        return factor * chance / (factor * chance + 1 - chance)
+
+    if any(each.thread == yes.thread for each in (later, *later.before)):
+        return scaled(_CLOSE)
+    return scaled(_LEADING_BACK if scaled(_LEADING_BACK) >= LIKELY and source.leads_back(later, yes) else _LEADING_AWAY)
 
 
 def _casts_doubt(candidate: Candidate, verdict: Verdict) -> bool:

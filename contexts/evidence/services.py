@@ -1,6 +1,5 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 
 from django.utils.translation import gettext as _
 
@@ -53,16 +52,15 @@ def find_evidence(
     state = runs.get_run(actor, run) if run else EvidenceRun(user=actor.user)
     health, model = Health(), loading.get_decisions()
     asks_approval = model is not None and model.asks_approval(question) >= LIKELY
-    local = LocalJudge(replace(inquiry, asks_approval=asks_approval and task == SEARCH and not invert), model)
-    said_after: reversals.SaidAfter
+    local = LocalJudge(replace(inquiry, asks_approval=asks_approval and task == SEARCH and not invert), model, health)
+    source: reversals.Source
     if records is None:
-        stored = Stored(actor, filters, health)
+        source = stored = Stored(actor, filters, health)
         found = stored.gather(question, depth=max(max_candidates, CANDIDATES) * RUN_ROUNDS, any_yes=asks_approval)
-        said_after = stored.said_after
     else:
         own_records.check(records, filters)
         found = own_records.gather(records, question, filters, health, room=max_candidates)
-        said_after = partial(own_records.said_after, found)
+        source = own_records.Given(found)
     current = rounds.prepare(
         state,
         _judge(actor, local),
@@ -85,7 +83,7 @@ def find_evidence(
     if not replay:
         rounds.play(current, is_enough=is_enough)
         runs.refresh(state)
-    undoings = reversals.find(matches(current.judged), current.judged, local, said_after)
+    undoings = reversals.find(matches(current.judged), current.judged, local, source)
     return packs.report(
         current,
         matches(undoings.added_to(current.judged) if task == SEARCH else current.judged),

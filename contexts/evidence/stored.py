@@ -71,6 +71,11 @@ class Stored:
             for each in said
         ]
 
+    def leads_back(self, later: Candidate, yes: Candidate) -> bool:
+        earlier = replace(self, filters=replace(self.filters, until=later.at, kinds=["message"]))
+        hits = earlier._search(later.excerpt[:_QUERY_LENGTH], _ALIKE)
+        return next((thread for hit in hits if (thread := str(hit.thread_id)) != later.thread), None) == yes.thread
+
     def _search(self, query: str, limit: int, *, role: str = "") -> list[Hit]:
         filters = self.filters
         if role and (filters.role not in ("", role) or "message" not in (filters.kinds or ["message"])):

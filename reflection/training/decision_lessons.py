@@ -10,7 +10,7 @@ from typing import TypeVar
 from reflection.reader import decisions
 from reflection.reader.decisions import Encode, Pieces, Turn
 from reflection.training.examples import Asked, Pair
-from reflection.training.stories import Question, Story, read_general
+from reflection.training.stories import Question, Story, read_general, read_replies
 
 _VERDICTS = {"+": "holds", "-": "against"}
 _ANSWERS = ("yes", "no", "wait")
@@ -45,6 +45,7 @@ class Teacher:
     def __init__(self, stories: Sequence[Story], encode: Encode, chance: random.Random) -> None:
         self.stories, self.encode, self.chance = stories, encode, chance
         self.general = list(read_general())
+        self.replies = read_replies()
         asked = [each.text for story in stories for each in story.questions]
         counts = Counter(token for text in asked for token in set(self._ids(text)))
         self.framing = {token for token, count in counts.items() if count > len(asked) / 150}
@@ -56,6 +57,7 @@ class Teacher:
                 if self.chance.random() < _CHANCES.get(said.act, 0.45 if is_reply else 0.15):
                     yield self._turn(story, place)
                 yield from self._undoings(story, place)
+                yield from self._answered_otherwise(story, place)
             for each in story.questions:
                 if self.chance.random() < (0.04 if each.asks_approval else 0.3):
                     yield Lesson("asks", decisions.question(self.encode, each.text), asks_approval=each.asks_approval)
@@ -96,6 +98,26 @@ class Teacher:
         probes = [*self._questions(story, place, context), *self._checks(story, place)]
         acts = [story.said[each].act for each in places]
         return Lesson(f"{'yes' if said.act == 'yes' else 'turn'} {story.language}", context, probes, acts, answers)
+
+    def _answered_otherwise(self, story: Story, place: int) -> Iterator[Lesson]:
+        """The same proposal with another answer shows that the verdict hangs on the answer."""
+        said = story.said[place]
+        decided = [each for each in story.questions if each.asks_approval and each.marks.get(place) in _VERDICTS]
+        if said.act not in ("yes", "no") or said.refers_to not in story.up_to(place) or not decided:
+            return
+        # A yes that fits any proposal can't choose among options, or add a detail.
+        is_plain = said.act == "no" or len(self._ids(said.turn.text)) < 12
+        is_plain &= not any(said.refers_to in each.marks and place not in each.marks for each in story.questions)
+        misses = [each for each in story.questions if not each.marks]
+        for act in ["yes"] * is_plain + [self.chance.choice(("no", "no", "wait", "other"))]:
+            turns = [
+                *story.turns(story.up_to(place))[:-1],
+                Turn("user", self.chance.choice(self.replies[story.language, act])),
+            ]
+            verdict = {"yes": "holds", "no": "against"}.get(act, "neither")
+            probes = [Probe(decisions.question(self.encode, each.text), verdict) for each in self._some(decided, 2)]
+            probes += [Probe([self._ids(each.text)], "neither", False) for each in self._some(misses, act == "yes")]
+            yield Lesson(f"replies {story.language}", decisions.conversation(self.encode, turns), probes, [act])
 
     def _varied(self, story: Story, turns: list[Turn]) -> list[Turn]:
         """Real conversations have other matters before this one, and real turns run on."""

@@ -1,4 +1,4 @@
-"""Reads the stories in decisions/, whose format README.md gives."""
+"""Reads the files in decisions/, acts/ and replies/, whose formats README.md gives."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -69,6 +69,14 @@ def read_general() -> Iterator[tuple[set[str], bool, str]]:
         if not acts <= set(ACTS):
             raise ValueError(f"Unknown act: {label}")
         yield acts, label.startswith("?"), text
+
+
+def read_replies() -> dict[tuple[str, str], list[str]]:
+    """Gives the replies by language and act."""
+    replies: dict[tuple[str, str], list[str]] = {}
+    for language, act, text in read_lines("replies", " | "):
+        replies.setdefault((language, act), []).append(text)
+    return replies
 
 
 def _marks(listed: str) -> dict[int, str]:
