@@ -58,9 +58,9 @@ def find(hits: Sequence[Judged], judged: Sequence[Judged], local: LocalJudge, so
             # When the question is about one approval, whatever takes back its subject takes back that approval.
             if len(approvals) == 1 and local.inquiry.asks_approval and later.id in known:
                 chance = max(chance, known[later.id].checks[REVERSAL])
-            if chance >= LIKELY:
+            if chance >= LIKELY and not _answers_another(later, own := known.get(later.id) or local.verdict(later)):
                 sureness = min(chance, verdict.checks[CONFIRMATION])
-                undoing = later, _as_reversal(known.get(later.id) or local.verdict(later), sureness)
+                undoing = later, _as_reversal(own, sureness)
                 found.of_approvals[later.id] = undoing
                 for undone in _decision(approval):
                     found.by_hit.setdefault(undone.id, {})[later.id] = undoing
@@ -93,6 +93,11 @@ def _weighed(chance: float, later: Candidate, yes: Candidate, source: Source) ->
     if any(each.thread == yes.thread for each in (later, *later.before)):
         return scaled(_CLOSE)
     return scaled(_LEADING_BACK if scaled(_LEADING_BACK) >= LIKELY and source.leads_back(later, yes) else _LEADING_AWAY)
+
+
+def _answers_another(later: Candidate, verdict: Verdict) -> bool:
+    """A yes or a no to a proposal of its own undoes nothing, unless it bears on the question."""
+    return verdict.proposal_of(later) is not None and verdict.score < LIKELY
 
 
 def _casts_doubt(candidate: Candidate, verdict: Verdict) -> bool:

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+import regex
+
 from reflection.reader import decisions
 from reflection.reader.decisions import Encode, Pieces, Turn
 from reflection.training.examples import Asked, Pair
@@ -16,6 +18,8 @@ _VERDICTS = {"+": "holds", "-": "against"}
 _ANSWERS = ("yes", "no", "wait")
 # How likely a turn is to be judged in a pass. Most of it goes to where a false yes could come from.
 _CHANCES = {"yes": 1, "no": 0.7, "wait": 0.8, "back": 0.3, "proposal": 0.3, "attempt": 0.12}
+_PHRASE = regex.compile(r"\b(?:an? )?[A-Za-z]{5,}(?: [a-z]{4,})?\b|[\p{Han}\p{Katakana}ー]{2,5}")
+_MENTIONS = {"en": "mentions {}", "zh": "提到{}", "ja": "{}に触れている"}
 
 Item = TypeVar("Item")
 
@@ -160,17 +164,33 @@ class Teacher:
         if self.chance.random() < 0.5:
             [text] = self.chance.choices(list(general), [3 if holds else 1 for holds in general.values()])
             chosen[text] = general[text]
+        if self.chance.random() < 0.35:
+            yield from self._keywords(story, place)
         for text, holds in chosen.items():
             yield Probe(decisions.check(self.encode, self._typed(text)), "holds" if holds else "neither")
+
+    def _keywords(self, story: Story, place: int) -> Iterator[Probe]:
+        """As a question or a check, bare words hold of a turn that has them."""
+        whole = " ".join(each.turn.text for each in story.said)
+        foreign = [each for each in _PHRASE.findall(self._stranger(story).said[0].turn.text) if each not in whole]
+        for holds, phrases in ((True, _PHRASE.findall(story.said[place].turn.text)), (False, foreign)):
+            for phrase in self._some(phrases, 1):
+                if self.chance.random() < 0.3:
+                    yield Probe(decisions.question(self.encode, phrase), about=holds)
+                else:
+                    text = self.chance.choice(("{}", _MENTIONS[story.language])).format(phrase)
+                    yield Probe(decisions.check(self.encode, text), "holds" if holds else "neither")
 
     def _undoings(self, story: Story, place: int) -> Iterator[Lesson]:
         said = story.said[place]
         undoing = [each for each, one in enumerate(story.said) if one.act == "back" and one.refers_to == place]
         later = [each for each in range(place + 1, len(story.said)) if story.said[each].turn.role == "user"]
-        if not undoing and not (said.act == "yes" and self.chance.random() < (0.8 if later else 0.15)):
+        if not undoing and not (said.act == "yes" and self.chance.random() < (0.8 if later else 0.35)):
             return
         earlier = story.turns([place] if said.refers_to is None else [said.refers_to, place])
         probes = list(self._unrelated(story, earlier, 2 if undoing else 1))
+        if said.act == "yes" and sum(each.act == "yes" for each in story.said) == 1:
+            probes += self._outright(story, place)
         for each in sorted({*later, *undoing}):
             # The first turn of a conversation may be read after the end of the one before.
             opens, is_bare = len(story.up_to(each)) == 1, story.said[each].is_bare
@@ -180,13 +200,27 @@ class Teacher:
                 probes.append(self._later(turns, undoes=undoes, act=story.said[each].act))
         yield Lesson(f"undoing {story.language}", decisions.decision(self.encode, earlier), probes)
 
+    def _outright(self, story: Story, place: int) -> Iterator[Probe]:
+        """The stories' own reversals are mostly oblique. These are plain, and name this subject, another or none."""
+
+        def worded(act: str, of: Story) -> list[Turn]:
+            return [Turn("user", self.chance.choice(self.replies[story.language, act]).format(of.title))]
+
+        other = self._stranger(story)
+        is_own = self.chance.random() < 0.75
+        acknowledged = [each.turn for each in story.said[place + 1 : place + 2] if each.act == "attempt"]
+        before = [*story.turns(story.up_to(place)), *acknowledged] if is_own else [each.turn for each in other.said[:3]]
+        yield self._later([*before, *worded("undo", story)], undoes=is_own)
+        for act, of in (("back", story), self.chance.choice([("back", other), ("mention", story)])):
+            yield self._later(worded(act, of), undoes=act == "back" and of is story)
+
     def _unrelated(self, story: Story, earlier: list[Turn], count: int) -> Iterator[Probe]:
         """Of many reversals in other stories, those that share the most with this decision are taken."""
         wanted = set(self._ids(" ".join(turn.text for turn in earlier)))
         found = []
         for other in (self._stranger(story) for _ in range(20)):
             for place, said in enumerate(other.said):
-                if said.act == "back":
+                if said.act == "back" or (said.act == "no" and said.refers_to is not None):
                     ids = set(self._ids(said.turn.text))
                     found.append((len(wanted & ids) / math.sqrt(len(ids)) + self.chance.random(), other, place))
         for _shared, other, place in sorted(found, key=lambda each: -each[0])[:count]:

@@ -47,7 +47,7 @@ def read_stories() -> list[Story]:
     conversation = 0
     for language, label, rest in read_lines("decisions", " | "):
         if label.startswith("@"):
-            stories.append(Story(language, label))
+            stories.append(Story(language, label[1:].strip()))
         elif label == "--":
             conversation += 1
         elif label.startswith("!"):

@@ -120,7 +120,8 @@ class TokenScorer:
 
     def encode(self, text: str) -> list[int]:
         """Returns the text's ids between those of a start and a separator. The text itself can spell neither."""
-        return self._model.tokenizer.encode(text, encode_special_tokens=True).ids
+        start, *ids, separator = self._model.tokenizer.encode(text, encode_special_tokens=True).ids
+        return [start, *(each for each in ids if each not in (start, separator)), separator]
 
     def score_ids(self, seen: Sequence[int], unseen: Sequence[int]) -> Floats:
         return self._model.run_ids([*seen, *unseen], [0] * len(seen) + [UNSEEN] * len(unseen))
