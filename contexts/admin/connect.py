@@ -5,6 +5,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
@@ -12,6 +13,7 @@ from django.views.decorators.http import require_safe
 from contexts.connect import services, snippets
 from contexts.connect.download import client_archive
 from memory.admin.base.forms import Form, form_page
+from memory.admin.base.sending import shown_once
 from memory.admin.base.site import public_address, show
 from memory.identity.access import Actor
 from memory.identity.keys import create_key, get_key
@@ -39,9 +41,10 @@ def connect_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         new = create_key(actor, name=data["name"], scope=data["scope"])
         ways = snippets.ways(url=public_address(request), key=new.secret, project=data["project"])
         # The key is shown in the reply itself, since a redirect would have to store the secret.
-        return show(
+        response = show(
             request, "contexts/admin/connect/snippets.html", title=TITLE, key=new.key, secret=new.secret, ways=ways
         )
+        return shown_once(response, then=reverse("admin:connect_status", args=[new.key.id]))
 
     return form_page(
         request,

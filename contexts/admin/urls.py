@@ -2,6 +2,7 @@
 
 from contexts.admin import connect, evidence, receipts
 from contexts.admin.builder import memory_pins, scope_page, set_pages
+from memory.admin.base.sending import repeatable
 from memory.admin.base.site import page
 
 urlpatterns = [
@@ -17,5 +18,5 @@ urlpatterns = [
     page("activity/", receipts.replies_page, "activity"),
     page("activity/calls/", receipts.calls_page, "activity_calls"),
     page("activity/calls/<uuid:receipt_id>/", receipts.receipt_page, "receipt"),
-    page("evidence/", evidence.evidence_page, "evidence"),
+    page("evidence/", repeatable(evidence.evidence_page), "evidence"),
 ]

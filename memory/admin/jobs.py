@@ -7,14 +7,16 @@ from django.http import HttpRequest, HttpResponseBase
 from django.template.loader import render_to_string
 from django.urls import reverse_lazy
 from django.utils.translation import gettext_lazy as _
+from django_celery_beat.models import PeriodicTask
 
-from memory.admin.base.forms import Form, form_page, time_zone_field
+from memory.admin.base.forms import Form, edit_page, posted, time_zone_field
 from memory.admin.base.lists import ScopedList
 from memory.admin.base.site import Crumb, done, show
 from memory.identity.access import Actor
 from memory.jobs import services
 from memory.jobs.definitions import jobs
 from memory.jobs.models import JobRun
+from memory.jobs.schedules import schedule_name
 
 JOBS: Crumb = (_("Jobs"), reverse_lazy("admin:jobs"))
 
@@ -27,6 +29,10 @@ class ScheduleForm(Form):
     )
     timezone = time_zone_field()
     enabled = forms.BooleanField(label=_("Enabled"), required=False)
+
+
+class RunForm(Form):
+    run = forms.CharField()
 
 
 class JobRunList(ScopedList):
@@ -56,7 +62,7 @@ class JobRunList(ScopedList):
 
 def jobs_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     if request.method == "POST":
-        job = services.run_now(actor, name=request.POST.get("run", ""))
+        job = services.run_now(actor, name=posted(request, RunForm)["run"])
         return done(request, _("Started: %(job)s.") % {"job": job.title}, request.path)
     return show(request, "memory/admin/jobs/jobs.html", title=_("Jobs"), jobs=services.list_jobs(actor))
 
@@ -67,4 +73,13 @@ def schedule_page(request: HttpRequest, actor: Actor, name: str) -> HttpResponse
         return done(request, _("Saved."), JOBS[1])
 
     job = services.get_job(actor, name=name)
-    return form_page(request, ScheduleForm, submit, title=job.title, parent=JOBS, initial=vars(job))
+    return edit_page(
+        request,
+        ScheduleForm,
+        submit,
+        title=job.title,
+        parent=JOBS,
+        initial=lambda: vars(services.get_job(actor, name=name)),
+        locks=[PeriodicTask.objects.filter(name=schedule_name(jobs[job.name]))],
+        whole=True,
+    )

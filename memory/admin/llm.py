@@ -3,11 +3,13 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
+from memory.admin.base.sending import repeatable
 from memory.admin.base.site import done, paginate, show
 from memory.ai.llm import services
 from memory.identity.access import Actor
 
 
+@repeatable
 def language_model_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     if request.method == "POST":
         return _test_connection(request, actor)

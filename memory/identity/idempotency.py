@@ -16,6 +16,7 @@ from memory.identity.access import Actor
 from memory.identity.models import StoredReply
 
 LIFETIME = timedelta(days=7)
+REUSED, REPLY_ERASED = "idempotency_key_reused", "already_applied"
 
 _CLAIM = """
     INSERT INTO memory_storedreply (id, created_at, user_id, key_digest, request_digest)
@@ -25,24 +26,36 @@ _KEEP = "UPDATE memory_storedreply SET reply = %(reply)s WHERE id = %(id)s"
 
 
 @transaction.atomic
-def apply_once(actor: Actor, *, key: str, request: str, act: Callable[[], Any], secrets: Collection[str] = ()) -> Any:
+def apply_once(
+    actor: Actor,
+    *,
+    key: str,
+    request: str,
+    act: Callable[[], Any],
+    secrets: Collection[str] = (),
+    counts: Callable[[Any], bool] = lambda _reply: True,
+) -> Any:
     """Runs `act` unless this key has run it before, in which case its first reply is given again.
 
     The record commits with the act, so a parallel twin waits on the unique index, and a failed act leaves no record.
+    Nor does one whose reply `counts` turns down.
     """
     check_name("Idempotency-Key", key, length=255)
     key_digest, request_digest = _digest(f"{actor.key.id if actor.key else ''}:{key}"), _digest(request)
     row = {"id": uuid4(), "now": timezone.now(), "user": actor.user.id, "key": key_digest, "request": request_digest}
     if sql.execute(_CLAIM, row):
         reply = act()
+        if not counts(reply):
+            StoredReply.objects.filter(id=row["id"]).delete()
+            return reply
         kept = json.dumps({**reply, **dict.fromkeys(secrets)} if secrets else reply, cls=JSONEncoder)
         sql.execute(_KEEP, {"id": row["id"], "reply": kept})
         return reply
     stored = StoredReply.objects.get(user=actor.user, key_digest=key_digest)
     if stored.request_digest != request_digest:
-        raise Conflict("This Idempotency-Key was already used for another request.", code="idempotency_key_reused")
+        raise Conflict("This Idempotency-Key was already used for another request.", code=REUSED)
     if stored.reply is None:
-        raise Conflict("This request was already applied, and its reply has since been erased.", code="already_applied")
+        raise Conflict("This request was already applied, and its reply has since been erased.", code=REPLY_ERASED)
     return json.loads(stored.reply)
 
 

@@ -1,11 +1,13 @@
 from uuid import UUID
 
+from django import forms
 from django.http import HttpRequest, HttpResponseBase
 from django.template.loader import render_to_string
 from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
+from memory.admin.base.forms import Form, button_field, posted
 from memory.admin.base.site import Crumb, done, paginate, show
 from memory.identity import access
 from memory.identity.access import Actor
@@ -14,6 +16,12 @@ from reflection.dream import services
 
 LOG: Crumb = (_("Dream log"), reverse_lazy("admin:dreams"))
 PAGE_SIZE = 25
+
+
+class StartForm(Form):
+    space = forms.CharField(required=False, empty_value=None)
+    trigger = forms.CharField(required=False)
+    dry_run = button_field()
 
 
 def log_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
@@ -36,8 +44,9 @@ def run_page(request: HttpRequest, actor: Actor, dream_id: UUID) -> HttpResponse
 
 @require_POST
 def start_run(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    service = services.tidy if request.POST.get("trigger") == "tidy" else services.start_dream
-    dream = service(actor, space=request.POST.get("space") or None, dry_run="dry_run" in request.POST)
+    data = posted(request, StartForm)
+    service = services.tidy if data.pop("trigger") == "tidy" else services.start_dream
+    dream = service(actor, **data)
     return done(request, _("Started."), reverse("admin:dream", args=[dream.id]))
 
 

@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.utils.translation import gettext_lazy as _
 
 from memory.admin.base.forms import Form, form_page
+from memory.admin.base.sending import repeatable
 from memory.admin.base.site import show
 from memory.ai.llm import gateway
 from memory.identity.access import Actor
@@ -20,6 +21,7 @@ KIND_NAMES = dict(Memory.Kind.choices + Signal.Kind.choices)
 
 
 class PreviewForm(Form):
+    keeps_draft = False
     message = forms.CharField(
         label=_("Message"),
         max_length=MAX_CHARACTERS,
@@ -40,6 +42,7 @@ class PreviewForm(Form):
         return at
 
 
+@repeatable
 def try_learning(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     template, model = "reflection/admin/extraction/preview.html", gateway.model_name()
 

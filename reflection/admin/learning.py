@@ -8,7 +8,7 @@ from django.urls import reverse_lazy
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from memory.admin.base.forms import form_page, space_choices
+from memory.admin.base.forms import Form, button_field, edit_page, form_page, posted, space_choices
 from memory.admin.base.site import Crumb, done, show
 from memory.admin.identity.space_forms import PolicyForm
 from memory.identity import access
@@ -32,6 +32,10 @@ class NewRuleForm(RuleForm):
         label=_("Data source"), help_text=_("The name that the agent sends with its rounds, or “unknown” for none.")
     )
     space = forms.ChoiceField(label=_("Space"))
+
+
+class SharingForm(Form):
+    stop = button_field()
 
 
 def learning_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
@@ -70,9 +74,12 @@ def edit_rule(request: HttpRequest, actor: Actor, learningrule_id: UUID) -> Http
         rules.set_learning_rule(actor, space=rule.space_id, data_source=rule.data_source, **data)
         return done(request, _("Saved."), LEARNING[1])
 
-    kinds = Memory.Kind.values if rule.learn_kinds is None else rule.learn_kinds
-    initial = {**vars(rule), "learn_kinds": kinds}
-    return form_page(request, RuleForm, submit, title=rule.data_source, parent=LEARNING, initial=initial)
+    def initial() -> dict[str, Any]:
+        return {**vars(rule), "learn_kinds": Memory.Kind.values if rule.learn_kinds is None else rule.learn_kinds}
+
+    return edit_page(
+        request, RuleForm, submit, title=rule.data_source, parent=LEARNING, initial=initial, locks=[rule], whole=True
+    )
 
 
 @require_POST
@@ -83,7 +90,7 @@ def delete_rule(request: HttpRequest, actor: Actor, learningrule_id: UUID) -> Ht
 
 @require_POST
 def switch_sharing(request: HttpRequest, actor: Actor, project_id: UUID) -> HttpResponseBase:
-    if "stop" not in request.POST:
+    if not posted(request, SharingForm)["stop"]:
         sharing.start_sharing(actor, project=project_id)
         return done(request, _("New decisions and lessons of this project will be shared."), LEARNING[1])
     for rule in sharing.list_sharing_rules(actor).filter(project=project_id):

@@ -7,12 +7,13 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from memory.admin.base.forms import Form, form_page
+from memory.admin.base.forms import Form, edit_page
 from memory.admin.base.site import daily_chart, done, show
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.memories.models import Memory
 from reflection.lifecycle import services, thresholds
+from reflection.lifecycle.models import Thresholds
 
 Stage = Memory.Stage
 
@@ -83,14 +84,15 @@ def thresholds_page(request: HttpRequest, actor: Actor, space: str) -> HttpRespo
         thresholds.set_thresholds(actor, space=home.id, **data)
         return done(request, _("Saved."), back)
 
-    return form_page(
+    return edit_page(
         request,
         ThresholdsForm,
         submit,
         title=_("Thresholds of %(space)s") % {"space": home},
         parent=(_("Lifecycle"), back),
         intro=_("An empty field follows the installation's default, shown in grey."),
-        initial=thresholds.own_thresholds(actor, space=home.id),
+        initial=lambda: thresholds.own_thresholds(actor, space=home.id),
+        locks=[home, Thresholds.objects.filter(space=home)],
     )
 
 

@@ -1,19 +1,21 @@
 from typing import Any
 from uuid import UUID
 
+from django import forms
 from django.http import HttpRequest, HttpResponseBase
 from django.template.loader import render_to_string
 from django.urls import reverse_lazy
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from memory.admin.base.forms import form_page
+from memory.admin.base.forms import Form, edit_page, list_field, posted
 from memory.admin.base.site import Crumb, daily_chart, done, paginate, show
-from memory.admin.memories.forms import RewordingForm
+from memory.admin.memories.forms import StatementForm
 from memory.admin.memories.views import ACTS
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.memories.doubts import doubt_of
+from memory.memories.ledger import open_ledger
 from memory.memories.models import Memory
 from reflection import review
 
@@ -21,6 +23,17 @@ INBOX: Crumb = (_("Review"), reverse_lazy("admin:review"))
 PAGE_SIZE = 25
 LATELY_SHOWN = 10
 CHART_DAYS = 30
+
+
+class InboxForm(Form):
+    """A row's own button names its memory; a bulk button names only the verdict."""
+
+    uphold = forms.CharField(required=False)
+    end = forms.CharField(required=False)
+    accept = list_field()
+    reject = list_field()
+    bulk = forms.CharField(required=False)
+    chosen = list_field()
 
 
 def inbox_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
@@ -42,33 +55,32 @@ def edit_and_accept(request: HttpRequest, actor: Actor, memory_id: UUID) -> Http
     memory = access.get_writable(actor, Memory, memory_id)
 
     def submit(data: dict[str, Any]) -> HttpResponseBase:
-        review.accept_as_edited(actor, memory_id=memory_id, **data)
+        review.accept_as_edited(actor, memory_id=memory_id, version=memory.version, **data)
         return done(request, _("Saved and accepted."), INBOX[1])
 
-    return form_page(
+    return edit_page(
         request,
-        RewordingForm,
+        StatementForm,
         submit,
         template="reflection/admin/review/edit.html",
         title=_("Edit"),
         button=_("Save and accept"),
         parent=INBOX,
-        initial={"text": memory.text, "version": memory.version},
+        initial=lambda: {"text": memory.text},
+        locks=[open_ledger(memory.space), memory],
+        whole=True,
         memory=memory,
     )
 
 
 def _review(request: HttpRequest, actor: Actor) -> StrOrPromise:
-    """A row's own button names its memory; a bulk button names only the verdict."""
+    data = posted(request, InboxForm)
     for answer in ("uphold", "end"):
-        if answer in request.POST:
+        if data[answer]:
             service, message = ACTS[answer]
-            service(actor, memory_id=request.POST[answer])
+            service(actor, memory_id=data[answer])
             return message
-    chosen = {
-        verdict: request.POST.getlist("chosen" if request.POST.get("bulk") == verdict else verdict)
-        for verdict in ("accept", "reject")
-    }
+    chosen = {verdict: data["chosen" if data["bulk"] == verdict else verdict] for verdict in ("accept", "reject")}
     reviewed = review.review_memories(actor, **chosen)
     if reviewed.rejected:
         return _("Rejected: %(rejected)s. They won't be learned again.") % vars(reviewed)

@@ -11,9 +11,8 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 from django_stubs_ext import StrOrPromise
 
-from memory.admin.base.forms import Form, date_field, form_page
+from memory.admin.base.forms import Form, date_field, edit_page, form_page, posted
 from memory.admin.base.site import Crumb, done, show
-from memory.core.validators import check_choice
 from memory.identity.access import Actor
 from reflection.signals import agenda, services, wording
 from reflection.signals.models import Signal
@@ -43,6 +42,10 @@ class SignalForm(Form):
     due = date_field(label=_("Due"), required=False)
     until = date_field(label=_("Last day"), required=False, help_text=_("Of a trip, or of something that repeats."))
     repeats = forms.ChoiceField(label=_("Repeats"), required=False, help_text=_("Counted from the due date."))
+
+
+class SignalActForm(Form):
+    act = forms.ChoiceField(choices=[(act, act) for act in ACTS])
 
 
 def _repeat_choices(current: str = "") -> dict[str, Any]:
@@ -82,15 +85,29 @@ def edit_signal(request: HttpRequest, actor: Actor, signal_id: UUID) -> HttpResp
         services.update_signal(actor, signal_id=signal_id, **data)
         return done(request, _("Saved."), AGENDA[1])
 
+    def initial() -> dict[str, Any]:
+        now = services.get_signal(actor, signal_id=signal_id)
+        days = {name: day.isoformat() for name, day in (("due", now.due), ("until", now.until)) if day}
+        return {"text": now.text, "kind": now.kind, "repeats": now.rule, **days}
+
     signal = services.get_signal(actor, signal_id=signal_id)
-    initial = {"text": signal.text, "kind": signal.kind, "repeats": signal.rule}
-    initial |= {name: day.isoformat() for name, day in (("due", signal.due), ("until", signal.until)) if day}
     choices = _repeat_choices(signal.rule)
-    return form_page(request, SignalForm, submit, title=_("Edit"), parent=AGENDA, initial=initial, choices=choices)
+    # The days go together: given only a new due date, the service would move the last day that the form showed.
+    return edit_page(
+        request,
+        SignalForm,
+        submit,
+        title=_("Edit"),
+        parent=AGENDA,
+        initial=initial,
+        locks=[signal],
+        whole=True,
+        choices=choices,
+    )
 
 
 @require_POST
 def act_on_signal(request: HttpRequest, actor: Actor, signal_id: UUID) -> HttpResponseBase:
-    service, message = ACTS[check_choice("act", request.POST.get("act", ""), ACTS)]
+    service, message = ACTS[posted(request, SignalActForm)["act"]]
     service(actor, signal_id=signal_id)
     return done(request, message, AGENDA[1])

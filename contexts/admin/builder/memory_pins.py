@@ -6,8 +6,10 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
+from contexts.admin.builder.forms import PinMemoryForm
 from contexts.curation import pins
 from contexts.curation.scopes import PERSONAL
+from memory.admin.base.forms import posted
 from memory.admin.base.site import done
 from memory.identity import access
 from memory.identity.access import Actor
@@ -26,6 +28,6 @@ def pin_button(request: HttpRequest, actor: Actor, memory: Memory) -> str:
 
 @require_POST
 def pin_memory(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponseBase:
-    pin = pins.pin_memory(actor, memory_id=memory_id, scope=request.POST.get("scope", PERSONAL))
+    pin = pins.pin_memory(actor, memory_id=memory_id, scope=posted(request, PinMemoryForm)["scope"] or PERSONAL)
     message = _("“%(title)s” is now a pinned note.") % {"title": pin.title}
     return done(request, message, f"{reverse('admin:context')}?scope={pin.scope}")

@@ -1,10 +1,16 @@
+from typing import Any
+
 from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect, QueryDict
 from django.utils.translation import gettext as _
 
 from contexts.admin.builder import board
+from contexts.admin.builder.forms import BudgetForm, ScopeActForm
 from contexts.curation import budgets, pins, ranking, sets
+from contexts.curation.models import Budget
 from contexts.curation.scopes import PERSONAL, Scope, readable_scope
 from contexts.sessions.composing import compose
+from memory.admin.base.forms import posted, posted_edit
+from memory.admin.base.refusals import explain
 from memory.admin.base.site import show
 from memory.core.errors import DaybookError, Invalid
 from memory.identity import access
@@ -17,25 +23,26 @@ def builder_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     scope = readable_scope(actor, request.GET.get("scope") or PERSONAL)
     if request.method != "POST":
         return _show(request, actor, scope)
-    try:
-        _act(request, actor, scope.reference)
-    except DaybookError as error:
-        return _show(request, actor, scope, error=error.message)
+    data = posted(request, ScopeActForm)
+    if data["tokens"]:
+        _set_budget(request, actor, scope)
+    else:
+        try:
+            _act(actor, scope.reference, {name: value for name, value in data.items() if value})
+        except DaybookError as error:
+            return _show(request, actor, scope, error=explain(error, {}))
     return HttpResponseRedirect(request.get_full_path())
 
 
-def posted_order(request: HttpRequest) -> list[str]:
-    """Returns the list as it was dragged, or with one entry moved by its "up" or "down" button."""
-    order = request.POST.getlist("order")
-    for button, step in (("up", -1), ("down", 1)):
-        if (moved := request.POST.get(button)) in order:
-            place = order.index(moved)
-            order.insert(max(place + step, 0), order.pop(place))
-    return order
+def _set_budget(request: HttpRequest, actor: Actor, scope: Scope) -> None:
+    # The space stands in for a budget that has no row yet.
+    locks = (access.writable_space(actor, scope.space_id), Budget.objects.filter(**scope.columns))
+    with posted_edit(request, BudgetForm, initial=lambda: vars(budgets.limits_of(scope)), locks=locks) as limits:
+        budgets.set_budget(actor, scope=scope.reference, **limits)
 
 
-def _act(request: HttpRequest, actor: Actor, scope: str) -> None:
-    match request.POST.dict():
+def _act(actor: Actor, scope: str, pressed: dict[str, Any]) -> None:
+    match pressed:
         case {"pick": note}:
             pins.pin_note(actor, scope=scope, note=note)
         case {"unpin": pin_id}:
@@ -48,11 +55,8 @@ def _act(request: HttpRequest, actor: Actor, scope: str) -> None:
             categories.mute_category(actor, category_id=category_id)
         case {"unmute": category_id}:
             categories.unmute_category(actor, category_id=category_id)
-        case {"tokens": _tokens}:
-            tokens, items = _number(request.POST, "tokens"), _number(request.POST, "items")
-            budgets.set_budget(actor, scope=scope, tokens=tokens, items=items)
-        case {"order": _order}:
-            ranking.set_ranking(actor, scope=scope, order=posted_order(request))
+        case {"order": order}:
+            ranking.set_ranking(actor, scope=scope, order=order)
 
 
 def _show(request: HttpRequest, actor: Actor, scope: Scope, error: str = "") -> HttpResponseBase:

@@ -2,30 +2,24 @@ from typing import Any
 from urllib.parse import urlencode
 from uuid import UUID
 
-from django import forms
 from django.db import transaction
 from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from contexts.admin.builder.board import pick_notes
-from contexts.admin.builder.scope_page import posted_order
+from contexts.admin.builder.forms import NewSetForm, SetActForm, SetNameForm
 from contexts.curation import sets
 from contexts.curation.models import ContextSet
 from contexts.curation.scopes import PERSONAL, writable_scope
-from memory.admin.base.forms import Form, confirm_page, form_page, space_choices
+from memory.admin.base.edits import holding
+from memory.admin.base.forms import confirm_page, form_page, posted, posted_edit, space_choices
+from memory.admin.base.refusals import explain
 from memory.admin.base.site import Crumb, done, show
 from memory.core.errors import DaybookError
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.notes.services import list_notes
-
-
-class NewSetForm(Form):
-    name = forms.CharField(label=_("Name"))
-    space = forms.ChoiceField(
-        label=_("Home space"), help_text=_("Its members may use the set, and its writers edit it.")
-    )
 
 
 def add_set(request: HttpRequest, actor: Actor) -> HttpResponseBase:
@@ -53,14 +47,20 @@ def add_set(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 
 def edit_set(request: HttpRequest, actor: Actor, context_set_id: UUID) -> HttpResponseBase:
     found = sets.get_set(actor, context_set_id=context_set_id)
-    note_ids = [entry.note_id for entry in found.entries.all()]
     error = ""
     if request.method == "POST":
+        data = posted(request, SetActForm)
+        if data["name"]:
+            with posted_edit(request, SetNameForm, initial=lambda: vars(found), locks=[found]) as named:
+                sets.update_set(actor, context_set_id=found.id, **named)
+            return HttpResponseRedirect(request.get_full_path())
         try:
-            sets.update_set(actor, context_set_id=found.id, **_changes(request, list(map(str, note_ids))))
+            with holding([ContextSet.objects.filter(id=found.id)]):
+                sets.update_set(actor, context_set_id=found.id, notes=_new_notes(actor, found, data))
             return HttpResponseRedirect(request.get_full_path())
         except DaybookError as refusal:
-            error = refusal.message
+            error = explain(refusal, {})
+    note_ids = [entry.note_id for entry in found.entries.all()]
     notes = list_notes(actor).select_related("space").defer("body").in_bulk(note_ids)
     return show(
         request,
@@ -94,16 +94,14 @@ def delete_set(request: HttpRequest, actor: Actor, context_set_id: UUID) -> Http
     )
 
 
-def _changes(request: HttpRequest, notes: list[str]) -> dict[str, Any]:
-    match request.POST.dict():
-        case {"name": name}:
-            return {"name": name}
-        case {"pick": note}:
-            return {"notes": [*notes, note]}
-        case {"remove": note}:
-            return {"notes": [other for other in notes if other != note]}
+def _new_notes(actor: Actor, found: ContextSet, data: dict[str, Any]) -> list[str]:
+    notes = [str(entry.note_id) for entry in sets.get_set(actor, context_set_id=found.id).entries.all()]
+    if data["pick"]:
+        return [*notes, data["pick"]]
+    if data["remove"]:
+        return [note for note in notes if note != data["remove"]]
     # A note that someone added since the page was shown stays, at the end.
-    return {"notes": [*(note for note in posted_order(request) if note in notes), *notes]}
+    return [*(note for note in data["order"] if note in notes), *notes]
 
 
 def _builder(request: HttpRequest) -> Crumb:

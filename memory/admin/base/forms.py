@@ -1,5 +1,6 @@
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, ClassVar
 
 from django import forms
 from django.http import HttpRequest, HttpResponseBase
@@ -7,6 +8,9 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 from unfold import widgets
 
+from memory.admin.base import edits
+from memory.admin.base.refusals import explain
+from memory.admin.base.sending import BadForm, checked_ticket
 from memory.admin.base.site import Crumb, show
 from memory.core.errors import Conflict, DaybookError, Invalid, TooLarge
 from memory.core.validators import time_zones
@@ -30,6 +34,8 @@ class Form(forms.Form):
     Pass the choices that depend on the actor as `choices={"space": space_choices(...)}`.
     """
 
+    keeps_draft: ClassVar[bool] = True  # A form that only asks a question has nothing to lose.
+
     def __init__(self, *args: Any, choices: dict[str, Any] | None = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         for name, field in self.fields.items():
@@ -37,9 +43,31 @@ class Form(forms.Form):
                 plain, field.widget = field.widget, styled(attrs=field.widget.attrs)
                 if isinstance(plain, forms.TextInput):
                     field.widget.input_type = plain.input_type
+                if isinstance(plain, forms.Textarea):  # Unfold's template loses a first line that is empty.
+                    field.widget.template_name = plain.template_name
                 field.widget.is_required = field.required
             if isinstance(field, forms.ChoiceField):
                 field.choices = (choices or {}).get(name, field.choices)
+
+
+class _Button(forms.HiddenInput):
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> bool:
+        return name in data
+
+
+def button_field() -> forms.BooleanField:
+    """Is true if the button of this name was pressed."""
+    return forms.BooleanField(required=False, widget=_Button)
+
+
+class _AnyValues(forms.MultipleChoiceField):
+    def valid_value(self, value: Any) -> bool:
+        return True
+
+
+def list_field() -> forms.MultipleChoiceField:
+    """Takes every value sent under its name, such as the ids of ticked rows. The service checks them."""
+    return _AnyValues(required=False)
 
 
 def date_field(**options: Any) -> forms.DateField:
@@ -75,16 +103,59 @@ def form_page(
     **context: Any,
 ) -> HttpResponseBase:
     """Shows a form, and hands its valid data to `submit`. A service's refusal appears beside its field."""
-    posted = request.method == "POST"
-    form = form_class(
-        request.POST if posted else None, request.FILES if posted else None, initial=initial, choices=choices
-    )
-    if form.is_valid():
-        try:
-            return submit(form.cleaned_data)
-        except (Invalid, Conflict, TooLarge) as error:
-            _add_error(form, error)
-    return show(request, template, title=title, form=form, button=button or _("Save"), **context)
+    sent = (request.POST, request.FILES) if request.method == "POST" else ()
+    form = form_class(*sent, initial=initial, choices=choices)
+    response = _submitted(form, submit)
+    return response or show(request, template, title=title, form=form, button=button or _("Save"), **context)
+
+
+def edit_page(
+    request: HttpRequest,
+    form_class: type[Form],
+    submit: Callable[[dict[str, Any]], HttpResponseBase],
+    *,
+    initial: Callable[[], dict[str, Any]],
+    locks: Sequence[edits.Lock],
+    whole: bool = False,
+    button: StrOrPromise = "",
+    choices: dict[str, Any] | None = None,
+    template: str = "memory/admin/base/form.html",
+    **context: Any,
+) -> HttpResponseBase:
+    """Is `form_page` for something that exists. `submit` gets only the fields that the person changed.
+
+    With `whole` it gets the others too, as they are stored now, for a service that replaces everything. A field that
+    someone else changed meanwhile is a conflict. `initial` is called once `locks` are held: see `edits.holding`.
+    """
+    if request.method != "POST":
+        return form_page(
+            request, form_class, submit, initial=initial(), button=button, choices=choices, template=template, **context
+        )
+    with edits.holding(locks):
+        form, edit = _bind_edit(request, form_class, initial(), choices)
+        if edit.conflicts:
+            context |= {"conflicts": edit.conflicts, "status": Conflict.status}
+            button = _("Save over it")
+        elif response := _submitted(form, lambda data: submit(data if whole else {n: data[n] for n in edit.changed})):
+            return response
+    return show(request, template, form=form, button=button or _("Save"), **context)
+
+
+def posted(request: HttpRequest, form_class: type[Form]) -> dict[str, Any]:
+    """Returns the data of a small form that is written out in a page, such as a row of buttons."""
+    return _valid_data(form_class(request.POST))
+
+
+@contextmanager
+def posted_edit(
+    request: HttpRequest, form_class: type[Form], *, initial: Callable[[], dict[str, Any]], locks: Sequence[edits.Lock]
+) -> Iterator[dict[str, Any]]:
+    """Is `posted` for a small form that edits something, with the checks of `edit_page`. Save inside the block."""
+    with edits.holding(locks):
+        form, edit = _bind_edit(request, form_class, initial(), None)
+        if edit.conflicts:
+            raise edits.Stale(edit.conflicts, edits.digests_of(form))
+        yield _valid_data(form)
 
 
 def confirm_page(
@@ -111,9 +182,32 @@ def confirm_page(
     )
 
 
+def _bind_edit(
+    request: HttpRequest, form_class: type[Form], initial: dict[str, Any], choices: dict[str, Any] | None
+) -> tuple[Form, edits.Edit]:
+    edit = edits.compare(form_class(request.POST, initial=initial, choices=choices), checked_ticket(request).digests)
+    return form_class(edit.data, initial=initial, choices=choices), edit
+
+
+def _valid_data(form: Form) -> dict[str, Any]:
+    for name, reasons in form.errors.items():
+        label = form.fields[name].label if name in form.fields else None
+        raise BadForm(f"{label}: {reasons[0]}" if label else str(reasons[0]))
+    return form.cleaned_data
+
+
+def _submitted(form: Form, submit: Callable[[dict[str, Any]], HttpResponseBase]) -> HttpResponseBase | None:
+    if form.is_valid():
+        try:
+            return submit(form.cleaned_data)
+        except (Invalid, Conflict, TooLarge) as error:
+            _add_error(form, error)
+    return None
+
+
 def _add_error(form: Form, error: DaybookError) -> None:
     for name, reasons in (error.details or {}).items():
         if name in form.fields and isinstance(reasons, list):
             form.add_error(name, reasons)
     if not form.errors:
-        form.add_error(None, error.message)
+        form.add_error(None, explain(error, {}))

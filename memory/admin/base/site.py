@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, ParamSpec
 
 from django.conf import settings
@@ -14,7 +14,7 @@ from django.core import paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
-from django.urls import URLPattern, path
+from django.urls import URLPattern, path, reverse
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
@@ -22,6 +22,8 @@ from django_stubs_ext import StrOrPromise
 from unfold.forms import AuthenticationForm
 from unfold.sites import UnfoldAdminSite
 
+from memory.admin.base import sending, tickets
+from memory.admin.base.refusals import refusal_context, to_sign_in
 from memory.core.errors import DaybookError, NotFound
 from memory.identity.access import Actor
 from memory.identity.applications.users import inspect_user
@@ -63,17 +65,28 @@ class DaybookSite(UnfoldAdminSite):
     login_form = LoginForm
 
     def admin_view(self, view: Page, cacheable: bool = False) -> Page:
+        """Adds the user's time zone, the page for a service's refusal, and the check of a form's ticket."""
+
         @wraps(view)
         def in_users_zone(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
             with timezone.override(actor_of(request).zone):
-                try:
-                    response = view(request, *args, **kwargs)
-                except DaybookError as error:
-                    response = show(request, "memory/admin/base/error.html", title=error.message, status=error.status)
+                run = partial(view, request, *args, **kwargs)
+                if request.method != "POST" or request.path == reverse("admin:logout"):
+                    response = _explained(request, run)
+                else:
+                    response = take_form(request, run, repeatable=getattr(view, "repeatable", False))
                 return response.render() if isinstance(response, TemplateResponse) else response
 
         guarded: Page = super().admin_view(in_users_zone, cacheable)
-        return guarded
+
+        @wraps(guarded)
+        def signed_in(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+            is_from_page = "HX-Request" in request.headers or tickets.posted_ticket(request)
+            if is_from_page and not self.has_permission(request):
+                return to_sign_in(request)
+            return guarded(request, *args, **kwargs)
+
+        return signed_in
 
     def get_urls(self) -> list[Any]:
         return [url for url in AdminSite.get_urls(self) if getattr(url, "name", "") not in _UNROUTED]
@@ -114,6 +127,31 @@ def show(
     request.current_app = site.name
     context = {**site.each_context(request), "title": title, "parent": parent, **context}
     return TemplateResponse(request, template, context, status=status)
+
+
+def take_form(
+    request: HttpRequest, view: Callable[[], HttpResponseBase], *, repeatable: bool = False
+) -> HttpResponseBase:
+    """Runs the view of a POST if its ticket is good and, unless it is repeatable, hasn't acted before."""
+    try:
+        if repeatable:
+            sending.checked_ticket(request)
+            return view()
+        return sending.send_once(request, person_of(request), partial(_explained, request, view))
+    except DaybookError as error:
+        return show_error(request, error)
+
+
+def show_error(request: HttpRequest, error: DaybookError) -> TemplateResponse:
+    context = refusal_context(request, error) if request.method == "POST" else {"title": error.message}
+    return show(request, "memory/admin/base/error.html", status=error.status, **context)
+
+
+def _explained(request: HttpRequest, view: Callable[[], HttpResponseBase]) -> HttpResponseBase:
+    try:
+        return view()
+    except DaybookError as error:
+        return show_error(request, error)
 
 
 def public_address(request: HttpRequest, path: str = "") -> str:

@@ -8,7 +8,7 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from memory.admin.base.forms import Form, form_page
+from memory.admin.base.forms import Form, edit_page
 from memory.admin.base.site import done
 from memory.identity import access
 from memory.identity.access import Actor
@@ -31,9 +31,17 @@ def retention_panel(request: HttpRequest, actor: Actor) -> str:
 
 def change_retention(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
-        update_space(actor, space=space.id, retention_days=data["retention_days"])
+        update_space(actor, space=space.id, **data)
         return done(request, _("Saved."), home)
 
     space, home = access.managed_space(actor, actor.user.personal_space_id), reverse("admin:index")
     title = _("How long conversations are kept")
-    return form_page(request, RetentionForm, submit, title=title, parent=(_("Home"), home), initial=vars(space))
+    return edit_page(
+        request,
+        RetentionForm,
+        submit,
+        title=title,
+        parent=(_("Home"), home),
+        initial=lambda: vars(space),
+        locks=[space],
+    )

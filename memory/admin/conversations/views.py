@@ -11,7 +11,7 @@ from django.template.loader import render_to_string
 from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
-from memory.admin.base.forms import Form, form_page, space_choices
+from memory.admin.base.forms import Form, form_page, posted, space_choices
 from memory.admin.base.lists import ScopedList, SpaceFilter
 from memory.admin.base.site import Crumb, actor_of, done, show
 from memory.admin.conversations.shared import MANAGE, MESSAGES_PER_PAGE, cleared_message, confirm_removal, paged
@@ -30,6 +30,10 @@ NOTHING_YET = _("Nothing has been said yet. Have an agent record a round, or imp
 class RoundNoteForm(Form):
     title = forms.CharField(label=_("Title"))
     space = forms.ChoiceField(label=_("Space"))
+
+
+class OutcomeForm(Form):
+    outcome = forms.CharField()
 
 
 class SourceFilter(admin.SimpleListFilter):
@@ -146,7 +150,7 @@ def go_to_message(request: HttpRequest, actor: Actor, message_id: UUID) -> HttpR
 def go_to_round(request: HttpRequest, actor: Actor, round_id: UUID) -> HttpResponseBase:
     """Leads to the round in its conversation. A POST changes its outcome first."""
     if request.method == "POST":
-        services.set_outcome(actor, round_id=round_id, outcome=request.POST.get("outcome", ""))
+        services.set_outcome(actor, round_id=round_id, **posted(request, OutcomeForm))
     found = services.get_round(actor, round_id=round_id)
     first = next(iter(found.messages.all()), None)
     return redirect("admin:message", first.id) if first else redirect("admin:conversation", found.thread_id)

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 from django_stubs_ext import StrOrPromise
 
 from memory.admin.base.forms import Form, form_page, person_choices
+from memory.admin.base.sending import shown_once
 from memory.admin.base.site import Crumb, done, public_address, show
 from memory.admin.identity.people import PEOPLE
 from memory.identity.access import Actor
@@ -95,6 +96,5 @@ def offboard(request: HttpRequest, actor: Actor, user_id: str) -> HttpResponseBa
 
 def _show_link(request: HttpRequest, path: str, advice: StrOrPromise, parent: Crumb) -> HttpResponseBase:
     link = public_address(request, path)
-    return show(
-        request, "memory/admin/identity/accounts/link.html", title=_("Link"), parent=parent, link=link, advice=advice
-    )
+    template = "memory/admin/identity/accounts/link.html"
+    return shown_once(show(request, template, title=_("Link"), parent=parent, link=link, advice=advice), then=parent[1])

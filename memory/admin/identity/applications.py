@@ -8,7 +8,7 @@ from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from memory.admin.base.forms import form_page, person_choices, space_choices, time_zone_field
+from memory.admin.base.forms import edit_page, form_page, person_choices, space_choices, time_zone_field
 from memory.admin.base.lists import ScopedList
 from memory.admin.base.site import INSPECTED, Crumb, done, paginate, person_of, show
 from memory.admin.identity.keys import DelegateKeyForm, show_new_key
@@ -68,7 +68,13 @@ def add_application(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     access.require_tenant_admin(actor)
     blank = Application(timezone=starting_zone(actor.user))
     return form_page(
-        request, ApplicationForm, submit, title=_("Add an application"), parent=APPLICATIONS, **_form(actor, blank)
+        request,
+        ApplicationForm,
+        submit,
+        title=_("Add an application"),
+        parent=APPLICATIONS,
+        initial=_initial(blank),
+        choices=_choices(actor, blank),
     )
 
 
@@ -93,8 +99,15 @@ def application_settings(request: HttpRequest, actor: Actor, application_id: str
         return done(request, _("Saved."), _crumb(application)[1])
 
     application = access.managed_application(actor, application_id)
-    return form_page(
-        request, ApplicationForm, submit, title=_("Settings"), parent=_crumb(application), **_form(actor, application)
+    return edit_page(
+        request,
+        ApplicationForm,
+        submit,
+        title=_("Settings"),
+        parent=_crumb(application),
+        initial=lambda: _initial(application),
+        locks=[application],
+        choices=_choices(actor, application),
     )
 
 
@@ -122,16 +135,17 @@ def _crumb(application: Application) -> Crumb:
     return application.name, reverse("admin:application", args=[application.id])
 
 
-def _form(actor: Actor, application: Application) -> dict[str, Any]:
+def _initial(application: Application) -> dict[str, Any]:
+    return {
+        **policy_initial(application),
+        "spaces": [str(space.id) for space in application.spaces.all()],
+        "inspectors": [user.name for user in application.inspectors.all()],
+    }
+
+
+def _choices(actor: Actor, application: Application) -> dict[str, Any]:
     spaces = access.listable_spaces(actor, application).filter(kind=Space.Kind.SHARED)
     return {
-        "initial": {
-            **policy_initial(application),
-            "spaces": [str(space.id) for space in application.spaces.all()],
-            "inspectors": [user.name for user in application.inspectors.all()],
-        },
-        "choices": {
-            "spaces": space_choices(spaces.exclude(closed_to=application.id)),
-            "inspectors": person_choices(access.colleagues(actor)),
-        },
+        "spaces": space_choices(spaces.exclude(closed_to=application.id)),
+        "inspectors": person_choices(access.colleagues(actor)),
     }

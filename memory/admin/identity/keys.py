@@ -4,12 +4,13 @@ from typing import Any
 from django import forms
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
-from django.urls import reverse_lazy
+from django.urls import reverse, reverse_lazy
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from memory.admin.base.forms import Form, form_page, space_choices
 from memory.admin.base.lists import ScopedList
+from memory.admin.base.sending import shown_once
 from memory.admin.base.site import Crumb, done, public_address, show
 from memory.identity import access, keys
 from memory.identity.access import Actor
@@ -69,7 +70,10 @@ def show_new_key(request: HttpRequest, new: keys.NewKey) -> HttpResponseBase:
     trial = f'curl {public_address(request, "/api/v1/me")} -H "Authorization: Bearer {new.secret}"'
     if new.key.application_id:
         trial += ' -H "Daybook-User: customer-1"'
-    return show(request, "memory/admin/identity/keys/new.html", title=new.key.name, parent=KEYS, new=new, trial=trial)
+    response = show(
+        request, "memory/admin/identity/keys/new.html", title=new.key.name, parent=KEYS, new=new, trial=trial
+    )
+    return shown_once(response, then=reverse("admin:key", args=[new.key.id]))
 
 
 def key_page(request: HttpRequest, actor: Actor, key_id: str) -> HttpResponseBase:

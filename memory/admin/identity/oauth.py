@@ -3,18 +3,24 @@ from urllib.parse import urlsplit
 
 from django import forms
 from django.db import transaction
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from oauth2_provider.forms import AllowForm
 from oauth2_provider.models import Application
 from oauth2_provider.views import AuthorizationView
 
-from memory.admin.base.forms import space_choices
-from memory.admin.base.site import person_of, site
+from memory.admin.base.forms import Form, posted, space_choices
+from memory.admin.base.sending import shown_once
+from memory.admin.base.site import person_of, site, take_form
+from memory.admin.identity.keys import KEYS
 from memory.identity import access
 from memory.identity.keys import list_keys
 from memory.identity.oauth import services
+
+
+class ClientForm(Form):
+    client_id = forms.CharField(required=False)
 
 
 class ConsentForm(AllowForm):
@@ -33,8 +39,15 @@ class ConsentView(AuthorizationView):
     form_class = ConsentForm
 
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-        self.client = get_object_or_404(Application, client_id=request.POST.get("client_id", "").replace("\0", ""))
-        return super().post(request, *args, **kwargs)
+        answer = super().post
+
+        def decide() -> HttpResponseBase:
+            self.client = get_object_or_404(Application, **posted(request, ClientForm))
+            response: HttpResponseBase = answer(request, *args, **kwargs)
+            # The redirect holds the client's code.
+            return shown_once(response, then=KEYS[1]) if self.success_url else response
+
+        return take_form(request, decide)
 
     def get_initial(self) -> dict[str, Any]:
         """Consenting again replaces the earlier consent, so it starts from that one's choices."""

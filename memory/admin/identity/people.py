@@ -11,8 +11,9 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 from django.views.decorators.http import require_POST
 
-from memory.admin.base.forms import form_page, time_zone_choices
+from memory.admin.base.forms import edit_page, form_page, time_zone_choices
 from memory.admin.base.lists import ScopedList
+from memory.admin.base.sending import repeatable
 from memory.admin.base.site import Crumb, done, person_of
 from memory.admin.identity import people_forms
 from memory.identity import access
@@ -73,10 +74,18 @@ def account_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         return done(request, _("Saved."), request.path)
 
     person = person_of(request)  # Not the user whom they may be inspecting.
-    initial = {"email": person.user.email, "timezone": person.user.timezone}
-    return form_page(request, people_forms.AccountForm, submit, title=_("Your account"), initial=initial)
+    user = person.user
+    return edit_page(
+        request,
+        people_forms.AccountForm,
+        submit,
+        title=_("Your account"),
+        initial=lambda: {"email": user.email, "timezone": user.timezone},
+        locks=[user],
+    )
 
 
+@repeatable
 @require_POST
 def report_zone(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     time_zones.take_zone_from_cookie(request, person_of(request).user)
@@ -109,14 +118,14 @@ def edit_person(request: HttpRequest, actor: Actor, user_id: str) -> HttpRespons
         return done(request, _("Saved."), reverse("admin:index") if stepped_down else PEOPLE[1])
 
     user = services.get_user(actor, user_id=user_id)
-    initial = {**vars(user), "password": "", "timezone": user.timezone if user.timezone_chosen else ""}
-    return form_page(
+    return edit_page(
         request,
         people_forms.PersonForm,
         submit,
         title=user.name,
         parent=PEOPLE,
-        initial=initial,
+        initial=lambda: {**vars(user), "password": "", "timezone": user.timezone if user.timezone_chosen else ""},
+        locks=[actor.user.tenant, user],
         choices={"timezone": time_zone_choices()} if user.timezone_chosen else None,
         template="memory/admin/identity/people/person.html",
         person=user,
@@ -139,4 +148,13 @@ def edit_tenant(request: HttpRequest, actor: Actor, tenant_id: str) -> HttpRespo
         return done(request, _("Saved."), TENANTS[1])
 
     tenant = access.get(services.list_tenants(actor), tenant_id)
-    return form_page(request, people_forms.TenantForm, submit, title=tenant.name, parent=TENANTS, initial=vars(tenant))
+    return edit_page(
+        request,
+        people_forms.TenantForm,
+        submit,
+        title=tenant.name,
+        parent=TENANTS,
+        initial=lambda: vars(tenant),
+        locks=[tenant],
+        whole=True,
+    )

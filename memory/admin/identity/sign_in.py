@@ -1,6 +1,7 @@
 """These pages are for people who aren't logged in."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from typing import Any
 
@@ -12,12 +13,13 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
+from memory.admin.base import edits, tickets
 from memory.admin.base.forms import Form, form_page
 from memory.admin.base.site import done, show
 from memory.admin.identity.people_forms import NewAccountForm, new_password_field
 from memory.api.base.errors import error_response
-from memory.core import admission
-from memory.core.errors import DaybookError, Forbidden, NotFound, Unavailable
+from memory.core import admission, ratelimit
+from memory.core.errors import DaybookError, Forbidden, NotFound, RateLimited, Unavailable
 from memory.identity.accounts import invitations, resets, sso
 from memory.identity.people.login import locked_out
 
@@ -63,7 +65,11 @@ def join(request: HttpRequest, token: str) -> HttpResponseBase:
 @public
 def forgotten_password(request: HttpRequest) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
-        resets.mail_link(data["username"])
+        with suppress(RateLimited):
+            # With nobody logged in there is no stored reply, so the rate limiter remembers the ticket.
+            if ticket := tickets.posted_ticket(request):
+                ratelimit.count(f"form:{tickets.digest([ticket.nonce, data['username']])}", "1/day")
+            resets.mail_link(data["username"])
         return show(
             request, TEMPLATE, title=title, intro=_("If that account has an email address, a link is on its way.")
         )
@@ -82,10 +88,12 @@ def forgotten_password(request: HttpRequest) -> HttpResponseBase:
 @public
 def reset_password(request: HttpRequest, user_id: str, token: str) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
-        resets.reset(user_id, token, **data)
+        with edits.holding([user]):  # A second send waits, and then finds the link used.
+            resets.reset(user_id, token, **data)
         return done(request, _("Your password is changed."), reverse("admin:login"))
 
-    intro = _("Choose a new password for %(name)s.") % {"name": resets.find(user_id, token)}
+    user = resets.find(user_id, token)
+    intro = _("Choose a new password for %(name)s.") % {"name": user}
     return form_page(request, ResetForm, submit, title=_("Reset your password"), intro=intro, template=TEMPLATE)
 
 

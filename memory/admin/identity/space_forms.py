@@ -4,7 +4,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from memory.admin.base.forms import Form
+from memory.admin.base.forms import Form, button_field
 from memory.admin.identity.definition_lines import DefinitionsField, read_lines
 from memory.identity.models import Policy, Role
 from memory.identity.spaces.policy import Definition
@@ -102,6 +102,20 @@ class MemberForm(Form):
         initial=Role.WRITER,
         help_text=_("A reader reads, a writer also writes, and an owner also manages members and settings."),
     )
+
+
+class MemberRowForm(Form):
+    username = forms.CharField(label=_("Person"))
+    remove = button_field()
+
+
+class RoleForm(Form):
+    role = forms.ChoiceField(label=_("Role"), choices=Role.choices)
+
+
+class ApplicationRowForm(Form):
+    application = forms.CharField(label=_("Application"))
+    readmit = button_field()
 
 
 class ProjectForm(Form):

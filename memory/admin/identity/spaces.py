@@ -7,7 +7,15 @@ from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from memory.admin.base.forms import confirm_page, form_page, person_choices, space_choices
+from memory.admin.base.forms import (
+    confirm_page,
+    edit_page,
+    form_page,
+    person_choices,
+    posted,
+    posted_edit,
+    space_choices,
+)
 from memory.admin.base.lists import ScopedList, SpaceFilter
 from memory.admin.base.site import Crumb, done
 from memory.admin.identity import space_forms
@@ -86,9 +94,16 @@ def space_page(request: HttpRequest, actor: Actor, space_id: str) -> HttpRespons
 
 @require_POST
 def change_member(request: HttpRequest, actor: Actor, space_id: str) -> HttpResponseBase:
-    username, address = request.POST.get("username", ""), reverse("admin:space", args=[space_id])
-    if "remove" not in request.POST:
-        members.change_role(actor, space=space_id, username=username, role=request.POST.get("role", ""))
+    row, address = posted(request, space_forms.MemberRowForm), reverse("admin:space", args=[space_id])
+    username = row["username"]
+    if not row["remove"]:
+        with posted_edit(
+            request,
+            space_forms.RoleForm,
+            initial=lambda: {"role": members.get_member(actor, space=space_id, username=username).role},
+            locks=[access.managed_space(actor, space_id)],
+        ) as data:
+            members.change_role(actor, space=space_id, username=username, **data)
         return done(request, _("Saved."), address)
     members.remove_member(actor, space=space_id, username=username)
     return done(
@@ -98,11 +113,11 @@ def change_member(request: HttpRequest, actor: Actor, space_id: str) -> HttpResp
 
 @require_POST
 def change_application(request: HttpRequest, actor: Actor, space_id: str) -> HttpResponseBase:
-    application_id, address = request.POST.get("application", ""), reverse("admin:space", args=[space_id])
-    if "readmit" in request.POST:
-        listings.readmit_application(actor, space=space_id, application=application_id)
+    row, address = posted(request, space_forms.ApplicationRowForm), reverse("admin:space", args=[space_id])
+    if row["readmit"]:
+        listings.readmit_application(actor, space=space_id, application=row["application"])
         return done(request, _("The application reads this space again."), address)
-    listings.cut_off_application(actor, space=space_id, application_id=application_id)
+    listings.cut_off_application(actor, space=space_id, application_id=row["application"])
     return done(request, _("The application is cut off. Only an owner of this space can let it back in."), address)
 
 
@@ -113,13 +128,14 @@ def space_settings(request: HttpRequest, actor: Actor, space_id: str) -> HttpRes
 
     space, address = access.managed_space(actor, space_id), reverse("admin:space", args=[space_id])
     form = space_forms.PolicyForm if space.is_personal else space_forms.SpaceForm
-    return form_page(
+    return edit_page(
         request,
         form,
         submit,
         title=_("Settings"),
         parent=(str(space), address),
-        initial=space_forms.policy_initial(space),
+        initial=lambda: space_forms.policy_initial(space),
+        locks=[space],
     )
 
 
@@ -140,14 +156,16 @@ def project_page(request: HttpRequest, actor: Actor, project_id: str) -> HttpRes
         return done(request, _("Saved."), request.path)
 
     project = projects.get_project(actor, project=project_id)
-    return form_page(
+    return edit_page(
         request,
         space_forms.ProjectForm,
         submit,
         template="memory/admin/identity/spaces/project.html",
         title=project.name,
         parent=PROJECTS,
-        initial=vars(project),
+        initial=lambda: vars(project),
+        locks=[project],
+        whole=True,
         project=project,
         may_write=access.may_write_in(actor, project.space_id),
     )

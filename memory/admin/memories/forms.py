@@ -1,7 +1,7 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from memory.admin.base.forms import Form, date_field
+from memory.admin.base.forms import Form, button_field, date_field
 from memory.memories.events import LONGEST_UNIT
 from memory.memories.models import Memory
 
@@ -21,11 +21,7 @@ class NewMemoryForm(StatementForm):
     project = forms.ChoiceField(label=_("Project"), required=False)
 
 
-class RewordingForm(StatementForm):
-    version = forms.IntegerField(widget=forms.HiddenInput, required=False)
-
-
-class MemoryForm(RewordingForm):
+class MemoryForm(StatementForm):
     kind = forms.ChoiceField(label=_("Kind"), choices=Memory.Kind.choices)
     category = forms.CharField(label=_("Category"))
 
@@ -53,6 +49,15 @@ class EventForm(MemoryForm):
         max_length=LONGEST_UNIT,
         help_text=_("Such as GBP or km. Amounts of one unit are added up."),
     )
+
+
+class MemoryActForm(Form):
+    act = forms.CharField(required=False)
+    version = forms.IntegerField(required=False, min_value=1, max_value=2**31 - 1)
+
+
+class MuteForm(Form):
+    unmute = button_field()
 
 
 class ShareForm(Form):

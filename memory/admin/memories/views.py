@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 from django_stubs_ext import StrOrPromise
 
-from memory.admin.base.forms import form_page, space_choices
+from memory.admin.base.forms import edit_page, form_page, posted, space_choices
 from memory.admin.base.site import Crumb, done, paginate, render_parts, show
 from memory.admin.memories import forms
 from memory.core.validators import check_choice
@@ -20,6 +20,7 @@ from memory.identity.models import Project, Space
 from memory.memories import doubts, events, services, sharing, verdicts
 from memory.memories.categories import services as categories
 from memory.memories.category_labels import label_of
+from memory.memories.ledger import open_ledger
 from memory.memories.models import Memory
 
 MEMORIES: Crumb = (_("Memories"), reverse_lazy("admin:memory_memory_changelist"))
@@ -81,25 +82,28 @@ def memory_page(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResp
 
 def edit_memory(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponseBase:
     memory = access.get_writable(actor, Memory, memory_id)
-    label = label_of(memory.category.name)
 
-    def submit(data: dict[str, Any]) -> HttpResponseBase:
-        chosen = data.pop("severity", None)
-        severity = chosen if data["kind"] == Memory.Kind.LESSON else None
-        typed = data["category"]
-        data["category"] = None if typed == label else categories.name_meant(actor, typed=typed, space=memory.space_id)
-        details = _changed_details(memory, data) if "happened_on" in data else {}
-        services.update_memory(actor, memory_id=memory_id, severity=severity, **data | details)
+    def initial() -> dict[str, Any]:
+        return {
+            **vars(memory),
+            "category": label_of(memory.category.name),
+            "happened_on": memory.happened_on and memory.happened_on.isoformat(),
+            "amount": None if memory.amount is None else f"{memory.amount.normalize():f}",
+        }
+
+    def submit(changes: dict[str, Any]) -> HttpResponseBase:
+        kind = changes.get("kind", memory.kind)
+        if kind != Memory.Kind.LESSON:
+            changes.pop("severity", None)
+        if "category" in changes:
+            changes["category"] = categories.name_meant(actor, typed=changes["category"], space=memory.space_id)
+        details = _changed_details(memory, changes)
+        changes |= details if kind == Memory.Kind.EVENT else {}
+        services.update_memory(actor, memory_id=memory_id, version=memory.version, **changes)
         return done(request, _("Saved."), _address(memory))
 
-    form = FORMS.get(memory.kind, forms.MemoryForm)
-    initial = {
-        **vars(memory),
-        "category": label,
-        "happened_on": memory.happened_on and memory.happened_on.isoformat(),
-        "amount": None if memory.amount is None else f"{memory.amount.normalize():f}",
-    }
-    return form_page(request, form, submit, title=_("Edit"), parent=_crumb(memory), initial=initial)
+    form, locks = FORMS.get(memory.kind, forms.MemoryForm), (open_ledger(memory.space), memory)
+    return edit_page(request, form, submit, title=_("Edit"), parent=_crumb(memory), initial=initial, locks=locks)
 
 
 def share_memory(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponseBase:
@@ -141,7 +145,7 @@ def categories_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 
 @require_POST
 def mute_category(request: HttpRequest, actor: Actor, category_id: UUID) -> HttpResponseBase:
-    category = categories.set_muted(actor, category_id=category_id, muted="unmute" not in request.POST)
+    category = categories.set_muted(actor, category_id=category_id, muted=not posted(request, forms.MuteForm)["unmute"])
     message = _("“%(name)s” is muted.") if category.muted else _("“%(name)s” reaches your agents again.")
     return done(
         request, message % {"name": label_of(category.name)}, f"{reverse('admin:categories')}?{request.GET.urlencode()}"
@@ -153,23 +157,21 @@ def _project_choices(actor: Actor, **filters: str) -> list[tuple[str, str]]:
     return [(str(project.id), f"{project.space} / {project}") for project in projects]
 
 
-def _changed_details(event: Memory, data: dict[str, Any]) -> dict[str, Any]:
-    """Takes the day and the amount out of `data`. What wasn't touched is left out, so that it follows a new text."""
-    day, value, unit = data.pop("happened_on"), data.pop("amount"), data.pop("unit")
-    if data["kind"] != Memory.Kind.EVENT:
-        return {}
-    amount = None if value is None else events.Amount(value, unit)
-    details: dict[str, Any] = {} if day == event.happened_on else {"happened_on": day}
-    if amount != events.amount_of(event):
-        details |= {"amount": amount, "drop_amount": amount is None}
+def _changed_details(event: Memory, changes: dict[str, Any]) -> dict[str, Any]:
+    """Takes the day and the amount out of `changes`. What wasn't touched is left out, so that it follows a new text."""
+    details = {"happened_on": changes.pop("happened_on")} if "happened_on" in changes else {}
+    if changes.keys() & {"amount", "unit"}:
+        value, unit = changes.pop("amount", event.amount), changes.pop("unit", event.unit)
+        details |= {"amount": None if value is None else events.Amount(value, unit), "drop_amount": value is None}
     return details
 
 
 def _act(request: HttpRequest, actor: Actor, memory: Memory) -> StrOrPromise:
-    if (version := request.POST.get("version", "")[:9]).isdecimal():
-        verdicts.restore_memory(actor, memory_id=memory.id, version=int(version))
+    data = posted(request, forms.MemoryActForm)
+    if data["version"]:
+        verdicts.restore_memory(actor, memory_id=memory.id, version=data["version"])
         return _("The earlier text is back.")
-    service, message = ACTS[check_choice("act", request.POST.get("act", ""), ACTS)]
+    service, message = ACTS[check_choice("act", data["act"], ACTS)]
     service(actor, memory_id=memory.id)
     return message
 

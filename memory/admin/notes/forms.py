@@ -42,5 +42,6 @@ class NoteForm(Form):
         return tags.split(self.cleaned_data["tags"] + ",")
 
 
-class NoteEditForm(NoteForm):
-    version = forms.IntegerField(widget=forms.HiddenInput, min_value=1, max_value=2**31 - 1)
+class NoteActForm(Form):
+    act = forms.ChoiceField(choices=[(act, act) for act in ("trash", "restore", "pin", "unpin")])
+    version = forms.IntegerField(required=False, min_value=1, max_value=2**31 - 1)

@@ -7,10 +7,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
-from memory.admin.base.forms import form_page, space_choices
+from memory.admin.base.forms import edit_page, form_page, posted, space_choices
 from memory.admin.base.site import Crumb, done, paginate, show
-from memory.admin.notes.forms import NoteEditForm, NoteForm
-from memory.core.errors import Conflict, Invalid
+from memory.admin.notes.forms import NoteActForm, NoteForm
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.spaces.projects import list_projects
@@ -28,7 +27,6 @@ def add_note(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         lambda data: done(request, _("The note was saved."), _address(services.create_note(actor, **data).id)),
         title=_("New note"),
         parent=NOTES,
-        template="memory/admin/notes/form.html",
         initial={"space": actor.user.personal_space_id},
         choices={"space": space_choices(access.writable_spaces(actor))},
     )
@@ -67,37 +65,24 @@ def note_page(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponse
 def edit_note(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponseBase:
     note = services.get_note(actor, note_id=access.get_writable(actor, Note, note_id).id)
 
-    def save(data: dict[str, Any]) -> HttpResponseBase:
-        opened = services.get_revision(actor, note_id=note.id, version=data["version"])
-        if data["tags"] == tags.declared(opened.front_matter):
-            del data["tags"]  # The field wasn't touched, so tags typed into the properties count.
-        try:
-            services.update_note(actor, note_id=note.id, **data)
-        except Conflict as error:
-            if error.code != services.STALE_VERSION:
-                raise
-            return _show_conflict(request, actor, note_id, opened.document.text, context)
+    def initial() -> dict[str, Any]:
+        fields = {name: getattr(note, name) for name in ("title", "body", "path", "front_matter")}
+        return fields | {"space": note.space_id, "tags": ", ".join(tags.declared(note.front_matter))}
+
+    def save(changes: dict[str, Any]) -> HttpResponseBase:
+        services.update_note(actor, note_id=note.id, version=note.version, **changes)
         return done(request, _("The note was saved."), _address(note.id))
 
-    fields = {name: getattr(note, name) for name in ("title", "body", "path", "front_matter", "version")}
-    context: dict[str, Any] = {
-        "title": _("Edit"),
-        "parent": (note.title, _address(note.id)),
-        "template": "memory/admin/notes/form.html",
-        "choices": {"space": space_choices(access.writable_spaces(actor))},
-    }
-    initial = fields | {"space": note.space_id, "tags": ", ".join(tags.declared(note.front_matter))}
-    return form_page(request, NoteEditForm, save, initial=initial, **context)
-
-
-def _show_conflict(
-    request: HttpRequest, actor: Actor, note_id: UUID, opened_text: str, context: dict[str, Any]
-) -> HttpResponseBase:
-    """Keeps what was typed, beside what changed meanwhile. Saving again is then a choice to replace that."""
-    note = services.get_note(actor, note_id=note_id)
-    form = NoteEditForm(request.POST.dict() | {"version": note.version}, choices=context["choices"])
-    changes = diffs.compare(opened_text, note.document.text)
-    return show(request, status=409, form=form, button=_("Save over it"), stale=True, changes=changes, **context)
+    return edit_page(
+        request,
+        NoteForm,
+        save,
+        title=_("Edit"),
+        parent=(note.title, _address(note.id)),
+        initial=initial,
+        locks=[note],
+        choices={"space": space_choices(access.writable_spaces(actor))},
+    )
 
 
 def history_page(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponseBase:
@@ -124,24 +109,20 @@ def history_page(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpRespo
 
 @require_POST
 def act_on_note(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponseBase:
-    match request.POST.get("act", "").split():
-        case ["trash"]:
+    data = posted(request, NoteActForm)
+    match data["act"]:
+        case "trash":
             services.trash_note(actor, note_id=note_id)
             message = _("The note is in the trash.")
-        case ["restore"]:
-            services.restore_note(actor, note_id=note_id)
+        case "restore":
+            services.restore_note(actor, note_id=note_id, version=data["version"])
             message = _("The note was restored.")
-        case ["restore", version] if version.isdecimal() and len(version) < 10:
-            services.restore_note(actor, note_id=note_id, version=int(version))
-            message = _("The note was restored.")
-        case ["pin"]:
+        case "pin":
             services.add_tag(actor, note_id=note_id, tag=tags.ALWAYS_LOAD)
             message = _("Pinned: agents now start with this note.")
-        case ["unpin"]:
+        case _:
             services.remove_tag(actor, note_id=note_id, tag=tags.ALWAYS_LOAD)
             message = _("The note is no longer pinned.")
-        case _:
-            raise Invalid("act", _("Choose one of the buttons."))
     return done(request, message, _address(note_id))
 
 

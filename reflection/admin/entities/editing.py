@@ -9,10 +9,11 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from memory.admin.base.forms import Form, form_page
+from memory.admin.base.forms import Form, edit_page, form_page
 from memory.admin.base.site import Crumb, done
 from memory.erasure.counts import LABELS
 from memory.identity.access import Actor
+from memory.memories.ledger import open_ledger
 from reflection.admin.entities.views import ENTITIES
 from reflection.entities import dossiers, erasing, regrouping, services
 from reflection.entities.models import Entity, Relation
@@ -30,6 +31,9 @@ class EntityForm(Form):
         widget=forms.Textarea(attrs={"rows": 3, "dir": "auto"}),
         help_text=_("One a line. The names that its memories use count anyway."),
     )
+
+    def clean_aliases(self) -> list[str]:
+        return list(self.cleaned_data["aliases"].splitlines())
 
 
 class OwnEntityForm(EntityForm):
@@ -56,19 +60,20 @@ class ErasureForm(Form):
 
 def edit_entity(request: HttpRequest, actor: Actor, entity_id: UUID) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
-        services.update_entity(actor, entity_id=entity_id, **data | {"aliases": data["aliases"].splitlines()})
+        services.update_entity(actor, entity_id=entity_id, **data)
         return done(request, _("Saved."), _address(portrait))
 
+    def initial() -> dict[str, Any]:
+        now = _writable(actor, entity_id)
+        aliases = "\n".join(now.entity.given_aliases)
+        return {"name": now.name, "kind": now.entity.kind, "aliases": aliases, "relation": now.relation}
+
     portrait = _writable(actor, entity_id)
-    entity = portrait.entity
-    initial = {
-        "name": portrait.name,
-        "kind": entity.kind,
-        "aliases": "\n".join(entity.given_aliases),
-        "relation": portrait.relation,
-    }
-    form = OwnEntityForm if entity.space.is_personal else EntityForm
-    return form_page(request, form, submit, title=_("Edit"), parent=_crumb(portrait), initial=initial)
+    space = portrait.entity.space
+    form = OwnEntityForm if space.is_personal else EntityForm
+    return edit_page(
+        request, form, submit, title=_("Edit"), parent=_crumb(portrait), initial=initial, locks=[open_ledger(space)]
+    )
 
 
 def merge_entity(request: HttpRequest, actor: Actor, entity_id: UUID) -> HttpResponseBase:

@@ -14,6 +14,7 @@ import pytest
 from benchmarks.load.stalls.clients import stalled, unfinished_requests, unread_export
 from benchmarks.load.stalls.stores import BACKENDS, POSTMASTER, VALKEY, stopped
 from config.runtime.home import Home
+from tests.support.forms import open_form
 from tests.support.waiting import wait_until
 
 PASSWORD = "correct horse battery"
@@ -95,6 +96,7 @@ def test_large_bodies_are_taken_from_a_key_and_from_a_browser(server, staller):
     form = {"csrfmiddlewaretoken": browser.get(f"{admin}/login/").cookies["csrftoken"]}
     browser.post(f"{admin}/login/", data={"username": "staller", "password": PASSWORD, **form})
     form = {"csrfmiddlewaretoken": browser.cookies["csrftoken"], "space": staller.get("/me").json()["personal_space"]}
+    form["ticket"] = open_form(browser, f"{admin}/memory/import/add/", "file").data["ticket"]
     assert browser.post(f"{admin}/memory/import/add/", data=form, files={"file": ("a.md", text)}).status_code == 302
 
 
