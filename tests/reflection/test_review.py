@@ -9,6 +9,7 @@ from reflection.review import count_new_by_day, list_inbox
 from reflection.rules.models import LearningRule
 from tests.fixtures.memories import learn, remember, texts
 from tests.fixtures.people import PASSWORD, api, pages, person
+from tests.support.forms import open_form
 
 KYOTO, OSAKA, TEA = "I live in Kyoto.", "I moved to Osaka.", "I like <b>tea</b>."
 
@@ -56,9 +57,10 @@ def test_a_memory_is_added_edited_shared_and_trashed_on_its_pages(owner, team):
     client = pages(owner)
     new = {"text": "Test restores.", "kind": "lesson", "space": owner.user.personal_space_id}
     address = client.post("/admin/memory/memory/add/", new).url
-    edit = {"text": "Test restores monthly.", "kind": "lesson", "category": "Ops", "severity": "high", "version": 1}
+    edit = {"text": "Test restores monthly.", "kind": "lesson", "category": "Ops", "severity": "high"}
+    old_tab = open_form(client, f"{address}edit/")
     client.post(f"{address}edit/", edit)
-    assert "changed this memory" in client.post(f"{address}edit/", edit).text
+    assert old_tab.send(client, text="Test restores daily.").status_code == 409
     client.post(f"{address}share/", {"place": f"space:{team.id}"})
     assert texts(space=team, severity="high", category__name="Ops") == ["Test restores monthly."]
     client.post(address, {"version": 1})

@@ -107,15 +107,19 @@ class AdminClient(Client):
 
     def post(self, path, data=None, *args, **options):
         if isinstance(data or {}, dict) and "content_type" not in options and tickets.FIELD not in (data or {}):
-            data = {**(data or {}), tickets.FIELD: self._ticket(str(path), set(data or {}))}
+            data = {**(data or {}), tickets.FIELD: self._ticket(str(path), set(data or {}), options.get("headers"))}
         return super().post(path, data, *args, **options)
 
-    def _ticket(self, path, names):
+    def _ticket(self, path, names, headers):
         reader = Client(raise_request_exception=False, **self.defaults)
         reader.cookies = deepcopy(self.cookies)  # So that the messages in them stay unread.
-        page = reader.get(path) if names else None
-        for form in forms_in(page.text, path) if page and page.status_code == 200 and not page.streaming else ():
+        page = reader.get(path, headers=headers)
+        for form in forms_in(page.text, path) if page.status_code == 200 and not page.streaming else ():
             is_same = urlsplit(form.action).path == urlsplit(path).path
-            if is_same and names & {control.name for control in form.controls} and tickets.FIELD in form.data:
+            if (
+                is_same
+                and (not names or names & {control.name for control in form.controls})
+                and tickets.FIELD in form.data
+            ):
                 return form.data[tickets.FIELD][0]
         return tickets.Ticket(self.session.get(SESSION_KEY, ""), path).signed()

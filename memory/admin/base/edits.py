@@ -55,7 +55,7 @@ def holding(locks: Iterable[Lock]) -> Iterator[None]:
                 list(lock.select_for_update(no_key=True))
             elif isinstance(lock, Model):
                 try:
-                    lock.refresh_from_db(from_queryset=type(lock)._base_manager.select_for_update(no_key=True))
+                    lock.refresh_from_db(from_queryset=lock._meta.base_manager.select_for_update(no_key=True))
                 except lock.DoesNotExist:
                     raise NotFound(lock._meta.verbose_name or "") from None
             else:

@@ -6,6 +6,7 @@ from memory.identity.keys import create_key
 from memory.identity.models import User
 from tests.fixtures.people import PASSWORD, Api, api, pages, person
 from tests.memory.identity.accounts.test_sso import provider, sign_on  # noqa: F401
+from tests.support.forms import forms_in
 from tests.support.upgrades import migrate_data
 
 KAI = {"username": "kai", "password": PASSWORD}
@@ -58,9 +59,10 @@ def test_a_session_that_began_with_no_zone_reports_it_once(sign_on, owner, setti
     settings.DAYBOOK_OIDC_CREATE_USERS = True
     first_page = sign_on("1", "kai@example.com")
     assert (zone_of("kai@example.com"), "/admin/account/zone/" in first_page.text) == ("Europe/Lisbon", True)
+    report = next(form for form in forms_in(first_page.text, "/admin/") if form.action == "/admin/account/zone/")
     for zone in ("Asia/Tokyo", "America/Lima"):
         first_page.client.cookies["daybook_zone"] = zone
-        assert first_page.client.post("/admin/account/zone/").status_code == 204
+        assert report.send(first_page.client).status_code == 204
     assert zone_of("kai@example.com") == "Asia/Tokyo"
     assert "/admin/account/zone/" not in first_page.client.get("/admin/").text
 
