@@ -6,6 +6,7 @@ from html.parser import HTMLParser
 from urllib.parse import urljoin, urlsplit
 
 from django.contrib.auth import SESSION_KEY
+from django.db import transaction
 from django.test import Client
 
 from memory.admin.base import tickets
@@ -113,7 +114,9 @@ class AdminClient(Client):
     def _ticket(self, path, names, headers):
         reader = Client(raise_request_exception=False, **self.defaults)
         reader.cookies = deepcopy(self.cookies)  # So that the messages in them stay unread.
-        page = reader.get(path, headers=headers)
+        with transaction.atomic():  # The look leaves no trace, as in the audit log.
+            page = reader.get(path, headers=headers)
+            transaction.set_rollback(True)
         for form in forms_in(page.text, path) if page.status_code == 200 and not page.streaming else ():
             is_same = urlsplit(form.action).path == urlsplit(path).path
             if (

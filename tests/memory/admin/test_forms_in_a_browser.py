@@ -84,7 +84,7 @@ def test_a_draft_survives_an_ended_login_and_the_trash_but_is_not_shown_to_anoth
 
 def test_the_builder_pins_once_shows_a_failed_save_and_leads_to_the_login(owner, page):
     for title in ("One", "Two", "Three"):
-        create_note(owner, title=title)
+        create_note(owner, title=title, body="Words")
     page.goto(BUILDER)
     pin = page.locator("#pick-1")
     pin.click()
