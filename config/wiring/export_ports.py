@@ -97,14 +97,15 @@ PORTS: dict[type[Model], Port] = {
     SharingRule: Port(cites=["project"], needs_person=True),
     Thresholds: Port(needs_person=True, check=lambda loader, row, record: thresholds.check(row)),
     ProfileLine: Port(
+        derived=["earlier_texts"],
         keys=[
             Key(["memory"], Q(memory__isnull=False)),
             Key(["trait"], ~Q(trait="")),
             Key(["section", "text", "memory"]),
-        ]
+        ],
     ),
     Signal: Port(
-        derived=["topic", "topic_version", "unscheduled"],
+        derived=["topic", "topic_version", "unscheduled", "earlier_texts"],
         keys=[Key(["text", "kind", "due", "data_source"]), Key(["text", "rule", "starts", "data_source"], ~Q(rule=""))],
         cites=["project"],
         check=signals.check_signal,

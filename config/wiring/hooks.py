@@ -5,8 +5,10 @@ from django.contrib.auth import user_logged_in
 from django.db.models.signals import post_delete, pre_save
 
 from contexts.admin.builder.memory_pins import pin_button
+from contexts.curation.placed_notes import find_placed
 from contexts.evidence import runs as evidence_runs
 from contexts.receipts import erasing as receipts
+from contexts.receipts.versions import forget_earlier_texts
 from memory.admin.erasure import erase_button
 from memory.admin.memories import views as memory_page
 from memory.conversations import hooks as conversations
@@ -18,6 +20,7 @@ from memory.erasure.running_imports import drop_unlearned
 from memory.identity.people import failed_logins, time_zones
 from memory.identity.spaces import hooks as spaces
 from memory.memories import hooks as memories
+from memory.notes import hooks as notes
 from memory.transfer.imports import progress
 from memory.transfer.imports.daybook import importer
 from reflection.admin.dream import lineage_panel
@@ -50,6 +53,8 @@ def install() -> None:
 
     spaces.fields_changed = [follow_definitions]
 
+    notes.find_placed = [find_placed]
+
     conversations.round_marked_error = [signals.withdraw, unlearning.withdraw, episode_removal.withdraw]
     conversations.round_restored = [unlearning.reinstate]
     conversations.message_shortened = [episode_removal.keep_only]
@@ -77,7 +82,7 @@ def install() -> None:
         receipts.erase_traces,
         episode_erasure.erase_traces,
     ]
-    erasure.erase_traces += [entities.erase_traces]
+    erasure.erase_traces += [entities.erase_traces, forget_earlier_texts]
     erasure.erase_again = [entities.erase_again]
     erasure.find_origins = [dream.sources_of_results]
     erasure.memories_erasing = [dream.forget]

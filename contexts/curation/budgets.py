@@ -35,9 +35,12 @@ def set_budget(actor: Actor, *, scope: Reference, tokens: int | None = None, ite
     """A limit that is left out returns to the installation's default."""
     found = writable_scope(actor, scope)
     check_limits(tokens=tokens, items=items)
+    before = limits_of(found)
     budget = Budget.objects.update_or_create(**found.columns, defaults={"tokens": tokens, "items": items})[0]
-    audit.record(actor, "budget.set", budget, tokens=tokens, items=items)
-    return limits_of(found)
+    after = limits_of(found)
+    changes = audit.changes_between(vars(before), vars(after))
+    audit.record(actor, "budget.set", budget, tokens=tokens, items=items, scope=found.reference, changes=changes)
+    return after
 
 
 def check_limits(*, tokens: int | None, items: int | None) -> None:

@@ -9,6 +9,7 @@ from memory.identity import access
 from memory.identity.access import Actor, Reference
 from memory.identity.models import Project
 from memory.identity.spaces.projects import get_project
+from memory.notes.loading import nearest_project
 
 PERSONAL = "personal"
 
@@ -58,9 +59,4 @@ def folders_of(space_ids: Iterable[UUID]) -> dict[tuple[UUID, str], UUID]:
 
 def is_home(scope: Scope, space_id: UUID, path: str, folders: dict[tuple[UUID, str], UUID]) -> bool:
     """Says whether a tag pins the note at this path to this scope. A tag pins to the nearest project above, if any."""
-    if space_id != scope.space_id:
-        return False
-    while path := path.rpartition("/")[0]:
-        if nearest := folders.get((space_id, path)):
-            return nearest == scope.project_id
-    return scope.project is None
+    return space_id == scope.space_id and nearest_project(space_id, path, folders) == scope.project_id

@@ -43,12 +43,13 @@ def update_set(
     actor: Actor, *, context_set_id: Reference, name: str | None = None, notes: Sequence[Reference] | None = None
 ) -> ContextSet:
     found = access.get_writable(actor, ContextSet, context_set_id, lock=True)
+    before = _audited(found)
     if name is not None:
         found.name = check_name("name", name)
         found.save(update_fields=["name"])
     if notes is not None:
         _replace_notes(actor, found, check_ids("notes", notes))
-    audit.record(actor, "context_set.update", found)
+    audit.record(actor, "context_set.update", found, changes=audit.changes_between(before, _audited(found)))
     return get_set(actor, context_set_id=found.id)
 
 
@@ -81,6 +82,11 @@ def detach_set(actor: Actor, *, context_set_id: Reference, scope: Reference) -> 
         audit.record(actor, "context_set.detach", row, scope=target.reference, context_set=found.id)
         row.delete()
     return get_set(actor, context_set_id=found.id)
+
+
+def _audited(context_set: ContextSet) -> dict[str, object]:
+    notes = context_set.entries.order_by("position").values_list("note_id", flat=True)
+    return {"name": context_set.name, "notes": list(notes)}
 
 
 def _replace_notes(actor: Actor, context_set: ContextSet, note_ids: list[UUID]) -> None:

@@ -16,6 +16,7 @@ from django_stubs_ext import StrOrPromise
 
 from contexts.receipts.models import Receipt
 from contexts.receipts.services import list_receipts
+from contexts.receipts.versions import LONGEST_BODY, read_versions
 from memory.conversations.browsing import list_conversations
 from memory.conversations.models import Message, Round
 from memory.conversations.services import with_messages
@@ -59,8 +60,10 @@ class Handed:
     id: UUID
     kind: Kind
     version: int | None
-    text: str | None  # None when it is gone, or hidden by now.
+    text: str | None  # As it was handed over. None when it is gone, hidden by now, or no longer kept.
     has_changed: bool
+    body: str = ""  # Of a note that has changed, as it was.
+    is_unkept: bool = False  # The row is still there, but not the text that it had.
 
 
 @dataclass(frozen=True)
@@ -96,11 +99,21 @@ def open_receipts(actor: Actor, receipts: QuerySet[Receipt], *, most_items: int 
         for item in items[:most_items]:
             ids[item["kind"]].add(item["id"])
     current = {key: value for kind in ids for key, value in _read(actor, KINDS[kind], ids[kind]).items()}
+    outdated = defaultdict(set)
+    for _receipt, items in listed:
+        for item in items[:most_items]:
+            if item["id"] in current and item["version"] not in (None, current[item["id"]][1]):
+                outdated[item["kind"]].add((item["id"], item["version"]))
+    earlier = {kind: read_versions(actor, KINDS[kind].model, versions) for kind, versions in outdated.items()}
 
     def handed(item: Mapping[str, Any]) -> Handed:
-        version = item["version"]
-        text, now = current.get(item["id"], (None, version))
-        return Handed(UUID(item["id"]), KINDS[item["kind"]], version, text, has_changed=version not in (None, now))
+        id_, kind, version = item["id"], item["kind"], item["version"]
+        about = UUID(id_), KINDS[kind], version
+        if (id_, version) not in outdated[kind]:
+            return Handed(*about, current[id_][0] if id_ in current else None, has_changed=False)
+        if then := earlier[kind].get((id_, version)):
+            return Handed(*about, _cut(then.text), has_changed=True, body=_cut(then.body, LONGEST_BODY))
+        return Handed(*about, None, has_changed=True, is_unkept=True)
 
     return [
         Opened(receipt, [*map(handed, items[:most_items])], more=len(items) - len(items[:most_items]))
@@ -133,7 +146,11 @@ def _read(actor: Actor, kind: Kind, ids: set[str]) -> dict[str, tuple[str, int]]
     elif kind.model is ProfileLine:
         inferred = set(rows.filter(INFERRED).values_list("id", flat=True))
         found = [(id_, gettext(text) if id_ in inferred else text, version) for id_, text, version in found]
-    return {str(id_): (f"{text[:_LONGEST]}…" if text[_LONGEST:] else text, version) for id_, text, version in found}
+    return {str(id_): (_cut(text), version) for id_, text, version in found}
+
+
+def _cut(text: str, length: int = _LONGEST) -> str:
+    return f"{text[:length]}…" if text[length:] else text
 
 
 def _shown(kind: Kind) -> Left:

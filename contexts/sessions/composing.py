@@ -31,7 +31,7 @@ def compose(actor: Actor, scope: Scope, *, max_tokens: int | None = None) -> Com
     scopes = [scope] if scope.project else []
     if actor.reaches_personal_space:
         scopes.append(personal_scope(actor))
-    lineups = line_up(actor, scopes, longest_body=limits.tokens)
+    lineups = line_up(actor, scopes, with_bodies=True)
     candidates = list(pinned.note_items(actor, scopes, lineups))
     if actor.reaches_personal_space:
         candidates += [*learned.signal_items(actor, project=scope.project), *learned.profile_and_memory_items(actor)]

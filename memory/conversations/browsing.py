@@ -72,9 +72,16 @@ def list_conversations(
     asked = said.filter(role=Message.Role.USER).order_by("sequence")
     return threads.annotate(
         message_count=Coalesce(Subquery(said.values("thread").annotate(count=Count("id")).values("count")), 0),
-        last_activity=Coalesce(Subquery(said.order_by("-sequence").values("at")[:1]), "written_at"),
+        last_activity=Coalesce(Subquery(said.order_by("-at").values("at")[:1]), "written_at"),
         opening=Subquery(asked.values(start=Left("content", OPENING_LENGTH))[:1]),
     ).order_by("-written_at", "id")
+
+
+def list_conversations_by_activity(
+    actor: Actor, *, space: Reference | None = None, stream: Reference | None = None
+) -> QuerySet[Thread]:
+    """Orders them by when their latest words were said, which for an import is long before they were written."""
+    return list_conversations(actor, space=space, stream=stream).order_by("-last_activity", "id")
 
 
 def last_written_at(moment: datetime) -> Expression:

@@ -48,9 +48,10 @@ def set_outcome(actor: Actor, *, round_id: Reference, outcome: str) -> Round:
     if round_.thread.stream.imported:
         access.require_right_to_delete_rounds(actor, round_.space_id, imported=True)
     was_error, is_error = round_.outcome == Round.Outcome.ERROR, check_outcome(outcome) == Round.Outcome.ERROR
+    before = audit.snapshot(round_, "outcome")
     round_.outcome, round_.summary_due = outcome, round_.summary_due and not is_error
     round_.save(update_fields=["outcome", "summary_due"])
-    audit.record(actor, "round.update", round_, outcome=outcome)
+    audit.record(actor, "round.update", round_, outcome=outcome, changes=audit.changes_since(before, round_))
     if is_error != was_error:
         index_messages(round_.messages.all())
         window.queue_summaries(round_.thread)

@@ -118,11 +118,12 @@ def remove_rounds(actor: Actor, rounds: QuerySet[Round], learned: Learned) -> No
     rounds = Round.objects.filter(id__in=[round_.id for round_ in found])
     _prepare(space, rounds, learned)
     log.record(log.Kind.ROUND, [round_.id for round_ in found], learned=learned.value)
-    Thread.objects.filter(id=thread_id).update(title="")  # The title may have been made from these rounds.
     episode_removal.drop_rounds(rounds)
     for hook in hooks.rounds_deleting:
         hook(rounds, None)
     cleared = _remove(actor, rounds, learned)
+    if cleared.erased:  # The title may put what was erased in any way.
+        Thread.objects.filter(id=thread_id).update(title="")
     for round_ in found:
         counts = {"erased": cleared.erased, "trashed": cleared.trashed} if round_ is found[0] else {}
         audit.record(actor, "round.delete", round_, messages=round_.size, **counts)

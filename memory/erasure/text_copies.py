@@ -3,12 +3,14 @@
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 
+from memory.conversations.models import Thread
 from memory.erasure import hooks
 from memory.erasure.counts import Counts
 from memory.erasure.hooks import Erased
 from memory.identity.models import Space, StoredReply, User
+from memory.language.restatements.restating import Statement
 from memory.transfer.uploads.models import Import
 
 
@@ -20,7 +22,21 @@ def erase(erased: Erased) -> Counts:
     StoredReply.objects.filter(user__personal_space__in=readers(erased.space)).exclude(reply=None).update(reply=None)
     # An error quotes the record that it is about, in a form that can't be matched.
     Import.objects.filter(space=erased.space).exclude(errors=[]).update(errors=[])
+    _blank_titles(erased)
     return counts
+
+
+def _blank_titles(erased: Erased) -> None:
+    """A title outlasts the round that it was made from, and then only its words tie it to what that round taught."""
+    if not erased.texts:
+        return
+    titled = Thread.objects.filter(space=erased.space).exclude(title="")
+    cut_short = titled.alias(left=Count("rounds")).filter(left__lt=F("last_index"))
+    if titles := dict(cut_short.values_list("id", "title")):
+        statement = Statement(erased.texts)
+        telling = {word for wording in statement.wordings for word in wording.distinctive}
+        ids = [id_ for id_, title in titles.items() if statement.words_in(title) & telling or statement.repeats(title)]
+        Thread.objects.filter(id__in=ids).update(title="")
 
 
 def readers(space: Space) -> QuerySet[Any, UUID]:

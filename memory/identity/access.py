@@ -122,7 +122,7 @@ def get_writable(actor: Actor, model: type[R], row_id: Reference, *, lock: bool 
         return get(rows.select_for_update(of=["self"], no_key=True) if lock else rows, row_id)
     except NotFound:
         get_readable(actor, model, row_id)
-        raise _read_only() from None
+        raise _read_only(actor) from None
 
 
 def revision_filter(actor: Actor) -> Q:
@@ -146,7 +146,7 @@ def writable_space(actor: Actor, reference: Reference | None) -> Space:
         return find_space(writable_spaces(actor), reference or actor.user.personal_space_id)
     except NotFound:
         readable_space(actor, reference)
-        raise _read_only() from None
+        raise _read_only(actor) from None
 
 
 def _memberships(actor: Actor) -> QuerySet[Membership]:
@@ -154,8 +154,16 @@ def _memberships(actor: Actor) -> QuerySet[Membership]:
     return memberships if actor.space_limit is None else memberships.filter(space_id__in=actor.space_limit)
 
 
-def _read_only() -> Forbidden:
-    return Forbidden(_("You may read this, but not change it."))
+def _read_only(actor: Actor) -> Forbidden:
+    return _refusal(actor, _("You may read this, but not change it."))
+
+
+def _refusal(actor: Actor, reason: str) -> Forbidden:
+    """An inspector's own rights aren't what is lacking, so they are told how to get those back."""
+    if actor.inspector:
+        reason = _("You are inspecting %(name)s, and can only read their data. Stop inspecting to act as yourself.")
+        return Forbidden(reason % {"name": actor.user.name})
+    return Forbidden(reason)
 
 
 # Administration. None of it gives a right to read content.
@@ -273,6 +281,14 @@ def applications_reading(actor: Actor, space: Space, *, cut_off: bool = False) -
     return (space.closed_to if cut_off else space.listed_by).all()
 
 
+def applications_known_by_name(actor: Actor) -> QuerySet[Application]:
+    """Returns the visible applications, and those that `applications_reading` shows for some space."""
+    require_person(actor)
+    spaces = visible_spaces(actor)
+    beside = Application.objects.filter(Q(spaces__in=spaces) | Q(cut_off_from__in=spaces))
+    return Application.objects.filter(Q(id__in=visible_applications(actor)) | Q(id__in=beside))
+
+
 def require_right_to_readmit(actor: Actor, space: Space) -> None:
     """If being a tenant admin were enough, any save of the application's old list would undo an owner's decision."""
     require_person(actor)
@@ -315,7 +331,7 @@ def _tenant_spaces(actor: Actor) -> QuerySet[Space]:
 
 def require_person(actor: Actor) -> None:
     if not actor.is_person:
-        raise Forbidden(_("An agent key may not do this. Log in as a person."))
+        raise _refusal(actor, _("An agent key may not do this. Log in as a person."))
 
 
 def require_tenant_admin(actor: Actor) -> None:
@@ -337,7 +353,7 @@ def require_reviewer(actor: Actor, space: Space) -> None:
 
 def require_superuser(actor: Actor) -> None:
     if not actor.is_superuser:
-        raise Forbidden(_("Only a superuser may do this."))
+        raise _refusal(actor, _("Only a superuser may do this."))
 
 
 def require_personal_space(actor: Actor) -> None:
@@ -358,7 +374,7 @@ def require_right_to_delete_rounds(actor: Actor, space_id: UUID, *, imported: bo
 
 def require_space_maker(actor: Actor) -> None:
     if not actor.may_write or actor.space_limit is not None or actor.user.application_id:
-        raise Forbidden(_("This key may not make spaces."))
+        raise _refusal(actor, _("This key may not make spaces."))
 
 
 # Looking up one row among those allowed

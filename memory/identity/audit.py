@@ -1,3 +1,6 @@
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -7,13 +10,23 @@ from memory.identity import access
 from memory.identity.access import Actor, Delegate, Reference
 from memory.identity.models import AuditEvent, ErasedSpace, Role, Space, User
 
+# The old and new value of each field that changed. It is None for a field whose values may be content.
+Changes = dict[str, list[Any] | None]
+Detail = str | int | UUID | Changes | None
 
-def record(actor: Actor | Delegate, action: str, target: Row, **details: str | int | UUID | None) -> None:
+# Beside numbers and switches, only these fields' values are kept. Names, addresses and texts must stay erasable.
+_NEVER_CONTENT = {
+    *("erase_at", "kind", "language", "learn_kinds", "outcome", "role"),
+    *("schedule", "snoozed_until", "stage", "status", "timezone"),
+}
+
+
+def record(actor: Actor | Delegate, action: str, target: Row, **details: Detail) -> None:
     """Call it in the transaction of the act. `action` reads "note.create"; `details` hold no content."""
     event(actor, action, target, **details).save(force_insert=True)
 
 
-def event(actor: Actor | Delegate, action: str, target: Row, **details: str | int | UUID | None) -> AuditEvent:
+def event(actor: Actor | Delegate, action: str, target: Row, **details: Detail) -> AuditEvent:
     """Returns the event unsaved, for `bulk_create`."""
     return AuditEvent(
         tenant_id=actor.user.tenant_id if isinstance(actor, Actor) else actor.application.tenant_id,
@@ -25,6 +38,26 @@ def event(actor: Actor | Delegate, action: str, target: Row, **details: str | in
         space_id=target.id if isinstance(target, Space) else getattr(target, "space_id", None),
         details={name: str(value) if isinstance(value, UUID) else value for name, value in details.items()},
     )
+
+
+def snapshot(row: Row, *fields: str) -> dict[str, Any]:
+    """Take it before the row is changed, and give it to `changes_since` afterwards."""
+    return {name: row.serializable_value(name) for name in fields}
+
+
+def changes_since(before: Mapping[str, Any], row: Row) -> Changes:
+    return changes_between(before, snapshot(row, *before))
+
+
+def changes_between(before: Mapping[str, Any], after: Mapping[str, Any]) -> Changes:
+    changed = [name for name in after if before[name] != after[name]]
+    return {name.removesuffix("_id"): _kept(name, [before[name], after[name]]) for name in changed}
+
+
+def _kept(name: str, values: list[Any]) -> list[Any] | None:
+    if name in _NEVER_CONTENT or all(value is None or isinstance(value, int | float) for value in values):
+        return [value.isoformat() if isinstance(value, datetime) else value for value in values]
+    return None
 
 
 def record_by_job(action: str, user: User) -> None:

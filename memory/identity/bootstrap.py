@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Q
 
 from memory.core.errors import Invalid, NotFound
 from memory.core.sql import lease
@@ -26,7 +27,7 @@ class Credentials:
 def create_first_admin() -> Credentials | None:
     """The admin is made only in an installation that has no superuser, and nobody called admin."""
     with lease("first-admin", wait=True), transaction.atomic():
-        if User.objects.filter(is_superuser=True).exists() or User.objects.filter(username="admin").exists():
+        if User.objects.filter(Q(is_superuser=True) | Q(username__iexact="admin")).exists():
             return None
         # Servers and containers are on UTC wherever their people are, so that leaves it to the browser.
         zone = None if settings.DAYBOOK_MACHINE_ZONE == "UTC" else settings.DAYBOOK_MACHINE_ZONE

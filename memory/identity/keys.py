@@ -72,7 +72,7 @@ def create_key(
         digest=hash_secret(secret),
         expires_at=expires_at,
     )
-    audit.record(actor, "key.create", key, scope=scope)
+    audit.record(actor, "key.create", key, scope=scope, user=key.user_id)
     return NewKey(key, secret)
 
 
@@ -81,7 +81,7 @@ def revoke_key(actor: Actor, *, key_id: Reference) -> None:
     key = get_key(actor, key_id=key_id)
     key.revoked_at = timezone.now()
     key.save(update_fields=["revoked_at"])
-    audit.record(actor, "key.revoke", key)
+    audit.record(actor, "key.revoke", key, user=key.user_id)
 
 
 def use_key(secret: str) -> AgentKey:

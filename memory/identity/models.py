@@ -5,6 +5,7 @@ from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
+from django.db.models.functions import Upper
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
@@ -31,6 +32,8 @@ class User(Row, AbstractBaseUser):
 
     tenant = models.ForeignKey(Tenant, models.CASCADE, related_name="users")
     username = models.CharField(_("username"), max_length=150, unique=True, null=True)  # noqa: DJ001
+    # Above 0 only for a name that differed from an older one just in letter case, from when that was allowed.
+    twin_number = models.PositiveIntegerField(default=0, db_default=0)
     application = models.ForeignKey("memory.Application", models.CASCADE, null=True, related_name="users")
     external_id = models.CharField(_("id in the application"), max_length=200, default="")
     personal_space = models.OneToOneField("memory.Space", models.CASCADE, related_name="owner")
@@ -38,6 +41,8 @@ class User(Row, AbstractBaseUser):
     timezone = models.CharField(_("time zone"), max_length=64, default="UTC")
     # Until it is, a person's zone gives way to their browser's, and a managed user's follows their application's.
     timezone_chosen = models.BooleanField(default=False)
+    # Of their pages. Blank follows the browser.
+    language = models.CharField(_("language"), max_length=16, default="", db_default="")
     is_active = models.BooleanField(_("active"), default=True)
     is_tenant_admin = models.BooleanField(_("tenant admin"), default=False)
     is_superuser = models.BooleanField(_("superuser"), default=False)
@@ -55,6 +60,8 @@ class User(Row, AbstractBaseUser):
         verbose_name = _("person")
         verbose_name_plural = _("people")
         constraints = [
+            models.UniqueConstraint(Upper("username"), "twin_number", name="username_once_in_any_case"),
+            # An application's ids are its own, and their case may matter.
             models.UniqueConstraint(fields=["application", "external_id"], name="user_once_per_application"),
             models.CheckConstraint(
                 condition=Q(application=None, username__isnull=False)
@@ -264,7 +271,7 @@ class Identity(Row):
 
 
 class AuditEvent(Row):
-    """An event holds ids, counts and fixed words only, never content, so that it can outlive what it describes."""
+    """An event holds ids, counts, settings and fixed words, never content, so it can outlive what it describes."""
 
     tenant = models.ForeignKey("memory.Tenant", models.CASCADE, related_name="+", db_index=False)
     user = models.ForeignKey("memory.User", models.SET_NULL, null=True, related_name="+")

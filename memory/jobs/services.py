@@ -61,13 +61,18 @@ def set_schedule(
     if not job.schedule:
         raise Invalid("schedule", _("This job runs whenever there is work, so it takes no schedule."))
     schedules.install_schedules()
+    before = get_job(actor, name=name)
     task = PeriodicTask.objects.get(name=schedules.schedule_name(job))
     zone = str(task.crontab.timezone) if task.crontab else settings.DAYBOOK_MACHINE_ZONE
     task.crontab = schedules.cron_schedule(schedule, check_time_zone("timezone", timezone) if timezone else zone)
     task.interval, task.enabled = None, enabled
     task.save()
-    audit.record(actor, "job.schedule", actor.user.tenant, job=name)
-    return get_job(actor, name=name)
+    after = get_job(actor, name=name)
+    settings_of = (
+        {key: getattr(state, key) for key in ("schedule", "timezone", "enabled")} for state in (before, after)
+    )
+    audit.record(actor, "job.schedule", actor.user.tenant, job=name, changes=audit.changes_between(*settings_of))
+    return after
 
 
 @transaction.atomic

@@ -21,6 +21,7 @@ from memory.memories.models import Memory, MemoryChange
 
 _INDEXED_FIELDS = {"text", "at", "status", "stage", "metadata", "project", "data_source"}
 _VERSIONED_FIELDS = ("version", "text", "kind", "status", "stage", "kept", *events.DETAILS)
+_EDITABLE_FIELDS = ("text", "kind", "category", "stage", "metadata", "project", "data_source", "at", *events.DETAILS)
 _BY_DREAM = (MemoryChange.Reason.DISTILLED, MemoryChange.Reason.REBUILT)
 
 
@@ -43,6 +44,8 @@ class Ledger:
 
     def change(self, memory: Memory, reason: str, *, cause: Memory | None = None, **fields: Any) -> None:
         """`memory` must have been read since the ledger was opened."""
+        # Any other reason says by itself what changed.
+        before = audit.snapshot(memory, *_EDITABLE_FIELDS) if reason == MemoryChange.Reason.EDITED else None
         if "text" in fields:
             fields["lookup_keys"] = self.lookup_keys(fields["text"], by_dream=reason in _BY_DREAM)
             fields |= {"keys_version": KEYS_VERSION, "unread": Memory.Unread.ALL}
@@ -56,7 +59,8 @@ class Ledger:
         memory.save(update_fields=[*fields, "version"])
         if fields.keys() & _INDEXED_FIELDS:
             self._to_index.add(memory.id)
-        self._record(memory, reason, cause=cause)
+        details = {"changes": audit.changes_since(before, memory)} if before else {}
+        self._record(memory, reason, cause=cause, **details)
 
     def forget(self, memory: Memory) -> None:
         """Drops a memory that is about to be deleted, so that closing the ledger doesn't index or announce it."""
@@ -71,13 +75,13 @@ class Ledger:
         """What Dream wrote has no keys: twins and corrections meet its sources, and it follows those."""
         return [] if by_dream else self.hashes(statements.read(text).filed_under)
 
-    def _record(self, memory: Memory, reason: str, *, cause: Memory | None) -> None:
+    def _record(self, memory: Memory, reason: str, *, cause: Memory | None, **details: audit.Detail) -> None:
         self.memories[memory.id] = memory
         state = {name: getattr(memory, name) for name in _VERSIONED_FIELDS}
         user = self.actor.user if self.actor else None
         MemoryChange.objects.create(memory=memory, reason=reason, user=user, cause=cause, **state)
         if self.actor:
-            self._events.append(audit.event(self.actor, f"memory.{reason}", memory))
+            self._events.append(audit.event(self.actor, f"memory.{reason}", memory, **details))
 
     def close(self) -> None:
         AuditEvent.objects.bulk_create(self._events)

@@ -14,10 +14,10 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
+from memory.notes.dialect import WIKI_LINK
 from memory.notes.parsing import Budget, Tokens, TooMuchMarkup, new_parser
 
 MASK = "\x01"
-WIKI_LINK = re.compile(r"!?\[\[([^\[\]\r\n]{1,1000})\]\]")
 
 _LITERAL_BLOCKS = ("fence", "code_block", "html_block", "math_or_comment")
 _MAY_HIDE = re.compile(r"[`<$\t]|~~~|%%|    |\][(:\]]")

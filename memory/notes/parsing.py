@@ -12,6 +12,8 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
+from memory.notes import dialect
+
 MAX_STEPS = 100_000
 CHARACTERS_IN_A_STEP = 64
 _SKIPPED_LINES_IN_A_STEP = 4
@@ -45,7 +47,10 @@ class Tokens(list[Token]):
 
 def new_parser(**options: Any) -> MarkdownIt:
     """The parser's `env` must hold a `budget`."""
-    parser = MarkdownIt("commonmark", options).enable(["table", "strikethrough"])
+    parser = MarkdownIt()
+    parser.inline = dialect.CjkInlineParser()
+    parser.configure("commonmark", options).enable(["table", "strikethrough"])
+    parser.block.ruler.at("table", dialect.read_table, {"alt": ["paragraph", "reference"]})
     parser.block.ruler.before("table", "budget", _count_line, {"alt": ["paragraph", "reference", "blockquote", "list"]})
     parser.inline.ruler.before("text", "budget", _count_mark)
     return parser

@@ -14,7 +14,8 @@ from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from memory.notes import markup, wiki
+from memory.notes import wiki
+from memory.notes.dialect import WIKI_LINK
 from memory.notes.parsing import CHARACTERS_IN_A_STEP, Tokens, TooMuchMarkup, new_parser
 
 # The address of the note that a link's target names, or None when there is no such note.
@@ -56,7 +57,7 @@ def plain_text(body: str) -> str:
 
 def render_value(text: str, resolve: Resolver) -> SafeString:
     """Renders the value of a property as plain text, but for its wiki links."""
-    parts = markup.WIKI_LINK.split(text)
+    parts = WIKI_LINK.split(text)
     return mark_safe(
         "".join(_link(wiki.parse(part), resolve) if n % 2 else escape(part) for n, part in enumerate(parts))
     )
@@ -78,7 +79,7 @@ def _link(link: wiki.Link, resolve: Resolver) -> str:
 
 
 def _read_wiki_link(state: StateInline, silent: bool) -> bool:
-    match = markup.WIKI_LINK.match(state.src, state.pos, state.posMax)
+    match = WIKI_LINK.match(state.src, state.pos, state.posMax)
     if not match:
         return False
     if not silent:

@@ -178,14 +178,13 @@ def trash_note(actor: Actor, *, note_id: Reference) -> None:
 
 @transaction.atomic
 def restore_note(actor: Actor, *, note_id: Reference, version: int | None = None) -> Note:
-    """Takes the note out of the trash and, given a version, makes that version's text the newest."""
+    """Takes the note out of the trash and, given a version, makes that version's text the newest. Its pin stays."""
     note = access.get_writable(actor, Note, note_id, lock=True)
     source = note if version is None else get_revision(actor, note_id=note.id, version=version)
     taken = note.trashed_at and Note.objects.filter(space=note.space_id, path=note.path, trashed_at=None).exists()
     path = store.free_path(note.space, note.path) if taken else note.path
     if actor.is_person:
-        # The note is as pinned as it was then: a key's text in an old version may lack the mark.
-        document = pinning.with_pin(source.document, pinned=tagging.ALWAYS_LOAD in source.tags)
+        document = pinning.with_pin(source.document, pinned=tagging.ALWAYS_LOAD in note.tags)
     else:
         document = pinning.after_foreign_change(note.document, source.document)
     store.update(actor, note, drafts.draft(path, document), action="note.revert", metadata=source.metadata)

@@ -23,6 +23,7 @@ from memory.notes import paths
 from memory.notes.drafts import Draft
 from memory.notes.indexing import index_notes
 from memory.notes.models import Note, Revision, Text
+from memory.notes.tags import ALWAYS_LOAD
 
 PATH_TAKEN = "path_taken"
 
@@ -43,6 +44,7 @@ def update(actor: Actor, note: Note, draft: Draft, *, action: str = "note.update
     changes = {name: value for name, value in (vars(draft) | others).items() if getattr(note, name) != value}
     if not changes:
         return note
+    before = _audited(note)
     if "space_id" in changes:
         shared_past = Revision.objects.filter(access.revision_filter(actor), note=note, space__kind=Space.Kind.SHARED)
         shared_past.update(kept_in=actor.user.personal_space_id)
@@ -52,7 +54,7 @@ def update(actor: Actor, note: Note, draft: Draft, *, action: str = "note.update
     for name, value in changes.items():
         setattr(note, name, value)
     _revision(note).save(force_insert=True)
-    audit.record(actor, action, note, version=note.version)
+    audit.record(actor, action, note, version=note.version, changes=audit.changes_between(before, _audited(note)))
     index_notes([note], same_labels=not changes.keys() & {"space_id", "path", "title", "tags", "metadata"})
     return note
 
@@ -95,6 +97,11 @@ def return_private_versions(notes: QuerySet[Note]) -> list[Note]:
 def erase_stranded_revisions() -> None:
     """Deletes the versions that were written in an erased space, of notes that had left it, unless they are kept."""
     Revision.objects.filter(space=None, kept_in=None).delete()
+
+
+def _audited(note: Note) -> dict[str, Any]:
+    fields = audit.snapshot(note, "title", "body", "path", "space", "front_matter", "metadata")
+    return fields | {"tags": set(note.tags) - {ALWAYS_LOAD}, "always_load": ALWAYS_LOAD in note.tags}
 
 
 def _revision(note: Note) -> Revision:

@@ -13,6 +13,7 @@ from itertools import chain
 from urllib.parse import unquote
 
 from memory.notes import front_matter, markup, paths
+from memory.notes.dialect import WIKI_LINK
 from memory.notes.front_matter import Document
 
 MAX_LINKS = 2000
@@ -28,7 +29,7 @@ class Link:
 
 
 def parse(inside: str) -> Link:
-    """Reads what stands between the double brackets. In a table the bar is written `\\|`."""
+    """Reads what stands between the double brackets. In a table the bar may be written `\\|`."""
     address, _bar, label = inside.replace("\\|", "|").partition("|")
     target, _hash, heading = address.partition("#")
     return Link(target.strip(), heading.strip(), label.strip() or address.strip().lstrip("#"))
@@ -53,7 +54,7 @@ def links(document: Document, *, path: str) -> list[str]:
     texts = [text for entry in front_matter.entries(document.front_matter) for text in entry.texts]
     if "[[" in document.body or "](" in document.body:
         texts.append(markup.without_code(document.body))
-    insides = dict.fromkeys(inside for text in texts for inside in markup.WIKI_LINK.findall(text))
+    insides = dict.fromkeys(inside for text in texts for inside in WIKI_LINK.findall(text))
     urls = dict.fromkeys(match[1] or match[2] for text in texts for match in _MARKDOWN_LINK.finditer(text))
     found = chain(map(parse, insides), map(parse_url, urls))
     return _storable(key(link.target, source=path) for link in found if link)

@@ -84,6 +84,18 @@ def release_all(ledger: Ledger, result: Memory, reason: str) -> None:
         _release(ledger, source, reason)
 
 
+def undo_merge(ledger: Ledger, result: Memory) -> None:
+    """Sources that followed the result into the trash come back. A rejection was of what they say, so it holds."""
+    trashed = [source.id for source in _sources(result) if source.status == result.status == Status.TRASHED]
+    release_all(ledger, result, Reason.UNDONE)
+    if not was_edited(result):
+        delete_result(ledger, result)
+    elif result.status in (Status.ACCEPTED, Status.PENDING):
+        corrections.take_out_of_force(ledger, result, status=Status.TRASHED, reason=Reason.UNDONE)
+    for source_id in trashed:
+        _bring_back(ledger, Memory.objects.get(id=source_id))  # Changing one can change the next.
+
+
 def delete_result(ledger: Ledger, result: Memory) -> None:
     if result.supersedes.exists():
         corrections.take_out_of_force(ledger, result, status=Status.TRASHED, reason=Reason.TRASHED)

@@ -6,7 +6,6 @@ from collections import Counter
 from django.utils import timezone
 
 from memory.ai.llm.errors import Misconfigured
-from memory.memories import corrections
 from memory.memories.ledger import Ledger, open_ledger
 from memory.memories.models import Memory, MemoryChange
 from reflection.dream import conflicts, drafting, planning, results
@@ -108,11 +107,7 @@ def _undo(dream: Dream, change: DreamChange, counts: Counter[str]) -> None:
             for source in still.filter(change=change):
                 ageing.move(ledger, source.memory, source.stage, Reason.UNDONE, staged_at=source.staged_at)
         elif result := change.result:
-            results.release_all(ledger, result, Reason.UNDONE)
-            if not results.was_edited(result):
-                results.delete_result(ledger, result)
-            elif result.status in (Memory.Status.ACCEPTED, Memory.Status.PENDING):
-                corrections.take_out_of_force(ledger, result, status=Memory.Status.TRASHED, reason=Reason.UNDONE)
+            results.undo_merge(ledger, result)
     counts[Outcome.UNDONE.value] += 1
 
 

@@ -64,6 +64,7 @@ def update_entity(
     with editing(actor, entity_id) as portrait:
         entity = portrait.entity
         require_right_to_overwrite(actor, entity)
+        before = _audited(entity)
         if kind:
             entity.kind = check_choice("kind", kind, Entity.Kind.values)
         if name is not None and name != portrait.name:
@@ -75,7 +76,7 @@ def update_entity(
         if relation is not None and relation != portrait.relation:
             entity.given_relation = relation and check_choice("relation", relation, Relation.values)
         given.save(entity)
-        audit.record(actor, "entity.update", entity)
+        audit.record(actor, "entity.update", entity, changes=audit.changes_between(before, _audited(entity)))
     return portrait
 
 
@@ -120,3 +121,12 @@ def _called(entities: QuerySet[Entity], wanted: str) -> set[UUID]:
     rows = [(row, [name, words]) for row, name, words in said]
     rows += [(row, [name, *aliases]) for row, name, aliases in set_by_people]
     return {row for row, texts in rows if any(wanted in fold(text) for text in texts)}
+
+
+def _audited(entity: Entity) -> dict[str, object]:
+    return {
+        "kind": entity.kind,
+        "name": entity.given_name,
+        "aliases": entity.given_aliases,
+        "relation": entity.given_relation,
+    }

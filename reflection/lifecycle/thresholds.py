@@ -52,11 +52,12 @@ def set_thresholds(actor: Actor, *, space: Reference, **changes: float | None) -
     """A threshold that is set to None goes back to the default."""
     home = access.managed_space(actor, space)
     own = Thresholds.objects.select_for_update().get_or_create(space=home)[0]
+    before = audit.snapshot(own, *NAMES)
     for name, value in changes.items():
         setattr(own, name, value)
     limits = check(own, changed=changes.keys())
     own.save()
-    audit.record(actor, "thresholds.update", own)
+    audit.record(actor, "thresholds.update", own, changes=audit.changes_since(before, own))
     runner.wake(JOB, home.id)
     return limits
 

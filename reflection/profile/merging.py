@@ -36,7 +36,10 @@ def merge_memories(space: Space, memories: Sequence[Memory]) -> None:
         elif section is None:
             untouched().filter(id=line.id).delete()
         elif (line.section, line.text) != (section, memory.text):
-            untouched().filter(id=line.id).update(section=section, text=memory.text, version=F("version") + 1)
+            line.keep_earlier_text(line.version, line.text)
+            untouched().filter(id=line.id).update(
+                section=section, text=memory.text, earlier_texts=line.earlier_texts, version=F("version") + 1
+            )
 
 
 def note_conversation(space: Space) -> None:

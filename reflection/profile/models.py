@@ -6,12 +6,13 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from memory.core.base_models import SpaceRow
+from memory.core.earlier_texts import EarlierTexts
 from memory.memories import doubts
 
 INFERRED = Q(edited=False, removed=False) & ~Q(trait="")
 
 
-class ProfileLine(SpaceRow):
+class ProfileLine(SpaceRow, EarlierTexts):
     """A line comes from a memory, from an inferred trait, or from the user's own hand."""
 
     class Section(models.TextChoices):

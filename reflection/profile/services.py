@@ -90,6 +90,7 @@ def edit_line(actor: Actor, *, line_id: Reference, text: str) -> ProfileLine:
     if languages.is_unchanged(line, text):
         line.text = text
     else:
+        line.keep_earlier_text(line.version, line.text)
         line.text, line.edited, line.version = _checked(text), True, line.version + 1
         line.save()
         audit.record(actor, "profile.edit", line)
@@ -104,6 +105,7 @@ def remove_line(actor: Actor, *, line_id: Reference) -> None:
     audit.record(actor, "profile.remove", line)
     if line.memory_id or line.trait:
         line.text, line.removed = "", True
+        line.forget_texts_through(line.version)
         line.save()
     else:
         line.delete()

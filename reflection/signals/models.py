@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from memory.core.base_models import Row, SpaceRow
+from memory.core.earlier_texts import EarlierTexts
 from memory.language.dates.recurrence import LONGEST_RULE, parse
 from reflection.signals.wording import in_words
 
@@ -20,7 +21,7 @@ class Schedule:
     rule: str = ""  # An RRULE with no end.
 
 
-class Signal(SpaceRow):
+class Signal(SpaceRow, EarlierTexts):
     class Kind(models.TextChoices):
         DEADLINE = "deadline", _("Deadline")
         FOLLOWUP = "followup", _("Follow-up")
@@ -106,6 +107,10 @@ class Signal(SpaceRow):
         if (new.due, new.rule) != (self.schedule.due, self.rule):
             self.due, self.rule, self.starts, self.finished = new.due, new.rule, new.due if new.rule else None, []
         self.until = new.until
+
+    def snooze_passes_due(self, day: date) -> bool:
+        """Tells whether a snooze until that day hides it through the day that it is due."""
+        return self.due is not None and day > self.due
 
     def occurrences(self, since: date) -> Iterator[date]:
         """Yields the days of a series from `since` on, finished ones too."""

@@ -148,6 +148,8 @@ def drop_sources(sources: QuerySet[SignalSource]) -> int:
     for signal in signals:
         if remaining := signal.mentions:
             signal.schedule = next((source.schedule for source in reversed(remaining) if source.due), Schedule())
+            if signal.text != remaining[-1].quote:
+                signal.forget_texts_through(signal.version)
             signal.text, signal.at, signal.version = remaining[-1].quote, remaining[-1].at, signal.version + 1
             save(signal, signal.space.owner.zone)
         else:

@@ -26,6 +26,8 @@ _MOST_LISTED = 100
 LONGEST_TEXT = 2000
 SNOOZE_DAYS = 3
 REPEATING = ~Q(rule="")
+_AUDITED = ("text", "kind", "due", "until", "rule", "data_source", "project", "snoozed_until")
+_LAST_YEAR = 9000  # Date arithmetic overflows near the end of the calendar.
 
 # A signal is matched to a memory by its quote and time, which outlive the message.
 _WITHHELD = f"""
@@ -199,6 +201,19 @@ def snooze_signal(
     return _change(actor, signal_id, "snooze", snoozed_until=until)
 
 
+def snooze_until_day(actor: Actor, *, signal_id: Reference, day: date) -> Signal:
+    """The signal is back as that day starts, in the user's time zone."""
+    if day <= today(actor):
+        raise Invalid("day", _("Must be in the future."))
+    if day.year > _LAST_YEAR:
+        raise Invalid("day", _("Choose an earlier day."))
+    return snooze_signal(actor, signal_id=signal_id, until=datetime.combine(day, time(), actor.zone))
+
+
+def usual_snooze_day(actor: Actor) -> date:
+    return today(actor) + timedelta(days=SNOOZE_DAYS)
+
+
 @transaction.atomic
 def _change(actor: Actor, signal_id: Reference, act: str, **fields: object) -> Signal:
     signal = access.get_writable(actor, Signal, signal_id, lock=True)
@@ -208,6 +223,7 @@ def _change(actor: Actor, signal_id: Reference, act: str, **fields: object) -> S
         raise Conflict(_("This signal is in the trash. Reopen it first."))
     day = today(actor)
     repeating.advance(signal, day)
+    before = audit.snapshot(signal, *_AUDITED)
     if days := {name: fields.pop(name) for name in ("due", "until", "repeats") if name in fields}:
         signal.schedule, signal.unscheduled = checking.check_schedule(signal, cast(checking.Days, days), day), False
     if act == "done" and signal.rule and signal.due and not signal.closed_as:
@@ -220,8 +236,11 @@ def _change(actor: Actor, signal_id: Reference, act: str, **fields: object) -> S
     repeating.advance(signal, day)
     if act in ("reopen", "dismiss"):
         signal.sources.filter(closes=True).delete()
+    if signal.text != before["text"]:
+        signal.keep_earlier_text(signal.version, before["text"])
     signal.version += 1
-    audit.record(actor, f"signal.{act}", signal)
+    details = {"changes": audit.changes_since(before, signal)} if act in ("update", "snooze") else {}
+    audit.record(actor, f"signal.{act}", signal, **details)
     return raising.save(signal, actor.zone)
 
 

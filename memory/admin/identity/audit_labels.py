@@ -3,7 +3,8 @@
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from memory.identity.models import AuditEvent, Role
+from memory.admin.identity import audit_details
+from memory.identity.models import AuditEvent
 from memory.memories.models import MemoryChange
 
 SUBJECTS = {
@@ -65,6 +66,7 @@ VERBS = {
     "offboard": pgettext_lazy("audited", "offboarded"),
     "open_to_application": pgettext_lazy("audited", "opened to an application"),
     "remove": pgettext_lazy("audited", "removed"),
+    "remove_inspector": pgettext_lazy("audited", "inspector removed"),
     "reopen": pgettext_lazy("audited", "reopened"),
     "reset_password": pgettext_lazy("audited", "password reset"),
     "restore": pgettext_lazy("audited", "restored"),
@@ -84,15 +86,34 @@ VERBS = {
     "update": pgettext_lazy("audited", "changed"),
     "withdraw": pgettext_lazy("audited", "withdrawn"),
 }
+# A change of one of these switches is an act of its own, named by the value that it left.
+_SWITCHED = {
+    ("is_tenant_admin", True): pgettext_lazy("audited", "made a tenant admin"),
+    ("is_tenant_admin", False): pgettext_lazy("audited", "no longer a tenant admin"),
+    ("is_active", True): pgettext_lazy("audited", "reactivated"),
+    ("is_active", False): pgettext_lazy("audited", "deactivated"),
+}
 
 
 def describe(event: AuditEvent) -> str:
-    """An action that has no words here keeps its own."""
+    """Says what was done, and what it changed. An action that has no words here keeps its own."""
     subject, _dot, verb = event.action.partition(".")
+    changes = dict(event.details.get("changes", {}))
+    acts = [str(_SWITCHED[name, changes.pop(name)[1]]) for name in ("is_tenant_admin", "is_active") if name in changes]
+    done = ", ".join(acts) or _done(subject, "add" if event.details.get("added") else verb)
+    if "changes" not in event.details:
+        details = list(audit_details.facts(event))
+    elif event.details["changes"] or event.details.get("added"):
+        details = list(audit_details.changed_values(event, changes))
+    else:
+        details = [str(_("saved as it was"))]
+    details = [*audit_details.job_title(event), *details]
+    text = _("%(subject)s: %(done)s") % {"subject": SUBJECTS.get(subject, subject), "done": done}
+    return f"{text} ({'; '.join(details)})" if details else text
+
+
+def _done(subject: str, verb: str) -> str:
     if subject == "memory" and verb in MemoryChange.Reason.values:
         reason = str(MemoryChange.Reason(verb).label)
-        done = reason[0].lower() + reason[1:]
-    else:
-        done = str(VERBS.get(verb, verb))
-    text = _("%(subject)s: %(done)s") % {"subject": SUBJECTS.get(subject, subject), "done": done}
-    return f"{text} ({Role(role).label})" if (role := event.details.get("role")) else text
+        return reason[0].lower() + reason[1:]
+    return str(VERBS.get(verb, verb))

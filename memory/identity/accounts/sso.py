@@ -54,7 +54,9 @@ def _first_login(claims: Mapping[str, Any]) -> User | None:
     tenant = Tenant.objects.filter(slug=settings.DAYBOOK_OIDC_TENANT).first()
     if not email or tenant is None:
         return None
-    named = User.objects.filter(username__iexact=email)
+    # An older installation may have names that differ only in case, and there the exact one counts.
+    exact = User.objects.filter(username=email)
+    named = exact if exact.exists() else User.objects.filter(username__iexact=email).order_by("twin_number")
     if named.exists() or not settings.DAYBOOK_OIDC_CREATE_USERS:
         return named.filter(tenant=tenant).exclude(identity__issuer=claims["iss"]).first()
     user = User(tenant=tenant, email=email, timezone=settings.DAYBOOK_MACHINE_ZONE)

@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from typing import Unpack
+from typing import Any, Unpack
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -49,11 +49,13 @@ def update_application(
 ) -> Application:
     application = access.managed_application(actor, application_id)
     application.refresh_from_db(from_queryset=Application.objects.select_for_update(no_key=True))
-    old_fields = application.profile_fields
+    before = _settings_of(application)
     _apply(actor, application, changes)
-    if application.profile_fields != old_fields:
+    if application.profile_fields != before["profile_fields"]:
         announce_fields(application)
-    audit.record(actor, "application.update", application)
+    audit.record(
+        actor, "application.update", application, changes=audit.changes_between(before, _settings_of(application))
+    )
     return application
 
 
@@ -69,6 +71,11 @@ def open_space(actor: Actor, application: Application, space: Space) -> None:
 def close_space(actor: Actor, application: Application, space: Space) -> None:
     application.spaces.remove(space)
     audit.record(actor, "space.close_to_application", space, application=application.id)
+
+
+def _settings_of(application: Application) -> dict[str, Any]:
+    related = {name: set(getattr(application, name).all()) for name in ("spaces", "inspectors")}
+    return audit.snapshot(application, *ApplicationChanges.__annotations__) | related
 
 
 def _apply(actor: Actor, application: Application, changes: ApplicationChanges) -> None:
@@ -89,9 +96,12 @@ def _apply(actor: Actor, application: Application, changes: ApplicationChanges) 
 
 def _set_inspectors(actor: Actor, application: Application, usernames: Sequence[str]) -> None:
     inspectors = {find_colleague(actor, username) for username in usernames}
-    # This grants a right to read content, so the log names each who gains it.
-    for user in inspectors - set(application.inspectors.all()):
+    # This grants a right to read content, so the log names each who gains or loses it.
+    present = set(application.inspectors.all())
+    for user in inspectors - present:
         audit.record(actor, "application.add_inspector", application, user=user.id)
+    for user in present - inspectors:
+        audit.record(actor, "application.remove_inspector", application, user=user.id)
     application.inspectors.set(inspectors)
 
 

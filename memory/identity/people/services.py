@@ -1,5 +1,6 @@
 import re
 
+from django.conf import settings
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
@@ -8,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from memory.core.errors import Conflict, Invalid, NotFound
-from memory.core.validators import check_name, check_storable, check_time_zone
+from memory.core.validators import check_choice, check_name, check_storable, check_time_zone
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
 from memory.identity.models import PERSONAL_SLUG, Application, Membership, Role, Space, Tenant, User
@@ -23,12 +24,20 @@ def get_me(actor: Actor) -> User:
 
 
 @transaction.atomic
-def update_me(actor: Actor, *, timezone: str | None = None, email: str | None = None) -> User:
+def update_me(
+    actor: Actor, *, timezone: str | None = None, email: str | None = None, language: str | None = None
+) -> User:
+    """A blank `language` follows the browser."""
     access.require_person(actor)
-    _set_details(actor.user, timezone=timezone, email=email)
-    actor.user.save(update_fields=["email"] if timezone is None else ["email", "timezone", "timezone_chosen"])
-    audit.record(actor, "user.update", actor.user)
-    return actor.user
+    user, fields = actor.user, ["email", "timezone", "timezone_chosen", "language"]
+    user.refresh_from_db(fields=fields, from_queryset=User.objects.select_for_update(no_key=True))
+    before = audit.snapshot(user, "email", "timezone", "language")
+    _set_details(user, timezone=timezone, email=email)
+    if language is not None:
+        user.language = language and check_choice("language", language, dict(settings.LANGUAGES))
+    user.save(update_fields=fields)
+    audit.record(actor, "user.update", user, changes=audit.changes_since(before, user))
+    return user
 
 
 @transaction.atomic
@@ -91,6 +100,7 @@ def update_user(
     user = access.get(list_users(actor).select_for_update(no_key=True), user_id)
     access.require_power_over(actor, user)
     was_active, was_admin = user.is_active, user.is_tenant_admin
+    before = audit.snapshot(user, "is_tenant_admin", "is_active", "erase_at", "email", "timezone")
     _set_details(user, timezone=timezone, email=email)
     if password:
         set_password(user, password)
@@ -106,7 +116,9 @@ def update_user(
         credentials.end_all(user)
     elif was_admin and not user.is_tenant_admin:
         credentials.end_links_made_by(user)
-    audit.record(actor, "user.update", user, tenant_admin=user.is_tenant_admin, active=user.is_active)
+    if (changes := audit.changes_since(before, user)) or not password:
+        state = {"tenant_admin": user.is_tenant_admin, "active": user.is_active}
+        audit.record(actor, "user.update", user, changes=changes, **state)
     return user
 
 
@@ -131,19 +143,24 @@ def create_tenant(actor: Actor, *, slug: str, name: str, admin_username: str, ad
 @transaction.atomic
 def rename_tenant(actor: Actor, *, tenant_id: Reference, name: str) -> Tenant:
     tenant = access.get(list_tenants(actor), tenant_id)
+    before = audit.snapshot(tenant, "name")
     tenant.name = check_name("name", name)
     tenant.save(update_fields=["name"])
-    audit.record(actor, "tenant.update", tenant)
+    audit.record(actor, "tenant.update", tenant, changes=audit.changes_since(before, tenant))
     return tenant
 
 
 def save_person(user: User, username: str, *, field: str = "username") -> None:
     # The login form trims and normalises what is typed, so the stored name must be in that form.
     user.username = check_name(field, User.normalize_username(username).strip(), length=150)
+    taken = Conflict(_("The username %(name)s is taken.") % {"name": user.username})
+    # The constraint alone would miss a numbered twin whose elder has been erased.
+    if User.objects.filter(username__iexact=user.username).exists():
+        raise taken
     try:
         save_with_personal_space(user)
     except IntegrityError:
-        raise Conflict(_("The username %(name)s is taken.") % {"name": user.username}) from None
+        raise taken from None
 
 
 @transaction.atomic

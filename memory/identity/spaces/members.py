@@ -44,10 +44,12 @@ def change_role(actor: Actor, *, space: Reference, username: str, role: str) -> 
     found = _lock_shared(access.managed_space(actor, space))
     member = get_member(actor, space=found.id, username=username)
     if check_choice("role", role, Role.values) != Role.OWNER:
-        _refuse_last_owner(member)
+        _refuse_last_owner(actor, member)
+    before = audit.snapshot(member, "role")
     member.role = role
     member.save(update_fields=["role"])
-    audit.record(actor, "member.change_role", member, user=member.user_id, role=role)
+    changes = audit.changes_since(before, member)
+    audit.record(actor, "member.change_role", member, user=member.user_id, role=role, changes=changes)
     return member
 
 
@@ -55,8 +57,8 @@ def change_role(actor: Actor, *, space: Reference, username: str, role: str) -> 
 def remove_member(actor: Actor, *, space: Reference, username: str) -> None:
     found = _lock_shared(access.space_to_remove_from(actor, space, username))
     member = get_member(actor, space=found.id, username=username)
-    _refuse_last_owner(member)
-    audit.record(actor, "member.remove", member, user=member.user_id)
+    _refuse_last_owner(actor, member)
+    audit.record(actor, "member.remove", member, user=member.user_id, role=member.role)
     member.delete()
 
 
@@ -87,6 +89,11 @@ def _lock_shared(space: Space) -> Space:
     return lock_space(space)
 
 
-def _refuse_last_owner(member: Membership) -> None:
-    if owned_alone(member.user).filter(id=member.space_id).exists():
-        raise Conflict(_("A space keeps at least one owner. Appoint another first."))
+def _refuse_last_owner(actor: Actor, member: Membership) -> None:
+    if not owned_alone(member.user).filter(id=member.space_id).exists():
+        return
+    if member.user == actor.user:
+        reason = _("You are the only active owner of %(space)s. First make someone else an owner, or erase the space.")
+    else:
+        reason = _("%(name)s is the only active owner of %(space)s. First make someone else an owner.")
+    raise Conflict(reason % {"name": member.user, "space": member.space})

@@ -39,9 +39,10 @@ def create_project(actor: Actor, *, path: str, space: Reference | None = None, n
 @transaction.atomic
 def rename_project(actor: Actor, *, project: Reference, name: str) -> Project:
     found = access.get_writable(actor, Project, get_project(actor, project=project).id, lock=True)
+    before = audit.snapshot(found, "name")
     found.name = check_name("name", name)
     found.save(update_fields=["name"])
-    audit.record(actor, "project.update", found)
+    audit.record(actor, "project.update", found, changes=audit.changes_since(before, found))
     return found
 
 
@@ -49,11 +50,12 @@ def rename_project(actor: Actor, *, project: Reference, name: str) -> Project:
 def move_project(actor: Actor, *, project: Reference, path: str) -> Project:
     """The project moves to another folder, with all that was curated for it. No note moves."""
     found = access.get_writable(actor, Project, get_project(actor, project=project).id, lock=True)
+    before = audit.snapshot(found, "path")
     found.path = check_folder(path)
     if other := Project.objects.filter(space=found.space_id, path=found.path).exclude(id=found.id).first():
         raise Conflict(_("This folder is already a project."), details={"id": other.id})
     found.save(update_fields=["path"])
-    audit.record(actor, "project.update", found)
+    audit.record(actor, "project.update", found, changes=audit.changes_since(before, found))
     return found
 
 

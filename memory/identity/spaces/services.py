@@ -48,14 +48,14 @@ def update_space(
     actor: Actor, *, space: Reference, name: str | None = None, slug: str | None = None, **policy: Unpack[PolicyChanges]
 ) -> Space:
     found = lock_space(access.managed_space(actor, space))
+    before = audit.snapshot(found, "name", "slug", *PolicyChanges.__annotations__)
     if name is not None:
         found.name = check_name("name", name)
-    old_fields = found.profile_fields
     apply_policy(found, policy)
     _save(found, slug or found.slug)
-    if found.profile_fields != old_fields:
+    if found.profile_fields != before["profile_fields"]:
         announce_fields(found)
-    audit.record(actor, "space.update", found)
+    audit.record(actor, "space.update", found, changes=audit.changes_since(before, found))
     return get_space(actor, space=found.id)
 
 

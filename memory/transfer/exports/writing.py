@@ -95,7 +95,7 @@ def _markdown(folder: str, notes: QuerySet[Note]) -> Iterator[File]:
 def _settings(user: User, space: Space) -> dict[str, Any]:
     """A managed user's policy is their application's, not theirs."""
     policy = {} if space.application_id else {field.name: getattr(space, field.name) for field in Policy._meta.fields}
-    return {"email": user.email, "timezone": user.timezone, **policy}
+    return {"email": user.email, "timezone": user.timezone, "language": user.language, **policy}
 
 
 def _lines(table: Table, rows: Iterable[Row], user: User) -> Iterator[str]:

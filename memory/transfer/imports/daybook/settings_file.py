@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from django.conf import settings
 from django.utils.translation import gettext as _
 
 from memory.conversations.models import Round
@@ -38,6 +39,9 @@ def apply(loader: Loader, record: Mapping[str, Any]) -> None:
     zone = User._meta.get_field("timezone")
     if not actor.user.timezone_chosen and record.get("timezone", zone.default) != zone.default:
         update_me(actor, timezone=read_value(zone, record["timezone"]))
+    # A later version may offer a language that this one lacks.
+    if not actor.user.language and record.get("language") in [code for code, _name in settings.LANGUAGES]:
+        update_me(actor, language=record["language"])
 
 
 def had_same_fields(loader: Loader) -> bool:

@@ -3,7 +3,7 @@ from django.test import Client
 
 from memory.identity.applications.services import create_application
 from memory.identity.keys import create_key
-from memory.identity.models import User
+from memory.identity.models import AuditEvent, User
 from tests.fixtures.people import PASSWORD, Api, api, pages, person
 from tests.memory.identity.accounts.test_sso import provider, sign_on  # noqa: F401
 from tests.support.forms import forms_in
@@ -91,6 +91,7 @@ def test_the_upgrade_leaves_only_an_unchosen_utc_to_the_browser(db):
     api(saver).patch("/me", {"timezone": "UTC"})
     User.objects.update(timezone="UTC", timezone_chosen=False)
     User.objects.filter(username="parisian").update(timezone="Europe/Paris")
+    AuditEvent.objects.filter(action="user.update").update(details={})  # As that release recorded them.
     migrate_data("memory", "0005_chosen_time_zones")
     for name in ("silent", "saver", "parisian"):
         browser_in("Asia/Tokyo").post("/admin/login/", {"username": name, "password": PASSWORD})

@@ -76,7 +76,7 @@ def test_a_tenant_admin_reads_only_after_joining_and_owners_see_that(owner, team
     assert len(admin.get("/projects?space=team").json()["results"]) == 1
     assert admin.post("/projects", {"space": "team", "path": "other"}).status_code == 403
     assert api(owner).get("/audit").json()["results"][0]["action"] == "member.add_self"
-    assert "Member: added themself (Reader)" in pages(owner).get("/admin/memory/auditevent/").text
+    assert "Member: added themself (role: Reader)" in pages(owner).get("/admin/memory/auditevent/").text
 
 
 @pytest.mark.parametrize("path", ["../x", "a//b", "/", "a\\b", "a\nb"])
