@@ -50,6 +50,7 @@ LINKS = {
         Link(_("Memories"), "psychology", "admin:memory_memory_changelist"),
         Link(_("People and things"), "hub", "admin:entities"),
         Link(_("Timeline"), "calendar_month", "admin:timeline"),
+        Link(_("Signals"), "notifications", "admin:reflection_signal_changelist"),
         Link(_("Categories"), "category", "admin:categories"),
         Link(_("Lifecycle"), "timeline", "admin:lifecycle"),
         Link(_("Dream log"), "bedtime", "admin:dreams"),
@@ -58,6 +59,7 @@ LINKS = {
     ],
     Section.CONVERSATIONS: [
         Link(_("Conversations"), "forum", "admin:memory_thread_changelist"),
+        Link(_("Rounds"), "chat", "admin:memory_round_changelist"),
         Link(_("Streams"), "stream", "admin:memory_stream_changelist"),
         Link(_("Your history"), "history", "memory_manage"),
         Link(_("Imports"), "upload_file", "admin:memory_import_changelist"),
@@ -65,6 +67,8 @@ LINKS = {
     Section.AGENTS: [
         Link(_("Connect an agent"), "cable", "admin:connect"),
         Link(_("Context"), "stacks", "admin:context"),
+        Link(_("Pins"), "push_pin", "admin:contexts_placement_changelist"),
+        Link(_("Context sets"), "library_books", "admin:contexts_contextset_changelist"),
         Link(_("Activity"), "receipt_long", "admin:activity"),
         Link(_("Evidence"), "fact_check", "admin:evidence"),
         Link(_("Learning"), "school", "admin:learning"),
@@ -73,6 +77,7 @@ LINKS = {
     ],
     Section.PEOPLE: [
         Link(_("Spaces"), "workspaces", "admin:memory_space_changelist"),
+        Link(_("Members"), "badge", "admin:memory_membership_changelist"),
         Link(_("People"), "group", "admin:memory_user_changelist", lambda actor: actor.is_tenant_admin),
         Link(_("Invitations"), "mail", "admin:invitations", lambda actor: actor.is_tenant_admin),
         Link(_("Audit log"), "history", "admin:memory_auditevent_changelist"),

@@ -4,13 +4,16 @@ from axes.models import AccessAttempt
 from django.contrib.auth import user_logged_in
 from django.db.models.signals import post_delete, pre_save
 
+from contexts.admin import bulk
 from contexts.admin.builder.memory_pins import pin_button
 from contexts.curation.placed_notes import find_placed
 from contexts.evidence import runs as evidence_runs
 from contexts.receipts import erasing as receipts
 from contexts.receipts.versions import forget_earlier_texts
 from memory.admin.erasure import erase_button
+from memory.admin.memories import lists as memory_list
 from memory.admin.memories import views as memory_page
+from memory.admin.notes import lists as note_list
 from memory.conversations import hooks as conversations
 from memory.episodes import forgetting as episode_forgetting
 from memory.episodes import removal as episode_removal
@@ -72,6 +75,8 @@ def install() -> None:
     memories.reader_language = reader_language
     memory_page.panel_hooks = [about_panel, outlook_panel, lineage_panel]
     memory_page.button_hooks = [pin_button, erase_button]
+    memory_list.action_hooks = [bulk.PIN_MEMORIES]
+    note_list.action_hooks = [bulk.PIN_NOTES, bulk.ADD_TO_SET]
 
     importer.all_read_hooks = [drop_unlearned, follow_import]
     progress.finished_hooks = [learning.reflect_after_import]

@@ -1,9 +1,13 @@
 """The pages under /admin/ for what agents are handed."""
 
-from contexts.admin import connect, evidence, receipts
+from contexts.admin import connect, evidence, lists, receipts
 from contexts.admin.builder import memory_pins, scope_page, set_pages
+from contexts.curation.models import ContextSet, Placement
 from memory.admin.base.sending import repeatable
-from memory.admin.base.site import page
+from memory.admin.base.site import page, site
+
+site.register(ContextSet, lists.ContextSetList)
+site.register(Placement, lists.PinList)
 
 urlpatterns = [
     # The context builder

@@ -1,16 +1,17 @@
 """The lists and pages under /admin/ for what is stored."""
 
 from memory.admin import erasure, jobs, llm, search, transfer
+from memory.admin.base import people_picker
 from memory.admin.base.site import page, site
-from memory.admin.conversations import retention
+from memory.admin.conversations import retention, round_list
 from memory.admin.conversations import views as conversations
-from memory.admin.identity import accounts, applications, audit, keys, people, spaces
+from memory.admin.identity import accounts, applications, audit, keys, memberships, people, spaces
 from memory.admin.memories import lists as memory_lists
 from memory.admin.memories import views as memories
 from memory.admin.notes import lists as note_lists
 from memory.admin.notes import views as notes
-from memory.conversations.models import Stream, Thread
-from memory.identity.models import AgentKey, Application, AuditEvent, Project, Space, Tenant, User
+from memory.conversations.models import Round, Stream, Thread
+from memory.identity.models import AgentKey, Application, AuditEvent, Membership, Project, Space, Tenant, User
 from memory.jobs.models import JobRun
 from memory.memories.models import Memory
 from memory.notes.models import Note
@@ -19,6 +20,7 @@ from memory.transfer.uploads.models import Import
 site.register(User, people.PeopleList)
 site.register(Tenant, people.TenantList)
 site.register(Space, spaces.SpaceList)
+site.register(Membership, memberships.MembershipList)
 site.register(Project, spaces.ProjectList)
 site.register(AgentKey, keys.KeyList)
 site.register(Application, applications.ApplicationList)
@@ -26,6 +28,7 @@ site.register(AuditEvent, audit.AuditList)
 site.register(Note, note_lists.NoteList)
 site.register(Stream, conversations.StreamList)
 site.register(Thread, conversations.ConversationList)
+site.register(Round, round_list.RoundList)
 site.register(Memory, memory_lists.MemoryList)
 site.register(Import, transfer.ImportList)
 site.register(JobRun, jobs.JobRunList)
@@ -43,7 +46,9 @@ urlpatterns = [
     page("invitations/<uuid:invitation_id>/withdraw/", accounts.withdraw_invitation, "invitation_withdraw"),
     page("memory/user/<uuid:user_id>/reset-link/", accounts.make_reset_link, "person_reset_link"),
     page("memory/user/<uuid:user_id>/offboard/", accounts.offboard, "person_offboard"),
+    page("people/suggestions/", people_picker.suggestions, "people_suggestions"),
     # Spaces and projects
+    page("memory/membership/add/", memberships.add_people, "members_add"),
     page("memory/space/add/", spaces.add_space, "space_add"),
     page("memory/space/<uuid:space_id>/", spaces.space_page, "space"),
     page("memory/space/<uuid:space_id>/members/", spaces.change_member, "space_member"),

@@ -1,9 +1,13 @@
 """The pages under /admin/ for what is learned."""
 
-from memory.admin.base.site import page
+from memory.admin.base.site import page, site
 from reflection.admin import dream, extraction, learning, lifecycle, profile, review, signals, timeline
 from reflection.admin.entities import editing as entity_editing
 from reflection.admin.entities import views as entities
+from reflection.admin.signal_list import SignalList
+from reflection.signals.models import Signal
+
+site.register(Signal, SignalList)
 
 urlpatterns = [
     # What is learned

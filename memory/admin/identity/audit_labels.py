@@ -21,6 +21,7 @@ SUBJECTS = {
     "job": pgettext_lazy("audited", "Job"),
     "key": pgettext_lazy("audited", "Agent key"),
     "learning_rule": pgettext_lazy("audited", "Learning rule"),
+    "list": pgettext_lazy("audited", "List"),
     "member": pgettext_lazy("audited", "Member"),
     "memory": pgettext_lazy("audited", "Memory"),
     "message": pgettext_lazy("audited", "Message"),

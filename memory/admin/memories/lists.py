@@ -1,22 +1,27 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Value
+from django.db.models.functions import Concat
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
+from memory.admin.base.bulk import FormAction
 from memory.admin.base.lists import ScopedList, SpaceFilter
 from memory.admin.base.site import actor_of
+from memory.admin.memories.bulk import CATEGORISE, SHARE
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.memories import services, verdicts
 from memory.memories.category_labels import label_of
 from memory.memories.importance import most_important_first
 from memory.memories.models import Category, Memory
+
+action_hooks: Sequence[FormAction] = ()  # The bulk actions of higher floors.
 
 
 class StatusFilter(admin.SimpleListFilter):
@@ -65,6 +70,7 @@ class MemoryList(ScopedList):
     list_display = ["statement", "kind", "category", "space", "stage", "weight", "day"]
     list_filter = [StatusFilter, DoubtFilter, "kind", "stage", SpaceFilter, CategoryFilter]
     search_fields = ["text", "speaker"]
+    date_field, date_label = "at", _("said")
     actions = ["keep", "trash", "reject", "restore"]
     detail_page, add_page, add_label = "memory", "memory_add", _("Add a memory")
     empty_hint = _("Daybook learns memories from your agents' conversations. You can also add one yourself.")
@@ -72,9 +78,18 @@ class MemoryList(ScopedList):
     def rows(self, actor: Actor) -> QuerySet[Memory]:
         return services.all_memories(actor).select_related("space")
 
-    @admin.display(description=_("memory"))
+    def search_texts(self, request: HttpRequest) -> Sequence[Any]:
+        return ["text", Concat("speaker", Value(":"))]
+
+    def form_actions(self, request: HttpRequest) -> Sequence[FormAction]:
+        return (CATEGORISE, SHARE, *action_hooks)
+
+    @admin.display(description=_("memory"), ordering="text")
     def statement(self, memory: Memory) -> str:
-        return Truncator(f"{memory.speaker}: {memory.text}" if memory.speaker else memory.text).chars(140)
+        return Truncator(self.csv_statement(memory)).chars(140)
+
+    def csv_statement(self, memory: Memory) -> str:
+        return f"{memory.speaker}: {memory.text}" if memory.speaker else memory.text
 
     @admin.display(description=_("importance"), ordering=most_important_first()[1])
     def weight(self, memory: Memory) -> str:

@@ -1,4 +1,5 @@
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from django.contrib import admin
@@ -8,8 +9,10 @@ from django.template.loader import render_to_string
 from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
 
+from memory.admin.base.bulk import FormAction
 from memory.admin.base.lists import ScopedList, SpaceFilter
 from memory.admin.base.site import actor_of
+from memory.admin.notes.bulk import MOVE, TAG, UNTAG
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.spaces.projects import list_projects
@@ -17,6 +20,8 @@ from memory.notes import services
 from memory.notes.models import Note
 
 TAGS_OFFERED = 30
+
+action_hooks: Sequence[FormAction] = ()  # The bulk actions of higher floors.
 
 
 class TagFilter(admin.SimpleListFilter):
@@ -65,6 +70,7 @@ class NoteList(ScopedList):
     list_filter = [SpaceFilter, FolderFilter, TrashFilter, TagFilter]
     search_fields = ["title", "path"]
     search_help_text = _("Search titles and paths")
+    date_field = "updated_at"
     actions = ["trash", "restore"]
     change_list_template = "memory/admin/notes/list.html"
     detail_page = "note"
@@ -76,17 +82,23 @@ class NoteList(ScopedList):
         notes = access.readable(actor, Note).select_related("space").defer("body", "links", "link_names")
         return notes.order_by("-updated_at", "id")
 
+    def form_actions(self, request: HttpRequest) -> Sequence[FormAction]:
+        return () if request.GET.get("trash") == "yes" else (TAG, UNTAG, MOVE, *action_hooks)
+
     def get_actions(self, request: HttpRequest) -> dict[str, Any]:
-        useful = "restore" if request.GET.get("trash") == "yes" else "trash"
-        return {name: action for name, action in super().get_actions(request).items() if name == useful}
+        useless = "trash" if request.GET.get("trash") == "yes" else "restore"
+        return {name: action for name, action in super().get_actions(request).items() if name != useless}
 
     @admin.display(description=_("folder"), ordering="path")
     def folder(self, note: Note) -> str:
         return note.path.rpartition("/")[0]
 
-    @admin.display(description=_("tags"))
+    @admin.display(description=_("tags"), ordering="tags")
     def tag_list(self, note: Note) -> str:
         return format_html_join(" ", '<span class="db-badge">{}</span>', ((tag,) for tag in note.tags[:5]))
+
+    def csv_tag_list(self, note: Note) -> str:
+        return ", ".join(note.tags)
 
     @admin.action(description=_("Move to the trash"))
     def trash(self, request: HttpRequest, notes: QuerySet[Note]) -> None:

@@ -1,0 +1,49 @@
+"""Bulk actions. Each calls a service on every chosen row, and a row that is refused doesn't stop the others."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+from django_stubs_ext import StrOrPromise
+
+from memory.admin.base.forms import Form
+from memory.admin.base.site import actor_of
+from memory.core.errors import Conflict, DaybookError, Invalid
+from memory.identity.access import Actor
+
+
+@dataclass(frozen=True)
+class FormAction:
+    """A bulk action that first asks for something, on a page of its own."""
+
+    name: str
+    label: StrOrPromise
+    form: type[Form]
+    act: Callable[[Actor, Any, dict[str, Any]], object]  # Takes one row, and the form's data.
+    choices: Callable[[Actor], dict[str, Any]] | None = None
+
+
+def apply_to_each(
+    request: HttpRequest, rows: Iterable[Any], act: Callable[[Actor, Any], object], *, in_form: bool = False
+) -> None:
+    """Reports how it went. With `in_form`, it raises if every row was refused, so that the form stays and says why."""
+    changed = 0
+    refusals: dict[str, DaybookError] = {}
+    for row in rows:
+        try:
+            with transaction.atomic():
+                act(actor_of(request), row)
+            changed += 1
+        except DaybookError as error:
+            refusals[error.message] = error
+    if in_form and refusals and not changed:
+        first, *others = refusals.values()
+        raise first if isinstance(first, Invalid) and not others else Conflict(" ".join(sorted(refusals)))
+    if changed:
+        messages.success(request, _("Changed: %(count)s.") % {"count": changed})
+    for refusal in sorted(refusals):
+        messages.error(request, refusal)

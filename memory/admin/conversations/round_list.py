@@ -1,0 +1,49 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.text import Truncator
+from django.utils.translation import gettext_lazy as _
+
+from memory.admin.base.lists import ScopedList, SpaceFilter
+from memory.admin.conversations.views import NOTHING_YET, SourceFilter
+from memory.conversations.models import Round
+from memory.conversations.round_listing import EXCERPT_LENGTH, list_round_excerpts
+from memory.identity.access import Actor
+
+
+class RoundSourceFilter(SourceFilter):
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset.filter(thread__stream__data_source=self.value()) if self.value() else queryset
+
+
+class RoundList(ScopedList):
+    list_display = ["opening", "reply", "data_source", "space", "outcome", "at"]
+    list_filter = [SpaceFilter, RoundSourceFilter, "outcome"]
+    search_fields = ["opening", "reply", "thread__title", "thread__stream__data_source"]
+    search_help_text = _("Search how messages and replies begin")
+    date_field = "at"
+    detail_page = "round"
+    empty_hint = NOTHING_YET
+
+    def rows(self, actor: Actor) -> QuerySet[Round]:
+        return list_round_excerpts(actor)
+
+    @admin.display(description=_("message"), ordering="opening")
+    def opening(self, row: Any) -> str:
+        return Truncator(row.opening or _("No text")).chars(80)
+
+    @admin.display(description=_("reply"), ordering="reply")
+    def reply(self, row: Any) -> str:
+        return Truncator(row.reply or "").chars(80)
+
+    def csv_opening(self, row: Any) -> str:
+        return Truncator(row.opening or "").chars(EXCERPT_LENGTH - 1)
+
+    def csv_reply(self, row: Any) -> str:
+        return Truncator(row.reply or "").chars(EXCERPT_LENGTH - 1)
+
+    @admin.display(description=_("data source"), ordering="thread__stream__data_source")
+    def data_source(self, row: Round) -> str:
+        return row.thread.stream.data_source
