@@ -20,7 +20,7 @@ def find_placed(actor: Actor, notes: QuerySet[Note]) -> Iterator[tuple[UUID, Pla
             yield pin.note_id, Place(pin.project)
 
     entries = access.readable(actor, SetEntry).filter(note__in=notes).order_by("position")
-    held = defaultdict(list)
+    held: dict[UUID | None, list[tuple[UUID, str]]] = defaultdict(list)
     for set_id, name, note_id in entries.values_list("context_set", "context_set__name", "note"):
         held[set_id].append((note_id, name))
     for attached in placements.filter(context_set__in=list(held)):

@@ -3,7 +3,7 @@
 import re
 from datetime import datetime
 
-from django.db.models import Case, Count, Expression, Max, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models import Case, Count, Expression, F, Max, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce, Left
 from django.utils.translation import gettext as _
 
@@ -81,7 +81,7 @@ def list_conversations_by_activity(
     actor: Actor, *, space: Reference | None = None, stream: Reference | None = None
 ) -> QuerySet[Thread]:
     """Orders them by when their latest words were said, which for an import is long before they were written."""
-    return list_conversations(actor, space=space, stream=stream).order_by("-last_activity", "id")
+    return list_conversations(actor, space=space, stream=stream).order_by(F("last_activity").desc(), "id")
 
 
 def last_written_at(moment: datetime) -> Expression:

@@ -46,7 +46,7 @@ def with_target_names(actor: Actor, events: QuerySet[AuditEvent]) -> QuerySet[Au
         return Subquery(names[kind].filter(id=OuterRef("named_id")))
 
     linked = (Cast(KT(f"details__{key}"), UUIDField()) for key in _IN_DETAILS)
-    named: QuerySet[Any] = events.annotate(named_id=Coalesce(*linked, "target_id"))
+    named: QuerySet[AuditEvent] = events.annotate(named_id=Coalesce(*linked, "target_id"))
     return named.annotate(
         target_name=Case(
             *(When(details__has_key=key, then=name_in(kind)) for key, kind in _IN_DETAILS.items()),
