@@ -27,7 +27,7 @@ BYTE_ORDER_MARK = "\ufeff"  # Without it, Excel doesn't read UTF-8.
 
 def csv_response(listing: Any, rows: Any, *, name: str) -> StreamingHttpResponse:
     columns = listing.list_display
-    headings = [capfirst(label_for_field(column, listing.model, listing)) for column in columns]
+    headings = [capfirst(str(label_for_field(column, listing.model, listing))) for column in columns]
     first = BYTE_ORDER_MARK + _lines([headings])
     zone, language = timezone.get_current_timezone(), translation.get_language()
 

@@ -54,7 +54,7 @@ class PersonSelect(AutocompleteMixin, forms.Select):
         return get_select2_language()
 
     @property
-    def media(self) -> forms.Media:  # type: ignore[override]
+    def media(self) -> forms.Media:
         # A form's widgets are made once, in no reader's language.
         self.i18n_name = self.language
         return super().media + forms.Media(js=["admin/js/autocomplete.js", "daybook/people_picker.js"])

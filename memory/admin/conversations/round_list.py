@@ -32,7 +32,7 @@ class RoundList(ScopedList):
 
     @admin.display(description=_("message"), ordering="opening")
     def opening(self, row: Any) -> str:
-        return Truncator(row.opening or _("No text")).chars(80)
+        return Truncator(str(row.opening or _("No text"))).chars(80)
 
     @admin.display(description=_("reply"), ordering="reply")
     def reply(self, row: Any) -> str:

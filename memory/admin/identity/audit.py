@@ -3,6 +3,7 @@ from datetime import datetime
 from typing import Any
 
 from django import forms
+from django.apps import apps
 from django.contrib import admin
 from django.db.models import (
     Case,
@@ -27,8 +28,9 @@ from memory.admin.base.columns import labelled
 from memory.admin.base.date_filter import other_parameters
 from memory.admin.base.lists import ScopedList
 from memory.admin.base.people_picker import PersonSelect
-from memory.admin.base.site import actor_of
+from memory.admin.base.site import actor_of, site
 from memory.admin.identity import audit_labels
+from memory.admin.identity.audit_targets import with_target_names
 from memory.identity import access, audit
 from memory.identity.access import Actor
 from memory.identity.models import AuditEvent, ErasedSpace, Space
@@ -67,9 +69,9 @@ class ActorFilter(admin.SimpleListFilter):
 
 class AuditList(ScopedList):
     heading = _("Audit log")
-    list_display = ["when", "who", "what", "whom", "where"]
+    list_display = ["when", "who", "what", "target", "whom", "where"]
     list_filter = [ActorFilter, SubjectFilter]
-    search_fields = ["actor_name", "person_name", "space_name"]
+    search_fields = ["actor_name", "target_name", "person_name", "space_name"]
     date_label = _("date")
     empty_hint = _("What you do, and what happens in the spaces that you own, is listed here.")
 
@@ -92,7 +94,7 @@ class AuditList(ScopedList):
         space = access.visible_spaces(actor).filter(id=OuterRef("space_id"), kind=Space.Kind.SHARED).values("name")
         colleague = access.colleagues(actor).filter(id=OuterRef("person_id")).values("username")
         managed = access.visible_managed_users(actor).filter(id=OuterRef("person_id")).values("external_id")
-        return audit.list_events(actor).annotate(
+        return with_target_names(actor, audit.list_events(actor)).annotate(
             person_id=Coalesce(Cast(KT("details__user"), UUIDField()), "target_id"),
             person_name=Coalesce(Subquery(colleague), Subquery(managed), output_field=CharField()),
             space_name=Case(
@@ -122,6 +124,13 @@ class AuditList(ScopedList):
     @admin.display(description=_("what"), ordering="action")
     def what(self, event: AuditEvent) -> str:
         return audit_labels.describe(event)
+
+    @admin.display(description=_("item"), ordering="target_name")
+    def target(self, event: Any) -> Any:
+        if event.action == "list.export":
+            listing: Any = site.get_model_admin(apps.get_model(event.details["model"]))
+            return listing.list_title
+        return event.target_name
 
     @admin.display(description=_("person"), ordering="person_name")
     def whom(self, event: Any) -> Any:

@@ -9,13 +9,14 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-import config.admin.urls  # noqa: F401
+import config.admin.urls  # noqa: F401  # It registers the lists.
 from contexts.curation.pins import pin_note
 from contexts.curation.sets import create_set
 from memory.admin.base.site import site
 from memory.identity.applications.services import create_application
 from memory.identity.keys import create_key
 from memory.identity.models import AuditEvent, Tenant, User
+from memory.identity.people.services import update_user
 from memory.identity.spaces.projects import create_project
 from memory.identity.spaces.services import create_space
 from memory.jobs.models import JobRun
@@ -177,5 +178,13 @@ def test_the_audit_log_narrows_by_actor_and_by_what_it_says(owner, teammate, tea
     create_note(teammate, space=team.id, title="Plan", body="Text.")
     visit = Visit(owner, LISTS["memory_auditevent"])
     made = [AuditEvent.objects.get(action="note.create").id]
-    assert visit.ids(actor="teammate") == visit.ids(q="NOTE created") == made
+    assert visit.ids(actor="teammate") == visit.ids(q="NOTE created plan") == made
     assert '<option value="teammate" selected>' in visit.page(actor="teammate").text
+
+
+def test_the_audit_log_finds_a_deactivation_and_names_an_exported_list(tenant_admin, owner):
+    update_user(tenant_admin, user_id=owner.user.id, is_active=False)
+    visit = Visit(tenant_admin, LISTS["memory_auditevent"])
+    assert visit.ids(q="deactivated") == [AuditEvent.objects.get(action="user.update").id]
+    visit.browser.get(LISTS["memory_note"].address("csv"))
+    assert ">Notes</td>" in visit.page(subject="list").text
