@@ -46,7 +46,7 @@ def apply_once(
     if sql.execute(_CLAIM, row):
         reply = act()
         if not counts(reply):
-            StoredReply.objects.filter(id=row["id"]).delete()
+            StoredReply.objects.filter(user=actor.user, key_digest=key_digest).delete()
             return reply
         kept = json.dumps({**reply, **dict.fromkeys(secrets)} if secrets else reply, cls=JSONEncoder)
         sql.execute(_KEEP, {"id": row["id"], "reply": kept})

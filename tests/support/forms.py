@@ -66,7 +66,7 @@ class _Reader(HTMLParser):
             value = given.get("value", "on" if is_box else "")
             self.open = Control(name, kind, value, not is_box or "checked" in given, "required" in given)
             self.form.controls.append(self.open)
-        elif tag == "option" and self.open:
+        elif tag == "option" and self.open and self.open.kind == "select":
             if "selected" in given or not self.open.options:
                 self.open.value = given.get("value", "")
             self.open.options.append(given.get("value", ""))

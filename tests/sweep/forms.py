@@ -4,7 +4,7 @@ import re
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 from django.core import signing
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -39,7 +39,7 @@ class Found:
 class FormSweep:
     def __init__(self, scene, client):
         self.scene, self.client = scene, client
-        self.only_post, self.acted, self.idle, self.edits = set(), set(), set(), set()
+        self.acted, self.edits = set(), set()
 
     def find(self, under="/"):
         found, targets = {}, Targets(self.scene)
@@ -47,14 +47,23 @@ class FormSweep:
             if hasattr(view, "cls") or not pattern.startswith(under) or pattern in ("/mcp", "/admin/login/"):
                 continue
             for path in targets.paths(pattern):
-                page = self.client.get(path)
-                if page.status_code == 405:
-                    self.only_post.add(page.resolver_match.view_name)
-                for form in forms_in(page.text, path) if page.get("Content-Type", "").startswith("text/html") else ():
-                    for each in (Found(form, button) for button in form.buttons or [{}]):
-                        if each.view.url_name != "logout":
-                            found.setdefault((str(each), *sorted({control.name for control in form.controls})), each)
+                self._collect(path, found)
+        # A bulk action may lead to a page that asks for more.
+        for each in [each for each in found.values() if "action" in each.button]:
+            with self._undone():
+                if address := self._send(each)[0].get("Location"):
+                    self._collect(urljoin(each.form.action, address), found)
         return list(found.values())
+
+    def _collect(self, path, found):
+        page = self.client.get(path)
+        for form in forms_in(page.text, path) if page.get("Content-Type", "").startswith("text/html") else ():
+            actions = [
+                name for control in form.controls if control.name == "action" for name in control.options if name
+            ]
+            for button in [{"action": name} for name in actions] or form.buttons or [{}]:
+                if (each := Found(form, button)).view.url_name != "logout":
+                    found.setdefault((str(each), *sorted({control.name for control in form.controls})), each)
 
     def faults(self, found):
         if FIELD not in found.form.data:
@@ -73,7 +82,8 @@ class FormSweep:
         first, wrote = self._send(found)
         if getattr(found.view.func, "repeatable", False):
             return
-        (self.acted if first.status_code == 302 or (wrote and first.status_code == 200) else self.idle).add(str(found))
+        if wrote:
+            self.acted.add(str(found))
         second, wrote_again = self._send(found)
         if wrote_again:
             yield "acts twice"
@@ -85,12 +95,12 @@ class FormSweep:
     def _stale(self, found):
         """A form is an edit if its page shows the value that was saved. Each of its fields is then tried."""
         for control in found.form.controls:
-            if control.name in TOKENS or not (values := _other_values(control)):
+            if control.name in (*TOKENS, *found.button) or not (values := _other_values(control)):
                 continue
             with self._undone():
                 saved, other = values
                 self._send(found, **{control.name: saved})
-                if control.name in found.button or self._shown(found, control.name) != _listed(saved):
+                if self._shown(found, control.name) != _listed(saved):
                     continue
                 self.edits.add(f"{found.view.url_name}.{control.name}")
                 if found.form.attributes.get("autocomplete") != "off":

@@ -35,11 +35,8 @@ def test_every_form_needs_its_ticket_acts_once_and_overwrites_nothing_unseen(swe
     found = sweep.find()
     assert [fault for each in found for fault in sweep.faults(each)] == []
 
-    print(
-        len(found), sorted(sweep.idle), sorted(sweep.edits), sweep.only_post - {each.view.view_name for each in found}
-    )
     # The sweep must have got far enough to prove something.
-    assert len(sweep.acted) > 60
+    assert len(sweep.acted) > 50
     assert {"note_edit.body", "person.is_active", "space_settings.retention_days", "context.tokens"} <= sweep.edits
 
 

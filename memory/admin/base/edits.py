@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django import forms
+from django.core.exceptions import ObjectDoesNotExist
 from django.db import transaction
 from django.db.models import Model, QuerySet
 from django.utils.datastructures import MultiValueDict
@@ -56,7 +57,7 @@ def holding(locks: Iterable[Lock]) -> Iterator[None]:
             elif isinstance(lock, Model):
                 try:
                     lock.refresh_from_db(from_queryset=lock._meta.base_manager.select_for_update(no_key=True))
-                except lock.DoesNotExist:
+                except ObjectDoesNotExist:
                     raise NotFound(lock._meta.verbose_name or "") from None
             else:
                 stack.enter_context(lock)

@@ -92,9 +92,12 @@ def _repeated(request: HttpRequest, *, address: str, secret: bool) -> HttpRespon
 
 def _contents(request: HttpRequest, ticket: tickets.Ticket) -> str:
     """Includes the nonce, which is never stored, so that the stored digest can't confirm a guess at a password."""
-    files = []
-    for name, upload in request.FILES.items():
-        files.append([name, upload.name, hashlib.file_digest(upload.file, "sha256").hexdigest()])  # type: ignore[union-attr]
-        upload.seek(0)  # type: ignore[union-attr]
+    files = {name: list(map(_file_digest, uploads)) for name, uploads in request.FILES.lists()}
     fields = {name: values for name, values in request.POST.lists() if name not in tickets.TOKENS}
     return json.dumps([ticket.nonce, request.get_full_path(), fields, files], sort_keys=True)
+
+
+def _file_digest(upload: Any) -> str:
+    digest = hashlib.file_digest(upload.file, "sha256").hexdigest()
+    upload.seek(0)
+    return f"{upload.name} {digest}"

@@ -71,11 +71,10 @@ class DaybookSite(UnfoldAdminSite):
         def in_users_zone(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
             with timezone.override(actor_of(request).zone):
                 run = partial(view, request, *args, **kwargs)
-                if request.method != "POST" or request.path == reverse("admin:logout"):
-                    response = _explained(request, run)
-                else:
-                    response = take_form(request, run, repeatable=getattr(view, "repeatable", False))
-                return response.render() if isinstance(response, TemplateResponse) else response
+                if request.method == "POST" and request.path != reverse("admin:logout"):
+                    run = partial(take_form, request, run, repeatable=getattr(view, "repeatable", False))
+                # A template may call a service, which may refuse.
+                return _rendered(_explained(request, lambda: _rendered(run())))
 
         guarded: Page = super().admin_view(in_users_zone, cacheable)
 
@@ -145,6 +144,10 @@ def take_form(
 def show_error(request: HttpRequest, error: DaybookError) -> TemplateResponse:
     context = refusal_context(request, error) if request.method == "POST" else {"title": error.message}
     return show(request, "memory/admin/base/error.html", status=error.status, **context)
+
+
+def _rendered(response: HttpResponseBase) -> HttpResponseBase:
+    return response.render() if isinstance(response, TemplateResponse) else response
 
 
 def _explained(request: HttpRequest, view: Callable[[], HttpResponseBase]) -> HttpResponseBase:
