@@ -37,7 +37,7 @@ def test_every_form_needs_its_ticket_acts_once_and_overwrites_nothing_unseen(swe
 
     # The sweep must have got far enough to prove something.
     assert len(sweep.acted) > 50
-    assert {"note_edit.body", "person.is_active", "space_settings.retention_days", "context.tokens"} <= sweep.edits
+    assert {"note_edit.body", "person.email", "space_settings.retention_days", "context.tokens"} <= sweep.edits
 
 
 def test_the_sweep_notices_forms_outside_the_mechanism(sweep, settings):
