@@ -117,7 +117,7 @@ class AdminClient(Client):
         with transaction.atomic():  # The look leaves no trace, as in the audit log.
             page = reader.get(path, headers=headers)
             transaction.set_rollback(True)
-        for form in forms_in(page.text, path) if page.status_code == 200 and not page.streaming else ():
+        for form in forms_in(page.text, path) if page.get("Content-Type", "").startswith("text/html") else ():
             is_same = urlsplit(form.action).path == urlsplit(path).path
             if (
                 is_same
