@@ -6,6 +6,7 @@ from django.db.models.signals import post_delete, pre_save
 
 from contexts.admin import bulk
 from contexts.admin.builder.memory_pins import pin_button
+from contexts.admin.builder.note_pins import loading_panel
 from contexts.curation.placed_notes import find_placed
 from contexts.evidence import runs as evidence_runs
 from contexts.receipts import erasing as receipts
@@ -14,6 +15,7 @@ from memory.admin.erasure import erase_button
 from memory.admin.memories import lists as memory_list
 from memory.admin.memories import views as memory_page
 from memory.admin.notes import lists as note_list
+from memory.admin.notes import views as note_page
 from memory.conversations import hooks as conversations
 from memory.episodes import forgetting as episode_forgetting
 from memory.episodes import removal as episode_removal
@@ -76,6 +78,7 @@ def install() -> None:
     memory_page.panel_hooks = [about_panel, outlook_panel, lineage_panel]
     memory_page.button_hooks = [pin_button, erase_button]
     memory_list.action_hooks = [bulk.PIN_MEMORIES]
+    note_page.panel_hooks = [loading_panel]
     note_list.action_hooks = [bulk.PIN_NOTES, bulk.ADD_TO_SET]
 
     importer.all_read_hooks = [drop_unlearned, follow_import]

@@ -5,13 +5,13 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from contexts.admin.builder.note_pins import unpin_note
 from contexts.curation import pins
 from contexts.curation.models import ContextSet
 from contexts.curation.scopes import PERSONAL
 from contexts.curation.set_entries import add_to_set
 from memory.admin.base.bulk import FormAction
 from memory.admin.base.forms import Form
-from memory.core.errors import Conflict
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.models import Project
@@ -20,6 +20,12 @@ from memory.notes.models import Note
 
 class ScopeForm(Form):
     scope = forms.ChoiceField(label=_("Loads in"))
+
+
+class NoteScopeForm(Form):
+    scope = forms.ChoiceField(
+        label=_("Loads in"), help_text=_("In a project, a note loads only for those members who can read it.")
+    )
 
 
 class MemoryScopeForm(Form):
@@ -44,19 +50,12 @@ def _sets(actor: Actor) -> dict[str, Any]:
     return {"context_set": [("", prompt), *((str(each.id), f"{each} ({each.space})") for each in sets)]}
 
 
-def _unpin(actor: Actor, note: Note, data: dict[str, Any]) -> None:
-    pin = next((pin for pin in pins.list_pins(actor, scope=data["scope"]) if pin.note == note.id), None)
-    if pin is None:
-        raise Conflict(_("“%(title)s” isn't pinned there.") % {"title": note.title})
-    pins.unpin(actor, pin_id=pin.id)
-
-
 def _add(actor: Actor, note: Note, data: dict[str, Any]) -> None:
     add_to_set(actor, context_set_id=data["context_set"], note=note.id)
 
 
 PIN_NOTES = FormAction(
-    "pin", _("Pin"), ScopeForm, lambda actor, note, data: pins.pin_note(actor, note=note.id, **data), _scopes
+    "pin", _("Pin"), NoteScopeForm, lambda actor, note, data: pins.pin_note(actor, note=note.id, **data), _scopes
 )
 PIN_MEMORIES = FormAction(
     "pin",
@@ -65,5 +64,5 @@ PIN_MEMORIES = FormAction(
     lambda actor, memory, data: pins.pin_memory(actor, memory_id=memory.id, **data),
     _scopes,
 )
-UNPIN = FormAction("unpin", _("Unpin"), ScopeForm, _unpin, _scopes)
+UNPIN = FormAction("unpin", _("Unpin"), ScopeForm, lambda actor, note, data: unpin_note(actor, note, **data), _scopes)
 ADD_TO_SET = FormAction("add_to_set", _("Add to a set"), SetForm, _add, _sets)

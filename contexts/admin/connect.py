@@ -15,6 +15,7 @@ from contexts.connect.download import client_archive
 from memory.admin.base.forms import Form, form_page
 from memory.admin.base.sending import shown_once
 from memory.admin.base.site import public_address, show
+from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.keys import create_key, get_key
 from memory.identity.models import AgentKey
@@ -46,6 +47,7 @@ def connect_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         )
         return shown_once(response, then=reverse("admin:connect_status", args=[new.key.id]))
 
+    access.require_person(actor)
     return form_page(
         request,
         ConnectForm,

@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponseBase
@@ -7,16 +8,19 @@ from django.utils.translation import gettext_lazy as _
 
 from contexts.receipts import activity, services
 from memory.admin.base.site import daily_chart, paginate, show
+from memory.admin.conversations.shared import add_html
+from memory.conversations.models import Round
 from memory.identity.access import Actor
 
 PAGE_SIZE = 15
 ITEMS_IN_A_LIST = 6
 CHART_DAYS = 14
+LONGEST_MESSAGE = 800
 
 
 def replies_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     shown = paginate(request, activity.list_replies(actor), PAGE_SIZE)
-    cited = activity.cited_by(actor, list(shown), most_items=ITEMS_IN_A_LIST)
+    cited = activity.cited_by(actor, _readable(shown), most_items=ITEMS_IN_A_LIST)
     return show(request, "contexts/admin/receipts/replies.html", title=_("Activity"), page=shown, replies=cited)
 
 
@@ -35,7 +39,7 @@ def receipt_page(request: HttpRequest, actor: Actor, receipt_id: UUID) -> HttpRe
         title=found.get_call_display(),
         parent=(_("Activity"), reverse("admin:activity")),
         opened=activity.open_receipts(actor, services.list_receipts(actor).filter(id=found.id))[0],
-        rounds=activity.list_replies(actor).filter(receipt_ids__contains=[found.id])[:PAGE_SIZE],
+        rounds=_readable(activity.list_replies(actor).filter(receipt_ids__contains=[found.id])[:PAGE_SIZE]),
     )
 
 
@@ -50,3 +54,9 @@ def recalls_panel(request: HttpRequest, actor: Actor) -> str:
     context = {"chart": chart, "found": sum(found), "total": sum(found + empty), "days": CHART_DAYS}
     latest = services.list_receipts(actor).exclude(query="")[:3]
     return render_to_string("contexts/admin/receipts/panel.html", {**context, "latest": latest})
+
+
+def _readable(rounds: Iterable[Round]) -> list[Round]:
+    shown = list(rounds)
+    add_html((message for round_ in shown for message in round_.messages.all()), longest=LONGEST_MESSAGE)
+    return shown

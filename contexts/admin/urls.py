@@ -1,7 +1,7 @@
 """The pages under /admin/ for what agents are handed."""
 
 from contexts.admin import connect, evidence, lists, receipts
-from contexts.admin.builder import memory_pins, scope_page, set_pages
+from contexts.admin.builder import memory_pins, note_pins, scope_page, set_pages
 from contexts.curation.models import ContextSet, Placement
 from memory.admin.base.sending import repeatable
 from memory.admin.base.site import page, site
@@ -16,6 +16,7 @@ urlpatterns = [
     page("context/sets/<uuid:context_set_id>/", set_pages.edit_set, "context_set"),
     page("context/sets/<uuid:context_set_id>/delete/", set_pages.delete_set, "context_set_delete"),
     page("context/pin-memory/<uuid:memory_id>/", memory_pins.pin_memory, "pin_memory"),
+    page("context/pin-note/<uuid:note_id>/", note_pins.change_pin, "pin_note"),
     # Agents, and what they were handed
     page("connect/", connect.connect_page, "connect"),
     page("connect/<uuid:key_id>/", connect.status_page, "connect_status"),

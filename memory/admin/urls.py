@@ -3,6 +3,7 @@
 from memory.admin import erasure, jobs, llm, search, transfer
 from memory.admin.base import people_picker
 from memory.admin.base.site import page, site
+from memory.admin.conversations import lists as conversation_lists
 from memory.admin.conversations import retention, round_list
 from memory.admin.conversations import views as conversations
 from memory.admin.identity import accounts, applications, audit, keys, memberships, people, spaces
@@ -26,8 +27,8 @@ site.register(AgentKey, keys.KeyList)
 site.register(Application, applications.ApplicationList)
 site.register(AuditEvent, audit.AuditList)
 site.register(Note, note_lists.NoteList)
-site.register(Stream, conversations.StreamList)
-site.register(Thread, conversations.ConversationList)
+site.register(Stream, conversation_lists.StreamList)
+site.register(Thread, conversation_lists.ConversationList)
 site.register(Round, round_list.RoundList)
 site.register(Memory, memory_lists.MemoryList)
 site.register(Import, transfer.ImportList)

@@ -4,13 +4,15 @@ from uuid import UUID
 from django import forms
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponseBase
-from django.urls import reverse_lazy
+from django.urls import reverse, reverse_lazy
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from memory.admin.base.forms import Form, button_field, edit_page, form_page, posted, space_choices
 from memory.admin.base.site import Crumb, done, show
 from memory.admin.identity.space_forms import PolicyForm
+from memory.core.errors import Conflict
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.models import Project, Space
@@ -57,9 +59,17 @@ def learning_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 
 def add_rule(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
-        rules.set_learning_rule(actor, **data)
+        try:
+            rules.add_learning_rule(actor, **data)
+        except Conflict as refusal:
+            if not (existing := (refusal.details or {}).get("id")):
+                raise
+            address = reverse("admin:learning_rule", args=[existing])
+            link = format_html('<a class="db-link" href="{}">{}</a>', address, _("Open that rule"))
+            raise Conflict(format_html("{} {}", refusal.message, link)) from None
         return done(request, _("Saved."), LEARNING[1])
 
+    access.require_person(actor)
     choices = {"space": space_choices(access.writable_spaces(actor))}
     initial = {"learn_kinds": Memory.Kind.values}
     return form_page(

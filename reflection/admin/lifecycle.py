@@ -77,6 +77,7 @@ def stages_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 
 
 def thresholds_page(request: HttpRequest, actor: Actor, space: str) -> HttpResponseBase:
+    access.require_person(actor)
     home = access.managed_space(actor, space)
     back = f"{reverse('admin:lifecycle')}?space={home.id}"
 

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.contrib import admin
@@ -8,10 +8,12 @@ from django.http import HttpRequest
 from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext_lazy as _
 
+from memory.admin.base.bulk import FormAction
 from memory.admin.base.lists import ScopedList
 from memory.admin.base.site import actor_of
 from memory.identity import access
 from memory.identity.access import Actor
+from reflection.admin.snoozing import SNOOZE
 from reflection.signals import services
 from reflection.signals.models import Signal
 
@@ -48,6 +50,9 @@ class SignalList(ScopedList):
 
     def rows(self, actor: Actor) -> QuerySet[Signal]:
         return access.readable(actor, Signal).order_by(F("due").asc(nulls_last=True), "-at", "id")
+
+    def form_actions(self, request: HttpRequest) -> Sequence[FormAction]:
+        return (SNOOZE,)
 
     @admin.display(description=_("signal"), ordering="text")
     def what(self, signal: Signal) -> str:

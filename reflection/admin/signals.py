@@ -13,6 +13,7 @@ from django_stubs_ext import StrOrPromise
 
 from memory.admin.base.forms import Form, date_field, edit_page, form_page, posted
 from memory.admin.base.site import Crumb, done, show
+from memory.identity import access
 from memory.identity.access import Actor
 from reflection.signals import agenda, services, wording
 from reflection.signals.models import Signal
@@ -21,7 +22,6 @@ AGENDA: Crumb = (_("Agenda"), reverse_lazy("admin:agenda"))
 TEMPLATE = "reflection/admin/signals/agenda.html"
 ACTS: dict[str, tuple[Callable[..., Signal], StrOrPromise]] = {
     "done": (services.complete_signal, _("Marked as done.")),
-    "snooze": (services.snooze_signal, _("Snoozed for three days.")),
     "dismiss": (services.dismiss_signal, _("Dismissed. Agents won't bring it up again.")),
     "reopen": (services.reopen_signal, _("It is open again.")),
 }
@@ -75,6 +75,7 @@ def add_signal(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         services.create_signal(actor, **data)
         return done(request, _("Saved."), AGENDA[1])
 
+    access.require_person(actor)
     return form_page(
         request, SignalForm, submit, title=_("Add to the agenda"), parent=AGENDA, choices=_repeat_choices()
     )
@@ -90,7 +91,7 @@ def edit_signal(request: HttpRequest, actor: Actor, signal_id: UUID) -> HttpResp
         days = {name: day.isoformat() for name, day in (("due", now.due), ("until", now.until)) if day}
         return {"text": now.text, "kind": now.kind, "repeats": now.rule, **days}
 
-    signal = services.get_signal(actor, signal_id=signal_id)
+    signal = services.get_signal(actor, signal_id=access.get_writable(actor, Signal, signal_id).id)
     choices = _repeat_choices(signal.rule)
     # The days go together: given only a new due date, the service would move the last day that the form showed.
     return edit_page(

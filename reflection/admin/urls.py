@@ -1,7 +1,7 @@
 """The pages under /admin/ for what is learned."""
 
 from memory.admin.base.site import page, site
-from reflection.admin import dream, extraction, learning, lifecycle, profile, review, signals, timeline
+from reflection.admin import dream, extraction, learning, lifecycle, profile, review, signals, snoozing, timeline
 from reflection.admin.entities import editing as entity_editing
 from reflection.admin.entities import views as entities
 from reflection.admin.signal_list import SignalList
@@ -29,6 +29,7 @@ urlpatterns = [
     page("agenda/add/", signals.add_signal, "signal_add"),
     page("agenda/<uuid:signal_id>/", signals.edit_signal, "signal"),
     page("agenda/<uuid:signal_id>/act/", signals.act_on_signal, "signal_act"),
+    page("agenda/<uuid:signal_id>/snooze/", snoozing.snooze_page, "signal_snooze"),
     # People and things, and the timeline
     page("entities/", entities.list_page, "entities"),
     page("entities/<uuid:entity_id>/", entities.entity_page, "entity"),

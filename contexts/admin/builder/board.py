@@ -1,18 +1,19 @@
 """Lays out a scope's rows and lines for the builder, and finds notes for its picker."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from uuid import UUID
 
-from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from contexts.curation.lineup import PIN, SET, TAG, Slot
+from contexts.curation.reach import Reader
 from contexts.packing.prefix import Item, Reason
 from contexts.sessions.composing import Composition
 from memory.core.validators import check_query
 from memory.identity.access import Actor
+from memory.language.folded_search import containing
 from memory.memories.category_labels import label_of
 from memory.notes.models import Note
 from memory.notes.services import list_notes
@@ -36,6 +37,7 @@ class Line:
     reason: Reason | None = None
     is_cutoff: bool = False  # Loading stops at this item.
     is_repeat: bool = False  # The item already has a higher place.
+    missed_by: Sequence[Reader] = ()  # The project's readers for whom it won't load.
 
     @property
     def via(self) -> StrOrPromise:
@@ -55,6 +57,7 @@ class Line:
 class Row:
     slot: Slot
     lines: Sequence[Line]
+    missed_by: Sequence[Reader] = ()
 
     @property
     def tokens(self) -> int:
@@ -65,7 +68,7 @@ class Row:
         return _VIA[self.slot.via]
 
 
-def lay_out(composed: Composition) -> tuple[list[Row], list[Line]]:
+def lay_out(composed: Composition, missed: Mapping[UUID, Sequence[Reader]]) -> tuple[list[Row], list[Line]]:
     """Returns the scope's own ranking, and the lines that load after it."""
     outcomes = composed.prefix.outcomes
     ends = (Reason.OVER_BUDGET, Reason.ITEM_LIMIT)
@@ -76,7 +79,15 @@ def lay_out(composed: Composition) -> tuple[list[Row], list[Line]]:
     def line_of(note_id: UUID) -> Line:
         return unplaced.pop(note_id) if note_id in unplaced else Line(lines[note_id].item, is_repeat=True)
 
-    rows = [Row(slot, [line_of(note.id) for note in slot.notes]) for slot in composed.slots]
+    def row_of(slot: Slot) -> Row:
+        # A set's warning isn't repeated under each of its notes.
+        told, own = missed.get(slot.id, ()), []
+        for note in slot.notes:
+            others = [reader for reader in missed.get(note.id, ()) if reader not in told]
+            own.append(replace(line_of(note.id), missed_by=others))
+        return Row(slot, own, told)
+
+    rows = [row_of(slot) for slot in composed.slots]
     return rows, list(unplaced.values())
 
 
@@ -86,7 +97,7 @@ def pick_notes(actor: Actor, query: str, *, without: Sequence[UUID]) -> list[Not
     if not query.strip():
         return list(notes[:PICKER_SIZE])
     query = check_query("q", query).strip()
-    named = notes.filter(Q(title__icontains=query) | Q(path__icontains=query))[:PICKER_SIZE]
+    named = containing(notes, query, ["title", "path"])[:PICKER_SIZE]
     hits = search(actor, query=query, filters=Filters(kinds=["note"]), limit=PICKER_SIZE * 4)
     found = notes.in_bulk([hit.id for hit in hits if hit.relevance >= RELEVANT])
     return list(dict.fromkeys([*named, *(found[hit.id] for hit in hits if hit.id in found)]))[:PICKER_SIZE]

@@ -53,3 +53,15 @@ class NewSetForm(SetNameForm):
 
 class PinMemoryForm(Form):
     scope = forms.CharField(required=False)
+
+
+class PinNoteForm(Form):
+    """`pin` and `unpin` name a scope."""
+
+    pin = forms.CharField(required=False)
+    unpin = forms.CharField(required=False)
+    untag = button_field()
+
+    def clean(self) -> None:
+        if not any(self.cleaned_data.values()):
+            raise forms.ValidationError(_("Choose one."))

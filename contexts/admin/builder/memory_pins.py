@@ -17,7 +17,7 @@ from memory.memories.models import Memory
 
 
 def pin_button(request: HttpRequest, actor: Actor, memory: Memory) -> str:
-    if memory.status != Memory.Status.ACCEPTED:
+    if memory.status != Memory.Status.ACCEPTED or not actor.may_write:
         return ""
     project = memory.project if memory.project and access.may_write_in(actor, memory.project.space_id) else None
     # In the project, others may read what was private.

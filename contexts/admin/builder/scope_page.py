@@ -7,6 +7,7 @@ from contexts.admin.builder import board
 from contexts.admin.builder.forms import BudgetForm, ScopeActForm
 from contexts.curation import budgets, pins, ranking, sets
 from contexts.curation.models import Budget
+from contexts.curation.reach import who_misses
 from contexts.curation.scopes import PERSONAL, Scope, readable_scope
 from contexts.sessions.composing import compose
 from memory.admin.base.forms import posted, posted_edit
@@ -61,7 +62,7 @@ def _act(actor: Actor, scope: str, pressed: dict[str, Any]) -> None:
 
 def _show(request: HttpRequest, actor: Actor, scope: Scope, error: str = "") -> HttpResponseBase:
     composed = compose(actor, scope, max_tokens=_number(request.GET, "max_tokens"))
-    rows, after = board.lay_out(composed)
+    rows, after = board.lay_out(composed, who_misses(actor, scope, composed.slots))
     placed = [slot.id for slot in composed.slots]
     offered = sets.list_sets(actor).exclude(id__in=placed)
     return show(

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.utils.translation import gettext as _
 
 from memory.admin.base.site import done, public_address, show
-from memory.admin.conversations.shared import MANAGE, MESSAGES_PER_PAGE, cleared_message, confirm_removal, paged
+from memory.admin.conversations.shared import MANAGE, cleared_message, confirm_removal, paged, paged_messages
 from memory.conversations import browsing
 from memory.conversations.models import Round
 from memory.erasure import round_deletion
@@ -30,7 +30,7 @@ def streams_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 def messages_page(request: HttpRequest, actor: Actor, stream_id: UUID) -> HttpResponseBase:
     stream = access.get(browsing.own_streams(actor), stream_id)
     rows = browsing.list_session_messages(actor, session_id=stream.session_id)
-    context = paged(request, rows, size=MESSAGES_PER_PAGE)
+    context = paged_messages(request, rows)
     return show(
         request,
         "memory/admin/conversations/manage_stream.html",
@@ -45,6 +45,7 @@ def clear_all(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def clear(learned: bool) -> HttpResponseBase:
         return done(request, cleared_message(round_deletion.clear_own_streams(actor, learned=learned)), MANAGE[1])
 
+    access.require_person(actor)
     rounds = Round.objects.filter(thread__stream__in=browsing.own_streams(actor))
     title = _("Clear all your streams?")
     return confirm_removal(request, actor, rounds, clear, title=title, button=_("Clear all"), parent=MANAGE)

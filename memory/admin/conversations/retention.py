@@ -34,6 +34,7 @@ def change_retention(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         update_space(actor, space=space.id, **data)
         return done(request, _("Saved."), home)
 
+    access.require_person(actor)
     space, home = access.managed_space(actor, actor.user.personal_space_id), reverse("admin:index")
     title = _("How long conversations are kept")
     return edit_page(

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django.contrib import admin
@@ -7,10 +8,13 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from memory.admin.base.lists import ScopedList, SpaceFilter
-from memory.admin.conversations.views import NOTHING_YET, SourceFilter
-from memory.conversations.models import Round
-from memory.conversations.round_listing import EXCERPT_LENGTH, list_round_excerpts
+from memory.admin.conversations.lists import NOTHING_YET, SourceFilter
+from memory.conversations.models import Message, Round
+from memory.conversations.round_listing import list_round_excerpts
+from memory.conversations.round_texts import said_by
 from memory.identity.access import Actor
+
+Role = Message.Role
 
 
 class RoundSourceFilter(SourceFilter):
@@ -21,14 +25,24 @@ class RoundSourceFilter(SourceFilter):
 class RoundList(ScopedList):
     list_display = ["opening", "reply", "data_source", "space", "outcome", "at"]
     list_filter = [SpaceFilter, RoundSourceFilter, "outcome"]
-    search_fields = ["opening", "reply", "thread__title", "thread__stream__data_source"]
-    search_help_text = _("Search how messages and replies begin")
+    search_fields = ["opening", "thread__title", "thread__stream__data_source"]
+    search_help_text = _("Search messages and replies")
     date_field = "at"
     detail_page = "round"
     empty_hint = NOTHING_YET
 
     def rows(self, actor: Actor) -> QuerySet[Round]:
         return list_round_excerpts(actor)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        """Only the export fetches whole texts, which can be large."""
+        rounds = super().get_queryset(request)
+        if request.path != self.address("csv"):
+            return rounds
+        return rounds.annotate(asked=said_by(Role.USER), answered=said_by(Role.ASSISTANT))
+
+    def search_texts(self, request: HttpRequest) -> Sequence[Any]:
+        return [said_by(Role.USER, Role.ASSISTANT), *self.search_fields]
 
     @admin.display(description=_("message"), ordering="opening")
     def opening(self, row: Any) -> str:
@@ -39,10 +53,10 @@ class RoundList(ScopedList):
         return Truncator(row.reply or "").chars(80)
 
     def csv_opening(self, row: Any) -> str:
-        return Truncator(row.opening or "").chars(EXCERPT_LENGTH - 1)
+        return str(row.asked or "")
 
     def csv_reply(self, row: Any) -> str:
-        return Truncator(row.reply or "").chars(EXCERPT_LENGTH - 1)
+        return str(row.answered or "")
 
     @admin.display(description=_("data source"), ordering="thread__stream__data_source")
     def data_source(self, row: Round) -> str:

@@ -1,10 +1,7 @@
-from datetime import datetime
 from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.contrib import admin
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
@@ -12,9 +9,16 @@ from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
 from memory.admin.base.forms import Form, form_page, posted, space_choices
-from memory.admin.base.lists import ScopedList, SpaceFilter
-from memory.admin.base.site import Crumb, actor_of, done, show
-from memory.admin.conversations.shared import MANAGE, MESSAGES_PER_PAGE, cleared_message, confirm_removal, paged
+from memory.admin.base.site import Crumb, done, show
+from memory.admin.conversations.lists import NOTHING_YET
+from memory.admin.conversations.shared import (
+    MANAGE,
+    MESSAGES_PER_PAGE,
+    cleared_message,
+    confirm_removal,
+    paged,
+    paged_messages,
+)
 from memory.conversations import browsing, services
 from memory.conversations.markdown import title_of
 from memory.conversations.models import Round, Stream, Thread
@@ -24,7 +28,6 @@ from memory.identity.access import Actor
 
 STREAMS: Crumb = (_("Streams"), reverse_lazy("admin:memory_stream_changelist"))
 CONVERSATIONS: Crumb = (_("Conversations"), reverse_lazy("admin:memory_thread_changelist"))
-NOTHING_YET = _("Nothing has been said yet. Have an agent record a round, or import the chats that you already have.")
 
 
 class RoundNoteForm(Form):
@@ -36,66 +39,8 @@ class OutcomeForm(Form):
     outcome = forms.CharField()
 
 
-class SourceFilter(admin.SimpleListFilter):
-    title = _("data source")
-    parameter_name = "data_source"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        streams = access.readable(actor_of(request), Stream).order_by("data_source")
-        return list(streams.values_list("data_source", "data_source").distinct())
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Thread]) -> QuerySet[Thread]:
-        return queryset.filter(stream__data_source=self.value()) if self.value() else queryset
-
-
-class ActivityList(ScopedList):
-    add_page, add_label = "import_add", _("Import a file")
-    empty_hint = NOTHING_YET
-
-    @admin.display(description=_("messages"), ordering="message_count")
-    def message_count(self, row: Any) -> int:
-        return int(row.message_count)
-
-    @admin.display(description=_("last activity"), ordering="last_activity")
-    def last_activity(self, row: Any) -> datetime:
-        moment: datetime = row.last_activity
-        return moment
-
-
-class StreamList(ActivityList):
-    list_display = ["data_source", "space", "origin", "message_count", "last_activity"]
-    list_filter = [SpaceFilter, "imported"]
-    search_fields = ["data_source"]
-    detail_page = "stream"
-
-    def rows(self, actor: Actor) -> QuerySet[Stream]:
-        return browsing.list_streams(actor)
-
-    @admin.display(description=_("origin"), ordering="imported")
-    def origin(self, stream: Stream) -> str:
-        return str(_("Imported") if stream.imported else _("Live"))
-
-
-class ConversationList(ActivityList):
-    list_display = ["name", "data_source", "space", "message_count", "last_activity"]
-    list_filter = [SpaceFilter, SourceFilter, "stream__imported"]
-    search_fields = ["title", "conversation"]
-    detail_page = "conversation"
-
-    def rows(self, actor: Actor) -> QuerySet[Thread]:
-        return browsing.list_conversations(actor)
-
-    @admin.display(description=_("conversation"))
-    def name(self, thread: Thread) -> str:
-        return thread.label
-
-    @admin.display(description=_("data source"), ordering="stream__data_source")
-    def data_source(self, thread: Thread) -> str:
-        return str(thread.stream)
-
-
 def recent_conversations(request: HttpRequest, actor: Actor) -> str:
-    context = {"threads": browsing.list_conversations(actor)[:5], "hint": NOTHING_YET}
+    context = {"threads": browsing.list_conversations_by_activity(actor)[:5], "hint": NOTHING_YET}
     return render_to_string("memory/admin/conversations/panel.html", context)
 
 
@@ -108,7 +53,7 @@ def stream_page(request: HttpRequest, actor: Actor, stream_id: UUID) -> HttpResp
         parent=STREAMS,
         stream=found,
         may_write=access.may_write_in(actor, found.space_id),
-        **paged(request, browsing.list_conversations(actor, stream=found.id), size=20),
+        **paged(request, browsing.list_conversations_by_activity(actor, stream=found.id), size=20),
     )
 
 
@@ -135,7 +80,7 @@ def conversation_page(request: HttpRequest, actor: Actor, thread_id: UUID) -> Ht
         thread=thread,
         has_actions=True,
         may_write=access.may_write_in(actor, thread.space_id),
-        **paged(request, browsing.list_messages(actor, thread_id=thread.id), size=MESSAGES_PER_PAGE),
+        **paged_messages(request, browsing.list_messages(actor, thread_id=thread.id)),
     )
 
 
@@ -158,6 +103,7 @@ def go_to_round(request: HttpRequest, actor: Actor, round_id: UUID) -> HttpRespo
 
 def save_round(request: HttpRequest, actor: Actor, round_id: UUID) -> HttpResponseBase:
     found = services.get_round(actor, round_id=round_id)
+    access.require_person(actor)
 
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         note = services.save_as_note(actor, round_id=round_id, **data)

@@ -6,7 +6,9 @@ from django.contrib import admin
 from django.db.models import QuerySet, Value
 from django.db.models.functions import Concat
 from django.http import HttpRequest
+from django.urls import reverse
 from django.utils import timezone
+from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
@@ -67,7 +69,7 @@ class CategoryFilter(admin.SimpleListFilter):
 
 
 class MemoryList(ScopedList):
-    list_display = ["statement", "kind", "category", "space", "stage", "weight", "day"]
+    list_display = ["statement", "kind", "category", "space", "stage", "weight", "day", "successor"]
     list_filter = [StatusFilter, DoubtFilter, "kind", "stage", SpaceFilter, CategoryFilter]
     search_fields = ["text", "speaker"]
     date_field, date_label = "at", _("said")
@@ -76,10 +78,13 @@ class MemoryList(ScopedList):
     empty_hint = _("Daybook learns memories from your agents' conversations. You can also add one yourself.")
 
     def rows(self, actor: Actor) -> QuerySet[Memory]:
-        return services.all_memories(actor).select_related("space")
+        return services.all_memories(actor).select_related("space", "superseded_by")
+
+    def get_list_display(self, request: HttpRequest) -> list[str]:
+        return self.list_display if _lists_superseded(request) else self.list_display[:-1]
 
     def search_texts(self, request: HttpRequest) -> Sequence[Any]:
-        return ["text", Concat("speaker", Value(":"))]
+        return ["text", Concat("speaker", Value(":")), *(["superseded_by__text"] if _lists_superseded(request) else [])]
 
     def form_actions(self, request: HttpRequest) -> Sequence[FormAction]:
         return (CATEGORISE, SHARE, *action_hooks)
@@ -99,6 +104,16 @@ class MemoryList(ScopedList):
     def day(self, memory: Memory) -> date:
         return timezone.localdate(memory.at)
 
+    @admin.display(description=_("replaced by"), ordering="superseded_by__text")
+    def successor(self, memory: Memory) -> str:
+        if not (later := memory.superseded_by):
+            return ""
+        address = reverse("admin:memory", args=[later.id])
+        return format_html('<a class="db-link" dir="auto" href="{}">{}</a>', address, self.statement(later))
+
+    def csv_successor(self, memory: Memory) -> str:
+        return self.csv_statement(memory.superseded_by) if memory.superseded_by else ""
+
     @admin.action(description=_("Keep"))
     def keep(self, request: HttpRequest, rows: QuerySet[Memory]) -> None:
         self.apply(request, rows, lambda actor, row: verdicts.keep_memory(actor, memory_id=row.id))
@@ -114,3 +129,7 @@ class MemoryList(ScopedList):
     @admin.action(description=_("Restore"))
     def restore(self, request: HttpRequest, rows: QuerySet[Memory]) -> None:
         self.apply(request, rows, lambda actor, row: verdicts.restore_memory(actor, memory_id=row.id))
+
+
+def _lists_superseded(request: HttpRequest) -> bool:
+    return request.GET.get(StatusFilter.parameter_name) == Memory.Status.SUPERSEDED

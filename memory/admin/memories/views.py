@@ -22,6 +22,7 @@ from memory.memories.categories import services as categories
 from memory.memories.category_labels import label_of
 from memory.memories.ledger import open_ledger
 from memory.memories.models import Memory
+from memory.memories.successors import list_successors
 
 MEMORIES: Crumb = (_("Memories"), reverse_lazy("admin:memory_memory_changelist"))
 QUOTES_SHOWN = 10
@@ -49,6 +50,7 @@ def add_memory(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         memory = services.create_memory(actor, **data, override=True)
         return done(request, _("Added.") if memory.times_said == 1 else _("This was known already."), _address(memory))
 
+    access.require_person(actor)
     choices = {
         "space": space_choices(access.writable_spaces(actor)),
         "project": [("", _("None")), *_project_choices(actor)],
@@ -69,6 +71,7 @@ def memory_page(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResp
         metadata=memory.metadata.items(),
         project=access.readable(actor, Project).filter(id=memory.project_id).first() if memory.project_id else None,
         sources=memory.sources.reverse()[:QUOTES_SHOWN],
+        successors=list_successors(actor, memory_id=memory.id) if memory.superseded_by_id else [],
         ended=memory.supersedes.order_by("-at")[:QUOTES_SHOWN],
         doubt=doubts.doubt_of(memory),
         doubted=memory.doubts.order_by("-at")[:QUOTES_SHOWN],

@@ -18,7 +18,10 @@ class NoteForm(Form):
     tags = forms.CharField(
         label=_("Tags"),
         required=False,
-        help_text=_("Separated by commas. A note tagged always-load is pinned: agents start each session with it."),
+        help_text=_(
+            "Separated by commas. The tag always-load pins a note to its project or, in your personal space and "
+            "outside any project, to all your sessions."
+        ),
     )
     space = forms.ChoiceField(label=_("Space"))
     path = forms.CharField(
@@ -43,5 +46,5 @@ class NoteForm(Form):
 
 
 class NoteActForm(Form):
-    act = forms.ChoiceField(choices=[(act, act) for act in ("trash", "restore", "pin", "unpin")])
+    act = forms.ChoiceField(choices=[(act, act) for act in ("trash", "restore")])
     version = forms.IntegerField(required=False, min_value=1, max_value=2**31 - 1)

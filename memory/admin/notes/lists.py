@@ -6,13 +6,14 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.template.loader import render_to_string
-from django.utils.html import format_html_join
+from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
 
 from memory.admin.base.bulk import FormAction
 from memory.admin.base.lists import ScopedList, SpaceFilter
 from memory.admin.base.site import actor_of
 from memory.admin.notes.bulk import MOVE, TAG, UNTAG
+from memory.admin.notes.pinning import Pinning, PinningFilter, with_pinning
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.spaces.projects import list_projects
@@ -66,8 +67,8 @@ class TrashFilter(admin.SimpleListFilter):
 
 
 class NoteList(ScopedList):
-    list_display = ["title", "folder", "space", "tag_list", "tokens", "updated_at"]
-    list_filter = [SpaceFilter, FolderFilter, TrashFilter, TagFilter]
+    list_display = ["title", "folder", "space", "tag_list", "pin", "tokens", "updated_at"]
+    list_filter = [SpaceFilter, FolderFilter, PinningFilter, TrashFilter, TagFilter]
     search_fields = ["title", "path"]
     search_help_text = _("Search titles and paths")
     date_field = "updated_at"
@@ -80,7 +81,7 @@ class NoteList(ScopedList):
 
     def rows(self, actor: Actor) -> QuerySet[Note]:
         notes = access.readable(actor, Note).select_related("space").defer("body", "links", "link_names")
-        return notes.order_by("-updated_at", "id")
+        return with_pinning(actor, notes).order_by("-updated_at", "id")
 
     def form_actions(self, request: HttpRequest) -> Sequence[FormAction]:
         return () if request.GET.get("trash") == "yes" else (TAG, UNTAG, MOVE, *action_hooks)
@@ -99,6 +100,13 @@ class NoteList(ScopedList):
 
     def csv_tag_list(self, note: Note) -> str:
         return ", ".join(note.tags)
+
+    @admin.display(description=_("pin"), ordering="pinning")
+    def pin(self, note: Any) -> str:
+        if note.pinning == Pinning.NONE:
+            return ""
+        tone = "db-warning" if note.pinning == Pinning.IDLE_TAG else "db-success"
+        return format_html('<span class="db-badge {}">{}</span>', tone, Pinning(note.pinning).label)
 
     @admin.action(description=_("Move to the trash"))
     def trash(self, request: HttpRequest, notes: QuerySet[Note]) -> None:

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any
 from uuid import UUID
 
@@ -8,19 +9,22 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from memory.admin.base.forms import edit_page, form_page, posted, space_choices
-from memory.admin.base.site import Crumb, done, paginate, show
+from memory.admin.base.site import Crumb, done, paginate, render_parts, show
 from memory.admin.notes.forms import NoteActForm, NoteForm
 from memory.identity import access
 from memory.identity.access import Actor
-from memory.identity.spaces.projects import list_projects
 from memory.notes import diffs, front_matter, links, rendering, services, tags, wiki
 from memory.notes.models import Note
 
 NOTES: Crumb = (gettext_lazy("Notes"), reverse_lazy("admin:memory_note_changelist"))
 REVISIONS_PER_PAGE = 10
 
+# `config.wiring.hooks` adds other subjects' panels here. Each returns HTML, or "" to show nothing.
+panel_hooks: list[Callable[[HttpRequest, Actor, Note], str]] = []
+
 
 def add_note(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    access.require_person(actor)
     return form_page(
         request,
         NoteForm,
@@ -40,7 +44,6 @@ def note_page(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponse
         found = linked.targets.get(wiki.key(target, source=note.path))
         return _address(found.id) if found else None
 
-    project_folders = list_projects(actor, space=note.space_id).values_list("path", flat=True)
     properties = [
         (entry.key, [rendering.render_value(text, resolve) for text in entry.texts])
         for entry in front_matter.entries(note.front_matter)
@@ -56,8 +59,7 @@ def note_page(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponse
         properties=properties,
         backlinks=linked.backlinks,
         warning=front_matter.problem(note.body),
-        pinned=tags.ALWAYS_LOAD in note.tags,
-        pinnable=note.space.is_personal or any(note.path.startswith(f"{folder}/") for folder in project_folders),
+        panels=render_parts(panel_hooks, request, actor, note),
         may_write=access.may_write_in(actor, note.space_id),
     )
 
@@ -110,19 +112,12 @@ def history_page(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpRespo
 @require_POST
 def act_on_note(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpResponseBase:
     data = posted(request, NoteActForm)
-    match data["act"]:
-        case "trash":
-            services.trash_note(actor, note_id=note_id)
-            message = _("The note is in the trash.")
-        case "restore":
-            services.restore_note(actor, note_id=note_id, version=data["version"])
-            message = _("The note was restored.")
-        case "pin":
-            services.add_tag(actor, note_id=note_id, tag=tags.ALWAYS_LOAD)
-            message = _("Pinned: agents now start with this note.")
-        case _:
-            services.remove_tag(actor, note_id=note_id, tag=tags.ALWAYS_LOAD)
-            message = _("The note is no longer pinned.")
+    if data["act"] == "trash":
+        services.trash_note(actor, note_id=note_id)
+        message = _("The note is in the trash.")
+    else:
+        services.restore_note(actor, note_id=note_id, version=data["version"])
+        message = _("The note was restored.")
     return done(request, message, _address(note_id))
 
 

@@ -82,8 +82,8 @@ def test_history_pin_trash_and_filters(owner, team):
         return list(client.get(LIST, filters).context["cl"].result_list)
 
     assert "<del>Old</del><ins>New</ins>" in client.get(address("note_history", note)).text
-    for act in ({"act": "restore", "version": 1}, {"act": "pin"}):
-        client.post(address("note_act", note), act)
+    client.post(address("note_act", note), {"act": "restore", "version": 1})
+    client.post(address("pin_note", note), {"pin": "personal"})
     assert [found.body for found in listed(tag="always-load")] == ["Old"]
     assert listed(space=team.id) == [shared]
     client.post(address("note_act", note), {"act": "trash"})
