@@ -33,7 +33,6 @@ LACKING = {
     "memory_jobrun": {"search", "sorting"},
     "memory_space": {"sorting"},
     "memory_tenant": {"sorting"},
-    "memory_thread": {"search", "sorting"},
 }
 TITLE, QUERY, MARKER = "=Crème Straße ｶﾞｽ", "ＣＲＥＭＥ strasse ガス", "Crème"
 OTHERS = ["Zebra", "apple", "Mango", "kiwi"]
