@@ -1,12 +1,11 @@
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
+from django import forms
 from django.contrib import admin, messages
-from django.contrib.admin import helpers
 from django.contrib.admin.options import IncorrectLookupParameters
 from django.db.models import CharField, Model, QuerySet, TextField
 from django.db.models.functions import Lower
-from django.forms import BooleanField
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.urls import URLPattern, path, reverse
 from django.utils.text import capfirst
@@ -19,7 +18,7 @@ from memory.admin.base.bulk import FormAction, apply_to_each
 from memory.admin.base.columns import space_title
 from memory.admin.base.csv_export import csv_response
 from memory.admin.base.date_filter import DateFilter
-from memory.admin.base.forms import form_page
+from memory.admin.base.forms import Form, form_page, list_field, posted
 from memory.admin.base.site import actor_of
 from memory.core.errors import Invalid
 from memory.core.validators import check_storable
@@ -32,6 +31,14 @@ from memory.transfer.exports.lists import record_export
 # The address of an action's form names the action, and the rows: their ids, or all that the filters leave.
 ACTION, CHOSEN, ALL = "bulk", "rows", "all"
 NAMED_IN_A_FORM = 10
+
+
+class _ChosenRowsForm(Form):
+    """Has the names that Django's change list posts."""
+
+    action = forms.CharField()
+    select_across = forms.BooleanField(required=False, widget=forms.HiddenInput)  # A checkbox would take "0" as ticked.
+    _selected_action = list_field()
 
 
 class ScopedList(ModelAdmin):
@@ -163,12 +170,11 @@ class ScopedList(ModelAdmin):
         return found
 
     def _ask(self, request: HttpRequest, rows: QuerySet[Any]) -> HttpResponseBase:
-        query = request.GET.copy()
+        chosen, query = posted(request, _ChosenRowsForm), request.GET.copy()
         query.pop("p", None)
-        query[ACTION] = request.POST["action"]
-        ticked = map(access.as_uuid, request.POST.getlist(helpers.ACTION_CHECKBOX_NAME))
-        is_all = BooleanField(required=False).clean(request.POST.get("select_across"))
-        query[CHOSEN] = ALL if is_all else ".".join(found.hex for found in ticked if found)
+        query[ACTION] = chosen["action"]
+        ticked = map(access.as_uuid, chosen["_selected_action"])
+        query[CHOSEN] = ALL if chosen["select_across"] else ".".join(found.hex for found in ticked if found)
         return HttpResponseRedirect(self.address("bulk", query.urlencode()))
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
