@@ -2,13 +2,15 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet, TextField, Value
+from django.db.models.functions import Cast, Coalesce, Concat, Lower, NullIf
 from django.http import HttpRequest, HttpResponseBase
 from django.template.loader import render_to_string
 from django.urls import reverse_lazy
 from django.utils.translation import gettext_lazy as _
 from django_celery_beat.models import PeriodicTask
 
+from memory.admin.base.columns import labelled
 from memory.admin.base.forms import Form, edit_page, posted, time_zone_field
 from memory.admin.base.lists import ScopedList
 from memory.admin.base.site import Crumb, done, show
@@ -35,19 +37,37 @@ class RunForm(Form):
     run = forms.CharField()
 
 
+class JobFilter(admin.SimpleListFilter):
+    title = _("job")
+    parameter_name = "job"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return sorted(_titles().items(), key=lambda pair: pair[1])
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[JobRun]) -> QuerySet[JobRun]:
+        return queryset.filter(job=self.value()) if self.value() else queryset
+
+
+def _titles() -> dict[str, str]:
+    return {name: str(job.title) for name, job in jobs.items()}
+
+
 class JobRunList(ScopedList):
     list_display = ["title", "created_at", "seconds", "state", "attempt", "outcome"]
-    list_filter = ["job", "status"]
+    list_filter = [JobFilter, "status"]
+    search_fields = ["title", "error"]
     empty_hint = _("No job has run yet. Start one from the Jobs page.")
 
     def rows(self, actor: Actor) -> QuerySet[JobRun]:
-        return services.list_runs(actor)
+        title = NullIf(labelled("job", _titles()), Value(""), output_field=TextField())
+        # A job that no longer exists goes by its name.
+        return services.list_runs(actor).annotate(title=Coalesce(title, "job", output_field=TextField()))
 
-    @admin.display(description=_("job"), ordering="job")
-    def title(self, run: JobRun) -> str:
-        return str(jobs[run.job].title) if run.job in jobs else run.job
+    @admin.display(description=_("job"), ordering="title")
+    def title(self, run: Any) -> str:
+        return str(run.title)
 
-    @admin.display(description=_("seconds"))
+    @admin.display(description=_("seconds"), ordering=F("finished_at") - F("created_at"))
     def seconds(self, run: JobRun) -> float | None:
         return round((run.finished_at - run.created_at).total_seconds(), 1) if run.finished_at else None
 
@@ -55,7 +75,9 @@ class JobRunList(ScopedList):
     def state(self, run: JobRun) -> str:
         return render_to_string("memory/admin/jobs/status.html", {"run": run})
 
-    @admin.display(description=_("result"))
+    @admin.display(
+        description=_("result"), ordering=Lower(Concat("error", Cast("counts", TextField()), output_field=TextField()))
+    )
     def outcome(self, run: JobRun) -> str:
         return run.error or ", ".join(f"{name}: {count}" for name, count in run.counts.items() if count)
 

@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 from unfold.widgets import UnfoldAdminFileFieldWidget
 
+from memory.admin.base.columns import labelled, space_title
 from memory.admin.base.forms import Form, confirm_page, form_page, space_choices
 from memory.admin.base.lists import ScopedList, SpaceFilter
 from memory.admin.base.site import Crumb, show
@@ -41,17 +42,19 @@ class ImportForm(Form):
 class ImportList(ScopedList):
     list_display = ["name", "state", "kind", "space", "messages", "notes", "error_count", "user", "created_at"]
     list_filter = [SpaceFilter, "status"]
+    search_fields = ["name", "format_title", "space_title", "user__username"]
     detail_page, add_page, add_label = "import", "import_add", _("Import a file")
     empty_hint = _("Bring in your ChatGPT or Claude history, Claude Code sessions, a transcript or a Markdown vault.")
 
     def rows(self, actor: Actor) -> QuerySet[Import]:
-        return imports.list_imports(actor)
+        labels = {name: each.label for name, each in FORMATS.items()}
+        return imports.list_imports(actor).annotate(format_title=labelled("format", labels), space_title=space_title())
 
     @admin.display(description=_("status"), ordering="status")
     def state(self, upload: Import) -> str:
         return render_to_string("memory/admin/transfer/status.html", {"upload": upload})
 
-    @admin.display(description=_("format"), ordering="format")
+    @admin.display(description=_("format"), ordering="format_title")
     def kind(self, upload: Import) -> StrOrPromise:
         return FORMATS[upload.format].label
 

@@ -6,7 +6,7 @@ from memory.admin.base.site import page, site
 from memory.admin.conversations import lists as conversation_lists
 from memory.admin.conversations import retention, round_list
 from memory.admin.conversations import views as conversations
-from memory.admin.identity import accounts, applications, audit, keys, memberships, people, spaces
+from memory.admin.identity import accounts, applications, audit, keys, memberships, people, projects, spaces
 from memory.admin.memories import lists as memory_lists
 from memory.admin.memories import views as memories
 from memory.admin.notes import lists as note_lists
@@ -22,7 +22,7 @@ site.register(User, people.PeopleList)
 site.register(Tenant, people.TenantList)
 site.register(Space, spaces.SpaceList)
 site.register(Membership, memberships.MembershipList)
-site.register(Project, spaces.ProjectList)
+site.register(Project, projects.ProjectList)
 site.register(AgentKey, keys.KeyList)
 site.register(Application, applications.ApplicationList)
 site.register(AuditEvent, audit.AuditList)
@@ -56,9 +56,9 @@ urlpatterns = [
     page("memory/space/<uuid:space_id>/applications/", spaces.change_application, "space_application"),
     page("memory/space/<uuid:space_id>/settings/", spaces.space_settings, "space_settings"),
     page("retention/", retention.change_retention, "retention"),
-    page("memory/project/add/", spaces.add_project, "project_add"),
-    page("memory/project/<uuid:project_id>/", spaces.project_page, "project"),
-    page("memory/project/<uuid:project_id>/unmark/", spaces.unmark_project, "project_unmark"),
+    page("memory/project/add/", projects.add_project, "project_add"),
+    page("memory/project/<uuid:project_id>/", projects.project_page, "project"),
+    page("memory/project/<uuid:project_id>/unmark/", projects.unmark_project, "project_unmark"),
     # Keys and applications
     page("memory/agentkey/add/", keys.add_key, "key_add"),
     page("memory/agentkey/<uuid:key_id>/", keys.key_page, "key"),

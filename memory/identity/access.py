@@ -226,6 +226,12 @@ def visible_keys(actor: Actor) -> QuerySet[AgentKey]:
     return AgentKey.objects.filter(visible)
 
 
+def keys_known_of(actor: Actor, user: User) -> QuerySet[AgentKey]:
+    """A tenant admin knows what a colleague's keys may do, and from when to when. Only `visible_keys` show more."""
+    require_tenant_admin(actor)
+    return AgentKey.objects.filter(user=user, user__tenant_id=actor.user.tenant_id)
+
+
 def visible_applications(actor: Actor | Delegate) -> QuerySet[Application]:
     if isinstance(actor, Delegate):
         return Application.objects.filter(id=actor.application.id)

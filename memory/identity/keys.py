@@ -16,6 +16,7 @@ from memory.core.validators import check_choice, check_name
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
 from memory.identity.models import AgentKey, Application, User
+from memory.identity.people.services import get_user
 
 KEY_PREFIX = "dbk_"
 # A write on every request would make reads wait for the disk.
@@ -35,8 +36,25 @@ class NewKey:
     secret: str
 
 
+@dataclass(frozen=True)
+class KeyOutline:
+    scope: AgentKey.Scope
+    created_at: datetime
+    expires_at: datetime | None
+    key: AgentKey | None  # None if it is someone else's.
+
+
 def list_keys(actor: Actor) -> QuerySet[AgentKey]:
     return access.visible_keys(actor).filter(revoked_at=None).order_by("-created_at", "id")
+
+
+def list_keys_of(actor: Actor, *, user_id: Reference) -> list[KeyOutline]:
+    held = access.keys_known_of(actor, get_user(actor, user_id=user_id)).filter(revoked_at=None)
+    visible = set(list_keys(actor).values_list("id", flat=True))
+    return [
+        KeyOutline(AgentKey.Scope(key.scope), key.created_at, key.expires_at, key if key.id in visible else None)
+        for key in held.order_by("-created_at", "id")
+    ]
 
 
 def get_key(actor: Actor, *, key_id: Reference) -> AgentKey:

@@ -20,6 +20,8 @@ class Control:
     sent: bool = True  # False for a box that isn't ticked.
     required: bool = False
     options: list[str] = field(default_factory=list)
+    chosen: list[str] | None = None  # In place of `value`, for a select that takes many.
+    suggestions: str = ""  # The address from which a picker gets its options.
 
 
 @dataclass
@@ -35,7 +37,7 @@ class PageForm:
         data = {}
         for control in self.controls:
             if control.sent and control.kind != "file":
-                data.setdefault(control.name, []).append(control.value)
+                data.setdefault(control.name, []).extend([control.value] if control.chosen is None else control.chosen)
         return data
 
     def send(self, client, **changes):
@@ -65,9 +67,18 @@ class _Reader(HTMLParser):
             is_box = kind in ("checkbox", "radio")
             value = given.get("value", "on" if is_box else "")
             self.open = Control(name, kind, value, not is_box or "checked" in given, "required" in given)
+            if tag == "select" and "multiple" in given:
+                self.open.chosen = []
+            if "data-ajax--url" in given:
+                self.open.suggestions, self.open.required = (
+                    given["data-ajax--url"],
+                    given["data-allow-clear"] == "false",
+                )
             self.form.controls.append(self.open)
         elif tag == "option" and self.open and self.open.kind == "select":
-            if "selected" in given or not self.open.options:
+            if self.open.chosen is not None:
+                self.open.chosen += [given["value"]] if "selected" in given else []
+            elif "selected" in given or not self.open.options:
                 self.open.value = given.get("value", "")
             self.open.options.append(given.get("value", ""))
 

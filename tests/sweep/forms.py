@@ -58,6 +58,9 @@ class FormSweep:
     def _collect(self, path, found):
         page = self.client.get(path)
         for form in forms_in(page.text, path) if page.get("Content-Type", "").startswith("text/html") else ():
+            for control in form.controls:
+                if control.suggestions:
+                    control.options = [each["id"] for each in self.client.get(control.suggestions).json()["results"]]
             actions = [
                 name for control in form.controls if control.name == "action" for name in control.options if name
             ]

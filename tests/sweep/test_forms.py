@@ -13,6 +13,7 @@ from tests.sweep.forms import FormSweep
 from tests.sweep.scene import set_scene
 
 ROOT = Path(__file__).parents[2]
+MECHANISM = [ROOT / f"memory/admin/base/{name}.py" for name in ("refusals", "sending", "tickets")]
 
 
 @pytest.fixture
@@ -38,6 +39,7 @@ def test_every_form_needs_its_ticket_acts_once_and_overwrites_nothing_unseen(swe
     # The sweep must have got far enough to prove something.
     assert len(sweep.acted) > 50
     assert {"note_edit.body", "person.email", "space_settings.retention_days", "context.tokens"} <= sweep.edits
+    assert {"space", "members_add"} <= sweep.acted  # Their people come from a picker.
 
 
 def test_the_sweep_notices_forms_outside_the_mechanism(sweep, settings):
@@ -63,7 +65,7 @@ def test_no_template_leaves_out_the_ticket_even_in_a_state_that_the_sweep_lacks(
 
 
 def test_no_page_parses_a_post_by_hand():
-    modules = [path for path in ROOT.glob("[cmr]*/admin/**/*.py") if path.parent.name != "base"]
+    modules = [path for path in ROOT.glob("[cmr]*/admin/**/*.py") if path not in MECHANISM]
     by_hand = [path.name for path in modules if re.search(r"request\.POST[.\[]|in request\.POST", path.read_text())]
     assert len(modules) > 40
     assert set(by_hand) <= {"evidence.py"}

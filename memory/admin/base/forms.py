@@ -93,7 +93,7 @@ def person_choices(people: Iterable[User]) -> list[tuple[str, str]]:
 def form_page(
     request: HttpRequest,
     form_class: type[Form],
-    submit: Callable[[dict[str, Any]], HttpResponseBase],
+    submit: Callable[[dict[str, Any]], HttpResponseBase | None],
     *,
     title: StrOrPromise,
     button: StrOrPromise = "",
@@ -102,7 +102,10 @@ def form_page(
     template: str = "memory/admin/base/form.html",
     **context: Any,
 ) -> HttpResponseBase:
-    """Shows a form, and hands its valid data to `submit`. A service's refusal appears beside its field."""
+    """Shows a form, and hands its valid data to `submit`. A service's refusal appears beside its field.
+
+    If `submit` returns None, the form is shown again as it was filled in.
+    """
     sent = (request.POST, request.FILES) if request.method == "POST" else ()
     form = form_class(*sent, initial=initial, choices=choices)
     response = _submitted(form, submit)
@@ -196,7 +199,7 @@ def _valid_data(form: Form) -> dict[str, Any]:
     return form.cleaned_data
 
 
-def _submitted(form: Form, submit: Callable[[dict[str, Any]], HttpResponseBase]) -> HttpResponseBase | None:
+def _submitted(form: Form, submit: Callable[[dict[str, Any]], HttpResponseBase | None]) -> HttpResponseBase | None:
     if form.is_valid():
         try:
             return submit(form.cleaned_data)

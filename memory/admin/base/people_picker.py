@@ -1,6 +1,6 @@
 """Form fields that pick people by autocomplete. Their values are usernames.
 
-Give the form `choices={name: person_choices(...)}`, which are checked but not sent, and render `form.media`.
+Give the form `choices={name: person_choices(...)}`, which are checked but not sent.
 """
 
 import json
@@ -10,13 +10,17 @@ from django import forms
 from django.contrib.admin.widgets import AutocompleteMixin, get_select2_language
 from django.http import HttpRequest, JsonResponse
 from django.urls import reverse
+from django.utils.http import urlencode
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from memory.admin.base.site import paginate, site
 from memory.identity.access import Actor
 from memory.identity.people.suggestions import suggest_people
+from memory.identity.spaces.members import list_candidates
 
 SUGGESTED = 20
+_UNKNOWN = {"invalid_choice": gettext_lazy("No active colleague is called %(value)s. Choose someone else.")}
 
 
 class PersonSelect(AutocompleteMixin, forms.Select):
@@ -24,14 +28,14 @@ class PersonSelect(AutocompleteMixin, forms.Select):
 
     def __init__(self, *, deactivated_too: bool = False) -> None:
         super().__init__(None, site)
-        self.query = "?deactivated=yes" if deactivated_too else ""
+        self.query = {"deactivated": "yes"} if deactivated_too else {}
 
     def build_attrs(self, base_attrs: dict[str, Any], extra_attrs: dict[str, Any] | None = None) -> dict[str, Any]:
         return {
             **base_attrs,
             **(extra_attrs or {}),
             "class": "admin-autocomplete",
-            "data-ajax--url": reverse("admin:people_suggestions") + self.query,
+            "data-ajax--url": f"{reverse('admin:people_suggestions')}?{urlencode(self.query)}",
             "data-ajax--delay": 250,
             "data-theme": "admin-autocomplete",
             "data-width": "100%",
@@ -66,14 +70,21 @@ class PeopleSelect(PersonSelect, forms.SelectMultiple):
 
 class PersonField(forms.ChoiceField):
     widget = PersonSelect
+    default_error_messages = _UNKNOWN
+
+    def leave_out_members(self, space_id: object) -> None:
+        self.widget.query = {"outside": str(space_id)}
 
 
 class PeopleField(forms.MultipleChoiceField):
     widget = PeopleSelect
+    default_error_messages = _UNKNOWN
 
 
 def suggestions(request: HttpRequest, actor: Actor) -> JsonResponse:
     people = suggest_people(actor, query=request.GET.get("term", ""), deactivated_too="deactivated" in request.GET)
+    if space := request.GET.get("outside"):
+        people = people.filter(id__in=list_candidates(actor, space=space))
     found = paginate(request, people, SUGGESTED)
     results = [{"id": person.name, "text": person.name} for person in found]
     return JsonResponse({"results": results, "pagination": {"more": found.has_next()}})

@@ -8,11 +8,13 @@ from django.views.decorators.http import require_POST
 from django_stubs_ext import StrOrPromise
 
 from memory.admin.base.forms import Form, form_page, person_choices
+from memory.admin.base.people_picker import PersonField
 from memory.admin.base.sending import shown_once
 from memory.admin.base.site import Crumb, done, public_address, show
 from memory.admin.identity.people import PEOPLE
 from memory.identity.access import Actor
 from memory.identity.accounts import invitations, offboarding, resets
+from memory.identity.people.suggestions import suggest_people
 
 INVITATIONS: Crumb = (_("Invitations"), reverse_lazy("admin:invitations"))
 
@@ -34,7 +36,7 @@ class OffboardingForm(Form):
 
 class HandoverForm(OffboardingForm):
     field_order = ["successor"]
-    successor = forms.ChoiceField(label=_("Hand the spaces that they own alone to"))
+    successor = PersonField(label=_("Hand the spaces that they own alone to"))
 
 
 def invitations_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
@@ -88,8 +90,8 @@ def offboard(request: HttpRequest, actor: Actor, user_id: str) -> HttpResponseBa
             (_("memberships"), len(ties.spaces)),
             (_("spaces that they own alone"), ", ".join(space.name for space in ties.owned_alone) or 0),
         ],
-        choices={"successor": person_choices(offboarding.list_successors(actor, ties.user))},
-        initial={"successor": actor.user.name, "erase_after_days": 30},
+        choices={"successor": person_choices(suggest_people(actor))},
+        initial={"erase_after_days": 30},
         danger=True,
     )
 

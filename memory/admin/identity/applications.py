@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from memory.admin.base.forms import edit_page, form_page, person_choices, space_choices, time_zone_field
 from memory.admin.base.lists import ScopedList
+from memory.admin.base.people_picker import PeopleField
 from memory.admin.base.site import INSPECTED, Crumb, done, paginate, person_of, show
 from memory.admin.identity.keys import DelegateKeyForm, show_new_key
 from memory.admin.identity.space_forms import PolicyForm, policy_initial
@@ -32,10 +33,9 @@ class ApplicationForm(PolicyForm):
         widget=forms.CheckboxSelectMultiple,
         help_text=_("You can list only spaces of which you are a member."),
     )
-    inspectors = forms.MultipleChoiceField(
+    inspectors = PeopleField(
         label=_("Inspectors"),
         required=False,
-        widget=forms.CheckboxSelectMultiple,
         help_text=_("They may read its users' data. Each look is in the audit log."),
     )
     allow_anonymous = forms.BooleanField(

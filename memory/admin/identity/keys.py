@@ -47,7 +47,9 @@ class KeyForm(DelegateKeyForm):
 
 
 class KeyList(ScopedList):
-    list_display = ["name", "prefix", "scope", "last_used_at", "expires_at"]
+    list_display = ["name", "prefix", "scope", "created_at", "last_used_at", "expires_at"]
+    list_filter = ["scope"]
+    search_fields = ["name", "prefix"]
     detail_page, add_page, add_label = "key", "key_add", _("Make a key")
     empty_hint = _("An agent key lets an agent act as you. Make one for each agent, so that you can revoke it alone.")
 

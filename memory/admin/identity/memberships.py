@@ -97,6 +97,7 @@ def add_people(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         apply_to_each(request, dict.fromkeys(data["people"]), add, in_form=True)
         return HttpResponseRedirect(f"{MEMBERS[1]}?space={data['space']}")
 
+    people, named = person_choices(suggest_people(actor)), request.GET.getlist("person")
     return form_page(
         request,
         AddPeopleForm,
@@ -104,11 +105,11 @@ def add_people(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         title=_("Add people to a space"),
         button=_("Add"),
         parent=MEMBERS,
+        initial={"space": request.GET.get("space"), "people": [name for name, _label in people if name in named]},
         choices={
             "space": [("", _("Choose a space")), *space_choices(_managed(actor))],
-            "people": person_choices(suggest_people(actor)),
+            "people": people,
         },
-        template="memory/admin/identity/spaces/add_people.html",
     )
 
 

@@ -2,10 +2,10 @@ from typing import Any
 
 from django.contrib import admin
 from django.contrib.auth import update_session_auth_hash
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Case, Count, Q, QuerySet, When
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import reverse, reverse_lazy
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
@@ -13,14 +13,15 @@ from django.views.decorators.http import require_POST
 
 from memory.admin.base.forms import edit_page, form_page, time_zone_choices
 from memory.admin.base.lists import ScopedList
+from memory.admin.base.middleware import page_language
 from memory.admin.base.sending import repeatable
 from memory.admin.base.site import Crumb, done, person_of
 from memory.admin.identity import people_forms
-from memory.identity import access
+from memory.identity import access, keys
 from memory.identity.access import Actor
 from memory.identity.models import Tenant, User
 from memory.identity.people import services, time_zones
-from memory.identity.spaces.members import owned_alone
+from memory.identity.spaces.members import list_memberships_of, owned_alone
 
 PEOPLE: Crumb = (_("People"), reverse_lazy("admin:memory_user_changelist"))
 TENANTS: Crumb = (_("Tenants"), reverse_lazy("admin:memory_tenant_changelist"))
@@ -35,7 +36,7 @@ def account_links(request: HttpRequest) -> list[dict[str, Any]]:
 
 
 class PeopleList(ScopedList):
-    list_display = ["username", "email", "timezone", "role", "state"]
+    list_display = ["username", "email", "timezone", "role", "state", "created_at"]
     list_filter = ["is_active", "is_tenant_admin"]
     search_fields = ["username", "email"]
     detail_page, add_page, add_label = "person", "person_add", _("Add a person")
@@ -43,13 +44,19 @@ class PeopleList(ScopedList):
     def rows(self, actor: Actor) -> QuerySet[User]:
         return services.list_users(actor)
 
-    @admin.display(description=_("role"), ordering="is_tenant_admin")
+    @admin.display(
+        description=_("role"),
+        ordering=Case(When(is_superuser=True, then=2), When(is_tenant_admin=True, then=1), default=0),
+    )
     def role(self, user: User) -> str:
         if user.is_superuser:
             return str(_("Superuser"))
         return str(_("Tenant admin") if user.is_tenant_admin else _("Member"))
 
-    @admin.display(description=_("status"), ordering="is_active")
+    @admin.display(
+        description=_("status"),
+        ordering=Case(When(erase_at__isnull=False, then=2), When(is_active=False, then=1), default=0),
+    )
     def state(self, user: User) -> str:
         if user.erase_at:
             return _("To be erased on %(day)s") % {"day": date_format(timezone.localdate(user.erase_at))}
@@ -63,7 +70,7 @@ class TenantList(ScopedList):
     def rows(self, actor: Actor) -> QuerySet[Tenant]:
         return services.list_tenants(actor).annotate(people=Count("users", filter=Q(users__application=None)))
 
-    @admin.display(description=_("people"))
+    @admin.display(description=_("people"), ordering="people")
     def people(self, tenant: Any) -> int:
         return int(tenant.people)
 
@@ -71,7 +78,8 @@ class TenantList(ScopedList):
 def account_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         services.update_me(person, **data)
-        return done(request, _("Saved."), request.path)
+        with translation.override(page_language(request)):  # It may have just changed.
+            return done(request, _("Saved."), request.path)
 
     person = person_of(request)  # Not the user whom they may be inspecting.
     user = person.user
@@ -80,7 +88,7 @@ def account_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         people_forms.AccountForm,
         submit,
         title=_("Your account"),
-        initial=lambda: {"email": user.email, "timezone": user.timezone},
+        initial=lambda: {"email": user.email, "timezone": user.timezone, "language": user.language},
         locks=[user],
     )
 
@@ -130,6 +138,8 @@ def edit_person(request: HttpRequest, actor: Actor, user_id: str) -> HttpRespons
         template="memory/admin/identity/people/person.html",
         person=user,
         owned_alone=owned_alone(user),
+        memberships=list_memberships_of(actor, user_id=user_id),
+        keys=keys.list_keys_of(actor, user_id=user_id),
     )
 
 

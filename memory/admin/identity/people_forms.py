@@ -1,4 +1,5 @@
 from django import forms
+from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 from django_stubs_ext import StrOrPromise
@@ -15,9 +16,15 @@ def new_password_field(
     return forms.CharField(label=label, strip=False, widget=widget, help_text=help_text, required=required)
 
 
-class AccountForm(Form):
+class EmailForm(Form):
     email = forms.EmailField(label=_("Email address"), required=False)
+
+
+class AccountForm(EmailForm):
     timezone = time_zone_field()
+    language = forms.ChoiceField(
+        label=_("Language"), required=False, choices=[("", _("The browser's")), *settings.LANGUAGES]
+    )
 
 
 class PasswordForm(Form):
@@ -25,7 +32,7 @@ class PasswordForm(Form):
     new_password = new_password_field(_("New password"))
 
 
-class OpenZoneForm(AccountForm):
+class OpenZoneForm(EmailForm):
     """The time zone starts empty, since one that is filled in beforehand would pass for the person's choice."""
 
     timezone = forms.TypedChoiceField(

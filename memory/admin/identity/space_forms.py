@@ -5,6 +5,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from memory.admin.base.forms import Form, button_field
+from memory.admin.base.people_picker import PersonField
 from memory.admin.identity.definition_lines import DefinitionsField, read_lines
 from memory.identity.models import Policy, Role
 from memory.identity.spaces.policy import Definition
@@ -95,13 +96,18 @@ class SpaceForm(PolicyForm, NewSpaceForm):
 
 
 class MemberForm(Form):
-    username = forms.ChoiceField(label=_("Person"))
+    username = PersonField(label=_("Person"))
     role = forms.ChoiceField(
         label=_("Role"),
         choices=Role.choices,
         initial=Role.WRITER,
         help_text=_("A reader reads, a writer also writes, and an owner also manages members and settings."),
     )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        person: Any = self.fields["username"]
+        person.leave_out_members(self.initial["space"])
 
 
 class MemberRowForm(Form):
@@ -116,12 +122,3 @@ class RoleForm(Form):
 class ApplicationRowForm(Form):
     application = forms.CharField(label=_("Application"))
     readmit = button_field()
-
-
-class ProjectForm(Form):
-    name = forms.CharField(label=_("Name"))
-
-
-class NewProjectForm(ProjectForm):
-    space = forms.ChoiceField(label=_("Space"))
-    path = forms.CharField(label=_("Folder"), help_text=_("Such as projects/website. Its notes belong to the project."))

@@ -7,58 +7,40 @@ from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from memory.admin.base.forms import (
-    confirm_page,
-    edit_page,
-    form_page,
-    person_choices,
-    posted,
-    posted_edit,
-    space_choices,
-)
-from memory.admin.base.lists import ScopedList, SpaceFilter
+from memory.admin.base.columns import space_title
+from memory.admin.base.forms import edit_page, form_page, person_choices, posted, posted_edit
+from memory.admin.base.lists import ScopedList
 from memory.admin.base.site import Crumb, done
 from memory.admin.identity import space_forms
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.applications import listings
-from memory.identity.models import Project, Role, Space
-from memory.identity.spaces import members, projects, services
+from memory.identity.models import Role, Space
+from memory.identity.people.suggestions import suggest_people
+from memory.identity.spaces import members, services
 
 SPACES: Crumb = (_("Spaces"), reverse_lazy("admin:memory_space_changelist"))
-PROJECTS: Crumb = (_("Projects"), reverse_lazy("admin:memory_project_changelist"))
 
 
 class SpaceList(ScopedList):
-    list_display = ["title", "slug", "your_role", "member_count"]
-    search_fields = ["name", "slug"]
+    list_display = ["title", "slug", "your_role", "member_count", "created_at"]
+    search_fields = ["title", "slug"]
     detail_page, add_page, add_label = "space", "space_add", _("Make a space")
 
     def rows(self, actor: Actor) -> QuerySet[Space]:
-        return services.list_spaces(actor).annotate(member_count=Count("memberships"))
+        return services.list_spaces(actor).annotate(title=space_title(""), member_count=Count("memberships"))
 
-    @admin.display(description=_("name"), ordering="name")
+    @admin.display(description=_("name"), ordering="title")
     def title(self, space: Space) -> str:
         return str(space)
 
-    @admin.display(description=_("your role"))
+    @admin.display(description=_("your role"), ordering="role")
     def your_role(self, space: Any) -> str:
         return str(Role(space.role).label if space.role else _("Not a member"))
 
-    @admin.display(description=_("members"))
+    @admin.display(description=_("members"), ordering="member_count")
     def member_count(self, space: Any) -> int:
         return int(space.member_count)
-
-
-class ProjectList(ScopedList):
-    list_display = ["name", "space", "path"]
-    list_filter = [SpaceFilter]
-    search_fields = ["name", "path"]
-    detail_page, add_page, add_label = "project", "project_add", _("Add a project")
-    empty_hint = _("A project is a folder of a space with its own context, which loads when an agent names it.")
-
-    def rows(self, actor: Actor) -> QuerySet[Project]:
-        return projects.list_projects(actor)
 
 
 def add_space(request: HttpRequest, actor: Actor) -> HttpResponseBase:
@@ -79,12 +61,14 @@ def space_page(request: HttpRequest, actor: Actor, space_id: str) -> HttpRespons
         request,
         space_forms.MemberForm,
         submit,
-        choices={"username": person_choices(members.list_candidates(actor, space=space_id))},
+        initial={"space": space.id},
+        choices={"username": person_choices(suggest_people(actor))},
         template="memory/admin/identity/spaces/space.html",
         title=str(space),
         parent=SPACES,
         space=space,
         members=members.list_members(actor, space=space_id),
+        has_candidates=members.list_candidates(actor, space=space_id).exists(),
         applications=listings.list_applications(actor, space=space_id),
         cut_off=listings.list_applications(actor, space=space_id, cut_off=True),
         roles=Role.choices,
@@ -136,52 +120,4 @@ def space_settings(request: HttpRequest, actor: Actor, space_id: str) -> HttpRes
         parent=(str(space), address),
         initial=lambda: space_forms.policy_initial(space),
         locks=[space],
-    )
-
-
-def add_project(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    def submit(data: dict[str, Any]) -> HttpResponseBase:
-        project = projects.create_project(actor, **data)
-        return done(request, _("Saved."), reverse("admin:project", args=[project.id]))
-
-    choices = {"space": space_choices(access.writable_spaces(actor))}
-    return form_page(
-        request, space_forms.NewProjectForm, submit, title=_("Add a project"), parent=PROJECTS, choices=choices
-    )
-
-
-def project_page(request: HttpRequest, actor: Actor, project_id: str) -> HttpResponseBase:
-    def submit(data: dict[str, Any]) -> HttpResponseBase:
-        projects.rename_project(actor, project=project_id, **data)
-        return done(request, _("Saved."), request.path)
-
-    project = projects.get_project(actor, project=project_id)
-    return edit_page(
-        request,
-        space_forms.ProjectForm,
-        submit,
-        template="memory/admin/identity/spaces/project.html",
-        title=project.name,
-        parent=PROJECTS,
-        initial=lambda: vars(project),
-        locks=[project],
-        whole=True,
-        project=project,
-        may_write=access.may_write_in(actor, project.space_id),
-    )
-
-
-def unmark_project(request: HttpRequest, actor: Actor, project_id: str) -> HttpResponseBase:
-    def act() -> HttpResponseBase:
-        projects.unmark_project(actor, project=project_id)
-        return done(request, _("The folder is no longer a project."), PROJECTS[1])
-
-    project = projects.get_project(actor, project=project_id)
-    return confirm_page(
-        request,
-        act,
-        title=_("Unmark"),
-        warning=_("Its notes stay in the folder. Its ranking, attached sets and loose pins go for good."),
-        button=_("Unmark the project"),
-        parent=(project.name, reverse("admin:project", args=[project_id])),
     )

@@ -37,7 +37,7 @@ def offboard(actor: Actor, *, user_id: Reference, successor: str = "", erase_aft
     ties = get_ties(actor, user_id=user_id)
     if ties.user == actor.user:
         raise Invalid("user", _("Ask another admin to do this for you."))
-    if ties.owned_alone and not list_successors(actor, ties.user).filter(username=successor).exists():
+    if ties.owned_alone and not _successors(actor, ties.user).filter(username=successor).exists():
         raise Invalid("successor", _("Choose an active colleague to take over the spaces that they own alone."))
     for space in ties.owned_alone:
         is_member = space.memberships.filter(user__username=successor).exists()
@@ -53,5 +53,5 @@ def offboard(actor: Actor, *, user_id: Reference, successor: str = "", erase_aft
     return user
 
 
-def list_successors(actor: Actor, leaver: User) -> QuerySet[User]:
+def _successors(actor: Actor, leaver: User) -> QuerySet[User]:
     return people.list_users(actor).filter(is_active=True).exclude(id=leaver.id)

@@ -7,13 +7,19 @@ from memory.core.validators import check_choice, check_storable
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
 from memory.identity.models import Membership, Role, Space, User
-from memory.identity.people.services import find_colleague
+from memory.identity.people.services import find_colleague, get_user
 from memory.identity.spaces.services import lock_space
 
 
 def list_members(actor: Actor, *, space: Reference) -> QuerySet[Membership]:
     found = access.find_space(access.visible_spaces(actor), space)
     return access.visible_memberships(actor).filter(space=found).select_related("user").order_by("user__username")
+
+
+def list_memberships_of(actor: Actor, *, user_id: Reference) -> QuerySet[Membership]:
+    """Returns a person's places in shared spaces."""
+    held = access.visible_memberships(actor).filter(user=get_user(actor, user_id=user_id))
+    return held.filter(space__kind=Space.Kind.SHARED).select_related("space").order_by("space__name", "id")
 
 
 def list_candidates(actor: Actor, *, space: Reference) -> QuerySet[User]:

@@ -44,6 +44,7 @@
   function restore(ticket, draft) {
     for (const control of controls(ticket)) {
       const values = draft.values[control.name];
+      if (control.matches(".admin-autocomplete")) addOptions(control, values);
       if (isBox(control)) control.checked = values.includes(control.value);
       else if (isText(control)) control.value = values[0] ?? "";
       else if (control.multiple) for (const option of control.options) option.selected = values.includes(option.value);
@@ -63,6 +64,12 @@
     });
     notice.append(discard);
     ticket.form.prepend(notice);
+  }
+
+  // A picker comes with only the options that are chosen. Select2 starts after this script, and shows what it finds.
+  function addOptions(select, values) {
+    const present = [...select.options].map(({ value }) => value);
+    select.append(...values.filter((value) => !present.includes(value)).map((value) => new Option(value, value)));
   }
 
   function element(tag, className, textContent) {

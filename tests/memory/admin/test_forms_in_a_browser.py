@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from memory.notes.models import Note
 from memory.notes.services import create_note, trash_note, update_note
 from tests.contexts.helpers import titles
-from tests.fixtures.people import PASSWORD, pages
+from tests.fixtures.people import PASSWORD, pages, person
 
 pytestmark = pytest.mark.django_db(transaction=True)
 BUILDER = "/admin/context/"
@@ -80,6 +80,26 @@ def test_a_draft_survives_an_ended_login_and_the_trash_but_is_not_shown_to_anoth
     trash_note(owner, note_id=note.id)
     page.reload()
     expect(page.locator("#typed")).to_contain_text("Too late")
+
+
+def test_a_draft_brings_back_the_people_who_were_picked_by_keyboard(owner, team, page):
+    for name in ("ana", "ben", "chi"):
+        person(name)
+    for address, names in (
+        (reverse("admin:space", args=[team.id]), ["ana"]),
+        (f"{reverse('admin:members_add')}?space={team.id}", ["ben", "chi"]),
+    ):
+        page.goto(address)
+        for name in names:
+            page.locator("label[for=id_username], label[for=id_people]").click()
+            page.keyboard.type(name)
+            expect(page.locator(".select2-results__option")).to_have_text([name])
+            page.keyboard.press("Enter")
+        page.reload()
+        expect(page.locator(".select2-selection")).to_contain_text(names[-1])
+        press(page, "Add")
+        expect(page.locator(".db-draft")).to_have_count(0)
+    assert team.memberships.filter(user__username__in=["ana", "ben", "chi"]).count() == 3
 
 
 def test_the_builder_pins_once_shows_a_failed_save_and_leads_to_the_login(owner, page):
