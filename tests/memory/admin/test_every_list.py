@@ -28,12 +28,6 @@ from tests.fixtures.conversations import say
 from tests.fixtures.people import pages, person
 
 LISTS = {listing.url_name: listing for listing in site._registry.values()}
-# The expected failures. The test also fails once a list has what it is said to lack.
-LACKING = {
-    "memory_jobrun": {"search", "sorting"},
-    "memory_space": {"sorting"},
-    "memory_tenant": {"sorting"},
-}
 TITLE, QUERY, MARKER = "=Crème Straße ｶﾞｽ", "ＣＲＥＭＥ strasse ガス", "Crème"
 OTHERS = ["Zebra", "apple", "Mango", "kiwi"]
 
@@ -142,7 +136,7 @@ def test_a_list_has_every_feature_and_shows_an_outsider_nothing(name, outsider):
         PLANTS[name](owner, title)
     has = {"flat queries": visit.queries() == with_one, "search": searches(visit), "dates": filters_by_date(visit)}
     has |= {"sorting": sorts(visit), "csv": exports(visit)}
-    assert {feature for feature, works in has.items() if not works} == LACKING.get(name, set())
+    assert [feature for feature, works in has.items() if not works] == []
 
     stranger = pages(outsider)
     for view in ("changelist", "csv"):
