@@ -57,4 +57,4 @@ def _is_outside(url: str) -> bool:
 
 # Without its own rule, an image is a link after an exclamation mark.
 _MARKDOWN = new_parser(html=False, breaks=True).disable(["image", "reference"])
-_MARKDOWN.validateLink = _is_outside  # type: ignore[method-assign,assignment]  # This is the library's way.
+_MARKDOWN.validateLink = _is_outside  # type: ignore[method-assign]  # This is the library's way.

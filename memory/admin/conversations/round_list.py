@@ -37,9 +37,9 @@ class RoundList(ScopedList):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         """Only the export fetches whole texts, which can be large."""
         rounds = super().get_queryset(request)
-        if request.path != self.address("csv"):
-            return rounds
-        return rounds.annotate(asked=said_by(Role.USER), answered=said_by(Role.ASSISTANT))
+        if request.path == self.address("csv"):
+            rounds = rounds.annotate(asked=said_by(Role.USER), answered=said_by(Role.ASSISTANT))
+        return rounds
 
     def search_texts(self, request: HttpRequest) -> Sequence[Any]:
         return [said_by(Role.USER, Role.ASSISTANT), *self.search_fields]

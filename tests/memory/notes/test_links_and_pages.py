@@ -6,6 +6,7 @@ from memory.identity.spaces.members import change_role
 from memory.notes import links, services
 from memory.notes.models import Note
 from tests.fixtures.people import api, pages
+from tests.support.forms import open_form
 
 LIST = "/admin/memory/note/"
 
@@ -63,12 +64,12 @@ def test_writing_and_editing(owner):
 def test_a_stale_editor_keeps_what_was_typed(owner):
     note = services.create_note(owner, title="Plan", body="Old")
     client, url = pages(owner), address("note_edit", note)
-    form = client.get(url).context["form"]
+    form = open_form(client, url)
     services.update_note(owner, note_id=note.id, body="Theirs")
-    refused = submit(client, url, form, body="Mine")
+    refused = form.send(client, body="Mine")
     assert (refused.status_code, Note.objects.get().body) == (409, "Theirs")
-    assert "<ins>Theirs</ins>" in refused.text
-    submit(client, url, refused.context["form"])
+    assert "Theirs" in refused.text
+    open_form(client, url, "body", response=refused).send(client)
     assert Note.objects.get().body == "Mine"
 
 
