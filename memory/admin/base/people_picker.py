@@ -13,6 +13,7 @@ from django.urls import reverse
 from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
+from django_stubs_ext import StrOrPromise
 
 from memory.admin.base.site import paginate, site
 from memory.identity.access import Actor
@@ -20,7 +21,9 @@ from memory.identity.people.suggestions import suggest_people
 from memory.identity.spaces.members import list_candidates
 
 SUGGESTED = 20
-_UNKNOWN = {"invalid_choice": gettext_lazy("No active colleague is called %(value)s. Choose someone else.")}
+_UNKNOWN: dict[str, StrOrPromise] = {
+    "invalid_choice": gettext_lazy("No active colleague is called %(value)s. Choose someone else.")
+}
 
 
 class PersonSelect(AutocompleteMixin, forms.Select):
