@@ -7,10 +7,11 @@ from django.db.models import Q
 from django.db.models.functions import Left
 
 from memory.core.base_models import Row
-from memory.core.earlier_texts import EarlierTexts
+from memory.core.earlier_texts import KEEPS_A_TEXT, EarlierTexts
 from memory.erasure.hooks import Erased
 from memory.identity import access
 from memory.identity.access import Actor
+from memory.memories.ledger import open_ledger
 from memory.memories.models import Memory, MemoryChange
 from memory.notes.models import Note, Revision
 from reflection.profile.models import ProfileLine
@@ -52,13 +53,15 @@ def read_versions(actor: Actor, model: type[Row], wanted: Collection[Version]) -
 
 def forget_earlier_texts(erased: Erased) -> None:
     """An earlier text may put the erased words in any way, so none of the space's is kept."""
-    if not (erased.texts or erased.quotes):
+    if erased.is_clear:
         return
     for model in (ProfileLine, Signal):
-        rows = model.objects.filter(space=erased.space).exclude(earlier_texts=[])
-        for row in rows.select_for_update(no_key=True).order_by("id"):
-            row.forget_texts_through(row.earlier_texts[-1][0])
-            row.save(update_fields=["earlier_texts"])
+        rows = model.objects.filter(KEEPS_A_TEXT, space=erased.space)
+        if rows.exists():
+            with open_ledger(erased.space):  # Reflection locks these rows in another order.
+                for row in rows.select_for_update(no_key=True).order_by("id"):
+                    row.forget_earlier_texts()
+                    row.save(update_fields=["earlier_texts"])
 
 
 def _any_of(column: str, wanted: Collection[Version]) -> Q:

@@ -21,6 +21,7 @@ class Erased:
     texts: Collection[str] = ()  # Their words. Empty for a stream or a space, which hold too many.
     quotes: Collection[str] = ()  # Statements that go wherever in the space they stand.
     unlearned: Collection[UUID] = ()  # Messages that take along what was learned from them.
+    is_clear: bool = False  # Rounds are deleted. What they taught stays, or is erased in a step of its own.
 
     def among(self, ids: Collection[UUID | str]) -> set[UUID]:
         """Returns those of the ids that are being erased."""

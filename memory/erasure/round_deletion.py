@@ -171,7 +171,7 @@ def _fate(actor: Actor, *, learned: bool) -> Learned:
 
 
 def _prepare(space: Space, rounds: QuerySet[Round], learned: Learned) -> None:
-    text_copies.erase(Erased(space, [rounds, Message.objects.filter(round__in=rounds)]))
+    text_copies.erase(Erased(space, [rounds, Message.objects.filter(round__in=rounds)], is_clear=True))
     if learned is Learned.ERASED:
         exclusions.exclude_learned(space.id)
 

@@ -45,7 +45,7 @@ def erase_entity(actor: Actor, *, entity_id: Reference, memories: bool = False) 
             if Memory.objects.filter(id=memory_id).exists():
                 counts += erasure.erase_memory(actor, memory_id=memory_id)
         counts["signals"] += _erase_signals(entity.space, signal_ids)
-        text_copies.erase(Erased(entity.space, []))  # A stored reply may hold its names.
+        text_copies.erase(Erased(entity.space, []))  # A stored reply or an earlier text may hold its names.
         tombstones.suppress(space_id, TOMBSTONE, map(str, [entity.id, *signal_ids]))
         audit.record(actor, "entity.erase", entity, **counts)
     return counts

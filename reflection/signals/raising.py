@@ -115,8 +115,11 @@ def file_under_topic(signal: Signal, zone: tzinfo) -> None:
 
 
 def save(signal: Signal, zone: tzinfo) -> Signal:
+    """Keeps the text that it replaces, for the receipts that cite it."""
     file_under_topic(signal, zone)
-    if not signal._state.adding and Signal.objects.filter(id=signal.id).exclude(text=signal.text).exists():
+    reworded = Signal.objects.filter(id=signal.id).exclude(text=signal.text)
+    if not signal._state.adding and (stored := reworded.values_list("version", "text").first()):
+        signal.keep_earlier_text(*stored)
         _forget_names(signal)
     signal.save()
     return signal
@@ -148,6 +151,7 @@ def drop_sources(sources: QuerySet[SignalSource]) -> int:
     for signal in signals:
         if remaining := signal.mentions:
             signal.schedule = next((source.schedule for source in reversed(remaining) if source.due), Schedule())
+            signal.forget_earlier_texts()  # Any of them may have come from these sources.
             if signal.text != remaining[-1].quote:
                 signal.forget_texts_through(signal.version)
             signal.text, signal.at, signal.version = remaining[-1].quote, remaining[-1].at, signal.version + 1

@@ -193,7 +193,8 @@ def snooze_signal(
     actor: Actor, *, signal_id: Reference, until: datetime | None = None, days: int | None = None
 ) -> Signal:
     if until is None:
-        until = datetime.combine(today(actor) + timedelta(days=days or SNOOZE_DAYS), time(), actor.zone)
+        day = today(actor) + timedelta(days=days) if days else usual_snooze_day(actor)
+        until = datetime.combine(day, time(), actor.zone)
     elif days is not None:
         raise Invalid("days", _("Give either until or days."))
     if until <= timezone.now():
@@ -236,8 +237,6 @@ def _change(actor: Actor, signal_id: Reference, act: str, **fields: object) -> S
     repeating.advance(signal, day)
     if act in ("reopen", "dismiss"):
         signal.sources.filter(closes=True).delete()
-    if signal.text != before["text"]:
-        signal.keep_earlier_text(signal.version, before["text"])
     signal.version += 1
     details = {"changes": audit.changes_since(before, signal)} if act in ("update", "snooze") else {}
     audit.record(actor, f"signal.{act}", signal, **details)
