@@ -11,6 +11,7 @@ from memory.erasure.counts import Counts
 from memory.erasure.hooks import Erased
 from memory.identity.models import Space, StoredReply, User
 from memory.language.restatements.restating import Statement
+from memory.memories.models import Memory
 from memory.transfer.uploads.models import Import
 
 
@@ -34,8 +35,13 @@ def _blank_titles(erased: Erased) -> None:
     cut_short = titled.alias(left=Count("rounds")).filter(left__lt=F("last_index"))
     if titles := dict(cut_short.values_list("id", "title")):
         statement = Statement(erased.texts)
-        telling = {word for wording in statement.wordings for word in wording.distinctive}
-        ids = [id_ for id_, title in titles.items() if statement.words_in(title) & telling or statement.repeats(title)]
+        # A note or a message can be long enough to share words with any title, so only a repeat of it counts.
+        loosely = any(rows.model is Memory for rows in erased.rows)
+        ids = [
+            id_
+            for id_, title in titles.items()
+            if statement.repeats(title) or (loosely and statement.restatements(title))
+        ]
         Thread.objects.filter(id__in=ids).update(title="")
 
 
