@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import F, Q, Value
+from django.db.models import Case, F, Q, TextField, When
 
 from contexts.curation.models import ContextSet, Placement, SetEntry
 from contexts.curation.scopes import Scope, folders_of, is_home
@@ -26,7 +26,7 @@ class CuratedNote(NamedTuple):
     tags: list[str]
     version: int
     tokens: int
-    body: str  # Blank unless it was asked for.
+    body: str | None  # None when it is longer than was asked for.
     from_memory: object  # The id of the memory that it was made of, unless someone wrote other metadata.
 
 
@@ -51,8 +51,11 @@ class _Placed(NamedTuple):
     rank: int | None
 
 
-def line_up(actor: Actor, scopes: Sequence[Scope], *, with_bodies: bool = False) -> list[list[Slot]]:
-    """Returns each scope's slots: the ranked ones, then tag pins by path, then loose pins and sets by age."""
+def line_up(actor: Actor, scopes: Sequence[Scope], *, longest_body: int | None = 0) -> list[list[Slot]]:
+    """Returns each scope's slots: the ranked ones, then tag pins by path, then loose pins and sets by age.
+
+    It reads the bodies of up to `longest_body` tokens, or with None all of them.
+    """
     if not scopes:
         return []
     placements = Placement.objects.filter(Q(*(Q(**scope.columns) for scope in scopes), _connector=Q.OR))
@@ -61,7 +64,7 @@ def line_up(actor: Actor, scopes: Sequence[Scope], *, with_bodies: bool = False)
     sets = _read_sets(actor, [row.set_id for row in placed if row.set_id])
     named = [row.note_id for row in placed if row.note_id and not row.rank_only]
     named += [note_id for _name, note_ids in sets.values() for note_id in note_ids]
-    notes = _read_notes(actor, scopes, named, with_bodies)
+    notes = _read_notes(actor, scopes, named, longest_body)
     tagged = sorted((note for note in notes.values() if ALWAYS_LOAD in note.tags), key=lambda note: note.path)
     folders = folders_of(scope.space_id for scope in scopes) if tagged else {}
 
@@ -96,12 +99,14 @@ def _read_sets(actor: Actor, set_ids: list[UUID]) -> dict[UUID, tuple[str, list[
     return {set_id: (name, members[set_id]) for set_id, name in names}
 
 
-def _read_notes(actor: Actor, scopes: Sequence[Scope], named: list[UUID], with_bodies: bool) -> dict[UUID, CuratedNote]:
+def _read_notes(
+    actor: Actor, scopes: Sequence[Scope], named: list[UUID], longest: int | None
+) -> dict[UUID, CuratedNote]:
     wanted = Q(id__in=named)
     for scope in scopes:
         folder = Q(path__startswith=f"{scope.project.path}/") if scope.project else Q()
         wanted |= Q(space=scope.space_id, tags__contains=[ALWAYS_LOAD]) & folder
-    body = F("body") if with_bodies else Value("")
+    body = F("body") if longest is None else Case(When(tokens__lte=longest, then="body"), output_field=TextField())
     notes = access.readable(actor, Note).filter(wanted, trashed_at=None)
     rows = notes.values_list(*CuratedNote._fields[:-2], body, f"metadata__{FROM_MEMORY}")
     return {row[0]: CuratedNote(*row) for row in rows}

@@ -24,14 +24,17 @@ class Composition:
     slots: Sequence[Slot]  # The slots of the scope that was asked for.
 
 
-def compose(actor: Actor, scope: Scope, *, max_tokens: int | None = None) -> Composition:
-    """The load order is the project's ranking, the personal one, due signals, the profile and memory."""
+def compose(actor: Actor, scope: Scope, *, max_tokens: int | None = None, exact_counts: bool = True) -> Composition:
+    """The load order is the project's ranking, the personal one, due signals, the profile and memory.
+
+    Without `exact_counts`, a note whose body alone is over the budget isn't read, and counts as that body's tokens.
+    """
     limits = limits_of(scope)
     budget = limits.tokens if max_tokens is None else check_budget("max_tokens", min(limits.tokens, max_tokens))
     scopes = [scope] if scope.project else []
     if actor.reaches_personal_space:
         scopes.append(personal_scope(actor))
-    lineups = line_up(actor, scopes, with_bodies=True)
+    lineups = line_up(actor, scopes, longest_body=None if exact_counts else limits.tokens)
     candidates = list(pinned.note_items(actor, scopes, lineups))
     if actor.reaches_personal_space:
         candidates += [*learned.signal_items(actor, project=scope.project), *learned.profile_and_memory_items(actor)]

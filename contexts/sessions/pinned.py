@@ -33,5 +33,7 @@ def note_items(actor: Actor, scopes: Sequence[Scope], lineups: Sequence[Sequence
 
 
 def _note(note: CuratedNote, doubt: str) -> Block:
-    """A note that is over the budget is rendered too, since its count must say what budget it needs."""
+    if note.body is None:
+        # The body alone is over the budget, so there is no need to render it.
+        return Block("", note.tokens)
     return block(markup.element("note", f"\n{note.body.rstrip()}{doubt}\n", title=note.title, path=note.path))

@@ -34,7 +34,7 @@ class Session:
 def start_session(actor: Actor, *, project: Reference | None = None, max_tokens: int | None = None) -> Session:
     found = get_project(actor, project=project) if project else None
     scope = Scope(found.space_id, found) if found else personal_scope(actor)
-    composed = compose(actor, scope, max_tokens=max_tokens)
+    composed = compose(actor, scope, max_tokens=max_tokens, exact_counts=False)
     loaded, left_out = composed.prefix.loaded, omissions.count(composed.prefix)
     cited = [entry for item in loaded for entry in item.cited]
     return Session(
