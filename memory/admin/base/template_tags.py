@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any
 
 from django import forms, template
@@ -15,6 +16,7 @@ def form_ticket(context: template.RequestContext, form: forms.Form | None = None
     Give it the Django form that the page shows. A form that is written out in HTML gives the value that each of its
     fields starts with, as in `{% form_ticket name=project.name %}`. A form of buttons gives nothing.
     """
+    draft_ticket = None
     if form is None:
         digests = {name: tickets.digest(value) for name, value in shown.items()}
         ticket = tickets.issue(context.request, digests=digests, labels=_written_labels(shown))
@@ -25,7 +27,10 @@ def form_ticket(context: template.RequestContext, form: forms.Form | None = None
             labels={field.name: str(field.label) for field in form if _holds_text(field)},
             secret_fields=[field.name for field in form if edits.is_secret(field)],
         )
-    return {"ticket": ticket, "unsaved": form is not None and form.is_bound}
+        # The new ticket saves over the other change, so it must not leave the page that shows that change.
+        if context.get("conflicts") and (draft_ticket := tickets.own_ticket(context.request)):
+            ticket = replace(ticket, draft=draft_ticket.draft)
+    return {"ticket": ticket, "draft_ticket": draft_ticket, "unsaved": form is not None and form.is_bound}
 
 
 def _holds_text(field: forms.BoundField) -> bool:

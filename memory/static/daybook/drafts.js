@@ -33,7 +33,8 @@
     if (!isUnsaved(ticket)) return sessionStorage.removeItem(keyOf(ticket));
     const typed = controls(ticket).filter((control) => isText(control) && control.value);
     const labels = typed.map((control) => [control.name, control.labels[0]?.textContent.replace("*", "").trim() ?? control.ariaLabel]);
-    const draft = { user, page: here(), name: ticket.dataset.draft, ticket: ticket.value, values: valuesOf(ticket), labels };
+    const { draft: name, draftTicket = ticket.value } = ticket.dataset;
+    const draft = { user, page: here(), name, ticket: draftTicket, values: valuesOf(ticket), labels };
     try {
       sessionStorage.setItem(keyOf(ticket), JSON.stringify(draft));
     } catch {

@@ -58,6 +58,28 @@ def test_back_then_save_meets_the_teammates_words(owner, teammate, team, page):
     page.wait_for_function("() => !Object.keys(sessionStorage).some((key) => key.includes('draft'))")
 
 
+def test_a_draft_that_left_a_conflict_meets_it_again(owner, teammate, team, page):
+    note = create_note(owner, space=team.id, title="Plan", body="Old")
+    type_into(page, note, "My words")
+    update_note(teammate, note_id=note.id, version=note.version, body="Their words")
+    press(page, "Save")
+    expect(page.locator("[data-conflict] pre")).to_have_text(["Their words", "My words"])
+    page.go_back()
+    expect(page.locator("#id_body")).to_have_value("My words")
+    press(page, "Save")
+    expect(page.locator("[data-conflict] pre")).to_have_text(["Their words", "My words"])
+    assert Note.objects.get().body == "Their words"
+
+    page.locator("#id_body").fill("Their words and mine")
+    page.goto(reverse("admin:note", args=[note.id]))
+    page.goto(reverse("admin:note_edit", args=[note.id]))
+    press(page, "Save")
+    expect(page.locator("[data-conflict] pre")).to_have_text(["Their words", "Their words and mine"])
+    press(page, "Save over it")
+    expect(page.get_by_text("The note was saved.")).to_be_visible()
+    page.wait_for_function("() => !Object.keys(sessionStorage).some((key) => key.includes('draft'))")
+
+
 def test_a_draft_survives_an_ended_login_and_the_trash_but_is_not_shown_to_another_user(owner, teammate, team, page):
     note = create_note(owner, space=team.id, title="Plan", body="Old")
     type_into(page, note, "My words")
