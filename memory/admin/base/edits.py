@@ -36,6 +36,7 @@ class Edit:
     data: MultiValueDict[str, Any]  # What the person changed, over what is stored now.
     changed: list[str]
     conflicts: list[FieldConflict]
+    seen: dict[str, str]  # The digests of what the person has seen, once they are shown the conflicts.
 
 
 class Stale(SendAgain):
@@ -66,7 +67,7 @@ def holding(locks: Iterable[Lock]) -> Iterator[None]:
 
 def compare(sent: forms.Form, seen: dict[str, str]) -> Edit:
     """`sent` is bound to the request, and starts from what is stored now. `seen` has the digests of its ticket."""
-    edit = Edit(MultiValueDict(), [], [])
+    edit = Edit(MultiValueDict(), [], [], dict(seen))
     for field in sent:
         stored, typed = _stored(field), field.data
         was_offered = field.name in seen or field.name in sent.data
@@ -74,6 +75,7 @@ def compare(sent: forms.Form, seen: dict[str, str]) -> Edit:
         if is_changed:
             edit.changed.append(field.name)
             if seen.get(field.name) not in (None, digest(stored)):
+                edit.seen[field.name] = digest(stored)
                 edit.conflicts.append(
                     FieldConflict(str(field.label), _in_words(field, stored), _in_words(field, typed))
                 )

@@ -157,7 +157,7 @@ def posted_edit(
     with edits.holding(locks):
         form, edit = _bind_edit(request, form_class, initial(), None)
         if edit.conflicts:
-            raise edits.Stale(edit.conflicts, edits.digests_of(form))
+            raise edits.Stale(edit.conflicts, edit.seen)
         yield _valid_data(form)
 
 

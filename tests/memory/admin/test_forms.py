@@ -170,3 +170,14 @@ def test_an_error_names_a_field_by_its_label(owner):
     refused = open_form(client, reverse("admin:context"), "tokens").send(client, tokens="-1")
     assert refused.context["title"].startswith("Tokens: ")
     assert ("Tokens", "-1") in refused.context["typed"]
+
+
+def test_saving_over_one_field_of_a_small_form_keeps_the_other(owner):
+    client, address = pages(owner), reverse("admin:context")
+    mine, theirs = open_form(client, address, "tokens"), open_form(client, address, "tokens")
+    theirs.send(client, tokens="3001", items="7")
+    conflict = mine.send(client, tokens="3002")
+    assert [each.label for each in conflict.context["conflicts"]] == ["Tokens"]
+    open_form(client, address, response=conflict).send(client)
+    shown = open_form(client, address, "tokens").data
+    assert (shown["tokens"], shown["items"]) == (["3002"], ["7"])
