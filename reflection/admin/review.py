@@ -69,6 +69,7 @@ def edit_and_accept(request: HttpRequest, actor: Actor, memory_id: UUID) -> Http
         initial=lambda: {"text": memory.text},
         locks=[open_ledger(memory.space), memory],
         whole=True,
+        approves=["text"],
         memory=memory,
     )
 

@@ -1,6 +1,6 @@
 """Finds what a person changed in an edit form, and which of those fields someone else changed meanwhile."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -65,13 +65,14 @@ def holding(locks: Iterable[Lock]) -> Iterator[None]:
         yield
 
 
-def compare(sent: forms.Form, seen: dict[str, str]) -> Edit:
+def compare(sent: forms.Form, seen: dict[str, str], approves: Collection[str] = ()) -> Edit:
     """`sent` is bound to the request, and starts from what is stored now. `seen` has the digests of its ticket."""
     edit = Edit(MultiValueDict(), [], [], dict(seen))
     for field in sent:
         stored, typed = _stored(field), field.data
         was_offered = field.name in seen or field.name in sent.data
-        is_changed = was_offered and digest(typed) not in (seen.get(field.name), digest(stored))
+        is_meant = field.name in approves or digest(typed) != seen.get(field.name)
+        is_changed = was_offered and is_meant and digest(typed) != digest(stored)
         if is_changed:
             edit.changed.append(field.name)
             if seen.get(field.name) not in (None, digest(stored)):

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, ClassVar
 
@@ -120,6 +120,7 @@ def edit_page(
     initial: Callable[[], dict[str, Any]],
     locks: Sequence[edits.Lock],
     whole: bool = False,
+    approves: Collection[str] = (),
     button: StrOrPromise = "",
     choices: dict[str, Any] | None = None,
     template: str = "memory/admin/base/form.html",
@@ -129,13 +130,14 @@ def edit_page(
 
     With `whole` it gets the others too, as they are stored now, for a service that replaces everything. A field that
     someone else changed meanwhile is a conflict. `initial` is called once `locks` are held: see `edits.holding`.
+    Sending the form `approves` the fields named there as they read, so they conflict even if they were left alone.
     """
     if request.method != "POST":
         return form_page(
             request, form_class, submit, initial=initial(), button=button, choices=choices, template=template, **context
         )
     with edits.holding(locks):
-        form, edit = _bind_edit(request, form_class, initial(), choices)
+        form, edit = _bind_edit(request, form_class, initial(), choices, approves)
         if edit.conflicts:
             context |= {"conflicts": edit.conflicts, "status": Conflict.status}
             button = _("Save over it")
@@ -186,9 +188,14 @@ def confirm_page(
 
 
 def _bind_edit(
-    request: HttpRequest, form_class: type[Form], initial: dict[str, Any], choices: dict[str, Any] | None
+    request: HttpRequest,
+    form_class: type[Form],
+    initial: dict[str, Any],
+    choices: dict[str, Any] | None,
+    approves: Collection[str] = (),
 ) -> tuple[Form, edits.Edit]:
-    edit = edits.compare(form_class(request.POST, initial=initial, choices=choices), checked_ticket(request).digests)
+    sent = form_class(request.POST, initial=initial, choices=choices)
+    edit = edits.compare(sent, checked_ticket(request).digests, approves)
     return form_class(edit.data, initial=initial, choices=choices), edit
 
 

@@ -14,6 +14,8 @@ from memory.identity.models import AgentKey, Space, StoredReply, User
 from memory.identity.people.services import update_user
 from memory.identity.spaces.members import remove_member
 from memory.identity.spaces.services import update_space
+from memory.memories.models import Memory
+from memory.memories.services import create_memory, update_memory
 from memory.notes.models import Note
 from memory.notes.services import create_note, trash_note, update_note
 from tests.fixtures.people import PASSWORD, pages
@@ -181,3 +183,15 @@ def test_saving_over_one_field_of_a_small_form_keeps_the_other(owner):
     open_form(client, address, response=conflict).send(client)
     shown = open_form(client, address, "tokens").data
     assert (shown["tokens"], shown["items"]) == (["3002"], ["7"])
+
+
+def test_save_and_accept_does_not_accept_words_that_were_not_shown(owner):
+    memory, client = create_memory(owner, text="I like tea."), pages(owner)
+    form = open_form(client, reverse("admin:review_edit", args=[memory.id]))
+    update_memory(owner, memory_id=memory.id, text="I like gin.")
+    Memory.objects.update(status=Memory.Status.PENDING)
+    conflict = form.send(client)
+    assert [(each.theirs, each.yours) for each in conflict.context["conflicts"]] == [("I like gin.", "I like tea.")]
+    assert Memory.objects.get().status == Memory.Status.PENDING
+    open_form(client, form.page, response=conflict).send(client)
+    assert Memory.objects.values_list("text", "status").get() == ("I like tea.", Memory.Status.ACCEPTED)
