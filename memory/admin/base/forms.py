@@ -108,8 +108,10 @@ def form_page(
     """
     sent = (request.POST, request.FILES) if request.method == "POST" else ()
     form = form_class(*sent, initial=initial, choices=choices)
-    response = _submitted(form, submit)
-    return response or show(request, template, title=title, form=form, button=button or _("Save"), **context)
+    if response := _submitted(form, submit):
+        return response
+    _ask_for_secrets_again(form)
+    return show(request, template, title=title, form=form, button=button or _("Save"), **context)
 
 
 def edit_page(
@@ -143,6 +145,7 @@ def edit_page(
             button = _("Save over it")
         elif response := _submitted(form, lambda data: submit(data if whole else {n: data[n] for n in edit.changed})):
             return response
+    _ask_for_secrets_again(form)
     return show(request, template, form=form, button=button or _("Save"), **context)
 
 
@@ -213,6 +216,14 @@ def _submitted(form: Form, submit: Callable[[dict[str, Any]], HttpResponseBase |
         except (Invalid, Conflict, TooLarge) as error:
             _add_error(form, error)
     return None
+
+
+def _ask_for_secrets_again(form: Form) -> None:
+    """A password or a file doesn't come back with its form, and an empty box may mean "keep the old one"."""
+    for field in form:
+        if form.is_bound and edits.is_secret(field) and field.data and not field.errors:
+            is_file = isinstance(field.field, forms.FileField)
+            form.add_error(field.name, _("Choose it again.") if is_file else _("Type it again: it wasn't kept."))
 
 
 def _add_error(form: Form, error: DaybookError) -> None:

@@ -195,3 +195,14 @@ def test_save_and_accept_does_not_accept_words_that_were_not_shown(owner):
     assert Memory.objects.get().status == Memory.Status.PENDING
     open_form(client, form.page, response=conflict).send(client)
     assert Memory.objects.values_list("text", "status").get() == ("I like tea.", Memory.Status.ACCEPTED)
+
+
+@pytest.mark.parametrize("email", ["mine@example.com", "not an address"])
+def test_a_form_that_comes_back_asks_for_its_password_again(tenant_admin, teammate, email):
+    client = pages(tenant_admin)
+    form = open_form(client, reverse("admin:person", args=[teammate.user.id]))
+    if "@" in email:
+        update_user(tenant_admin, user_id=teammate.user.id, email="theirs@example.com")
+    assert "Type it again" not in form.send(client, email=email).text
+    again = form.send(client, email=email, password="another long one").text
+    assert ("Type it again" in again, "another long one" in again) == (True, False)
