@@ -40,6 +40,17 @@ def shown_once(response: HttpResponseBase, *, then: StrOrPromise) -> HttpRespons
     return response
 
 
+def afterwards(request: HttpRequest, step: Callable[[], object]) -> None:
+    """Runs `step` once the form's transaction has committed, or at once if there is none.
+
+    Unlike `on_commit`, it runs after the transaction's other hooks, and only if the form has acted.
+    """
+    if (steps := vars(request).get("afterwards")) is None:
+        step()
+    else:
+        steps.append(step)
+
+
 def checked_ticket(request: HttpRequest) -> tickets.Ticket:
     if not (ticket := tickets.own_ticket(request)):
         raise BadForm(_("That form had expired, so nothing was changed. Reload its page and try again."))
@@ -63,6 +74,7 @@ def send_once(request: HttpRequest, person: Actor, view: Callable[[], HttpRespon
             return {"address": instead, "secret": True}
         return {"address": response["Location"], "secret": False} if response.status_code == 302 else None
 
+    vars(request)["afterwards"] = []
     try:
         reply = idempotency.apply_once(
             person, key=f"form:{ticket.nonce}", request=_contents(request, ticket), act=act, counts=bool
@@ -73,6 +85,10 @@ def send_once(request: HttpRequest, person: Actor, view: Callable[[], HttpRespon
         if error.code != idempotency.REPLY_ERASED:
             raise
         reply = {"address": ticket.page, "secret": False}
+    finally:
+        steps = vars(request).pop("afterwards")
+    for step in steps if reply else ():
+        step()
     response = responses[0] if responses else _repeated(request, **reply)
     if reply and ticket.digests:
         response.set_cookie(SAVED_COOKIE, ticket.draft, samesite="Lax", secure=request.is_secure())

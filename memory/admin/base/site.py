@@ -163,7 +163,7 @@ def public_address(request: HttpRequest, path: str = "") -> str:
 
 
 def done(request: HttpRequest, message: StrOrPromise, address: StrOrPromise) -> HttpResponse:
-    messages.success(request, str(message))
+    sending.afterwards(request, partial(messages.success, request, str(message)))
     return HttpResponseRedirect(str(address))
 
 

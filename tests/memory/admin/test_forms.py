@@ -9,6 +9,7 @@ from django.test import Client
 from django.urls import reverse
 
 from memory.admin.base import tickets
+from memory.identity import idempotency
 from memory.identity.accounts.offboarding import offboard
 from memory.identity.models import AgentKey, Space, StoredReply, User
 from memory.identity.people.services import update_user
@@ -206,3 +207,12 @@ def test_a_form_that_comes_back_asks_for_its_password_again(tenant_admin, teamma
     assert "Type it again" not in form.send(client, email=email).text
     again = form.send(client, email=email, password="another long one").text
     assert ("Type it again" in again, "another long one" in again) == (True, False)
+
+
+def test_a_save_that_is_rolled_back_is_not_announced(owner, monkeypatch):
+    note, client = create_note(owner, body="Old"), pages(owner)
+    form, client.raise_request_exception = edit_form(client, note), False
+    monkeypatch.setattr(idempotency, "_KEEP", "SELECT 1 / 0")
+    failed = form.send(client, body="New")
+    assert (failed.status_code >= 500, Note.objects.get().body) == (True, "Old")
+    assert "was saved" not in failed.text + client.get(form.page).text
