@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from django.contrib import messages
@@ -11,6 +12,7 @@ from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
 from memory.admin.base.forms import Form
+from memory.admin.base.sending import afterwards
 from memory.admin.base.site import actor_of
 from memory.core.errors import Conflict, DaybookError, Invalid
 from memory.identity.access import Actor
@@ -30,20 +32,38 @@ class FormAction:
 def apply_to_each(
     request: HttpRequest, rows: Iterable[Any], act: Callable[[Actor, Any], object], *, in_form: bool = False
 ) -> None:
-    """Reports how it went. With `in_form`, it raises if every row was refused, so that the form stays and says why."""
-    changed = 0
+    """Reports how it went. With `in_form`, it raises if every row was refused, so that the form stays and says why.
+
+    Only the first row that changes commits with the form's ticket. Each later one has a transaction of its own, since
+    holding every row's locks to the end would stall other writers, and deadlock with them.
+    """
+    remaining = iter(rows)
     refusals: dict[str, DaybookError] = {}
-    for row in rows:
+
+    def changes(row: Any) -> bool:
         try:
             with transaction.atomic():
                 act(actor_of(request), row)
-            changed += 1
         except DaybookError as error:
             refusals[error.message] = error
-    if in_form and refusals and not changed:
+            return False
+        return True
+
+    def finish(changed: int) -> None:
+        try:
+            for row in remaining:
+                changed += changes(row)
+        except Exception:
+            messages.error(request, _("The action stopped before its end. Choose the remaining rows again."))
+            raise
+        finally:
+            if changed:
+                messages.success(request, _("Changed: %(count)s.") % {"count": changed})
+            for refusal in sorted(refusals):
+                messages.error(request, refusal)
+
+    has_changed_one = any(map(changes, remaining))
+    if in_form and refusals and not has_changed_one:
         first, *others = refusals.values()
         raise first if isinstance(first, Invalid) and not others else Conflict(" ".join(sorted(refusals)))
-    if changed:
-        messages.success(request, _("Changed: %(count)s.") % {"count": changed})
-    for refusal in sorted(refusals):
-        messages.error(request, refusal)
+    afterwards(request, partial(finish, int(has_changed_one)))

@@ -1,0 +1,32 @@
+"""How a bulk action commits, and which rows it takes."""
+
+import pytest
+from django.db import OperationalError, connection
+from django.urls import reverse
+
+from memory.notes import services
+from memory.notes.models import Note
+from tests.fixtures.people import pages
+from tests.support.forms import open_form
+
+NOTES = "/admin/memory/note/"
+
+
+@pytest.mark.django_db(transaction=True)
+def test_each_row_commits_by_itself_and_a_failure_says_how_far_it_got(owner, monkeypatch):
+    ids = [services.create_note(owner, title=title, body="Words").id for title in "ABCD"]
+    client, trash, transactions = pages(owner), services.trash_note, []
+
+    def trash_three(actor, *, note_id):
+        if len(transactions) == 3:
+            raise OperationalError
+        with connection.cursor() as cursor:
+            transactions.append(cursor.execute("SELECT txid_current()").fetchone())
+        trash(actor, note_id=note_id)
+
+    monkeypatch.setattr(services, "trash_note", trash_three)
+    form, client.raise_request_exception = open_form(client, NOTES, "action"), False
+    failed = form.send(client, action="trash", _selected_action=ids, index=0)
+    assert (len(set(transactions)), Note.objects.filter(trashed_at=None).count()) == (3, 1)
+    said = failed.text + client.get(NOTES).text
+    assert ("Changed: 3." in said, "stopped before its end" in said) == (True, True)
