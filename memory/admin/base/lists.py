@@ -19,8 +19,10 @@ from memory.admin.base.columns import space_title
 from memory.admin.base.csv_export import csv_response
 from memory.admin.base.date_filter import DateFilter
 from memory.admin.base.forms import Form, form_page, list_field, posted
+from memory.admin.base.sending import checked_ticket
 from memory.admin.base.site import actor_of
-from memory.core.errors import Invalid
+from memory.admin.base.tickets import digest
+from memory.core.errors import Conflict, Invalid
 from memory.core.validators import check_storable
 from memory.identity import access
 from memory.identity.access import Actor
@@ -141,12 +143,15 @@ class ScopedList(ModelAdmin):
         rows = self._filtered(request)
         if chosen != ALL:
             rows = rows.filter(pk__in=[found for found in map(access.as_uuid, chosen.split(".")) if found])
-        if not action or not (count := rows.count()):
+        if not action or not (ids := list(rows.values_list("pk", flat=True))):
             messages.warning(request, _("None of the chosen rows is in this list. Choose again."))
             return HttpResponseRedirect(back)
 
         def submit(data: dict[str, Any]) -> HttpResponseBase:
-            apply_to_each(request, rows, lambda actor, row: action.act(actor, row, data), in_form=True)
+            found = list(rows)
+            if chosen == ALL and digest([row.pk for row in found]) != checked_ticket(request).rows:
+                raise Conflict(_("The list changed after you opened this form. Check the rows, and send it again."))
+            apply_to_each(request, found, lambda actor, row: action.act(actor, row, data), in_form=True)
             return HttpResponseRedirect(back)
 
         return form_page(
@@ -158,7 +163,8 @@ class ScopedList(ModelAdmin):
             choices=action.choices(actor) if action.choices else None,
             template="memory/admin/base/bulk.html",
             parent=(self.list_title, back),
-            count=count,
+            count=len(ids),
+            rows_digest=digest(ids),
             names=[self.row_name(row) for row in rows[:NAMED_IN_A_FORM]],
         )
 

@@ -26,6 +26,7 @@ def form_ticket(context: template.RequestContext, form: forms.Form | None = None
             digests=edits.digests_of(form) if getattr(form, "keeps_draft", False) else {},
             labels={field.name: str(field.label) for field in form if _holds_text(field)},
             secret_fields=[field.name for field in form if edits.is_secret(field)],
+            rows=context.get("rows_digest", ""),
         )
         # The new ticket saves over the other change, so it must not leave the page that shows that change.
         if context.get("conflicts") and (draft_ticket := tickets.own_ticket(context.request)):

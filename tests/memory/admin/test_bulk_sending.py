@@ -30,3 +30,16 @@ def test_each_row_commits_by_itself_and_a_failure_says_how_far_it_got(owner, mon
     assert (len(set(transactions)), Note.objects.filter(trashed_at=None).count()) == (3, 1)
     said = failed.text + client.get(NOTES).text
     assert ("Changed: 3." in said, "stopped before its end" in said) == (True, True)
+
+
+def test_select_all_asks_again_when_other_rows_have_come_to_match(owner, team):
+    client, (gone, _kept) = pages(owner), [services.create_note(owner, title=title, body="Words") for title in "AB"]
+    form = open_form(client, reverse("admin:memory_note_bulk", query={"bulk": "move", "rows": "all"}))
+    services.trash_note(owner, note_id=gone.id)
+    services.create_note(owner, title="Diary", body="Private")
+
+    asked = form.send(client, space=team.id)
+    assert ("The list changed" in asked.text, "Diary" in asked.text) == (True, True)
+    assert not Note.objects.filter(space=team).exists()
+    open_form(client, form.page, response=asked).send(client)
+    assert Note.objects.filter(space=team).count() == 2
