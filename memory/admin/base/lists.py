@@ -125,6 +125,8 @@ class ScopedList(ModelAdmin):
         return reverse(f"admin:{self.url_name}_{view}") + (f"?{query}" if query else "")
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        if request.method == "POST":  # Django would ignore an action that it doesn't offer, and say nothing.
+            access.require_person(actor_of(request))
         context = {"title": self.list_title, "csv_url": self.address("csv"), **(extra_context or {})}
         response: HttpResponse = super().changelist_view(request, context)
         return response
@@ -137,9 +139,10 @@ class ScopedList(ModelAdmin):
     def bulk_view(self, request: HttpRequest) -> HttpResponseBase:
         """The form of a `FormAction`. It is fetched like any other page, so that Back and a reload work."""
         actor, filters = actor_of(request), request.GET.copy()
+        access.require_person(actor)
         name, chosen = filters.pop(ACTION, [""])[-1], filters.pop(CHOSEN, [""])[-1]
         back = self.address("changelist", filters.urlencode())
-        action = next((each for each in self.form_actions(request) if each.name == name and actor.may_write), None)
+        action = next((each for each in self.form_actions(request) if each.name == name), None)
         rows = self._filtered(request)
         if chosen != ALL:
             rows = rows.filter(pk__in=[found for found in map(access.as_uuid, chosen.split(".")) if found])

@@ -143,6 +143,10 @@ def take_form(
 
 def show_error(request: HttpRequest, error: DaybookError) -> TemplateResponse:
     context = refusal_context(request, error) if request.method == "POST" else {"title": error.message}
+    # Their own things are out of reach too, which an older tab doesn't show.
+    if isinstance(error, NotFound) and INSPECTED in request.session and (actor := actor_of(request)).inspector:
+        advice = _("You are inspecting %(name)s, and this isn't in their data. Stop inspecting to act as yourself.")
+        context["title"] = advice % {"name": actor.user.name}
     return show(request, "memory/admin/base/error.html", status=error.status, **context)
 
 

@@ -20,7 +20,7 @@ from tests.fixtures.conversations import say
 from tests.fixtures.entities import link
 from tests.fixtures.memories import remember
 from tests.fixtures.people import Api, pages
-from tests.support.forms import forms_in, is_chrome
+from tests.support.forms import forms_in, is_chrome, open_form
 from tests.sweep.scene import Scene, snapshot
 from tests.sweep.walk import Targets, patterns
 
@@ -73,3 +73,19 @@ def test_a_button_of_an_older_tab_gives_the_advice(tenant_admin, scene):
         ("memory/note/add/", {"body": "Text"}),
     ]:
         assert ADVICE in client.post(f"/admin/{path.format(**first)}", data).text, path
+
+
+def test_an_older_tab_of_ones_own_gives_the_advice_and_keeps_the_text(tenant_admin, scene):
+    client, own = pages(tenant_admin), note(tenant_admin, "Mine")
+    edit = open_form(client, f"/admin/memory/note/{own.id}/edit/")
+    tag = open_form(client, "/admin/memory/note/bulk/?bulk=tag&rows=all")
+    listed = open_form(client, "/admin/memory/note/", "action")
+    client.post(f"/admin/inspect/{scene.owner.user.id}/")
+    for refused in (edit.send(client, body="my-words"), tag.send(client, tag="my-words")):
+        assert (ADVICE in refused.text, "my-words" in refused.text) == (True, True)
+    assert ADVICE in client.get(edit.page).text
+    for action in ("trash", "tag"):
+        assert ADVICE in listed.send(client, action=action, _selected_action=own.id, index=0).text
+
+    client.post("/admin/inspect/stop/")
+    assert edit.send(client, body="my-words").status_code == 302
