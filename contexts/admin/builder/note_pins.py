@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 from contexts.admin.builder.forms import PinNoteForm
 from contexts.curation import pins
 from contexts.curation.lineup import line_up
+from contexts.curation.pin_lookup import find_pin_id
 from contexts.curation.reach import Reader, who_misses
 from contexts.curation.scopes import PERSONAL, Scope, personal_scope
 from memory.admin.base.forms import posted
@@ -75,10 +76,10 @@ def change_pin(request: HttpRequest, actor: Actor, note_id: UUID) -> HttpRespons
 
 
 def unpin_note(actor: Actor, note: Note, *, scope: str) -> None:
-    pin = next((pin for pin in pins.list_pins(actor, scope=scope) if pin.note == note.id), None)
-    if pin is None:
+    pin_id = find_pin_id(actor, scope=scope, note=note.id)
+    if pin_id is None:
         raise Conflict(_("“%(title)s” isn't pinned there.") % {"title": note.title})
-    pins.unpin(actor, pin_id=pin.id)
+    pins.unpin(actor, pin_id=pin_id)
 
 
 def _rows(actor: Actor, note: Note, places: list[Place], writable: set[UUID]) -> list[Loading]:

@@ -12,17 +12,14 @@ from memory.admin.base.forms import Form, form_page, person_choices, space_choic
 from memory.admin.base.lists import ScopedList
 from memory.admin.base.people_picker import PeopleField
 from memory.admin.base.site import Crumb, actor_of
+from memory.admin.identity.space_forms import RoleForm
 from memory.identity import access
 from memory.identity.access import Actor
-from memory.identity.models import Membership, Role, Space
+from memory.identity.models import Membership, Space
 from memory.identity.people.suggestions import suggest_people
 from memory.identity.spaces import members
 
 MEMBERS: Crumb = (_("Members"), reverse_lazy("admin:memory_membership_changelist"))
-
-
-class RoleForm(Form):
-    role = forms.ChoiceField(label=_("Role"), choices=Role.choices, initial=Role.WRITER)
 
 
 class AddPeopleForm(RoleForm):

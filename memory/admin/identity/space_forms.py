@@ -116,7 +116,7 @@ class MemberRowForm(Form):
 
 
 class RoleForm(Form):
-    role = forms.ChoiceField(label=_("Role"), choices=Role.choices)
+    role = forms.ChoiceField(label=_("Role"), choices=Role.choices, initial=Role.WRITER)
 
 
 class ApplicationRowForm(Form):
