@@ -64,7 +64,9 @@ class Targets:
 
     def __init__(self, scene):
         owner: Actor = scene.owner
-        rows = {model._meta.model_name: found for model, found in content_of(scene).items()}
+        rows = {
+            model._meta.model_name: sorted(found, key=_planting_order) for model, found in content_of(scene).items()
+        }
         rows |= {
             "space": [scene.space, owner.user.personal_space],
             "user": [owner.user, *User.objects.exclude(application=None)],
@@ -126,5 +128,16 @@ class Targets:
         return next(iter(self.named(name)), CLUE)
 
 
+def _planting_order(row):
+    """Ids are random, so their order would give each run other rows. The trash comes last."""
+    return _is_trashed(row), getattr(row, "created_at", 0)
+
+
+def _is_trashed(row):
+    return bool(getattr(row, "trashed_at", None))
+
+
 def _one_per_space(rows):
-    return list({getattr(row, "space_id", index % 2): str(row.pk) for index, row in enumerate(rows)}.values())
+    """Takes one from each space's trash too, since those have other pages."""
+    kinds = {(getattr(row, "space_id", index % 2), _is_trashed(row)): str(row.pk) for index, row in enumerate(rows)}
+    return list(kinds.values())
