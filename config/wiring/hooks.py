@@ -4,11 +4,18 @@ from axes.models import AccessAttempt
 from django.contrib.auth import user_logged_in
 from django.db.models.signals import post_delete, pre_save
 
+from contexts.admin import bulk
 from contexts.admin.builder.memory_pins import pin_button
+from contexts.admin.builder.note_pins import loading_panel
+from contexts.curation.placed_notes import find_placed
 from contexts.evidence import runs as evidence_runs
 from contexts.receipts import erasing as receipts
+from contexts.receipts.versions import forget_earlier_texts
 from memory.admin.erasure import erase_button
+from memory.admin.memories import lists as memory_list
 from memory.admin.memories import views as memory_page
+from memory.admin.notes import lists as note_list
+from memory.admin.notes import views as note_page
 from memory.conversations import hooks as conversations
 from memory.episodes import forgetting as episode_forgetting
 from memory.episodes import removal as episode_removal
@@ -18,6 +25,7 @@ from memory.erasure.running_imports import drop_unlearned
 from memory.identity.people import failed_logins, time_zones
 from memory.identity.spaces import hooks as spaces
 from memory.memories import hooks as memories
+from memory.notes import hooks as notes
 from memory.transfer.imports import progress
 from memory.transfer.imports.daybook import importer
 from reflection.admin.dream import lineage_panel
@@ -50,6 +58,8 @@ def install() -> None:
 
     spaces.fields_changed = [follow_definitions]
 
+    notes.find_placed = [find_placed]
+
     conversations.round_marked_error = [signals.withdraw, unlearning.withdraw, episode_removal.withdraw]
     conversations.round_restored = [unlearning.reinstate]
     conversations.message_shortened = [episode_removal.keep_only]
@@ -67,6 +77,9 @@ def install() -> None:
     memories.reader_language = reader_language
     memory_page.panel_hooks = [about_panel, outlook_panel, lineage_panel]
     memory_page.button_hooks = [pin_button, erase_button]
+    memory_list.action_hooks = [bulk.PIN_MEMORIES]
+    note_page.panel_hooks = [loading_panel]
+    note_list.action_hooks = [bulk.PIN_NOTES, bulk.ADD_TO_SET]
 
     importer.all_read_hooks = [drop_unlearned, follow_import]
     progress.finished_hooks = [learning.reflect_after_import]
@@ -77,7 +90,7 @@ def install() -> None:
         receipts.erase_traces,
         episode_erasure.erase_traces,
     ]
-    erasure.erase_traces += [entities.erase_traces]
+    erasure.erase_traces += [entities.erase_traces, forget_earlier_texts]
     erasure.erase_again = [entities.erase_again]
     erasure.find_origins = [dream.sources_of_results]
     erasure.memories_erasing = [dream.forget]

@@ -1,16 +1,18 @@
 """The lists and pages under /admin/ for what is stored."""
 
 from memory.admin import erasure, jobs, llm, search, transfer
+from memory.admin.base import people_picker
 from memory.admin.base.site import page, site
-from memory.admin.conversations import retention
+from memory.admin.conversations import lists as conversation_lists
+from memory.admin.conversations import retention, round_list
 from memory.admin.conversations import views as conversations
-from memory.admin.identity import accounts, applications, audit, keys, people, spaces
+from memory.admin.identity import accounts, applications, audit, keys, memberships, people, projects, spaces
 from memory.admin.memories import lists as memory_lists
 from memory.admin.memories import views as memories
 from memory.admin.notes import lists as note_lists
 from memory.admin.notes import views as notes
-from memory.conversations.models import Stream, Thread
-from memory.identity.models import AgentKey, Application, AuditEvent, Project, Space, Tenant, User
+from memory.conversations.models import Round, Stream, Thread
+from memory.identity.models import AgentKey, Application, AuditEvent, Membership, Project, Space, Tenant, User
 from memory.jobs.models import JobRun
 from memory.memories.models import Memory
 from memory.notes.models import Note
@@ -19,13 +21,15 @@ from memory.transfer.uploads.models import Import
 site.register(User, people.PeopleList)
 site.register(Tenant, people.TenantList)
 site.register(Space, spaces.SpaceList)
-site.register(Project, spaces.ProjectList)
+site.register(Membership, memberships.MembershipList)
+site.register(Project, projects.ProjectList)
 site.register(AgentKey, keys.KeyList)
 site.register(Application, applications.ApplicationList)
 site.register(AuditEvent, audit.AuditList)
 site.register(Note, note_lists.NoteList)
-site.register(Stream, conversations.StreamList)
-site.register(Thread, conversations.ConversationList)
+site.register(Stream, conversation_lists.StreamList)
+site.register(Thread, conversation_lists.ConversationList)
+site.register(Round, round_list.RoundList)
 site.register(Memory, memory_lists.MemoryList)
 site.register(Import, transfer.ImportList)
 site.register(JobRun, jobs.JobRunList)
@@ -43,16 +47,18 @@ urlpatterns = [
     page("invitations/<uuid:invitation_id>/withdraw/", accounts.withdraw_invitation, "invitation_withdraw"),
     page("memory/user/<uuid:user_id>/reset-link/", accounts.make_reset_link, "person_reset_link"),
     page("memory/user/<uuid:user_id>/offboard/", accounts.offboard, "person_offboard"),
+    page("people/suggestions/", people_picker.suggestions, "people_suggestions"),
     # Spaces and projects
+    page("memory/membership/add/", memberships.add_people, "members_add"),
     page("memory/space/add/", spaces.add_space, "space_add"),
     page("memory/space/<uuid:space_id>/", spaces.space_page, "space"),
     page("memory/space/<uuid:space_id>/members/", spaces.change_member, "space_member"),
     page("memory/space/<uuid:space_id>/applications/", spaces.change_application, "space_application"),
     page("memory/space/<uuid:space_id>/settings/", spaces.space_settings, "space_settings"),
     page("retention/", retention.change_retention, "retention"),
-    page("memory/project/add/", spaces.add_project, "project_add"),
-    page("memory/project/<uuid:project_id>/", spaces.project_page, "project"),
-    page("memory/project/<uuid:project_id>/unmark/", spaces.unmark_project, "project_unmark"),
+    page("memory/project/add/", projects.add_project, "project_add"),
+    page("memory/project/<uuid:project_id>/", projects.project_page, "project"),
+    page("memory/project/<uuid:project_id>/unmark/", projects.unmark_project, "project_unmark"),
     # Keys and applications
     page("memory/agentkey/add/", keys.add_key, "key_add"),
     page("memory/agentkey/<uuid:key_id>/", keys.key_page, "key"),

@@ -4,13 +4,15 @@ from uuid import UUID
 from django import forms
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponseBase
-from django.urls import reverse_lazy
+from django.urls import reverse, reverse_lazy
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from memory.admin.base.forms import form_page, space_choices
+from memory.admin.base.forms import Form, button_field, edit_page, form_page, posted, space_choices
 from memory.admin.base.site import Crumb, done, show
 from memory.admin.identity.space_forms import PolicyForm
+from memory.core.errors import Conflict
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.models import Project, Space
@@ -34,6 +36,10 @@ class NewRuleForm(RuleForm):
     space = forms.ChoiceField(label=_("Space"))
 
 
+class SharingForm(Form):
+    stop = button_field()
+
+
 def learning_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     shared = {rule.project_id for rule in sharing.list_sharing_rules(actor)}
     writable = set(access.writable_space_ids(actor))
@@ -53,9 +59,17 @@ def learning_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 
 def add_rule(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
-        rules.set_learning_rule(actor, **data)
+        try:
+            rules.add_learning_rule(actor, **data)
+        except Conflict as refusal:
+            if not (existing := (refusal.details or {}).get("id")):
+                raise
+            address = reverse("admin:learning_rule", args=[existing])
+            link = format_html('<a class="db-link" href="{}">{}</a>', address, _("Open that rule"))
+            raise Conflict(format_html("{} {}", refusal.message, link)) from None
         return done(request, _("Saved."), LEARNING[1])
 
+    access.require_person(actor)
     choices = {"space": space_choices(access.writable_spaces(actor))}
     initial = {"learn_kinds": Memory.Kind.values}
     return form_page(
@@ -70,9 +84,12 @@ def edit_rule(request: HttpRequest, actor: Actor, learningrule_id: UUID) -> Http
         rules.set_learning_rule(actor, space=rule.space_id, data_source=rule.data_source, **data)
         return done(request, _("Saved."), LEARNING[1])
 
-    kinds = Memory.Kind.values if rule.learn_kinds is None else rule.learn_kinds
-    initial = {**vars(rule), "learn_kinds": kinds}
-    return form_page(request, RuleForm, submit, title=rule.data_source, parent=LEARNING, initial=initial)
+    def initial() -> dict[str, Any]:
+        return {**vars(rule), "learn_kinds": Memory.Kind.values if rule.learn_kinds is None else rule.learn_kinds}
+
+    return edit_page(
+        request, RuleForm, submit, title=rule.data_source, parent=LEARNING, initial=initial, locks=[rule], whole=True
+    )
 
 
 @require_POST
@@ -83,7 +100,7 @@ def delete_rule(request: HttpRequest, actor: Actor, learningrule_id: UUID) -> Ht
 
 @require_POST
 def switch_sharing(request: HttpRequest, actor: Actor, project_id: UUID) -> HttpResponseBase:
-    if "stop" not in request.POST:
+    if not posted(request, SharingForm)["stop"]:
         sharing.start_sharing(actor, project=project_id)
         return done(request, _("New decisions and lessons of this project will be shared."), LEARNING[1])
     for rule in sharing.list_sharing_rules(actor).filter(project=project_id):

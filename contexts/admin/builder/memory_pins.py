@@ -6,8 +6,10 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
+from contexts.admin.builder.forms import PinMemoryForm
 from contexts.curation import pins
 from contexts.curation.scopes import PERSONAL
+from memory.admin.base.forms import posted
 from memory.admin.base.site import done
 from memory.identity import access
 from memory.identity.access import Actor
@@ -15,7 +17,7 @@ from memory.memories.models import Memory
 
 
 def pin_button(request: HttpRequest, actor: Actor, memory: Memory) -> str:
-    if memory.status != Memory.Status.ACCEPTED:
+    if memory.status != Memory.Status.ACCEPTED or not actor.may_write:
         return ""
     project = memory.project if memory.project and access.may_write_in(actor, memory.project.space_id) else None
     # In the project, others may read what was private.
@@ -26,6 +28,6 @@ def pin_button(request: HttpRequest, actor: Actor, memory: Memory) -> str:
 
 @require_POST
 def pin_memory(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponseBase:
-    pin = pins.pin_memory(actor, memory_id=memory_id, scope=request.POST.get("scope", PERSONAL))
+    pin = pins.pin_memory(actor, memory_id=memory_id, scope=posted(request, PinMemoryForm)["scope"] or PERSONAL)
     message = _("“%(title)s” is now a pinned note.") % {"title": pin.title}
     return done(request, message, f"{reverse('admin:context')}?scope={pin.scope}")

@@ -4,7 +4,8 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from memory.admin.base.forms import Form
+from memory.admin.base.forms import Form, button_field
+from memory.admin.base.people_picker import PersonField
 from memory.admin.identity.definition_lines import DefinitionsField, read_lines
 from memory.identity.models import Policy, Role
 from memory.identity.spaces.policy import Definition
@@ -95,7 +96,7 @@ class SpaceForm(PolicyForm, NewSpaceForm):
 
 
 class MemberForm(Form):
-    username = forms.ChoiceField(label=_("Person"))
+    username = PersonField(label=_("Person"))
     role = forms.ChoiceField(
         label=_("Role"),
         choices=Role.choices,
@@ -103,11 +104,21 @@ class MemberForm(Form):
         help_text=_("A reader reads, a writer also writes, and an owner also manages members and settings."),
     )
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        person: Any = self.fields["username"]
+        person.leave_out_members(self.initial["space"])
 
-class ProjectForm(Form):
-    name = forms.CharField(label=_("Name"))
+
+class MemberRowForm(Form):
+    username = forms.CharField(label=_("Person"))
+    remove = button_field()
 
 
-class NewProjectForm(ProjectForm):
-    space = forms.ChoiceField(label=_("Space"))
-    path = forms.CharField(label=_("Folder"), help_text=_("Such as projects/website. Its notes belong to the project."))
+class RoleForm(Form):
+    role = forms.ChoiceField(label=_("Role"), choices=Role.choices, initial=Role.WRITER)
+
+
+class ApplicationRowForm(Form):
+    application = forms.CharField(label=_("Application"))
+    readmit = button_field()

@@ -7,13 +7,19 @@ from memory.core.validators import check_choice, check_storable
 from memory.identity import access, audit
 from memory.identity.access import Actor, Reference
 from memory.identity.models import Membership, Role, Space, User
-from memory.identity.people.services import find_colleague
+from memory.identity.people.services import find_colleague, get_user
 from memory.identity.spaces.services import lock_space
 
 
 def list_members(actor: Actor, *, space: Reference) -> QuerySet[Membership]:
     found = access.find_space(access.visible_spaces(actor), space)
     return access.visible_memberships(actor).filter(space=found).select_related("user").order_by("user__username")
+
+
+def list_memberships_of(actor: Actor, *, user_id: Reference) -> QuerySet[Membership]:
+    """Returns a person's places in shared spaces."""
+    held = access.visible_memberships(actor).filter(user=get_user(actor, user_id=user_id))
+    return held.filter(space__kind=Space.Kind.SHARED).select_related("space").order_by("space__name", "id")
 
 
 def list_candidates(actor: Actor, *, space: Reference) -> QuerySet[User]:
@@ -44,10 +50,12 @@ def change_role(actor: Actor, *, space: Reference, username: str, role: str) -> 
     found = _lock_shared(access.managed_space(actor, space))
     member = get_member(actor, space=found.id, username=username)
     if check_choice("role", role, Role.values) != Role.OWNER:
-        _refuse_last_owner(member)
+        _refuse_last_owner(actor, member)
+    before = audit.snapshot(member, "role")
     member.role = role
     member.save(update_fields=["role"])
-    audit.record(actor, "member.change_role", member, user=member.user_id, role=role)
+    changes = audit.changes_since(before, member)
+    audit.record(actor, "member.change_role", member, user=member.user_id, role=role, changes=changes)
     return member
 
 
@@ -55,8 +63,8 @@ def change_role(actor: Actor, *, space: Reference, username: str, role: str) -> 
 def remove_member(actor: Actor, *, space: Reference, username: str) -> None:
     found = _lock_shared(access.space_to_remove_from(actor, space, username))
     member = get_member(actor, space=found.id, username=username)
-    _refuse_last_owner(member)
-    audit.record(actor, "member.remove", member, user=member.user_id)
+    _refuse_last_owner(actor, member)
+    audit.record(actor, "member.remove", member, user=member.user_id, role=member.role)
     member.delete()
 
 
@@ -87,6 +95,11 @@ def _lock_shared(space: Space) -> Space:
     return lock_space(space)
 
 
-def _refuse_last_owner(member: Membership) -> None:
-    if owned_alone(member.user).filter(id=member.space_id).exists():
-        raise Conflict(_("A space keeps at least one owner. Appoint another first."))
+def _refuse_last_owner(actor: Actor, member: Membership) -> None:
+    if not owned_alone(member.user).filter(id=member.space_id).exists():
+        return
+    if member.user == actor.user:
+        reason = _("You are the only active owner of %(space)s. First make someone else an owner, or erase the space.")
+    else:
+        reason = _("%(name)s is the only active owner of %(space)s. First make someone else an owner.")
+    raise Conflict(reason % {"name": member.user, "space": member.space})

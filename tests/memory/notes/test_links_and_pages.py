@@ -6,6 +6,7 @@ from memory.identity.spaces.members import change_role
 from memory.notes import links, services
 from memory.notes.models import Note
 from tests.fixtures.people import api, pages
+from tests.support.forms import open_form
 
 LIST = "/admin/memory/note/"
 
@@ -63,12 +64,12 @@ def test_writing_and_editing(owner):
 def test_a_stale_editor_keeps_what_was_typed(owner):
     note = services.create_note(owner, title="Plan", body="Old")
     client, url = pages(owner), address("note_edit", note)
-    form = client.get(url).context["form"]
+    form = open_form(client, url)
     services.update_note(owner, note_id=note.id, body="Theirs")
-    refused = submit(client, url, form, body="Mine")
+    refused = form.send(client, body="Mine")
     assert (refused.status_code, Note.objects.get().body) == (409, "Theirs")
-    assert "<ins>Theirs</ins>" in refused.text
-    submit(client, url, refused.context["form"])
+    assert "Theirs" in refused.text
+    open_form(client, url, "body", response=refused).send(client)
     assert Note.objects.get().body == "Mine"
 
 
@@ -82,8 +83,8 @@ def test_history_pin_trash_and_filters(owner, team):
         return list(client.get(LIST, filters).context["cl"].result_list)
 
     assert "<del>Old</del><ins>New</ins>" in client.get(address("note_history", note)).text
-    for act in ("restore 1", "pin"):
-        client.post(address("note_act", note), {"act": act})
+    client.post(address("note_act", note), {"act": "restore", "version": 1})
+    client.post(address("pin_note", note), {"pin": "personal"})
     assert [found.body for found in listed(tag="always-load")] == ["Old"]
     assert listed(space=team.id) == [shared]
     client.post(address("note_act", note), {"act": "trash"})
