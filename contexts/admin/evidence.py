@@ -12,7 +12,7 @@ from django_stubs_ext import StrOrPromise
 from contexts.evidence import services
 from contexts.evidence.candidates import CONFIRMATION, FILTER, LIKELY, REVERSAL, SEARCH, Nature
 from contexts.evidence.packs import EvidenceHit, Pack
-from memory.admin.base.forms import form_page
+from memory.admin.base.forms import button_field, form_page
 from memory.admin.base.site import show
 from memory.admin.excerpts import Excerpt, excerpt_of
 from memory.admin.search import KIND_NAMES, FilterForm, filter_choices, filters_of
@@ -39,6 +39,7 @@ CHECKS = {
 
 
 class EvidenceForm(FilterForm):
+    keeps_draft = False
     field_order = ["question", "task", "check"]
     question = forms.CharField()
     task = forms.ChoiceField(
@@ -46,7 +47,7 @@ class EvidenceForm(FilterForm):
     )
     check = forms.CharField(label=_("Also check that…"), required=False)
     # Buttons send these.
-    plan = forms.BooleanField(required=False)
+    plan = button_field()
     run = forms.CharField(required=False)
 
     def options(self) -> list[forms.BoundField]:
@@ -73,7 +74,7 @@ def evidence_page(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     def submit(data: dict[str, Any]) -> HttpResponseBase:
         pack = _find(actor, data, plan=data["plan"], run=data["run"] or None)
         if not pack.plan and not pack.run:  # On a full disk, the run wasn't saved.
-            return _show(request, EvidenceForm(request.POST, choices=choices), pack)
+            return _show(request, EvidenceForm(data, choices=choices), pack)
         if pack.stop_reason == "error":
             messages.error(request, pack.gaps[0])
         asked = {name: value for name, value in (data | {"run": pack.run}).items() if value}

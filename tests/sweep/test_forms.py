@@ -68,4 +68,4 @@ def test_no_page_parses_a_post_by_hand():
     modules = [path for path in ROOT.glob("[cmr]*/admin/**/*.py") if path not in MECHANISM]
     by_hand = [path.name for path in modules if re.search(r"request\.POST[.\[]|in request\.POST", path.read_text())]
     assert len(modules) > 40
-    assert set(by_hand) <= {"evidence.py"}
+    assert by_hand == []

@@ -34,7 +34,7 @@ def test_the_pack_links_each_hit_to_its_source(owner, teammate):
 
 
 def test_a_plan_and_a_refusal_start_no_run(owner):
-    assert "Passages to judge" in page(owner, plan="on")
+    assert "Passages to judge" in page(owner, plan="")
     assert "May not be before since." in page(owner, since="2026-02-01", until="2026-01-01")
     assert not EvidenceRun.objects.exists()
 

@@ -1,6 +1,7 @@
 import pytest
 from django.contrib.admin.utils import label_for_field
 from django.test import Client
+from django.urls import reverse
 from django.utils import translation
 
 from memory.admin.base.site import site
@@ -25,10 +26,11 @@ def test_logging_in_to_the_api_answers_in_english(db):
 
 @pytest.mark.parametrize("language", ["ja", "zh-hans"])
 def test_every_column_of_every_list_is_translated(language):
+    reverse("admin:index")  # Loading the addresses registers the lists.
     with translation.override(language):
         labels = [
-            str(label_for_field(column, model, listing))
-            for model, listing in site._registry.items()
+            str(label_for_field(column, listing.model, listing))
+            for listing in site._registry.values()
             for column in listing.list_display
         ]
     assert len(labels) > 20
