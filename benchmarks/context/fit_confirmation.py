@@ -36,8 +36,11 @@ def cases(story: approvals.Story) -> Iterator[tuple[str, bool, list[tuple[float,
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
     django.setup()
+    from contexts.evidence.confirming import calibrate
+    from contexts.evidence.leads import Health
     from memory.ai.encoders.base import threads
 
+    calibrate(Health())
     stories = [story for name in ("development", "plain") for story in approvals.read(approvals.FRESH.with_stem(name))]
     found = [case for each in threads.map(lambda story: list(cases(story)), stories) for case in each]
     rows = np.array([(*row, 1) for _question, _is_true, each in found for row in each])

@@ -13,9 +13,20 @@ from reflection.reader.decisions import Reply, Turn
 # `python -m benchmarks.context.fit_confirmation` prints them, with a bias that keeps false confirmations rare.
 _WEIGHTS, _BIAS = (1.13, 0.42, 2.25, 1.15), -3.3
 # With no embedder, the closeness of the usual near miss is assumed.
-_USUAL_CLOSENESS = 0.9
+_USUAL_CLOSENESS = 1.0
+# A near miss in the story's own words is very close too, so beyond this only the model can tell.
+_CLOSEST = 1.25
 # Below this, no closeness would make a confirmation.
 _HOPELESS = 0.05
+
+
+def calibrate(health: Health) -> None:
+    """Call this before anything below runs on the models' threads: calibrating waits for those threads itself."""
+    try:
+        if model := embedder.wanted():
+            model.calibration  # noqa: B018
+    except Unavailable:
+        health.degraded = True
 
 
 def confirmation_of(reply: Reply, turns: Sequence[Turn], question: str, health: Health) -> float:
@@ -30,10 +41,10 @@ def features(reply: Reply, turns: Sequence[Turn], question: str, health: Health)
     odds = (reply.confirms + 1e-4) / (1 - reply.confirms + 1e-4)
     by_model = math.log(odds), math.log(reply.acts["yes"] + 1e-3)
     try:
-        if (model := embedder.wanted()) and embedder.reads(model, said) and embedder.reads(model, question):
+        if not health.degraded and (model := embedder.wanted()) and embedder.reads(model, said + question):
             # This runs on the models' threads, so it can't wait for `embed_passages`, which needs them too.
             closeness = model.calibration.closeness(model.embed_query(said).vector @ model.embed_query(question).vector)
-            return *by_model, float(closeness), language_of(question) != language_of(said)
+            return *by_model, min(float(closeness), _CLOSEST), language_of(question) != language_of(said)
     except Unavailable:
         health.degraded = True
     return *by_model, _USUAL_CLOSENESS, 0

@@ -15,7 +15,7 @@ from contexts.evidence.candidates import (
     Nature,
     Verdict,
 )
-from contexts.evidence.confirming import confirmation_of
+from contexts.evidence.confirming import calibrate, confirmation_of
 from contexts.evidence.leads import Health, by_words
 from contexts.evidence.runs import Budget
 from memory.ai.encoders.base import threads
@@ -46,6 +46,7 @@ class LocalJudge:
 
     def judge(self, batch: Sequence[Candidate], budget: Budget) -> list[Verdict]:
         budget.spend(sum(map(self.size, batch)), requests=0)
+        calibrate(self.health)
         return list(threads.map(self.verdict, batch))
 
     def verdict(self, candidate: Candidate) -> Verdict:
