@@ -9,6 +9,7 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django_stubs_ext import StrOrPromise
 
 from memory.admin.base.forms import Form
@@ -16,6 +17,8 @@ from memory.admin.base.sending import afterwards
 from memory.admin.base.site import actor_of
 from memory.core.errors import Conflict, DaybookError, Invalid
 from memory.identity.access import Actor
+
+CHANGED = gettext_lazy("Changed: %(count)s.")
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,12 @@ class FormAction:
 
 
 def apply_to_each(
-    request: HttpRequest, rows: Iterable[Any], act: Callable[[Actor, Any], object], *, in_form: bool = False
+    request: HttpRequest,
+    rows: Iterable[Any],
+    act: Callable[[Actor, Any], object],
+    *,
+    in_form: bool = False,
+    success: StrOrPromise = CHANGED,
 ) -> None:
     """Reports how it went. With `in_form`, it raises if every row was refused, so that the form stays and says why.
 
@@ -58,7 +66,7 @@ def apply_to_each(
             raise
         finally:
             if changed:
-                messages.success(request, _("Changed: %(count)s.") % {"count": changed})
+                messages.success(request, success % {"count": changed})
             for refusal in sorted(refusals):
                 messages.error(request, refusal)
 

@@ -91,7 +91,7 @@ def add_people(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         def add(actor: Actor, username: str) -> None:
             members.add_member(actor, space=data["space"], username=username, role=data["role"])
 
-        apply_to_each(request, dict.fromkeys(data["people"]), add, in_form=True)
+        apply_to_each(request, dict.fromkeys(data["people"]), add, in_form=True, success=_("People added: %(count)s."))
         return HttpResponseRedirect(f"{MEMBERS[1]}?space={data['space']}")
 
     people, named = person_choices(suggest_people(actor)), request.GET.getlist("person")

@@ -12,3 +12,12 @@ for (const control of document.querySelectorAll(":is(span, div, a:not([href]))[x
     control.click();
   });
 }
+
+// The filters open over the list but come after it, so Tab would first pass every row behind them.
+const filters = document.querySelector("#changelist-filter");
+const opener = document.querySelector("[x-on\\:click='filterOpen = true']");
+if (filters && opener) {
+  filters.tabIndex = -1;
+  new ResizeObserver(() => filters.offsetWidth && document.activeElement === opener && filters.focus()).observe(filters);
+  filters.addEventListener("keydown", ({ key }) => key === "Escape" && opener.focus());
+}

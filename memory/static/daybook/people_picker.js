@@ -9,6 +9,8 @@ django.jQuery(($) => {
     box.attr("aria-labelledby", label.id);
     picker.$selection.attr("aria-labelledby", (_index, shown) => `${label.id} ${shown ?? ""}`.trim());
     $(select).on("select2:open", () => box[0].focus());
+    // Select2 can miss text that comes without a key, as pasted text does. It also drops jQuery's listeners here.
+    box[0].addEventListener("input", () => picker.trigger("query", { term: box.val() }));
     // Select2 tells only jQuery of a change.
     $(select).on("change", () => select.dispatchEvent(new Event("input", { bubbles: true })));
     label.addEventListener("click", (event) => {

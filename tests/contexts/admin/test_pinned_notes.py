@@ -43,6 +43,10 @@ def test_a_shared_note_whose_tag_does_nothing_is_not_pinned(owner, team):
     text, buttons = panel(owner, row)
     assert ("Not pinned" in text, "pins it for nobody" in text) == (True, True)
     assert buttons == [{"pin": "personal"}, {"untag": ""}]
+    press(owner, row, pin="personal")
+    text = panel(owner, row)[0]
+    assert ("tag adds nothing" in text, "pin it for yourself" in text) == (True, False)
+    press(owner, row, unpin="personal")
     assert press(owner, row, untag="") == ["The tag was removed."]
     assert "nobody" not in panel(owner, row)[0]
 

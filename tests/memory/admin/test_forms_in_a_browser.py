@@ -124,6 +124,32 @@ def test_a_draft_brings_back_the_people_who_were_picked_by_keyboard(owner, team,
     assert team.memberships.filter(user__username__in=["ana", "ben", "chi"]).count() == 3
 
 
+def test_the_picker_suggests_people_for_text_that_comes_without_a_key(owner, team, page):
+    page.goto(f"{reverse('admin:members_add')}?space={team.id}")
+    page.locator("label[for=id_people]").click()
+    for name in ("ana", "山田"):
+        person(name)
+        page.keyboard.insert_text(name)
+        expect(page.locator(".select2-results__option")).to_have_text([name])
+        page.keyboard.press("Enter")
+    press(page, "Add")
+    expect(page.get_by_text("People added: 2.")).to_be_visible()
+
+
+def test_a_list_on_a_phone_cuts_no_text_off_and_its_filters_take_the_focus(owner, page):
+    create_note(owner, title="A title that takes several lines on a phone " * 3, body="Words")
+    page.set_viewport_size({"width": 390, "height": 844})
+    page.goto(reverse("admin:memory_note_changelist"))
+    cell = page.locator("#result_list .field-title")
+    assert cell.evaluate("cell => cell.scrollHeight <= cell.clientHeight")
+
+    opener = page.get_by_role("button", name="Filters")
+    opener.press("Enter")
+    expect(page.locator("#changelist-filter")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(opener).to_be_focused()
+
+
 def test_the_builder_pins_once_shows_a_failed_save_and_leads_to_the_login(owner, page):
     for title in ("One", "Two", "Three"):
         create_note(owner, title=title, body="Words")

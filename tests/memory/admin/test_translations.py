@@ -27,8 +27,8 @@ def test_logging_in_to_the_api_answers_in_english(db):
 def test_every_column_of_every_list_is_translated(language):
     with translation.override(language):
         labels = [
-            str(label_for_field(column, model, listing))
-            for model, listing in site._registry.items()
+            str(label_for_field(column, listing.model, listing))
+            for listing in site._registry.values()
             for column in listing.list_display
         ]
     assert len(labels) > 20
