@@ -32,6 +32,7 @@ VERDICT, ACT, ABOUT, ASKS_APPROVAL, ANSWERED, UNFOUNDED = map(slice, _EDGES, _ED
 # One unfounded word, such as another vendor's name, lowers these two.
 LOWERED = [VERDICT.start, ABOUT.start + 1]
 
+_WORTH_REREADING = 0.05
 _SPEAKERS = {"user": "User", "assistant": "Assistant", "tool": "Tool"}
 
 Encode = Callable[[str], list[int]]
@@ -102,6 +103,10 @@ class DecisionReader:
         acts = dict(zip(ACTS, chances_of(own[ACT]).tolist(), strict=True))
         answered = {back: _yes(scores[ANSWERED]) for back, scores in enumerate(reversed(before), 1)}
         answers = max((back for back in answered if answered[back] >= 0.25), key=answered.__getitem__, default=None)
+        # The yes must hold without an earlier proposal that it doesn't answer, which the question may be about.
+        proposals = [back for back in answered if chances_of(before[-back][ACT])[ACTS.index("proposal")] >= 0.5]
+        if answers and confirms >= _WORTH_REREADING and (rivals := [back for back in proposals if back > answers]):
+            confirms = min(confirms, self.read(turns[-rivals[0] :], asked).confirms)
         return Reply(_yes(probe[ABOUT]), confirms, opposes, acts, answers)
 
     def meets(self, turns: Sequence[Turn], statement: str) -> float:
