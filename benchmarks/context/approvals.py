@@ -91,6 +91,8 @@ def _outcomes(story: Story, pack: Pack) -> Iterator[tuple[str, bool]]:
         later = {each["source_id"] for hit in right for each in hit["later"]}
         if story["reversals"]:
             yield REVERSED, bool(later & set(story["reversals"]))
+        if right and story["reversals"]:
+            yield "The same, of the approvals that were confirmed", bool(later & set(story["reversals"]))
         if right:
             yield STRAY, bool(later - set(story["reversals"]))
     yield "The pack holds the deciding message", set(story["deciding"]) <= {hit["source_id"] for hit in pack["hits"]}

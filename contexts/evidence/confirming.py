@@ -11,7 +11,7 @@ from reflection.reader.decisions import Reply, Turn
 
 # Of the model's log odds, the log of its chance that this is a yes, closeness, and a question in another language.
 # `python -m benchmarks.context.fit_confirmation` prints them, with a bias that keeps false confirmations rare.
-_WEIGHTS, _BIAS = (0.96, 1.3, 5.04, 2.39), -6.75
+_WEIGHTS, _BIAS = (1.01, 0.32, 4.2, 2.47), -6.06
 # With no embedder, the closeness of the usual near miss is assumed.
 _USUAL_CLOSENESS = 1.0
 # A near miss in the story's own words is very close too, so beyond this only the model can tell.

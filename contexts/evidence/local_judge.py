@@ -19,7 +19,8 @@ from contexts.evidence.confirming import calibrate, confirmation_of
 from contexts.evidence.leads import Health, by_words
 from contexts.evidence.runs import Budget
 from memory.ai.encoders.base import threads
-from memory.language.sentences import join_sentences, split_losslessly
+from memory.language.sentences import join_sentences, split_losslessly, split_sentences
+from reflection.extraction.authorship import own_sentences
 from reflection.reader.decisions import DecisionReader, Reply, Turn
 
 _NATURES = {"yes": "decision", "no": "decision", "back": "decision", "wait": "unknown", "other": "unknown"}
@@ -56,9 +57,7 @@ class LocalJudge:
             return Verdict(candidate.lead, Nature.UNKNOWN, dict.fromkeys(BUILT_IN_CHECKS, 0.0) | checks)
         turns = turns_of(candidate, self.inquiry.question)
         reply = self.model.read(turns, self.inquiry.question)
-        confirmation = (
-            confirmation_of(reply, turns, self.inquiry.question, self.health) if candidate.may_confirm else 0.0
-        )
+        confirmation = self._confirmation(self.model, turns, reply) if candidate.may_confirm else 0.0
         if self.inquiry.task == FILTER:
             score = related = self.model.meets(turns, self.inquiry.question)
         else:
@@ -73,6 +72,15 @@ class LocalJudge:
         act = max(reply.acts, key=reply.acts.__getitem__)
         answers = reply.answers if act in ("yes", "no", "wait") or confirmation >= LIKELY else None
         return Verdict(score, Nature(_NATURES.get(act, act)), checks, act, answers)
+
+    def _confirmation(self, model: DecisionReader, turns: Sequence[Turn], reply: Reply) -> float:
+        """A yes must still stand once what the user pasted or quoted is taken out."""
+        question, text = self.inquiry.question, turns[-1].text
+        whole = confirmation_of(reply, turns, question, self.health)
+        if whole < LIKELY or (own := own_sentences(text)) == split_sentences(text):
+            return whole
+        turns = [*turns[:-1], Turn("user", join_sentences(each.text for each in own))]
+        return min(whole, confirmation_of(model.read(turns, question), turns, question, self.health)) if own else 0.0
 
 
 def turns_of(candidate: Candidate, subject: str) -> list[Turn]:

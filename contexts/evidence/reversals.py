@@ -12,9 +12,9 @@ from reflection.reader.decisions import DecisionReader
 
 # How many approvals get a search of their own, and how many pairs are read for all the other hits.
 _FOLLOWED, _MOST_PAIRS = 5, 120
-# What the model's odds are multiplied by, as chosen on the development stories: for words in the same conversation, for
+# What the model's odds are multiplied by, set by hand: for words in the same conversation, for
 # words elsewhere that search leads back to it, and for those that it leads to another matter.
-_CLOSE, _LEADING_BACK, _LEADING_AWAY = 1.5, 4, 0.3
+_CLOSE, _LEADING_BACK, _LEADING_AWAY = 1.5, 4, 0.12
 
 
 class Source(Protocol):

@@ -113,11 +113,12 @@ class Teacher:
         is_plain = said.act == "no" or len(self._ids(said.turn.text)) < 12
         is_plain &= not any(said.refers_to in each.marks and place not in each.marks for each in story.questions)
         misses = [each for each in story.questions if not each.marks]
-        for act in ["yes"] * is_plain + [self.chance.choice(("no", "no", "wait", "other"))]:
-            turns = [
-                *story.turns(story.up_to(place))[:-1],
-                Turn("user", self.chance.choice(self.replies[story.language, act])),
-            ]
+        for act in ["yes"] * is_plain + [self.chance.choice(("no", "no", "wait", "wait", "observation", "other"))]:
+            # A wrapped order looks the most like a yes, so it is drawn more often, and the bare order with it.
+            replies, orders = self.replies[story.language, act], self.replies[story.language, "order"]
+            replies = [*replies, *orders * 3] if act == "yes" else replies
+            [reply] = self.chance.choices(replies, [6 if "{}" in each else 1 for each in replies])
+            turns = [*story.turns(story.up_to(place))[:-1], Turn("user", reply.format(self.chance.choice(orders)))]
             verdict = {"yes": "holds", "no": "against"}.get(act, "neither")
             probes = [Probe(decisions.question(self.encode, each.text), verdict) for each in self._some(decided, 2)]
             probes += [Probe([self._ids(each.text)], "neither", False) for each in self._some(misses, act == "yes")]

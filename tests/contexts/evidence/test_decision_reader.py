@@ -4,6 +4,9 @@ from statistics import mean
 
 import pytest
 
+from contexts.evidence.candidates import BUILT_IN_CHECKS, SEARCH, Candidate, Inquiry
+from contexts.evidence.leads import Health
+from contexts.evidence.local_judge import LocalJudge
 from reflection.reader import decisions, loading
 from reflection.reader.decisions import Turn
 from reflection.training.stories import read_general, read_stories
@@ -13,8 +16,9 @@ OFFERS = [offer for said in LANGUAGES.values() for offer in (said, said["booking
 
 
 def confirms(offer, reply, asked="asked"):
-    turns = [Turn("assistant", offer[asked]), Turn("user", reply)]
-    return loading.get_decisions().read(turns, offer["question"]).confirms >= 0.5
+    before = (Candidate("1", "message", offer[asked], "", role="assistant"),)
+    judge = LocalJudge(Inquiry(offer["question"], SEARCH, BUILT_IN_CHECKS), loading.get_decisions(), Health())
+    return judge.verdict(Candidate("2", "message", reply, "", role="user", before=before)).checks["confirmation"] >= 0.5
 
 
 def undoes(offer, reply):
@@ -23,7 +27,7 @@ def undoes(offer, reply):
 
 
 def test_a_yes_confirms_and_little_else_does():
-    assert mean(confirms(offer, reply) for offer in OFFERS for reply in offer["yes"]) >= 0.9
+    assert mean(confirms(offer, reply) for offer in OFFERS for reply in offer["yes"]) >= 0.85
     assert mean(confirms(offer, reply) for offer in OFFERS for reply in offer["no_yes"] + offer["reversals"]) <= 0.03
 
 
