@@ -3,6 +3,7 @@
 python -m benchmarks.context.fit_confirmation
 """
 
+import argparse
 import os
 from collections.abc import Iterator
 
@@ -34,6 +35,7 @@ def cases(story: approvals.Story) -> Iterator[tuple[str, bool, list[tuple[float,
 
 
 def main() -> None:
+    argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter).parse_args()
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
     django.setup()
     from contexts.evidence.confirming import calibrate

@@ -9,13 +9,15 @@ from memory.core.errors import Unavailable
 from memory.language.detection import language_of
 from reflection.reader.decisions import Reply, Turn
 
-# Of the model's log odds, the log of its chance that this is a yes, closeness, and a question in another language.
+# Of the model's log odds, the log of its chance that this is a yes, and the question's closeness to the turns.
 # `python -m benchmarks.context.fit_confirmation` prints them, with a bias that keeps false confirmations rare.
-_WEIGHTS, _BIAS = (1.01, 0.32, 4.2, 2.47), -6.06
+_WEIGHTS, _BIAS = (1.0, 0.17, 6.12), -7.92
 # With no embedder, the closeness of the usual near miss is assumed.
 _USUAL_CLOSENESS = 1.0
 # A near miss in the story's own words is very close too, so beyond this only the model can tell.
 _CLOSEST = 1.25
+# The same thing in two languages is about this much less close.
+_TRANSLATED = 0.2
 # Below this, no closeness would make a confirmation.
 _HOPELESS = 0.05
 
@@ -44,7 +46,8 @@ def features(reply: Reply, turns: Sequence[Turn], question: str, health: Health)
         if not health.degraded and (model := embedder.wanted()) and embedder.reads(model, said + question):
             # This runs on the models' threads, so it can't wait for `embed_passages`, which needs them too.
             closeness = model.calibration.closeness(model.embed_query(said).vector @ model.embed_query(question).vector)
-            return *by_model, min(float(closeness), _CLOSEST), language_of(question) != language_of(said)
+            allowance = _TRANSLATED * (language_of(question) != language_of(said))
+            return *by_model, min(float(closeness) + allowance, _CLOSEST)
     except Unavailable:
         health.degraded = True
-    return *by_model, _USUAL_CLOSENESS, 0
+    return *by_model, _USUAL_CLOSENESS
