@@ -8,6 +8,7 @@ from contexts.evidence.candidates import CONFIRMATION, LIKELY, REVERSAL, Candida
 from contexts.evidence.local_judge import LocalJudge, turns_of
 from contexts.evidence.threads import is_later
 from memory.ai.encoders.base import threads
+from memory.language.detection import language_of
 from reflection.reader.decisions import DecisionReader
 
 # How many approvals get a search of their own, and how many pairs are read for all the other hits.
@@ -54,10 +55,9 @@ def find(hits: Sequence[Judged], judged: Sequence[Judged], local: LocalJudge, so
         pool = {each.id: each for each in (*(pair[0] for pair in doubts.values()), *source.said_after(yes, words))}
         pairs = [(approval, each) for each in pool.values() if is_later(each, yes)]
         for (_approval, later), read in zip(pairs, _chances(model, pairs), strict=True):
-            chance = _weighed(read, later, yes, source)
             # When the question is about one approval, whatever takes back its subject takes back that approval.
-            if len(approvals) == 1 and local.inquiry.asks_approval and later.id in known:
-                chance = max(chance, known[later.id].checks[REVERSAL])
+            is_same = len(approvals) == 1 and local.inquiry.asks_approval and later.id in known
+            chance = _weighed(max(read, known[later.id].checks[REVERSAL] if is_same else 0), later, yes, source)
             if chance >= LIKELY and not _answers_another(later, own := known.get(later.id) or local.verdict(later)):
                 sureness = min(chance, verdict.checks[CONFIRMATION])
                 undoing = later, _as_reversal(own, sureness)
@@ -92,7 +92,11 @@ def _weighed(chance: float, later: Candidate, yes: Candidate, source: Source) ->
 
     if any(each.thread == yes.thread for each in (later, *later.before)):
         return scaled(_CLOSE)
-    return scaled(_LEADING_BACK if scaled(_LEADING_BACK) >= LIKELY and source.leads_back(later, yes) else _LEADING_AWAY)
+    if scaled(_LEADING_BACK) >= LIKELY and source.leads_back(later, yes):
+        return scaled(_LEADING_BACK)
+    # The model has only learned to tell whose reversal it is within one language.
+    said = " ".join(each.excerpt for each in (*yes.before, yes))
+    return scaled(_LEADING_AWAY) if language_of(later.excerpt) == language_of(said) else 0.0
 
 
 def _answers_another(later: Candidate, verdict: Verdict) -> bool:
