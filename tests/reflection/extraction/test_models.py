@@ -21,7 +21,7 @@ def test_extraction_goes_on_when_the_reader_cannot_be_had(settings, tmp_path, ca
         (tmp_path / "config.json").write_text(json.dumps({"model_type": "bert", "hidden_act": "gelu"}))
         (tmp_path / "tokenizer.json").write_text("{}")
     loading.prepare()
-    assert "Learning runs without the model" in caplog.text
+    assert "Learning and evidence run without the model" in caplog.text
     assert ("made for another model" in caplog.text) == holds_another_model
     assert loading.get() is None
     assert texts("I prefer trains.") == ["I prefer trains."]

@@ -33,7 +33,9 @@ def test_erasure_takes_failed_logins_under_every_name_and_lifts_nobody_elses_loc
 
 
 def test_a_login_under_a_name_in_other_letters_lifts_no_lockout(owner):
-    person("Owner")
+    twin = person("twin").user  # As a database from before the rule on letter case may hold.
+    twin.username, twin.twin_number = "Owner", 1
+    twin.save()
     for _ in range(5):
         log_in("owner")
     assert (log_in("Owner", PASSWORD), log_in("owner", PASSWORD)) == (200, 429)
