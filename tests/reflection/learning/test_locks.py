@@ -174,8 +174,10 @@ def test_a_round_is_recorded_between_two_parts_of_the_cleanup(owner, monkeypatch
 
     def delete_rounds(rounds):
         if not left:
-            elsewhere(pool, lambda: say(owner))
+            recording = elsewhere(pool, lambda: say(owner))
             wait_until(is_anyone_waiting)
+            # A row's lock has no strict queue, so the next part could take it before the waiter wakes.
+            transaction.on_commit(lambda: recording.result(60))
         left.append(Round.objects.filter(index=26).exists())
         return round_deletion.delete_rounds(rounds)
 
