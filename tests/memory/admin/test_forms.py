@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
-from django.db import connection, transaction
+from django.db import transaction
 from django.test import Client
 from django.urls import reverse
 
@@ -21,29 +21,13 @@ from memory.notes.models import Note
 from memory.notes.services import create_note, trash_note, update_note
 from tests.fixtures.people import PASSWORD, pages
 from tests.support.forms import open_form
-from tests.support.waiting import wait_until
+from tests.support.waiting import elsewhere, is_anyone_waiting, wait_until
 
 ADD_NOTE = "/admin/memory/note/add/"
 
 
 def edit_form(client, note):
     return open_form(client, reverse("admin:note_edit", args=[note.id]))
-
-
-def in_thread(pool, call):
-    def run():
-        try:
-            return call()
-        finally:
-            connection.close()
-
-    return pool.submit(run)
-
-
-def is_someone_waiting():
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT 1 FROM pg_locks WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))")
-        return bool(cursor.rowcount)
 
 
 def test_a_conflict_shows_both_values_and_saving_again_keeps_the_other_fields(owner, teammate, team):
@@ -86,8 +70,8 @@ def test_a_change_that_commits_while_a_form_is_checked_is_a_conflict(owner, team
     form = open_form(client, reverse("admin:space_settings", args=[team.id]))
     with ThreadPoolExecutor() as pool, transaction.atomic():
         update_space(owner, space=team.id, retention_days=900)
-        sent = in_thread(pool, lambda: form.send(client, retention_days="7"))
-        wait_until(is_someone_waiting)
+        sent = elsewhere(pool, lambda: form.send(client, retention_days="7"))
+        wait_until(is_anyone_waiting)
     assert sent.result().status_code == 409
     assert Space.objects.get(id=team.id).retention_days == 900
 
@@ -98,8 +82,8 @@ def test_two_sends_at_once_make_one_note(owner):
     form = open_form(first, ADD_NOTE)
     with ThreadPoolExecutor() as pool, transaction.atomic():
         address = form.send(first, body="Once").url
-        twin = in_thread(pool, lambda: form.send(second, body="Once"))
-        wait_until(is_someone_waiting)
+        twin = elsewhere(pool, lambda: form.send(second, body="Once"))
+        wait_until(is_anyone_waiting)
     assert (twin.result().url, Note.objects.count()) == (address, 1)
 
 

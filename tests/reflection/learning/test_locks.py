@@ -20,7 +20,7 @@ from reflection.learning import memories
 from tests.fixtures.conversations import exchange, say
 from tests.fixtures.memories import learn, texts
 from tests.fixtures.people import agent
-from tests.support.waiting import wait_until
+from tests.support.waiting import elsewhere, is_anyone_waiting, wait_until
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -30,22 +30,6 @@ STATEMENTS = ["I live in Kyoto.", "I prefer short reports.", "I'm allergic to pe
 @pytest.fixture(autouse=True)
 def shortest_moments(monkeypatch):
     monkeypatch.setattr("memory.core.batching.MOMENT_SECONDS", 0)
-
-
-def elsewhere(pool, call):
-    def run():
-        try:
-            return call()
-        finally:
-            connection.close()
-
-    return pool.submit(run)
-
-
-def is_anyone_waiting():
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT FROM pg_locks WHERE NOT granted")
-        return cursor.rowcount > 0
 
 
 @contextmanager
