@@ -5,9 +5,9 @@ from typing import Any
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
-from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
+from memory.conversations.rendering import preview
 from memory.core.base_models import SpaceRow
 
 UNKNOWN_SOURCE = "unknown"
@@ -73,7 +73,7 @@ class Thread(SpaceRow):
     def label(self) -> str:
         """A conversation's id is seldom meant for people, so a listed one goes by its opening words."""
         opening = getattr(self, "opening", None) if self.conversation else None
-        return self.title or Truncator(" ".join((opening or "").split())).chars(70) or str(self)
+        return self.title or preview(opening or "", 70) or str(self)
 
 
 class Round(SpaceRow):

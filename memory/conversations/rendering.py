@@ -9,9 +9,11 @@ from collections.abc import Iterable
 import nh3
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.text import Truncator
 from markdown_it.rules_core import StateCore
 
 from memory.notes.parsing import CHARACTERS_IN_A_STEP, Budget, Tokens, TooMuchMarkup, new_parser
+from memory.notes.rendering import words_in
 
 STEPS_FOR_A_MESSAGE = 20_000
 STEPS_FOR_A_PAGE = 100_000
@@ -36,6 +38,13 @@ def render_chat(texts: Iterable[str]) -> list[SafeString]:
             rendered.append(as_written(text))
         left -= allowed - max(budget.left, 0)
     return rendered
+
+
+def preview(text: str, length: int) -> str:
+    """Returns the start of a message as one line of plain words."""
+    words = words_in(render_chat([text])[0])
+    # An answer such as "42." reads as an empty list item, which would leave nothing to show.
+    return Truncator(" ".join((words if words.strip("• \n") else text).split())).chars(length)
 
 
 def as_written(text: str) -> SafeString:

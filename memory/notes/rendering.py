@@ -49,8 +49,13 @@ def render(body: str, resolve: Resolver = lambda target: None) -> SafeString:
 
 
 def plain_text(body: str) -> str:
-    """Returns the words that `render` shows, with a line for each paragraph, list item and table row."""
-    marked = _BETWEEN_CELLS.sub(" · ", _ITEM_START.sub("• ", render(body)))
+    """Returns the words that `render` shows."""
+    return words_in(render(body))
+
+
+def words_in(rendered: str) -> str:
+    """Returns the words of rendered Markdown, with a line for each paragraph, list item and table row."""
+    marked = _BETWEEN_CELLS.sub(" · ", _ITEM_START.sub("• ", rendered))
     lines = html.unescape(nh3.clean(marked, tags=set())).splitlines()
     return "\n".join(line for line in lines if line.strip())
 

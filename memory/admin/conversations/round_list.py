@@ -4,12 +4,12 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from memory.admin.base.lists import ScopedList, SpaceFilter
 from memory.admin.conversations.lists import NOTHING_YET, SourceFilter
 from memory.conversations.models import Message, Round
+from memory.conversations.rendering import preview
 from memory.conversations.round_listing import list_round_excerpts
 from memory.conversations.round_texts import said_by
 from memory.identity.access import Actor
@@ -46,11 +46,11 @@ class RoundList(ScopedList):
 
     @admin.display(description=_("message"), ordering="opening")
     def opening(self, row: Any) -> str:
-        return Truncator(str(row.opening or _("No text"))).chars(80)
+        return preview(row.opening or "", 80) or str(_("No text"))
 
     @admin.display(description=_("reply"), ordering="reply")
     def reply(self, row: Any) -> str:
-        return Truncator(row.reply or "").chars(80)
+        return preview(row.reply or "", 80)
 
     def csv_opening(self, row: Any) -> str:
         return str(row.asked or "")

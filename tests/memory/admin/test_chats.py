@@ -108,6 +108,13 @@ def test_conversations_are_found_and_sorted_by_the_name_on_show(owner):
         assert [row.label for row in rows(owner, THREADS, q=query)] == [name]
 
 
+def test_previews_of_a_chat_are_plain_words(owner):
+    say(owner, "# Tea\n\n**Green** or <b>[[black]]?", "- `Sencha`\n- Assam", conversation="1")
+    page, asked = pages(owner).get(ROUNDS).text, "Tea Green or &lt;b&gt;[[black]]?"
+    assert (asked in page, "• Sencha • Assam" in page, asked in pages(owner).get(THREADS).text) == (True, True, True)
+    assert [rendering.preview(text, 80) for text in ("42.", "---", "")] == ["42.", "---", ""]
+
+
 def test_rounds_are_searched_and_exported_whole(owner):
     long = "and so on " * 60
     texts = [("user", f"{long}crème"), ("assistant", "Checking."), ("user", "More"), ("assistant", f"{long}quince")]
