@@ -105,7 +105,7 @@ def start_sharing(actor: Actor, *, project: Reference) -> SharingRule:
 @transaction.atomic
 def stop_sharing(actor: Actor, *, sharingrule_id: Reference) -> None:
     rule = access.get_writable(actor, SharingRule, sharingrule_id)
-    audit.record(actor, "sharing_rule.delete", rule)
+    audit.record(actor, "sharing_rule.delete", rule, project=rule.project_id)
     rule.delete()
 
 

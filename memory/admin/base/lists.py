@@ -92,7 +92,13 @@ class ScopedList(ModelAdmin):
         return self.get_search_fields(request)
 
     def apply(self, request: HttpRequest, rows: QuerySet[Any], act: Callable[[Actor, Any], object]) -> None:
-        apply_to_each(request, rows, act)
+        """Runs an action that has no form. "Select all" holds only for the rows that the list's page counted."""
+        found = list(rows)
+        if posted(request, _ChosenRowsForm)["select_across"] and _differ(request, found):
+            raise Conflict(
+                _("The list changed after you opened it, so nothing was done. Check the rows, and choose again.")
+            )
+        apply_to_each(request, found, act)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         check_storable("query", "".join(value for _name, values in request.GET.lists() for value in values))
@@ -152,7 +158,7 @@ class ScopedList(ModelAdmin):
 
         def submit(data: dict[str, Any]) -> HttpResponseBase:
             found = list(rows)
-            if chosen == ALL and digest([row.pk for row in found]) != checked_ticket(request).rows:
+            if chosen == ALL and _differ(request, found):
                 raise Conflict(_("The list changed after you opened this form. Check the rows, and send it again."))
             apply_to_each(request, found, lambda actor, row: action.act(actor, row, data), in_form=True)
             return HttpResponseRedirect(back)
@@ -249,8 +255,20 @@ class _ChangeList(ChangeList):
             # A list may leave rows out by default, such as the trash. Its heading would link to a total that it hides.
             self.full_result_count = self.result_count
 
+    def rows_digest(self) -> str:
+        """Goes in the page's ticket, for `ScopedList.apply`. Only a list that needs it pays for the query."""
+        if not self.model_admin.actions:
+            return ""
+        ids = list(self.queryset.order_by().values_list("pk", flat=True))
+        return digest(ids) if len(ids) == self.result_count else ""  # A row may have come since they were counted.
+
     def url_for_result(self, result: Model) -> str:
         return reverse(f"admin:{self.model_admin.detail_page}", args=[getattr(result, self.model_admin.detail_id)])
+
+
+def _differ(request: HttpRequest, rows: Sequence[Model]) -> bool:
+    """Tells whether these are other rows than the page that was sent had counted."""
+    return digest([row.pk for row in rows]) != checked_ticket(request).rows
 
 
 def _parameters(declared: Any) -> set[str]:

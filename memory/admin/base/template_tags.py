@@ -16,17 +16,17 @@ def form_ticket(context: template.RequestContext, form: forms.Form | None = None
     Give it the Django form that the page shows. A form that is written out in HTML gives the value that each of its
     fields starts with, as in `{% form_ticket name=project.name %}`. A form of buttons gives nothing.
     """
-    draft_ticket = None
+    draft_ticket, rows = None, context.get("rows_digest", "")
     if form is None:
         digests = {name: tickets.digest(value) for name, value in shown.items()}
-        ticket = tickets.issue(context.request, digests=digests, labels=_written_labels(shown))
+        ticket = tickets.issue(context.request, digests=digests, labels=_written_labels(shown), rows=rows)
     else:
         ticket = tickets.issue(
             context.request,
             digests=edits.digests_of(form) if getattr(form, "keeps_draft", False) else {},
             labels={field.name: str(field.label) for field in form if _holds_text(field)},
             secret_fields=[field.name for field in form if edits.is_secret(field)],
-            rows=context.get("rows_digest", ""),
+            rows=rows,
         )
         # The new ticket saves over the other change, so it must not leave the page that shows that change.
         if context.get("conflicts") and (draft_ticket := tickets.own_ticket(context.request)):

@@ -24,7 +24,7 @@ class Ticket:
     digests: dict[str, str] = field(default_factory=dict)
     labels: dict[str, str] = field(default_factory=dict)  # Of the fields that hold typed text.
     secret_fields: list[str] = field(default_factory=list)
-    rows: str = ""  # The digest of the ids of the rows that a bulk action's form counted.
+    rows: str = ""  # The digest of the ids of the rows that a list, or a bulk action's form, counted.
     nonce: str = field(default_factory=lambda: secrets.token_urlsafe(16))
     # The browser keeps a draft under this name, until a ticket that has it is accepted.
     draft: str = field(default_factory=lambda: secrets.token_urlsafe(6))

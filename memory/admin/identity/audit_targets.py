@@ -3,9 +3,10 @@
 from typing import Any
 
 from django.apps import apps
-from django.db.models import Case, OuterRef, QuerySet, Subquery, TextField, UUIDField, When
+from django.db.models import Case, OuterRef, QuerySet, Subquery, TextField, UUIDField, Value, When
 from django.db.models.fields.json import KT
-from django.db.models.functions import Cast, Coalesce, Left
+from django.db.models.functions import Cast, Coalesce, Left, Replace
+from django.utils.translation import gettext as _
 
 from memory.identity import access
 from memory.identity.access import Actor
@@ -39,11 +40,14 @@ _IN_DETAILS = {
 
 
 def with_target_names(actor: Actor, events: QuerySet[AuditEvent]) -> QuerySet[AuditEvent]:
-    """Adds `target_name`. It is None for a person, a space, and what is gone or hidden from the actor."""
+    """Adds `target_name`. It is None for what has no name here, such as a person or a space."""
     names = _names(actor)
+    # The log may keep no name, but the start of the id still tells items apart, and finds all the events of one.
+    short_id = Left(Cast("named_id", TextField()), 8)
+    by_id = Replace(Value(_("Gone or hidden (%(id)s)")), Value("%(id)s"), short_id, output_field=TextField())
 
-    def name_in(kind: str) -> Subquery:
-        return Subquery(names[kind].filter(id=OuterRef("named_id")))
+    def name_in(kind: str) -> Coalesce:
+        return Coalesce(Subquery(names[kind].filter(id=OuterRef("named_id"))), by_id, output_field=TextField())
 
     linked = (Cast(KT(f"details__{key}"), UUIDField()) for key in _IN_DETAILS)
     named: QuerySet[AuditEvent] = events.annotate(named_id=Coalesce(*linked, "target_id"))

@@ -4,8 +4,10 @@ import pytest
 from django.db import OperationalError, connection
 from django.urls import reverse
 
+from memory.memories.services import create_memory
 from memory.notes import services
 from memory.notes.models import Note
+from reflection.signals.services import create_signal
 from tests.fixtures.people import pages
 from tests.support.forms import open_form
 
@@ -43,3 +45,23 @@ def test_select_all_asks_again_when_other_rows_have_come_to_match(owner, team):
     assert not Note.objects.filter(space=team).exists()
     open_form(client, form.page, response=asked).send(client)
     assert Note.objects.filter(space=team).count() == 2
+
+
+@pytest.mark.parametrize(
+    ("address", "action", "create"),
+    [
+        (NOTES, "trash", lambda actor, text: services.create_note(actor, title=text, body="Words")),
+        ("/admin/memory/memory/", "trash", lambda actor, text: create_memory(actor, text=text)),
+        ("/admin/reflection/signal/", "dismiss", lambda actor, text: create_signal(actor, text=text)),
+    ],
+)
+def test_select_all_without_a_form_takes_only_the_rows_that_were_counted(owner, address, action, create):
+    client, address, first = pages(owner), f"{address}?q=plan", create(owner, "Plan the trip")
+    choice = {"action": action, "_selected_action": first.id, "index": 0, "select_across": 1}
+    stale = open_form(client, address, "action")
+    create(owner, "Plan a party")
+    assert "The list changed" in stale.send(client, **choice).text
+
+    fresh = open_form(client, address, "action")
+    create(owner, "Call the bank")
+    assert "Changed: 2." in client.get(fresh.send(client, **choice).url).text

@@ -13,17 +13,19 @@ from memory.identity.keys import create_key
 from memory.identity.models import AuditEvent
 from memory.identity.people.services import update_me, update_user
 from memory.identity.spaces.members import change_role
+from memory.identity.spaces.projects import create_project, unmark_project
 from memory.identity.spaces.services import update_space
 from memory.jobs.services import set_schedule
 from memory.memories import events
 from memory.memories.services import update_memory
+from memory.memories.sharing import start_sharing, stop_sharing
 from memory.notes.services import update_note
 from reflection.lifecycle.thresholds import NAMES, set_thresholds
 from reflection.rules.services import set_learning_rule
 from reflection.signals import services as signals
 from tests.contexts.helpers import note
 from tests.fixtures.memories import remember
-from tests.fixtures.people import api
+from tests.fixtures.people import api, pages
 
 
 def last():
@@ -110,6 +112,18 @@ def test_a_target_is_named_while_the_reader_may_see_it(owner, team, tenant_admin
         "Kai",
         "Bot",
     )
-    assert named(tenant_admin, "note.create") is None
+    assert named(tenant_admin, "note.create") == f"Gone or hidden ({plan.id.hex[:8]})"
     api(owner).post(f"/notes/{plan.id}/erase")
-    assert named(owner, "note.create") is None
+    assert named(owner, "note.create") == f"Gone or hidden ({plan.id.hex[:8]})"
+
+
+def test_an_unmarked_project_goes_by_its_id(owner, team):
+    project, _other = (create_project(owner, space=team.id, path=path) for path in ("zebra", "other"))
+    stop_sharing(owner, sharingrule_id=start_sharing(owner, project=project.id).id)
+    unmark_project(owner, project=project.id)
+    page = pages(owner).get("/admin/memory/auditevent/", {"q": project.id.hex[:8]})
+    assert {event.action: event.target_name for event in page.context["cl"].result_list} == dict.fromkeys(
+        ("project.create", "sharing_rule.create", "sharing_rule.delete", "project.delete"),
+        f"Gone or hidden ({project.id.hex[:8]})",
+    )
+    assert "zebra" not in page.text
