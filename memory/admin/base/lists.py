@@ -4,8 +4,8 @@ from typing import Any, ClassVar
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.options import IncorrectLookupParameters
-from django.db.models import CharField, Model, QuerySet, TextField
-from django.db.models.functions import Lower
+from django.db.models import BigIntegerField, CharField, Func, Model, QuerySet, Sum, TextField, Value
+from django.db.models.functions import Cast, Lower
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.urls import URLPattern, path, reverse
 from django.utils.text import capfirst
@@ -21,7 +21,6 @@ from memory.admin.base.date_filter import DateFilter
 from memory.admin.base.forms import Form, form_page, list_field, posted
 from memory.admin.base.sending import checked_ticket
 from memory.admin.base.site import actor_of
-from memory.admin.base.tickets import digest
 from memory.core.errors import Conflict, Invalid
 from memory.core.validators import check_storable
 from memory.identity import access
@@ -94,7 +93,7 @@ class ScopedList(ModelAdmin):
     def apply(self, request: HttpRequest, rows: QuerySet[Any], act: Callable[[Actor, Any], object]) -> None:
         """Runs an action that has no form. "Select all" holds only for the rows that the list's page counted."""
         found = list(rows)
-        if posted(request, _ChosenRowsForm)["select_across"] and _differ(request, found):
+        if posted(request, _ChosenRowsForm)["select_across"] and _differ(request, rows):
             raise Conflict(
                 _("The list changed after you opened it, so nothing was done. Check the rows, and choose again.")
             )
@@ -152,13 +151,13 @@ class ScopedList(ModelAdmin):
         rows = self._filtered(request)
         if chosen != ALL:
             rows = rows.filter(pk__in=[found for found in map(access.as_uuid, chosen.split(".")) if found])
-        if not action or not (ids := list(rows.values_list("pk", flat=True))):
+        if not action or not (count := rows.count()):
             messages.warning(request, _("None of the chosen rows is in this list. Choose again."))
             return HttpResponseRedirect(back)
 
         def submit(data: dict[str, Any]) -> HttpResponseBase:
             found = list(rows)
-            if chosen == ALL and _differ(request, found):
+            if chosen == ALL and _differ(request, rows):
                 raise Conflict(_("The list changed after you opened this form. Check the rows, and send it again."))
             apply_to_each(request, found, lambda actor, row: action.act(actor, row, data), in_form=True)
             return HttpResponseRedirect(back)
@@ -172,8 +171,8 @@ class ScopedList(ModelAdmin):
             choices=action.choices(actor) if action.choices else None,
             template="memory/admin/base/bulk.html",
             parent=(self.list_title, back),
-            count=len(ids),
-            rows_digest=digest(ids),
+            count=count,
+            rows_digest=_digest(rows),
             names=[self.row_name(row) for row in rows[:NAMED_IN_A_FORM]],
         )
 
@@ -257,18 +256,21 @@ class _ChangeList(ChangeList):
 
     def rows_digest(self) -> str:
         """Goes in the page's ticket, for `ScopedList.apply`. Only a list that needs it pays for the query."""
-        if not self.model_admin.actions:
-            return ""
-        ids = list(self.queryset.order_by().values_list("pk", flat=True))
-        return digest(ids) if len(ids) == self.result_count else ""  # A row may have come since they were counted.
+        return _digest(self.queryset) if self.model_admin.actions else ""
 
     def url_for_result(self, result: Model) -> str:
         return reverse(f"admin:{self.model_admin.detail_page}", args=[getattr(result, self.model_admin.detail_id)])
 
 
-def _differ(request: HttpRequest, rows: Sequence[Model]) -> bool:
-    """Tells whether these are other rows than the page that was sent had counted."""
-    return digest([row.pk for row in rows]) != checked_ticket(request).rows
+def _digest(rows: QuerySet[Any]) -> str:
+    """The database works it out, since a list may hold more ids than a page should fetch."""
+    hashed = Func(Cast("pk", TextField()), Value(0), function="hashtextextended", output_field=BigIntegerField())
+    return str(rows.aggregate(digest=Sum(hashed))["digest"])
+
+
+def _differ(request: HttpRequest, rows: QuerySet[Any]) -> bool:
+    """Tells whether these are other rows than the page had counted. Read the rows first, so that none slips in."""
+    return _digest(rows) != checked_ticket(request).rows
 
 
 def _parameters(declared: Any) -> set[str]:
