@@ -3,7 +3,7 @@
 import json
 import statistics
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,15 @@ STRAY = "`later` holds something that isn't its reversal"
 
 Story = dict[str, Any]
 Pack = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Case:
+    """For fitting: a question or an approval, with the turns that could be taken for its yes or its reversal."""
+
+    has_answer: bool
+    rows: Sequence[tuple[bool, Mapping[str, float]]]  # Whether each turn is right, and its features.
+    counts: bool = True  # Towards the figures that have an aim.
 
 
 @dataclass

@@ -33,6 +33,7 @@ class Inquiry:
     task: str
     checks: Mapping[str, str]  # The built-in ones first.
     asks_approval: bool = False
+    is_general: bool = False  # It is about any approval at all, and names no subject.
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,7 @@ class Candidate:
     thread: str | None = None
     sequence: int = 0
     before: tuple["Candidate", ...] = ()  # The turns that lead up to it and pass the filters, oldest first.
+    after: "Candidate | None" = None  # The next turn, if it was read and passes them.
     lead: float = 0.0  # How far retrieval takes it to be about the question.
     ending: "Candidate | None" = None  # The last piece of a long message whose excerpt is from further up.
 
@@ -93,6 +95,10 @@ class Verdict:
     checks: Mapping[str, float]
     act: str = ""  # What the built-in judge's model takes the turn to do.
     answers: int | None = None  # How many turns back the proposal stands.
+
+    @property
+    def confirms(self) -> bool:
+        return self.checks[CONFIRMATION] >= LIKELY
 
     def rounded(self) -> "Verdict":
         return replace(

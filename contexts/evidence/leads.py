@@ -1,4 +1,4 @@
-"""Guesses cheaply how far texts are about a statement. That decides only what is judged first."""
+"""Guesses cheaply how far texts are about a statement. That decides what is judged first, and stands in for a model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

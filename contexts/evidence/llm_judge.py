@@ -9,7 +9,7 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from contexts.evidence import prompts
-from contexts.evidence.candidates import CONFIRMATION, LIKELY, Candidate, Inquiry, Nature, Verdict
+from contexts.evidence.candidates import CONFIRMATION, Candidate, Inquiry, Nature, Verdict
 from contexts.evidence.local_judge import LocalJudge
 from contexts.evidence.rounds import BATCH_SIZE
 from contexts.evidence.runs import Budget, OutOfBudget
@@ -94,7 +94,7 @@ class ModelJudge:
         if not candidate.may_confirm:
             checks[CONFIRMATION] = 0.0
         verdict = Verdict(scored.score, scored.nature, checks)
-        if self.local.model is None or (checks[CONFIRMATION] < LIKELY and scored.nature != Nature.DECISION):
+        if self.local.model is None or not (verdict.confirms or scored.nature == Nature.DECISION):
             return verdict
         # A yes has to answer the proposal that was asked about, whoever judged it.
         own = self.local.verdict(candidate)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from contexts.evidence import prompts
+from contexts.evidence import prompts, weighing
 from contexts.evidence.candidates import (
     BUILT_IN_CHECKS,
     CONFIRMATION,
@@ -15,10 +15,10 @@ from contexts.evidence.candidates import (
     Nature,
     Verdict,
 )
-from contexts.evidence.confirming import calibrate, confirmation_of
-from contexts.evidence.leads import Health, by_words
+from contexts.evidence.leads import by_words
 from contexts.evidence.runs import Budget
 from memory.ai.encoders.base import threads
+from memory.language.detection import language_of
 from memory.language.sentences import join_sentences, split_losslessly, split_sentences
 from reflection.extraction.authorship import own_sentences
 from reflection.reader.decisions import DecisionReader, Reply, Turn
@@ -32,7 +32,7 @@ _CONTEXT_BYTES = 400
 class LocalJudge:
     inquiry: Inquiry
     model: DecisionReader | None
-    health: Health
+    scales: weighing.Scales
     name = "builtin"
     sends_requests = False
 
@@ -47,7 +47,6 @@ class LocalJudge:
 
     def judge(self, batch: Sequence[Candidate], budget: Budget) -> list[Verdict]:
         budget.spend(sum(map(self.size, batch)), requests=0)
-        calibrate(self.health)
         return list(threads.map(self.verdict, batch))
 
     def verdict(self, candidate: Candidate) -> Verdict:
@@ -76,19 +75,34 @@ class LocalJudge:
     def _confirmation(self, model: DecisionReader, turns: Sequence[Turn], reply: Reply) -> float:
         """A yes must still stand once what the user pasted or quoted is taken out."""
         question, text = self.inquiry.question, turns[-1].text
-        whole = confirmation_of(reply, turns, question, self.health)
+        whole = self._weighed(reply, turns)
         if whole < LIKELY or (own := own_sentences(text)) == split_sentences(text):
             return whole
         turns = [*turns[:-1], Turn("user", join_sentences(each.text for each in own))]
-        return min(whole, confirmation_of(model.read(turns, question), turns, question, self.health)) if own else 0.0
+        return min(whole, self._weighed(model.read(turns, question), turns)) if own else 0.0
+
+    def _weighed(self, reply: Reply, turns: Sequence[Turn]) -> float:
+        if reply.confirms < weighing.HOPELESS or self.inquiry.is_general:
+            return reply.confirms
+        # Closeness tells what a turn is about. However close, a refusal is no yes.
+        return min(weighing.chance(weighing.CONFIRMING, self.features(reply, turns)), reply.acts["yes"])
+
+    def features(self, reply: Reply, turns: Sequence[Turn]) -> weighing.Features:
+        question, said = self.inquiry.question, " ".join(turn.text for turn in turns)
+        return {
+            "model": weighing.log_odds(reply.confirms),
+            "closeness": self.scales.closeness(question, said),
+            "words": by_words(question, [said])[0],
+            "translated": language_of(question) != language_of(said),
+        }
 
 
 def turns_of(candidate: Candidate, subject: str) -> list[Turn]:
     """Returns what the model reads: the turns before the candidate, and then the candidate."""
-    return [*(Turn(each.voice, _gist(each, subject)) for each in candidate.before), candidate.turn]
+    return [*(Turn(each.voice, gist(each, subject)) for each in candidate.before), candidate.turn]
 
 
-def _gist(turn: Candidate, subject: str) -> str:
+def gist(turn: Candidate, subject: str) -> str:
     """Keeps the last two sentences, where leave is asked, and then those closest to the subject."""
     text = f"{turn.excerpt}\n{turn.ending.excerpt}" if turn.ending else turn.excerpt
     if len(text.encode()) <= _CONTEXT_BYTES:

@@ -7,7 +7,7 @@ from uuid import UUID
 from django.utils.translation import gettext as _
 
 from contexts.evidence import runs
-from contexts.evidence.candidates import CONFIRMATION, FILTER, LIKELY, REVERSAL, Candidate, Inquiry, Judged, Verdict
+from contexts.evidence.candidates import FILTER, LIKELY, REVERSAL, Candidate, Inquiry, Judged, Verdict
 from contexts.evidence.models import RUN_BYTES, RUN_REQUESTS, RUN_ROUNDS
 from contexts.evidence.reversals import Undoings
 from contexts.evidence.rounds import Round
@@ -81,11 +81,7 @@ def matches(judged: Sequence[Judged], *, threshold: float, invert: bool) -> list
 
 def is_confirmed(inquiry: Inquiry, found: Sequence[Judged]) -> bool | None:
     """Returns None if the question doesn't ask for an approval."""
-    return any(map(_confirms, found)) if inquiry.asks_approval else None
-
-
-def _confirms(hit: Judged) -> bool:
-    return hit[1].checks[CONFIRMATION] >= LIKELY
+    return any(verdict.confirms for _candidate, verdict in found) if inquiry.asks_approval else None
 
 
 def report_plan(current: Round, *, is_saved: bool, degraded: bool) -> Pack:
@@ -106,7 +102,7 @@ def report(
 ) -> Pack:
     confirmed = is_confirmed(current.judge.inquiry, found)
     # The approval that was asked about leads, so that `top` never drops it.
-    ranked = sorted(found, key=lambda hit: not (confirmed and _confirms(hit)))
+    ranked = sorted(found, key=lambda hit: not (confirmed and hit[1].confirms))
     gaps = list(_gaps(current, found, degraded=degraded))
     if not current.run.failed:
         gaps += _approval_gaps(found, undoings, confirmed=confirmed, has_model=has_model)
@@ -184,7 +180,7 @@ def _approval_gaps(
         yield _("Approvals that were not searched for a reversal: %(count)s.") % {"count": undoings.unfollowed}
     if confirmed is False:
         yield _("No approval of this was found.")
-    elif confirmed and all(hit[0].id in undoings.by_hit for hit in found if _confirms(hit)):
+    elif confirmed and all(hit[0].id in undoings.by_hit for hit in found if hit[1].confirms):
         yield _("The approval may have been taken back later.")
 
 

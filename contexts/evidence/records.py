@@ -23,7 +23,7 @@ _ID_LENGTH = 1000
 # Embedding more than this many would take longer than judging them.
 _MOST_EMBEDDED = 600
 # After a yes: how many of the user's next turns are read, and how many of the most alike.
-_NEXT, _ALIKE = 12, 10
+_NEXT, _ALIKE = 12, 45
 _LABELS = {
     "user": ("user", "human", "me", "用户", "用戶", "我", "ユーザー", "ユーザ", "私"),
     "assistant": ("assistant", "agent", "ai", "bot", "claude", "chatgpt", "助手", "助理", "アシスタント"),
@@ -90,10 +90,6 @@ class Given:
         later = [each for each in self.candidates if each.voice == "user" and threads.is_later(each, yes)]
         later.sort(key=lambda each: (each.thread != yes.thread, each.sequence))
         return later[:_NEXT] + _most_alike(words, later[_NEXT:])[:_ALIKE]
-
-    def leads_back(self, later: Candidate, yes: Candidate) -> bool:
-        earlier = [each for each in self.candidates if each.thread != later.thread and threads.is_later(later, each)]
-        return any(each.thread == yes.thread for each in _most_alike(later.excerpt, earlier)[:1])
 
 
 def _most_alike(words: str, candidates: Sequence[Candidate]) -> list[Candidate]:

@@ -11,12 +11,14 @@ from contexts.evidence.local_judge import LocalJudge
 from contexts.evidence.models import ROUND_BYTES, ROUND_REQUESTS, RUN_ROUNDS, EvidenceRun
 from contexts.evidence.records import Record
 from contexts.evidence.stored import Stored
+from contexts.evidence.weighing import Scales
 from memory.ai.llm import gateway
 from memory.core.errors import Invalid
 from memory.core.validators import check_choice, check_name, check_query
 from memory.identity.access import Actor, Reference
 from memory.search.filters import NO_FILTERS, Filters
 from reflection.reader import loading
+from reflection.reader.decisions import ANY_APPROVAL, OTHER
 
 TASKS, PROFILES = (SEARCH, FILTER), ("memory",)
 CANDIDATES, MAX_CANDIDATES = 48, 1000
@@ -51,12 +53,14 @@ def find_evidence(
     inquiry = _inquiry(question, task, profile, checks or {})
     state = runs.get_run(actor, run) if run else EvidenceRun(user=actor.user)
     health, model = Health(), loading.get_decisions()
-    asks_approval = model is not None and model.asks_approval(question) >= LIKELY
-    local = LocalJudge(replace(inquiry, asks_approval=asks_approval and task == SEARCH and not invert), model, health)
+    asks = model.asks(question) if model else OTHER
+    asks_approval, is_general = asks != OTHER and task == SEARCH and not invert, asks == ANY_APPROVAL
+    local = LocalJudge(replace(inquiry, asks_approval=asks_approval, is_general=is_general), model, Scales(health))
     source: reversals.Source
     if records is None:
         source = stored = Stored(actor, filters, health)
-        found = stored.gather(question, depth=max(max_candidates, CANDIDATES) * RUN_ROUNDS, any_yes=asks_approval)
+        depth = max(max_candidates, CANDIDATES) * RUN_ROUNDS
+        found = stored.gather(question, depth=depth, any_yes=is_general)
     else:
         own_records.check(records, filters)
         found = own_records.gather(records, question, filters, health, room=max_candidates)

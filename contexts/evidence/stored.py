@@ -11,7 +11,6 @@ from contexts.evidence.leads import Health, calibrated
 from contexts.evidence.stored_turns import Place, Sha256, Turns
 from memory.identity import access
 from memory.identity.access import Actor
-from memory.language.detection import language_of
 from memory.memories.models import Memory, MemorySource
 from memory.notes.models import Note
 from memory.search import services as search
@@ -21,12 +20,11 @@ from memory.search.hits import Hit
 # How many of the best messages have their conversation read on, and how far.
 _FOLLOWED, _TURNS_AFTER = 12, 12
 _TOOL_HITS = 8
-# A yes or a reversal may name nothing that was asked about, so search is also asked for words like these.
-_YES = {"en": "Yes, go ahead.", "zh": "好，就这么办。", "ja": "はい、それで進めてください。"}
-_TAKING_BACK = {"en": "Cancel that, hold off.", "zh": "那事先别办了，取消吧。", "ja": "あの件はやっぱり中止して。"}
+# A question about any approval at all names nothing to search for, so search is asked for words like these.
+_YES = ("Yes, go ahead.", "好，就这么办。", "はい、それで進めてください。")
 _BARE_YES_LEAD = 0.4
-# After a yes: how far its conversation is read on, and how many turns come from each kind of search.
-_READ_ON, _NEXT_ELSEWHERE, _ALIKE, _BARE = 16, 3, 10, 6
+# After a yes: how far its conversation is read on, and how many turns come from elsewhere, by time and by search.
+_READ_ON, _NEXT_ELSEWHERE, _ALIKE = 16, 3, 45
 _QUERY_LENGTH = 600
 
 
@@ -38,18 +36,18 @@ class Stored:
 
     def gather(self, question: str, *, depth: int, any_yes: bool) -> list[Candidate]:
         """With `any_yes`, the user's approvals are candidates too, whatever they were about."""
-        hits = self._search(question, min(depth, search.MAX_LIMIT))
+        hits = self._search(question, depth)
         leads = {hit.id: _lead(hit, hits[0].score) for hit in hits}
         # Search leaves out what tools returned unless asked, and that is where attempts show.
         outputs = self._search(question, _TOOL_HITS, role="tool")
         leads = {hit.id: _lead(replace(hit, score=0), 1) for hit in outputs} | leads
-        yeses = [hit for words in _YES.values() if any_yes for hit in self._search(words, depth // 3, role="user")]
+        yeses = [hit for words in _YES if any_yes for hit in self._search(words, depth // 3, role="user")]
         for hit in yeses:
             leads[hit.id] = max(leads.get(hit.id, 0), _BARE_YES_LEAD * hit.score)
         unique = {hit.id: hit for hit in (*yeses, *outputs, *hits)}
         found = {key: _candidate(hit, leads[key]) for key, hit in unique.items()}
         messages = sorted((hit for hit in unique.values() if hit.kind == "message"), key=lambda hit: -leads[hit.id])
-        places = [_place(hit, _TURNS_AFTER if rank < _FOLLOWED else 1) for rank, hit in enumerate(messages)]
+        places = [_place(hit, _TURNS_AFTER if rank < _FOLLOWED else 2) for rank, hit in enumerate(messages)]
         turns = Turns(self.actor, self.filters).at(places, found)
         return [*turns, *_notes(self.actor, found), *_memories(self.actor, found), *_episodes(found)]
 
@@ -57,7 +55,6 @@ class Stored:
         turns = Turns(self.actor, self.filters)
         later = replace(self, filters=replace(self.filters, since=yes.at))
         hits = later._search(words[-_QUERY_LENGTH:], _ALIKE, role="user")
-        hits += later._search(_TAKING_BACK[language_of(words)], _BARE, role="user")
         elsewhere = turns.next_elsewhere(yes, _NEXT_ELSEWHERE)
         places = [Place(yes.thread or "", yes.sequence, _READ_ON), *elsewhere, *(_place(hit, 0) for hit in hits)]
         wanted = {(place.thread, place.sequence + step) for place in places for step in range(place.after + 1)}
@@ -70,11 +67,6 @@ class Stored:
             replace(each, before=(*ending.before, ending)) if (each.thread, each.sequence) in opening else each
             for each in said
         ]
-
-    def leads_back(self, later: Candidate, yes: Candidate) -> bool:
-        earlier = replace(self, filters=replace(self.filters, until=later.at, kinds=["message"]))
-        hits = earlier._search(later.excerpt[:_QUERY_LENGTH], _ALIKE)
-        return next((thread for hit in hits if (thread := str(hit.thread_id)) != later.thread), None) == yes.thread
 
     def _search(self, query: str, limit: int, *, role: str = "") -> list[Hit]:
         filters = self.filters

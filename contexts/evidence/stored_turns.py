@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Exists, Func, OuterRef, Q, TextField
+from django.db.models import Case, Exists, Func, OuterRef, Q, TextField, When
 from django.db.models.functions import Left, Length, Right
 
 from contexts.evidence import threads
 from contexts.evidence.candidates import Candidate
 from contexts.evidence.records import passes
-from memory.conversations.models import Message
+from memory.conversations.models import Message, Round
 from memory.identity import access
 from memory.identity.access import Actor
 from memory.identity.spaces.projects import get_project
@@ -25,6 +25,7 @@ _COLUMNS = (
     *("id", "space_id", "thread_id", "sequence", "role", "speaker", "source_id", "at", "metadata"),
     *("round__metadata", "round__project_id", "thread__conversation", "thread__stream__data_source"),
 )
+_NEXT_ROUNDS = 10
 
 
 class Sha256(Func):
@@ -66,8 +67,10 @@ class Turns:
 
     def next_elsewhere(self, turn: Candidate, count: int) -> list[Place]:
         """Returns where the user spoke next in the space's other conversations."""
-        said = access.readable(self.actor, Message).filter(space=turn.space, role=Message.Role.USER, at__gte=turn.at)
-        rows = said.exclude(thread=UUID(turn.thread)).order_by("at", "sequence").values_list("thread_id", "sequence")
+        # Rounds have an index by time, and messages have none.
+        rounds = Round.objects.filter(space=turn.space, at__gte=turn.at).exclude(thread=UUID(turn.thread))
+        said = access.readable(self.actor, Message).filter(round__in=rounds.order_by("at")[:_NEXT_ROUNDS])
+        rows = said.filter(role=Message.Role.USER).order_by("at", "sequence").values_list("thread_id", "sequence")
         return [Place(str(thread_id), sequence) for thread_id, sequence in rows[:count]]
 
     def _rows(self, places: Sequence[Place]) -> list[dict[str, Any]]:
@@ -80,8 +83,10 @@ class Turns:
         rows = access.readable(self.actor, Message).filter(near).order_by("thread_id", "sequence")
         values = rows.values(
             *_COLUMNS,
-            opening=Left("content", PIECE_LENGTH),
-            ending=Right("content", PIECE_LENGTH),
+            piece=Case(
+                When(role=Message.Role.ASSISTANT, then=Right("content", PIECE_LENGTH)),
+                default=Left("content", PIECE_LENGTH),
+            ),
             length=Length("content"),
             digest=Sha256("content"),
             # The messages of a round that is marked as an error are out of the index.
@@ -96,7 +101,7 @@ def _turn(row: dict[str, Any], hit: Candidate | None) -> Candidate:
     turn = Candidate(
         str(row["id"]),
         "message",
-        row["ending" if is_ending else "opening"],
+        row["piece"],
         row["digest"],
         start=max(row["length"] - PIECE_LENGTH, 0) if is_ending else 0,
         source_id=row["source_id"] or None,

@@ -11,7 +11,7 @@ _ONWARDS, _BACK = 0.9, 0.8
 
 
 def follow(turns: Sequence[Candidate | None]) -> Iterator[Candidate]:
-    """Gives each turn those before it, and the lead that it inherits. None stands for a turn that was filtered out."""
+    """Gives each turn those around it, and the lead that it inherits. None stands for a turn that was filtered out."""
     before: tuple[Candidate, ...] = ()
     carried = 0.0
     for turn, following in zip(turns, [*turns[1:], None], strict=False):
@@ -19,7 +19,8 @@ def follow(turns: Sequence[Candidate | None]) -> Iterator[Candidate]:
             before = ()
             continue
         inherited = carried if turn.role == "user" else carried * _BACK
-        yield replace(turn, before=before, lead=max(turn.lead, inherited, following.lead * _BACK if following else 0))
+        lead = max(turn.lead, inherited, following.lead * _BACK if following else 0)
+        yield replace(turn, before=before, after=following, lead=lead)
         carried = max(turn.lead, carried * _ONWARDS if turn.role == "user" else carried)
         before = (*before, turn)[-TURNS_BEFORE:]
 

@@ -1,7 +1,7 @@
 """The evidence judge's model: the reader's base model with an adapter of its own, which reads a turn in its context.
 
 An input is a context and then a probe, such as a question. The probe sees the context, and the context doesn't see the
-probe, so training can put many probes after one context.
+probe, so many probes can share one context.
 """
 
 from collections.abc import Callable, Sequence
@@ -16,26 +16,33 @@ from reflection.reader.tags import chances_of
 # Of one text, before it is cut to size.
 MAX_TOKENS = 4096
 TURNS_BEFORE = 5
-# In tokens: the turn that is judged, one turn before it, all of those, and a question. An input holds 512.
+# In tokens: the turn that is judged, one turn before it, all of those, and a question.
 _TURN, _TURN_BEFORE, _CONTEXT, _STATEMENT = 240, 100, 170, 64
 # Less context is enough for a turn that can't be a yes, or that is set against an earlier one.
 _SHORT_CONTEXT = 56
+# Of the turns around a decision, which hold details that later words may point to.
+_TURN_AROUND = 36
+
+# Attention grows with the square of the length, so probes beyond this many tokens are read in another pass.
+_PROBES = 220
 
 # The base model's own three, in its order. To a question, "holds" is a yes to what it asks about.
 VERDICTS = ("holds", "neither", "against")
 # reflection/training/README.md says what each means.
 ACTS = ("yes", "no", "wait", "back", "proposal", "attempt", "observation", "other")
-_EDGES = list(accumulate((len(VERDICTS), len(ACTS), 2, 2, 2, 2), initial=0))
-# The last four are a no and a yes: the turn is about the question; the question asks for approval; this earlier turn
-# is the one answered; nothing in the context bears this token out.
-VERDICT, ACT, ABOUT, ASKS_APPROVAL, ANSWERED, UNFOUNDED = map(slice, _EDGES, _EDGES[1:])
+# What a question asks for: no approval, the approval of something that it names, or any approval at all.
+ASKS = OTHER, APPROVAL, ANY_APPROVAL = "other", "approval", "any approval"
+_EDGES = list(accumulate((len(VERDICTS), len(ACTS), len(ASKS), 2, 2, 2), initial=0))
+# The last three are a no and a yes: the turn is about the question; this earlier turn is the one answered; nothing in
+# the context bears this token out.
+VERDICT, ACT, ASK, ABOUT, ANSWERED, UNFOUNDED = map(slice, _EDGES, _EDGES[1:])
 # One unfounded word, such as another vendor's name, lowers these two.
 LOWERED = [VERDICT.start, ABOUT.start + 1]
 
-_WORTH_REREADING = 0.05
 _SPEAKERS = {"user": "User", "assistant": "Assistant", "tool": "Tool"}
 
 Encode = Callable[[str], list[int]]
+Score = Callable[[Sequence[int], Sequence[Sequence[int]]], Floats]
 # The ids of each turn or statement. Each ends in a real separator, so that no text can pose as another turn.
 Pieces = list[list[int]]
 
@@ -69,9 +76,13 @@ def conversation(encode: Encode, turns: Sequence[Turn], *, short: bool = False) 
     return pieces
 
 
-def decision(encode: Encode, turns: Sequence[Turn]) -> Pieces:
-    """Gives a statement, or a proposal and its yes, for later turns to be set against."""
-    return [_turn(encode, turn, _TURN_BEFORE, "Earlier") for turn in turns[-2:]]
+def decision(encode: Encode, turns: Sequence[Turn], proposal: int, yes: int) -> Pieces:
+    """Gives a proposal and its yes, by their places, for later turns to be set against. A statement is both."""
+    places = sorted({proposal - 2, proposal - 1, proposal, yes - 1, yes, yes + 1} & set(range(len(turns))))
+    return [
+        _turn(encode, turns[place], *((_TURN_BEFORE, "Earlier") if place in (proposal, yes) else (_TURN_AROUND, "")))
+        for place in places
+    ]
 
 
 def question(encode: Encode, text: str) -> Pieces:
@@ -94,7 +105,7 @@ def _cut(ids: list[int], most: int) -> list[int]:
 class DecisionReader:
     """In each method, the last of `turns` is the one that is judged."""
 
-    def __init__(self, encode: Encode, score: Callable[[Sequence[int], Sequence[int]], Floats]) -> None:
+    def __init__(self, encode: Encode, score: Score) -> None:
         self._encode, self._score = encode, score
 
     def read(self, turns: Sequence[Turn], asked: str) -> Reply:
@@ -103,26 +114,33 @@ class DecisionReader:
         acts = dict(zip(ACTS, chances_of(own[ACT]).tolist(), strict=True))
         answered = {back: _yes(scores[ANSWERED]) for back, scores in enumerate(reversed(before), 1)}
         answers = max((back for back in answered if answered[back] >= 0.25), key=answered.__getitem__, default=None)
-        # The yes must hold without an earlier proposal that it doesn't answer, which the question may be about.
-        proposals = [back for back in answered if chances_of(before[-back][ACT])[ACTS.index("proposal")] >= 0.5]
-        if answers and confirms >= _WORTH_REREADING and (rivals := [back for back in proposals if back > answers]):
-            confirms = min(confirms, self.read(turns[-rivals[0] :], asked).confirms)
         return Reply(_yes(probe[ABOUT]), confirms, opposes, acts, answers)
 
     def meets(self, turns: Sequence[Turn], statement: str) -> float:
         probe = self._by_piece(conversation(self._encode, turns), check(self._encode, statement))[-1]
         return float(chances_of(probe[VERDICT])[0])
 
-    def undoes(self, turns: Sequence[Turn], earlier: Sequence[Turn]) -> float:
-        probe = self._by_piece(decision(self._encode, earlier), conversation(self._encode, turns, short=True))[-1]
-        return float(chances_of(probe[VERDICT])[2])
+    def undoes(self, later: Sequence[Sequence[Turn]], turns: Sequence[Turn], proposal: int, yes: int) -> list[float]:
+        """Sets the last turn of each of `later` against the decision among `turns`."""
+        decided, passes = decision(self._encode, turns, proposal, yes), list[list[Pieces]]()
+        for probe in (conversation(self._encode, each, short=True) for each in later):
+            if not passes or sum(map(len, chain(*passes[-1], probe))) > _PROBES:
+                passes.append([])
+            passes[-1].append(probe)
+        found = []
+        for probes in passes:
+            pieces = self._by_piece(decided, *probes)
+            found += [pieces[end - 1] for end in accumulate(map(len, [decided, *probes]))][1:]
+        return [float(chances_of(scores[VERDICT])[2]) for scores in found]
 
-    def asks_approval(self, asked: str) -> float:
-        return _yes(self._by_piece(question(self._encode, asked), [])[-1][ASKS_APPROVAL])
+    def asks(self, asked: str) -> str:
+        """Returns one of `ASKS`."""
+        other, named, general = chances_of(self._by_piece(question(self._encode, asked))[-1][ASK])
+        return OTHER if other > named + general else APPROVAL if named > general else ANY_APPROVAL
 
-    def _by_piece(self, context: Pieces, probe: Pieces) -> list[Floats]:
-        scores = self._score([self._encode("")[0], *chain(*context)], list(chain(*probe)))
-        edges = list(accumulate(map(len, context + probe), initial=1))
+    def _by_piece(self, context: Pieces, *probes: Pieces) -> list[Floats]:
+        scores = self._score([self._encode("")[0], *chain(*context)], [list(chain(*probe)) for probe in probes])
+        edges = list(accumulate(map(len, chain(context, *probes)), initial=1))
         pooled = []
         for rows in (scores[start:end] for start, end in pairwise(edges)):
             pooled.append(rows.mean(axis=0))

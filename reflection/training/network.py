@@ -87,7 +87,8 @@ class Network(nn.Module):
         return functional.layer_norm(state.float(), scale.shape, scale, bias, 1e-7)
 
     def thinned(self, state: Tensor) -> Tensor:
-        return functional.dropout(state, DROPOUT, self.training and state.requires_grad)
+        """The tokens of a text share one draw. On a CPU, a draw for each would take a fifth of the time."""
+        return state * functional.dropout(torch.ones_like(state[:, :1]), DROPOUT, self.training and state.requires_grad)
 
     def adapter(self) -> dict[str, NDArray[np.float16]]:
         return {name: value.detach().half().numpy() for name, value in self.learned.items()}

@@ -25,7 +25,7 @@ class Question:
     marks: dict[int, str]  # By the place of each turn that bears on it: "+", "-" or "".
 
 
-@dataclass
+@dataclass(eq=False)
 class Story:
     language: str
     title: str
@@ -37,6 +37,10 @@ class Story:
         """Returns the places of a turn and those before it: in its conversation or, with `across`, in any."""
         own = self.said[place].conversation
         return [each for each in range(place + 1) if across or self.said[each].conversation == own]
+
+    def whole(self, place: int) -> list[int]:
+        """Returns the places of all the turns in a turn's conversation."""
+        return [each for each, said in enumerate(self.said) if said.conversation == self.said[place].conversation]
 
     def turns(self, places: list[int]) -> list[Turn]:
         return [self.said[place].turn for place in places]

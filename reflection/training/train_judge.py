@@ -16,22 +16,24 @@ from torch.nn import functional
 
 from reflection.reader import decisions
 from reflection.training import examples, fitting
-from reflection.training.decision_lessons import Lesson, Probe, Teacher
+from reflection.training.decision_lessons import QuestionTeacher
 from reflection.training.fitting import Encoded, surprise
+from reflection.training.lesson_parts import Lesson, Probe
 from reflection.training.lessons import is_held_out
+from reflection.training.reversal_lessons import ReversalTeacher
 from reflection.training.stories import read_stories
 
 PARTS = {
     "verdict": decisions.VERDICT,
     "act": decisions.ACT,
+    "ask": decisions.ASK,
     "about": decisions.ABOUT,
-    "ask": decisions.ASKS_APPROVAL,
     "answered": decisions.ANSWERED,
     "unfounded": decisions.UNFOUNDED,
 }
-_WEIGHTS = (1, 0.5, 0.4, 0.5, 0.3, 0.08)
+_WEIGHTS = (1, 0.5, 0.5, 0.3, 0.3, 0.1)
 # Attention grows with the square of the length, so more probes than fit get a copy of their context.
-_MOST_TOKENS = 310
+_MOST_TOKENS = 320
 _NO_YES = (False, True)
 
 
@@ -51,7 +53,7 @@ def _encode(lesson: Lesson, probes: Sequence[Probe], start: int) -> Encoded:
     right = np.zeros((len(ids), decisions.UNFOUNDED.stop), np.bool_)
     ends = np.cumsum([len(piece) for _number, piece in pieces])
     turns = ends[: len(lesson.context)][::-1]
-    right[turns[0], decisions.ASKS_APPROVAL] = [each is lesson.asks_approval for each in _NO_YES]
+    right[turns[0], decisions.ASK] = [each == lesson.asks for each in decisions.ASKS]
     for end, act in zip(turns, lesson.acts[::-1], strict=False):
         right[end, decisions.ACT] = [each == act for each in decisions.ACTS]
     for back, end in enumerate(turns[1:] if lesson.answers is not None else (), 1):
@@ -93,11 +95,12 @@ def main() -> None:
         asked = [each for each in examples.read_asked() if is_held_out(each.said[0]) == held_out]
         pairs = [each for each in examples.read_pairs() if is_held_out(each.block) == held_out]
         pairs = [each for each in pairs if each.topic != examples.PURPOSE and each.bearing != "forget"]
-        teacher = Teacher(stories, ids_of, chance)
+        questions, reversals = QuestionTeacher(stories, ids_of, chance), ReversalTeacher(stories, ids_of, chance)
         lessons = (
-            *teacher.of_stories(),
-            *teacher.of_asked(asked, len(stories) // 2),
-            *teacher.of_pairs(pairs, len(stories) // 6),
+            *questions.of_stories(),
+            *reversals.of_stories(),
+            *questions.of_asked(asked, len(stories) // 5),
+            *reversals.of_pairs(pairs, len(stories) // 12),
         )
         return [each for lesson in lessons for each in encode(lesson, ids_of("")[0], chance)]
 

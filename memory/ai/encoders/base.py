@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
-# A token type that no tokenizer gives. In DeBERTa, such tokens see all the others, which don't see them.
+# No tokenizer gives the token types from this one up. In DeBERTa, no token of another type sees such tokens.
 UNSEEN = 2
 
 # Local models run on these, one text to a thread.

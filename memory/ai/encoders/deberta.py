@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from onnx import TensorProto
 
 from memory.ai.encoders.base import UNSEEN
 from memory.ai.encoders.graph import RUNTIME, Graph
 
 # Beyond this, the base model puts distances into ever wider buckets. Here they all share the last exact one.
 LONGEST = 128
-_MOST_TOKENS = 512
 # The head also reads what the tokens were after this many layers. The last ones keep little but the base model's task.
 MIDDLE = 9
 
@@ -27,7 +27,9 @@ class Deberta(Graph):
         if "head.weight" not in self.weights:
             raise ValueError("This architecture is converted only with an adapter.")
         state = self.norm(self.look_up("embeddings.word_embeddings"), "embeddings.LayerNorm")
-        middle, distances, reach, hidden = state, self.distances(), self.reach(), self.hidden()
+        seen = self.seen()
+        middle, distances, reach = state, self.distances(), self.reach(seen)
+        hidden = self.node("Where", seen, *(self.constant(np.array(each, np.float32)) for each in (0, -1e4)))
         for number in range(self.settings["num_hidden_layers"]):
             name = f"encoder.layer.{number}"
             middle = state if number <= MIDDLE else middle
@@ -47,23 +49,24 @@ class Deberta(Graph):
         plain = (table - table.mean(axis=1, keepdims=True)) / np.sqrt(table.var(axis=1, keepdims=True) + 1e-7)
         return np.asarray(plain * self.weight("encoder.LayerNorm") + self.weight("encoder.LayerNorm", "bias"))
 
-    def reach(self) -> tuple[str, str, str, str]:
+    def reach(self, seen: str) -> tuple[str, str, str, str]:
         """Returns the first and last distance that occur, and where among them each two tokens are, both ways."""
         middle = self.constant(np.array([LONGEST]))
         length = self.node("Min", self.node("Shape", "input_ids", start=1), middle)
-        places = self.by_position(np.arange(_MOST_TOKENS))
+        # A token's place is counted among those that it sees.
+        counted = self.node("Trilu", self.node("Cast", seen, to=TensorProto.INT64), upper=0)
+        places = self.node("ReduceSum", counted, self.constant(np.array([1])), keepdims=0)
         apart = self.node("Sub", self.node("Unsqueeze", places, self.constant(np.array([1]))), places)
         apart = self.node("Clip", apart, self.constant(np.array(1 - LONGEST)), self.constant(np.array(LONGEST - 1)))
         heads = self.constant(np.zeros((1, self.settings["num_attention_heads"], 1, 1), np.int64))
         there, back = (self.node("Add", self.node(sign, length, apart), heads) for sign in ("Add", "Sub"))
         return self.node("Sub", middle, length), self.node("Add", middle, length), there, back
 
-    def hidden(self) -> str:
-        """Returns the bias that keeps the other tokens from seeing those of the type `UNSEEN`."""
-        is_unseen = self.node("Equal", "token_type_ids", self.constant(np.array(UNSEEN)))
-        is_blind = self.node("Transpose", self.node("Not", is_unseen))
-        biases = (self.constant(np.array(each, np.float32)) for each in (-1e4, 0))
-        return self.node("Where", self.node("And", is_blind, is_unseen), *biases)
+    def seen(self) -> str:
+        """Returns which tokens each token sees. Those of a type from `UNSEEN` up are seen only by their own type."""
+        is_common = self.node("Less", "token_type_ids", self.constant(np.array(UNSEEN)))
+        is_own = self.node("Equal", self.node("Transpose", "token_type_ids"), "token_type_ids")
+        return self.node("Or", is_common, is_own)
 
     def attention(
         self, state: str, name: str, distances: NDArray[np.float32], reach: tuple[str, str, str, str], hidden: str

@@ -4,6 +4,7 @@ import ctypes
 import json
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 import onnxruntime
@@ -63,7 +64,11 @@ class LocalEmbedder:
 
     @cached_property
     def calibration(self) -> Calibration:
-        return calibrate(lambda queries: list(threads.map(self.embed_query, queries)), self.embed_passages)
+        """This doesn't wait for the models' threads, as it may be first needed on one of them."""
+        return calibrate(
+            lambda queries: list(map(self.embed_query, queries)),
+            lambda texts: [self._embed(self._passage_prefix + text) for text in texts],
+        )
 
     def embed_query(self, query: str) -> Embedding:
         return self._embed(self._query_prefix + query)
@@ -123,8 +128,10 @@ class TokenScorer:
         start, *ids, separator = self._model.tokenizer.encode(text, encode_special_tokens=True).ids
         return [start, *(each for each in ids if each not in (start, separator)), separator]
 
-    def score_ids(self, seen: Sequence[int], unseen: Sequence[int]) -> Floats:
-        return self._model.run_ids([*seen, *unseen], [0] * len(seen) + [UNSEEN] * len(unseen))
+    def score_ids(self, context: Sequence[int], probes: Sequence[Sequence[int]]) -> Floats:
+        """Each probe is read as if it alone came after the context, which sees none of them."""
+        types = [kind for kind, probe in enumerate(probes, UNSEEN) for _ in probe]
+        return self._model.run_ids([*context, *chain(*probes)], [0] * len(context) + types)
 
 
 class CrossEncoder:

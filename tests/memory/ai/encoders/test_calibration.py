@@ -6,6 +6,7 @@ import pytest
 from memory.ai import embedder
 from memory.ai.encoders.base import Embedding, unit
 from memory.ai.encoders.calibration import calibrate
+from memory.ai.encoders.local import LocalEmbedder
 
 TEXTS = ["Where do I keep my bicycle?", "The bike lives in the cellar.", "The soup needs more salt."]
 
@@ -29,6 +30,12 @@ def test_a_model_whose_cosines_are_all_high_gets_the_same_scale():
     assert answer > 0.7 > 0.3 > unrelated
     huddled = through(lambda text, each: Embedding(unit(np.append(each.vector, 1.5))))
     assert closeness(huddled) == pytest.approx(usual, abs=0.01)
+
+
+def test_calibrating_needs_none_of_the_models_threads(monkeypatch):
+    """It may be running on the last one."""
+    monkeypatch.setattr("memory.ai.encoders.local.threads", None)
+    assert LocalEmbedder.calibration.func(embedder.get()).multilingual
 
 
 def test_a_model_that_makes_noise_of_other_scripts_is_not_multilingual():
