@@ -30,7 +30,7 @@ def confirmations(story: Story, stored: Stored) -> list[Case]:
         for each in sorted(found, key=lambda each: -each.lead)[:_CANDIDATES]:
             turns = turns_of(each, question)
             reply = local.model.read(turns, question) if each.may_confirm else None
-            if reply and reply.confirms >= HOPELESS and reply.acts["yes"] >= LIKELY:
+            if reply and reply.confirms >= HOPELESS and reply.agrees >= LIKELY:
                 rows.append((each.source_id in right, local.features(reply, turns)))
         return Case(bool(right), rows, question not in (story["translated_question"], story["translated_near_miss"]))
 

@@ -16,7 +16,7 @@ from benchmarks.harness import serve, wait_until_settled
 
 FILES = ("plain", "development", "development-2")
 # How often a question may be falsely confirmed, and an approval get a reversal that isn't its own.
-FALSE_SHARE, STRAY_SHARE = 0.025, 0.08
+FALSE_SHARE, STRAY_SHARE = 0.02, 0.06
 _PULL_TO_ZERO = 0.03
 
 

@@ -84,8 +84,8 @@ class LocalJudge:
     def _weighed(self, reply: Reply, turns: Sequence[Turn]) -> float:
         if reply.confirms < weighing.HOPELESS or self.inquiry.is_general:
             return reply.confirms
-        # Closeness tells what a turn is about. However close, a refusal is no yes.
-        return min(weighing.chance(weighing.CONFIRMING, self.features(reply, turns)), reply.acts["yes"])
+        # Closeness tells only what a turn is about, so it can't make a yes of a refusal.
+        return min(weighing.chance(weighing.CONFIRMING, self.features(reply, turns)), reply.agrees)
 
     def features(self, reply: Reply, turns: Sequence[Turn]) -> weighing.Features:
         question, said = self.inquiry.question, " ".join(turn.text for turn in turns)

@@ -10,6 +10,7 @@ from contexts.evidence.local_judge import LocalJudge, gist, turns_of
 from contexts.evidence.threads import is_later
 from memory.ai.encoders.base import threads
 from memory.core.batching import batched
+from memory.language.detection import language_of
 from reflection.reader.decisions import DecisionReader, Turn
 
 # How many approvals get a search of their own, and how many pairs are read for all the other hits.
@@ -54,10 +55,8 @@ def find(hits: Sequence[Judged], judged: Sequence[Judged], local: LocalJudge, so
         for later, features in suspects(approval, [pair[0] for pair in doubts.values()], local, source):
             if (chance := weighing.chance(weighing.REVERSING, features)) >= LIKELY:
                 sureness = min(chance, approval[1].checks[CONFIRMATION])
-                found.of_approvals[later.id] = (
-                    later,
-                    _as_reversal(known.get(later.id) or local.verdict(later), sureness),
-                )
+                own = known.get(later.id) or local.verdict(later)
+                found.of_approvals[later.id] = later, _as_reversal(own, sureness)
                 found.attach(decided, found.of_approvals[later.id])
     others = [pair for pair in hits if pair[0].id not in followed]
     for hit, undoing in _among(others, list((doubts | found.of_approvals).values()), local.model):
@@ -86,6 +85,7 @@ def suspects(
             "asked": weighing.log_odds(chance if local.inquiry.is_general else reply.opposes),
             "follows": any(each.thread == yes.thread for each in (later, *later.before)),
             "closeness": local.scales.closeness(later.excerpt, words),
+            "translated": language_of(later.excerpt) != language_of(words),
         }
         yield later, features
 

@@ -12,8 +12,8 @@ from memory.core.errors import Unavailable
 Features = Mapping[str, float]
 
 # `python -m benchmarks.context.fit_evidence` prints these.
-CONFIRMING = {"model": 0.89, "closeness": 6.64, "words": 4.38, "translated": 2.61, "bias": -10.45}
-REVERSING = {"model": 1.15, "asked": 0.35, "follows": 1.73, "closeness": 2.64, "bias": -3.35}
+CONFIRMING = {"model": 0.67, "closeness": 5.58, "words": 4.56, "translated": 2.2, "bias": -9.07}
+REVERSING = {"model": 1.11, "asked": 0.35, "follows": 1.31, "closeness": 3.36, "translated": -5.11, "bias": -3.15}
 # Below this chance from the model, no closeness would make it likely.
 HOPELESS = 0.005
 # With no embedder, the closeness of the usual near miss is assumed.

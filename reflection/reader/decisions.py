@@ -63,6 +63,11 @@ class Reply:
     acts: dict[str, float]
     answers: int | None  # How many turns back the proposal stands.
 
+    @property
+    def agrees(self) -> float:
+        """That it is a yes to anything."""
+        return max(self.acts["yes"], self.confirms)
+
 
 def conversation(encode: Encode, turns: Sequence[Turn], *, short: bool = False) -> Pieces:
     """Gives the last turn, and as many before it as find room."""

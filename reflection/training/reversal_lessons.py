@@ -8,6 +8,9 @@ from reflection.training.examples import Pair
 from reflection.training.lesson_parts import Lesson, Probe, Teacher
 from reflection.training.stories import Story
 
+_BY_DAY = 0.2
+_LANGUAGES = ("en", "zh", "ja")
+
 
 class ReversalTeacher(Teacher):
     def of_stories(self) -> Iterator[Lesson]:
@@ -15,6 +18,8 @@ class ReversalTeacher(Teacher):
         for story in self.stories:
             for place in range(len(story.said)):
                 yield from self._undoings(story, place, reversed_ones)
+            if self.chance.random() < _BY_DAY:
+                yield from self._by_day(story)
 
     def of_pairs(self, pairs: Sequence[Pair], count: int) -> Iterator[Lesson]:
         """A fact is contradicted as a decision is."""
@@ -49,6 +54,26 @@ class ReversalTeacher(Teacher):
                 probes.append(self._later(turns, undoes=undoes, act=story.said[each].act))
         context = decisions.decision(self.encode, story.turns(around), around.index(proposal), around.index(place))
         yield Lesson(f"undoing {story.language}", context, probes)
+
+    def _by_day(self, story: Story) -> Iterator[Lesson]:
+        """Words that point only to a day undo what was set for that day, and nothing set for another or for none."""
+        days, draw = self.replies[story.language, "day"], self.chance.choice
+        yes = next((place for place, said in enumerate(story.said) if said.act == "yes"), 0)
+        turns, proposal = story.turns(story.up_to(yes)), story.said[yes].refers_to
+        if proposal is None or len(turns) <= yes or any(day in turn.text for day in days for turn in turns):
+            return
+        own, *others = self.some(range(len(days)), 3)
+        dated = draw(self.replies[story.language, "dated"]).format(days[own])
+        if (place := draw(("proposal", "proposal", "after", "after", "nowhere"))) == "proposal":
+            turns[proposal] = Turn(turns[proposal].role, f"{dated} {turns[proposal].text}")
+        elif place == "after":
+            turns.append(Turn("assistant", dated))
+        probes = []
+        for day in (own, *others):
+            language = draw((story.language, draw(_LANGUAGES), draw(_LANGUAGES)))
+            text = draw(self.replies[language, "by_day"]).format(self.replies[language, "day"][day])
+            probes.append(self._later([Turn("user", text)], undoes=day == own and place != "nowhere", act="back"))
+        yield Lesson("days", decisions.decision(self.encode, turns, proposal, yes), probes)
 
     def _outright(self, story: Story, around: list[int]) -> Iterator[Probe]:
         """The stories' own reversals are mostly oblique. These are plain, and name this subject, another or none."""

@@ -83,6 +83,12 @@ def test_a_reversal_by_reference_goes_only_with_what_it_reverses(owner, stories)
     assert later(ask(owner, "Did I OK archiving the staging logs?"), "logs") == []
 
 
+def test_a_reversal_that_names_its_subject_may_be_in_another_language(owner, stories):
+    talk(owner, ("undo", "user", "Cancel the orders database migration."), conversation="days later")
+    run_to_end("embed")
+    assert later(ask(owner, "用户同意迁移订单库了吗？"), "migration") == ["undo"]
+
+
 def test_bare_words_that_open_the_next_conversation_take_back_the_last_decision(owner, stories):
     talk(owner, ("proposal", "assistant", PROPOSAL), ("yes", "user", "Yes, go ahead."))
     talk(owner, ("undo", "user", "let's hold off on that"), conversation="an hour later")
@@ -132,13 +138,13 @@ def test_without_the_model_nothing_is_confirmed_and_the_gap_says_why(owner, sett
 
 
 def test_a_sample_of_the_fresh_stories_keeps_its_floors(live_server, owner):
-    """Each floor is one story below what the judge gets on this sample, which is short of the aims."""
+    """Each floor is one story below what the judge gets on this sample."""
     stories = approvals.read(approvals.FRESH)[::11]
     headers = {"Authorization": f"Bearer {create_key(owner, name='test', scope='write').secret}"}
     with httpx.Client(base_url=f"{live_server.url}/api/v1", headers=headers, timeout=120) as client:
         approvals.record(client, stories)
         run_to_end("embed")
         figures = approvals.measure(client, stories)
-    assert figures.share(approvals.FALSE) <= 0.14, figures.table()
-    assert figures.share(approvals.CONFIRMED) >= 0.4, figures.table()
-    assert figures.share(approvals.REVERSED) >= 0.3, figures.table()
+    assert figures.share(approvals.FALSE) <= 0.09, figures.table()
+    assert figures.share(approvals.CONFIRMED) >= 0.7, figures.table()
+    assert figures.share(approvals.REVERSED) >= 0.6, figures.table()
