@@ -5,7 +5,7 @@ from typing import Any
 from django.apps import apps
 from django.db.models import Case, OuterRef, QuerySet, Subquery, TextField, UUIDField, Value, When
 from django.db.models.fields.json import KT
-from django.db.models.functions import Cast, Coalesce, Left, Replace
+from django.db.models.functions import Cast, Coalesce, Concat, Left
 from django.utils.translation import gettext as _
 
 from memory.identity import access
@@ -44,7 +44,8 @@ def with_target_names(actor: Actor, events: QuerySet[AuditEvent]) -> QuerySet[Au
     names = _names(actor)
     # The log may keep no name, but the start of the id still tells items apart, and finds all the events of one.
     short_id = Left(Cast("named_id", TextField()), 8)
-    by_id = Replace(Value(_("Gone or hidden (%(id)s)")), Value("%(id)s"), short_id, output_field=TextField())
+    before, after = _("Gone or hidden (%(id)s)").split("%(id)s")
+    by_id = Concat(Value(before), short_id, Value(after), output_field=TextField())
 
     def name_in(kind: str) -> Coalesce:
         return Coalesce(Subquery(names[kind].filter(id=OuterRef("named_id"))), by_id, output_field=TextField())
