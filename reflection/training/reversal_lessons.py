@@ -39,9 +39,9 @@ class ReversalTeacher(Teacher):
             return
         proposal = place if said.refers_to is None else said.refers_to
         # The turn after the yes is read with it, unless that is the user's, which may itself be the reversal.
-        around = [each for each in story.whole(place) if each <= place or each == place + 1 not in later]
-        around = sorted({proposal, *around})
-        probes = list(self._unrelated(story, story.turns(around), reversed_ones, 1))
+        last = place if place + 1 in later else place + 1
+        around = sorted({proposal, *(each for each in story.whole(place) if each <= last)})
+        probes = [self._unrelated(self.neighbour(story, reversed_ones), story.turns(around))]
         probes += self._answering_another(self.neighbour(story, self.stories))
         if said.act == "yes" and sum(each.act == "yes" for each in story.said) == 1:
             probes += self.some(list(self._outright(story, around)), 1 if undoing else 3)
@@ -88,15 +88,14 @@ class ReversalTeacher(Teacher):
         for act, of in (("back", story), self.chance.choice([("back", other), ("mention", story)])):
             yield self._later(worded(act, of), undoes=act == "back" and of is story)
 
-    def _unrelated(self, story: Story, earlier: list[Turn], among: Sequence[Story], count: int) -> Iterator[Probe]:
-        for other in (self.neighbour(story, among) for _ in range(count)):
-            place = self.chance.choice([place for place, said in enumerate(other.said) if said.act == "back"])
-            turns, is_bare = other.turns(other.up_to(place)), other.said[place].is_bare
-            if len(turns) == 1 and not is_bare and self.chance.random() < 0.15:
-                turns = [*earlier, *turns]
-            elif is_bare and self.chance.random() < 0.3:
-                turns = turns[-1:]
-            yield self._later(turns, undoes=False, act="back")
+    def _unrelated(self, other: Story, earlier: list[Turn]) -> Probe:
+        place = self.chance.choice([place for place, said in enumerate(other.said) if said.act == "back"])
+        turns, is_bare = other.turns(other.up_to(place)), other.said[place].is_bare
+        if len(turns) == 1 and not is_bare and self.chance.random() < 0.15:
+            turns = [*earlier, *turns]
+        elif is_bare and self.chance.random() < 0.3:
+            turns = turns[-1:]
+        return self._later(turns, undoes=False, act="back")
 
     def _answering_another(self, other: Story) -> Iterator[Probe]:
         """Whatever is said to another story's proposal, however bluntly, leaves this decision standing."""
